@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/finding.hpp"
+#include "cpu_device/client/profile.hpp"
+
+namespace warpgrade::cpu_device {
+
+// The GPU that the CPU device presents. The defaults are those of sm_80.
+struct Target {
+  int architecture = 80;
+  std::uint64_t memory_bytes = std::uint64_t{4} << 30;
+  std::uint32_t multiprocessors = 108;
+  std::uint32_t shared_bytes_opt_in = 163 * 1024;
+};
+
+// Runs the blocks of each launch in a seeded order, and stops once both minimums are met.
+struct Sampling {
+  std::uint64_t seed = 0;
+  std::uint64_t blocks = 4;
+  std::uint64_t instructions = 2'000'000;
+};
+
+struct CaseOptions {
+  bool checks = true;  // Bounds and alignment are checked regardless.
+  bool count_traffic = false;
+  std::uint64_t instruction_budget = 1'000'000'000;  // Warp instructions, for all launches together.
+  std::optional<Sampling> sampling;
+};
+
+struct CaseRecord {
+  // `uninitialized_read` and `bad_launch` come as advice: only the judge knows whether the result is spoilt.
+  std::vector<Finding> findings;
+  std::vector<LaunchProfile> launches;
+  std::uint64_t bytes_copied_on_device = 0;  // By cudaMemset and device-to-device copies.
+  bool context_lost = false;                 // As after a fault on a GPU: the next case needs new processes.
+};
+
+}  // namespace warpgrade::cpu_device

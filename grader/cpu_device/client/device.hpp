@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "common/file_descriptor.hpp"
+#include "cpu_device/client/case.hpp"
+#include "cpu_device/runtime/hooks.hpp"
+
+namespace warpgrade::cpu_device {
+
+struct DeviceOptions {
+  std::filesystem::path executable;  // warpgrade-device
+  std::string source_root;           // Findings name lines of files below it, relative to it.
+  Target target;
+  unsigned threads = 1;
+  std::map<std::string, int> registers_per_thread;  // From ptxas, by mangled kernel name.
+};
+
+// A confined CPU device process that serves one program. Every failure of its own is a GraderError.
+class Device {
+ public:
+  explicit Device(const DeviceOptions& options);
+  ~Device();
+
+  // The program must inherit this as descriptor `device_channel_descriptor`.
+  FileDescriptor take_program_channel();
+
+  void begin_case(const CaseOptions& options);
+  // Runs what is still queued. Works after the program has died, too.
+  CaseRecord finish_case();
+
+  // Time that the device has spent on the program's calls, to keep it out of the limit on host code.
+  double busy_seconds() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpgrade::cpu_device

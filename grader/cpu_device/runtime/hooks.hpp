@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+namespace warpgrade::cpu_device {
+inline constexpr int device_channel_descriptor = 200;
+}
+
+// What the stand-in runtime offers the harness beyond CUDA. Weak, so they are null on the real runtime.
+extern "C" {
+// Names a buffer in findings. A device buffer is then no leak; copies are held to a host buffer's bounds.
+// Zero bytes forgets a host buffer.
+[[gnu::weak]] void warpgrade_name_buffer(const void* buffer, std::size_t bytes, const char* name);
+// Makes a device buffer fresh again: 0xFF bytes that count as never written.
+[[gnu::weak]] void warpgrade_poison_buffer(void* buffer);
+}

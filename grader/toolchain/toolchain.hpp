@@ -1,0 +1,70 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/finding.hpp"
+
+namespace warpgrade::toolchain {
+
+struct Options {
+  std::filesystem::path nvcc;
+  std::filesystem::path libraries;  // Holds libwarpgrade_harness.a and libwarpgrade_cudart.a.
+  std::filesystem::path cache;
+  bool reuse_cached = true;
+  int architecture = 80;
+};
+
+struct Source {
+  std::filesystem::path root;  // The submission: the only user files that the compiler may read.
+  std::filesystem::path file;  // Relative to `root`.
+  std::string prelude;         // Text before the file is included.
+  std::string postlude;        // Text after it: the harness's call of the task's function.
+  std::string signature;       // For hints, when the function is missing or misspelt.
+  std::vector<std::string> forbidden_libraries;  // Such as "cublas".
+  bool stand_alone = false;                      // Has its own main(), and gets no harness.
+  std::optional<int> gpu_architecture;           // Also link with the real runtime, for this GPU.
+};
+
+struct KernelResources {
+  int registers = 0;
+  int spill_bytes = 0;
+  int stack_bytes = 0;
+};
+
+struct Build {
+  std::vector<Finding> findings;  // `compile` and `forbidden_library`. With an error there is no program.
+  std::string diagnostics;        // The compiler's own words, as harmless text.
+  std::filesystem::path cpu_program;
+  std::filesystem::path gpu_program;
+  std::string source_root;                         // `root` as the line information spells it.
+  std::map<std::string, KernelResources> kernels;  // By mangled name.
+  std::string key;                                 // Digest of everything that went in.
+  std::map<std::string, std::string> file_hashes;  // SHA-256 of the submission's files that were read.
+};
+
+// Safe to use from several threads. A missing or broken compiler is a GraderError. A CUDA runtime function
+// that the stand-in lacks gives an `unsupported` finding and no `cpu_program`.
+class Toolchain {
+ public:
+  explicit Toolchain(const Options& options);
+  ~Toolchain();
+
+  std::string version() const;
+  Build build(const Source& source) const;
+  // Turns each finding's `host_stack` into the innermost line of the submission, and clears it.
+  void locate(const Build& build, std::vector<Finding>& findings) const;
+  // Compiles trusted host code, such as an oracle, into a cached shared library.
+  std::filesystem::path build_plugin(const std::filesystem::path& file,
+                                     const std::vector<std::filesystem::path>& includes) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpgrade::toolchain

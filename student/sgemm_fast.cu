@@ -1,0 +1,21 @@
+// Task sgemm_fast: the fastest fp32 matrix product that you can write.
+//
+// Compute C = A B, where A is M x K, B is K x N and C is M x N, all row-major.
+//
+// Start from your tiled kernel. Then try, in this order: several results per thread, kept in registers;
+// 16-byte loads where the addresses allow them; fetching the next tile while this one is multiplied.
+//
+// - A, B and C are DEVICE pointers, 256-byte aligned. Leave A and B unchanged.
+// - C arrives holding garbage: write every element, and don't add to what is there.
+// - M, N and K can be anything from 1 up, so they need not be multiples of your block size.
+// - The inputs lie in [-1, 1]. Keep full fp32 accuracy: half or tf32 inputs are not enough.
+// - The function is called many times in one process. It may return before its kernels finish.
+// - It is timed at M = N = K = 2048. cuBLAS and cuDNN are forbidden.
+//
+// Check your work with: make test TASK=sgemm_fast
+
+#include <cuda_runtime.h>
+
+void sgemm_fast(const float* A, const float* B, float* C, int M, int N, int K) {
+  // TODO: write a kernel above this function, and launch it here.
+}

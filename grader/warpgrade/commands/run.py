@@ -1,0 +1,58 @@
+"""`run`: builds a stand-alone CUDA program and runs it on the CPU device."""
+
+import argparse
+import json
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from warpgrade import layout
+from warpgrade.errors import WarpgradeError
+from warpgrade.report import Finding
+from warpgrade.setup.programs import provide_programs
+
+DEFAULT_ARCHITECTURE = 80
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE.cu [--no-checks] [--json FILE] [-- ARGS]"
+    parser.add_argument("file", type=Path, metavar="FILE.cu", help="a program with its own main()")
+    parser.add_argument("--no-checks", action="store_true", help="run faster, without looking for faults")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the findings to this file")
+    parser.set_defaults(passed_on=[])
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    if not arguments.file.is_file():
+        raise WarpgradeError(f"{arguments.file} is not a file.")
+    programs = provide_programs()
+    with tempfile.TemporaryDirectory(prefix="warpgrade-") as scratch:
+        outcome = Path(scratch) / "findings.json"
+        command = [programs.runner, "--nvcc", programs.nvcc, "--cache", layout.user_cache() / "programs"]
+        command += ["--architecture", str(DEFAULT_ARCHITECTURE), "--findings", outcome]
+        command += ["--no-checks"] if arguments.no_checks else []
+        status = subprocess.call([*command, arguments.file.absolute(), "--", *arguments.passed_on])
+        if status < 0:
+            raise WarpgradeError(f"{programs.runner.name} was ended by {signal.Signals(-status).name}.")
+        if not outcome.exists():  # It has said why.
+            return status
+        text = outcome.read_text(encoding="utf-8")
+    if arguments.json:
+        arguments.json.write_text(text, encoding="utf-8")
+    result = json.loads(text)
+    if result["findings"] or result["diagnostics"]:
+        _show(result["findings"], result["diagnostics"], arguments.file.parent)
+    return status
+
+
+def _show(findings: list[Finding], diagnostics: str, root: Path) -> None:
+    # A clean run never loads the terminal library.
+    from warpgrade.terminal.findings import finding_lines
+    from warpgrade.terminal.text import console, indented
+
+    errors = console(sys.stderr)
+    for lines in (indented(diagnostics, by=0), *(finding_lines(finding, root) for finding in findings)):
+        if lines:
+            errors.print("", *lines, sep="\n")

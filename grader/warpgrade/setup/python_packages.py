@@ -1,0 +1,79 @@
+"""Python packages: those of the running interpreter where it has them, otherwise a local environment's."""
+
+import importlib
+import os
+import shlex
+import sys
+from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from warpgrade import layout
+from warpgrade.errors import WarpgradeError
+from warpgrade.files import locked
+from warpgrade.setup.steps import announce, run_step
+
+# By the module that each one provides.
+RUNTIME = {"rich": "rich>=13", "jinja2": "Jinja2>=3", "yaml": "PyYAML>=5.4"}
+if sys.version_info < (3, 11):
+    RUNTIME["tomli"] = "tomli>=2"
+
+
+def environment() -> Path:
+    return layout.workspace() / ".venv"
+
+
+def local_python() -> Path:
+    return environment() / "bin" / "python"
+
+
+def missing(packages: Mapping[str, str]) -> list[str]:
+    return [requirement for module, requirement in packages.items() if find_spec(module) is None]
+
+
+def install(requirements: Iterable[str]) -> None:
+    """Installs into the local environment, which is made when it is first needed."""
+    wanted = list(requirements)
+    with locked(layout.workspace() / ".deps" / "python.lock"):
+        if not (local_python().exists() and (environment() / "bin" / "pip").exists()):
+            _create_environment()
+        announce(f"Installing into {environment()}: {' '.join(wanted)}")
+        pip = [str(local_python()), "-m", "pip", "install"]
+        try:
+            run_step([*pip, "--quiet", "--disable-pip-version-check", "--retries=1", *wanted])
+        except WarpgradeError as error:
+            raise WarpgradeError(
+                f"{error}\nPython packages are missing. With a network connection, run:\n"
+                f"  {shlex.join([*pip, *wanted])}"
+            ) from error
+
+
+def _create_environment() -> None:
+    try:
+        run_step([sys.executable, "-m", "venv", "--clear", environment()])
+    except WarpgradeError as error:
+        if find_spec("ensurepip") is not None:
+            raise
+        raise WarpgradeError(
+            "this Python cannot make virtual environments. Run:\n  sudo apt-get install python3-venv"
+        ) from error
+
+
+def _inside_environment() -> bool:
+    return Path(sys.prefix).resolve() == environment().resolve()
+
+
+def enter_environment() -> None:
+    """Starts this script again in the local environment, unless it is running there."""
+    if not _inside_environment():
+        os.execv(local_python(), [str(local_python()), *sys.argv])
+    importlib.invalidate_caches()
+
+
+def require(packages: Mapping[str, str]) -> None:
+    """Returns once `packages` can be imported, which may take a restart in the local environment."""
+    if not missing(packages):
+        return
+    if _inside_environment() or not local_python().exists():
+        install(packages.values())
+    enter_environment()

@@ -1,0 +1,70 @@
+"""Finds each task's file in a submission, and reads from one safely."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from warpgrade.errors import WarpgradeError
+
+MAX_ENTRIES = 100_000
+MAX_SOURCE_BYTES = 4 << 20
+
+# In a copy of the whole project these folders hold our files, some of them under the tasks' names.
+PROJECT_FOLDERS = frozenset({"reference", "grader", "examples", "tests", "benchmarks", "docs", "build"})
+
+# What Canvas, browsers and Notepad add to a name: a-1.cu, a-UUID.cu, a (1).cu, a.cu.txt.
+RENAMING = re.compile(r"(?:-\d+|-[\da-f]{8}-[\da-f-]{27}| ?\(\d+\)){1,3}(?=\.)|\.txt$")
+
+
+def read_source(root: Path, file: str | Path) -> str | None:
+    """A file's text with plain line ends, or None unless it is a small regular file within `root`."""
+    try:
+        path = (root / file).resolve()
+        if not (path.is_relative_to(root.resolve()) and path.is_file()):
+            return None
+        if path.stat().st_size > MAX_SOURCE_BYTES:
+            return None
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except (OSError, RuntimeError, ValueError):  # Unreadable, a loop of links, or no valid name.
+        return None
+
+
+def find_files(root: Path, stubs: Mapping[str, str | None]) -> dict[str, list[Path]]:
+    """The candidates, relative to `root`, for each file name in `stubs`, which maps it to the stub's text.
+
+    A name matches at any depth, in any letter case, and as uploads rename it. Copies count once, and an
+    untouched stub gives way to real work. So several candidates differ, and must not be guessed between.
+    """
+    found: dict[str, list[Path]] = {name.casefold(): [] for name in stubs}
+    for path in _walk(root):
+        name = path.name.casefold()
+        if (original := name if name in found else RENAMING.sub("", name)) in found:
+            found[original].append(path)
+    return {name: _distinct(root, found[name.casefold()], name, stub) for name, stub in stubs.items()}
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    if not root.is_dir():
+        raise WarpgradeError(f"{root} is not a folder. A submission is a folder with one file per task.")
+    entries = 0
+    for parent, folders, files in os.walk(root):
+        entries += len(folders) + len(files)
+        if entries > MAX_ENTRIES:
+            raise WarpgradeError(f"{root} holds more than {MAX_ENTRIES:,} files. Is it the right folder?")
+        ours = PROJECT_FOLDERS if "assignment.toml" in files else frozenset()
+        folders[:] = [name for name in folders if name[0] != "." and name != "__MACOSX" and name not in ours]
+        relative = Path(parent).relative_to(root)
+        yield from (relative / name for name in files)
+
+
+def _distinct(root: Path, paths: list[Path], name: str, stub: str | None) -> list[Path]:
+    if len(paths) < 2:
+        return paths
+    by_content: dict[str | Path, Path] = {}
+    for path in sorted(paths, key=lambda path: (len(path.parts), path.name != name, path)):
+        text = read_source(root, path)
+        by_content.setdefault(path if text is None else text.strip(), path)
+    if stub is not None and len(by_content) > 1:
+        by_content.pop(stub.strip(), None)
+    return list(by_content.values())

@@ -1,0 +1,19 @@
+.PHONY: test data doctor help
+
+# Only from make's command line: the environment may hold these short names for other reasons.
+given = $(and $(filter command,$(origin $(1))),$($(1)))
+option = $(if $(call given,$(1)),$(2) '$($(1))')
+
+test: ## grade student/ [TASK=name] [SEED=7] [DEVICE=cpu|gpu] [INPUT=file] [HTML=file]
+	@$(GRADER) grade student $(call option,TASK,--task) $(call option,SEED,--seed) \
+		$(call option,DEVICE,--device) $(call option,INPUT,--input) $(call option,HTML,--html)
+
+data: ## write a large input file into data/: N=4096 [TASK=name] [SEED=7]
+	@$(GRADER) data $(or $(call given,N),$(error Name a size, as in: make data N=4096)) \
+		$(call option,TASK,--task) $(call option,SEED,--seed)
+
+doctor: ## report on this machine
+	@$(GRADER) doctor
+
+help: ## list these commands
+	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' $(MAKEFILE_LIST) | expand -t 14

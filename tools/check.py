@@ -1,0 +1,87 @@
+"""`make check`, `make lint` and `make format`: sets up, then runs the project's own tests and linters."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
+
+import linters
+
+from warpgrade import cli
+from warpgrade.errors import WarpgradeError
+from warpgrade.setup import programs, python_packages, system_packages
+
+TEST_PACKAGES = {
+    "pytest": "pytest>=8",
+    "xdist": "pytest-xdist>=3",
+    "scikit_build_core": "scikit-build-core>=0.11",
+}
+IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
+
+Step = Callable[[], bool]
+
+
+def set_up_python() -> None:
+    """Tests can't do without their packages. Linters can be missed, outside CI, on a machine with no network."""
+    needed = python_packages.RUNTIME | TEST_PACKAGES
+    absent = [f"{name}=={version}" for name, version in linters.VERSIONS.items() if not linters.find(name)]
+    if absent:
+        try:
+            python_packages.install([*needed.values(), *absent, *linters.TYPE_STUBS])
+        except WarpgradeError:
+            if IN_CI or python_packages.missing(needed):
+                raise
+            print("The linters could not be installed, and will be skipped.", flush=True)
+        else:
+            python_packages.enter_environment()
+    python_packages.require(needed)
+
+
+def test_steps(build: Path) -> dict[str, Step | None]:
+    cores = str(programs.usable_cores())
+    ctest = system_packages.provide(tests=True).resolve().with_name("ctest")
+    unit_tests = (ctest, "--test-dir", build, "--output-on-failure", "--no-tests=error", "--parallel", cores)
+    pytest = (sys.executable, "-m", "pytest", "-q", "--numprocesses", cores, "--dist", "loadgroup")
+    return {
+        "GoogleTest": partial(linters.succeeds, *unit_tests),
+        "pytest": partial(linters.succeeds, *pytest),
+    }
+
+
+def lint_steps(build: Path) -> dict[str, Step | None]:
+    found = {name: linters.find(name) for name in linters.LINTERS}
+    return {
+        name: partial(linters.LINTERS[name], path, build) if path else None for name, path in found.items()
+    }
+
+
+def run_all(steps: dict[str, Step | None]) -> int:
+    outcomes = {}
+    for name, step in steps.items():
+        if step is None:
+            outcomes[name] = "FAILED: not installed" if IN_CI else "SKIPPED: not installed"
+            continue
+        print(f"\n== {name}", flush=True)
+        start = time.monotonic()
+        outcomes[name] = f"{'ok' if step() else 'FAILED'} ({time.monotonic() - start:.0f} s)"
+    print("", *(f"{name:14}{outcome}" for name, outcome in outcomes.items()), sep="\n")
+    return int(any(outcome.startswith("FAILED") for outcome in outcomes.values()))
+
+
+def main() -> int:
+    set_up_python()
+    if sys.argv[1:] == ["format"]:
+        ruff, clang_format = linters.find("ruff"), linters.find("clang-format")
+        if not (ruff and clang_format):
+            raise WarpgradeError("ruff and clang-format could not be installed.")
+        return int(not linters.format_in_place(ruff, clang_format))
+    build = programs.build_with_tests().folder
+    return run_all(lint_steps(build) | ({} if sys.argv[1:] == ["lint"] else test_steps(build)))
+
+
+if __name__ == "__main__":
+    sys.exit(cli.exit_status(main))

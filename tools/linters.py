@@ -1,0 +1,83 @@
+"""The formatters and linters, at pinned versions, and the files that each one reads."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from warpgrade.layout import SOURCE
+from warpgrade.setup.programs import usable_cores
+from warpgrade.setup.steps import run_step
+
+# Another version formats and warns differently, so none will do in their place.
+VERSIONS = {"ruff": "0.17.8", "mypy": "2.5.0", "clang-format": "14.0.6", "clang-tidy": "22.1.8"}
+TYPE_STUBS = ["types-PyYAML", "tomli"]
+
+CODE_FOLDERS = ("grader", "reference", "student", "examples", "tests", "benchmarks")
+CPP_SUFFIXES = {".cpp", ".hpp", ".h", ".cu", ".cuh"}
+# Tests and docs name the lines of these files, and some are malformed on purpose.
+AS_SUBMITTED = {"submissions", "samples", ".warpgrade"}
+
+
+def find(name: str) -> str | None:
+    for folder in (str(Path(sys.executable).parent), None):
+        program = shutil.which(name, path=folder)
+        if program and VERSIONS[name] in run_step([program, "--version"]):
+            return program
+    return None
+
+
+def cpp_files() -> list[Path]:
+    files = (path.relative_to(SOURCE) for top in CODE_FOLDERS for path in (SOURCE / top).rglob("*"))
+    return sorted(f for f in files if f.suffix in CPP_SUFFIXES and AS_SUBMITTED.isdisjoint(f.parts))
+
+
+def succeeds(*command: str | Path) -> bool:
+    return subprocess.run(command, cwd=SOURCE, check=False).returncode == 0
+
+
+def ruff(program: str, _build: Path) -> bool:
+    return succeeds(program, "check") & succeeds(program, "format", "--check")
+
+
+def mypy(program: str, _build: Path) -> bool:
+    return succeeds(program)
+
+
+def clang_format(program: str, _build: Path) -> bool:
+    return succeeds(program, "--dry-run", "--Werror", *cpp_files())
+
+
+def clang_tidy(program: str, build: Path) -> bool:
+    """Reads the build's unity files, since most of the time goes to parsing the same headers."""
+    common = [program, "--quiet", f"--config-file={SOURCE / '.clang-tidy'}", "--extra-arg=-w"]
+    built = sorted({entry["file"] for entry in json.loads((build / "compile_commands.json").read_text())})
+    commands = [[*common, "-p", str(build), file] for file in built]
+
+    def lint(command: list[str]) -> bool:
+        result = subprocess.run(command, cwd=SOURCE, capture_output=True, text=True, check=False)
+        if result.returncode != 0:
+            print(result.stdout + result.stderr, flush=True)
+        return result.returncode == 0
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        return all(list(pool.map(lint, commands)))
+
+
+LINTERS: dict[str, Callable[[str, Path], bool]] = {
+    "ruff": ruff,
+    "mypy": mypy,
+    "clang-format": clang_format,
+    "clang-tidy": clang_tidy,
+}
+
+
+def format_in_place(ruff_program: str, clang_format_program: str) -> bool:
+    return (
+        succeeds(clang_format_program, "-i", *cpp_files())
+        & succeeds(ruff_program, "check", "--fix-only")
+        & succeeds(ruff_program, "format")
+    )

@@ -26,7 +26,7 @@ Step = Callable[[], bool]
 
 
 def set_up_python() -> None:
-    """Tests can't do without their packages. Linters can be missed, outside CI, on a machine with no network."""
+    """Only the linters may be missed, outside CI, as on a machine with no network."""
     needed = python_packages.RUNTIME | TEST_PACKAGES
     absent = [f"{name}=={version}" for name, version in linters.VERSIONS.items() if not linters.find(name)]
     if absent:

@@ -30,7 +30,8 @@ def execute(arguments: argparse.Namespace) -> int:
     programs = provide_programs()
     with tempfile.TemporaryDirectory(prefix="warpgrade-") as scratch:
         outcome = Path(scratch) / "findings.json"
-        command = [programs.runner, "--nvcc", programs.nvcc, "--cache", layout.user_cache() / "programs"]
+        command: list[str | Path] = [programs.runner, "--nvcc", programs.nvcc]
+        command += ["--cache", layout.user_cache() / "programs"]
         command += ["--architecture", str(DEFAULT_ARCHITECTURE), "--findings", outcome]
         command += ["--no-checks"] if arguments.no_checks else []
         status = subprocess.call([*command, arguments.file.absolute(), "--", *arguments.passed_on])

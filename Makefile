@@ -6,7 +6,11 @@ include grader/warpgrade/templates/student.mk
 .PHONY: demo check lint format bench wheel
 
 demo: ## set up, grade the reference solutions, then a flawed example
-	@$(PYTHON) tools/demo.py
+	@printf '\n### The reference solutions\n\n'
+	@$(GRADER) grade reference
+	@printf '\n### A flawed submission, in examples/flawed/\n\n'
+	@$(GRADER) grade examples/flawed --task sgemm_naive --task sgemm_tiled; test $$? -eq 1
+	@printf '\nNow try it yourself: make test\n'
 
 check: ## set up, then run the project's own tests and linters
 	@$(PYTHON) tools/check.py

@@ -1,11 +1,15 @@
 """Finds an assignment and reads its TOML files. The judge checks what they say."""
 
+import math
+import os
+import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from warpgrade import layout
 from warpgrade.errors import WarpgradeError
+from warpgrade.files import locked, write_atomically
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -13,15 +17,83 @@ else:
     import tomli as tomllib
 
 FILE = "assignment.toml"
+SECRET_FILE = "secret.txt"
+TASK_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+class TaskFiles(NamedTuple):
+    description: dict[str, Any]
+    hidden: dict[str, Any] | None
+
+    @property
+    def file(self) -> str:
+        """The name of the student's file."""
+        return str(self.description.get("file", ""))
+
+
+class Assignment(NamedTuple):
+    root: Path
+    settings: dict[str, Any]
+    tasks: dict[str, TaskFiles]
+
+    @property
+    def cache(self) -> Path:
+        if chosen := os.environ.get("WARPGRADE_CACHE"):
+            return Path(chosen).absolute()
+        return self.root / ".warpgrade" if os.access(self.root, os.W_OK) else layout.user_cache() / "grades"
+
+    def stub(self, task: str) -> Path:
+        return self.root / "student" / self.tasks[task].file
+
+    def solution(self, task: str) -> Path:
+        return self.root / "reference" / task / self.tasks[task].file
+
+    def private_paths(self) -> list[Path]:
+        """What no submission may read."""
+        paths = (self.root / name for name in ("reference", "samples", "tests", ".git", SECRET_FILE))
+        return [path for path in paths if path.exists()]
+
+    def require_solutions(self, purpose: str) -> None:
+        for task in self.tasks:
+            if not self.solution(task).is_file():
+                raise WarpgradeError(
+                    f"{self.solution(task)} is missing. {purpose} needs the staff's copy of the assignment."
+                )
+
+    def secret(self) -> str:
+        """Staff seeds derive from it. It is made at first use: a shipped one would be public."""
+        path = self.root / SECRET_FILE
+        if not path.exists():
+            with locked(self.cache / "secret.lock"):
+                if not path.exists():
+                    write_new_secret(self.root)
+        secret = path.read_text(encoding="utf-8-sig").strip()
+        if not secret:
+            raise WarpgradeError(f"{path} is empty. Restore it, or delete it to have a new secret made.")
+        return secret
+
+    def as_request(self) -> dict[str, Any]:
+        tasks = {name: task._asdict() for name, task in self.tasks.items()}
+        return {"root": str(self.root), "settings": self.settings, "tasks": tasks}
+
+
+def write_new_secret(root: Path) -> None:
+    write_atomically(root / SECRET_FILE, os.urandom(32).hex() + "\n", mode=0o600)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return float(text)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except tomllib.TOMLDecodeError as error:
-        raise WarpgradeError(f"{path}: {error}") from error
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=_finite)
     except UnicodeDecodeError as error:
         raise WarpgradeError(f"{path} is not UTF-8 text. Save it with that encoding.") from error
+    except ValueError as error:
+        raise WarpgradeError(f"{path}: {error}") from error
 
 
 def nearest_folder() -> Path | None:
@@ -34,3 +106,28 @@ def nearest_folder() -> Path | None:
     if nearest is None or (nearest / "run_grader.py").exists():
         return layout.SOURCE if (layout.SOURCE / FILE).is_file() else None
     return nearest
+
+
+def load(folder: Path | None = None) -> Assignment:
+    root = (folder or nearest_folder() or Path.cwd()).resolve()
+    if not (root / FILE).is_file():
+        raise WarpgradeError(
+            f"there is no {FILE} in {root}. Go to a course folder, name one with --assignment, "
+            f"or start one with: {layout.program_name()} init DIR"
+        )
+    settings = read_toml(root / FILE)
+    names = settings.get("tasks")
+    if not isinstance(names, list) or not all(isinstance(n, str) and TASK_NAME.fullmatch(n) for n in names):
+        raise WarpgradeError(
+            f'{root / FILE}: tasks: must list names made of letters, digits and "_", as in: tasks = ["sum"]'
+        )
+    return Assignment(root, settings, {name: _load_task(root, name) for name in names})
+
+
+def _load_task(root: Path, name: str) -> TaskFiles:
+    description, hidden = root / "reference" / name / "task.toml", root / "reference" / name / "hidden.toml"
+    if not description.is_file():
+        raise WarpgradeError(
+            f'{root / FILE}: tasks: "{name}" has no reference/{name}/task.toml. Correct or remove it.'
+        )
+    return TaskFiles(read_toml(description), read_toml(hidden) if hidden.exists() else None)

@@ -12,7 +12,10 @@ from warpgrade import __version__, layout
 from warpgrade.errors import WarpgradeError
 
 COMMANDS = {
+    "grade": "grade one submission",
     "run": "run a CUDA program on the CPU device, with the checks",
+    "data": "write an input file of a chosen size",
+    "doctor": "report on this machine: toolchain, GPU and protections",
 }
 
 FAULT = 2

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     """Replaces `path` in one step, so that a kill leaves the old file or the new one."""
     data = content.encode() if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be replaced.
@@ -17,6 +17,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
+        partial.touch(mode)
         partial.write_bytes(data)
         partial.replace(path)
     finally:

@@ -35,3 +35,9 @@ def program_name() -> str:
     if INSTALLED:
         return "warpgrade"
     return "./run_grader.py" if Path.cwd() == SOURCE else str(SOURCE / "run_grader.py")
+
+
+def shown(path: Path) -> str:
+    """A path as short as the working folder allows."""
+    absolute = path.absolute()
+    return str(absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute)

@@ -1,23 +1,188 @@
-"""The judge's report, as docs/report-format.md describes it."""
+"""The judge's answers, as docs/report-format.md describes them."""
 
 from typing import Literal, TypedDict
+
+Verdict = Literal[
+    "passed",
+    "not_started",
+    "compile_error",
+    "wrong_answer",
+    "runtime_error",
+    "timeout",
+    "rule_violation",
+    "not_graded",
+]
+FAILURES = frozenset({"compile_error", "wrong_answer", "runtime_error", "timeout", "rule_violation"})
 
 
 class Note(TypedDict):
     file: str
     line: int
     text: str
+    source: str
 
 
-class _FindingOptions(TypedDict, total=False):
-    case: str
-
-
-class Finding(_FindingOptions):
+class Finding(TypedDict):
     kind: str
     severity: Literal["error", "advice"]
     file: str
     line: int
+    case: str
     message: str
     cure: str
+    source: str
     notes: list[Note]
+
+
+class Mismatch(TypedDict):
+    argument: str
+    shape: list[int]
+    index: list[int]
+    got: str
+    expected: str
+    bound: str
+    wrong: int
+    unwritten: int
+    total: int
+    map: list[str]
+    picture: list[str]
+
+
+class _StaffCase(TypedDict, total=False):
+    size: str
+
+
+class Case(_StaffCase):
+    name: str
+    hidden: bool
+    verdict: Verdict
+    score: float
+    max_score: float
+    kinds: list[str]
+    detail: str
+    output: str
+    ms: float | None
+    mismatch: Mismatch | None
+
+
+class Runtime(TypedDict):
+    source: Literal["measured", "modelled"]
+    gpu: str
+    size: str
+    ms: float
+    reference_ms: float
+    ratio: float
+    points: float
+    max_points: float
+    share: float
+    reference_recorded: bool
+    whole_call_ms: float | None
+    vendor_share: float | None
+    samples: int
+    cut_short: bool
+    breakdown: dict[str, float]
+
+
+class Flag(TypedDict):
+    kind: str
+    message: str
+
+
+class _StaffTask(TypedDict, total=False):
+    flags: list[Flag]
+
+
+class Task(_StaffTask):
+    name: str
+    title: str
+    file: str
+    signature: str
+    verdict: Verdict
+    summary: str
+    score: float
+    max_score: float
+    open_points: float
+    hidden_points: float
+    device: str
+    provisional: bool
+    cached: bool
+    notices: list[str]
+    file_hashes: dict[str, str]
+    compiler_output: str
+    findings: list[Finding]
+    cases: list[Case]
+    runtime: Runtime | None
+    runtime_max_points: float
+    runtime_note: str
+
+
+class _StaffReport(TypedDict, total=False):
+    student_view: "Report"
+
+
+class Report(_StaffReport):
+    format: int
+    title: str
+    mode: Literal["student", "staff"]
+    device: str
+    gpu: str | None
+    seed: int
+    input: str | None
+    toolchain: str
+    notices: list[str]
+    score: float
+    max_score: float
+    open_points: float
+    hidden_points: float
+    tasks: list[Task]
+
+
+class Progress(TypedDict, total=False):
+    task: str
+    stage: str
+    done: int
+    total: int
+    verdict: Verdict
+
+
+class TaskOutline(TypedDict):
+    name: str
+    title: str
+    file: str
+    signature: str
+    max_score: float
+    hidden_points: float
+    timed: bool
+    reads_data: bool
+    rejects: list[str]
+    key: str
+
+
+class Outline(TypedDict):
+    title: str
+    max_score: float
+    key: str
+    runtime_source: str
+    tasks: list[TaskOutline]
+
+
+class Gpu(TypedDict):
+    index: int
+    name: str
+    uuid: str
+    architecture: int
+    memory_mib: int
+
+
+class Machine(TypedDict):
+    gpus: list[Gpu]
+    gpu_problem: str
+    toolchain: str
+    toolchain_problem: str
+    protection: dict[str, object]
+    key: str
+
+
+def points(value: float) -> str:
+    """Up to two decimals."""
+    return f"{round(value, 2):g}"

@@ -11,7 +11,7 @@ MAX_ENTRIES = 100_000
 MAX_SOURCE_BYTES = 4 << 20
 
 # In a copy of the whole project these folders hold our files, some of them under the tasks' names.
-PROJECT_FOLDERS = frozenset({"reference", "grader", "examples", "tests", "benchmarks", "docs", "build"})
+PROJECT_FOLDERS = frozenset({"reference", "samples", "grader", "examples", "tests", "benchmarks", "build"})
 
 # What Canvas, browsers and Notepad add to a name: a-1.cu, a-UUID.cu, a (1).cu, a.cu.txt.
 RENAMING = re.compile(r"(?:-\d+|-[\da-f]{8}-[\da-f-]{27}| ?\(\d+\)){1,3}(?=\.)|\.txt$")

@@ -8,10 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from warpgrade import layout
+from warpgrade import assignment, layout
 from warpgrade.errors import WarpgradeError
-from warpgrade.report import Finding
+from warpgrade.report import Finding, Note
 from warpgrade.setup.programs import provide_programs
+from warpgrade.submission import read_source
 
 DEFAULT_ARCHITECTURE = 80
 
@@ -24,6 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(passed_on=[])
 
 
+def _architecture(course: Path | None) -> int:
+    folder = course or assignment.nearest_folder()
+    target = assignment.read_toml(folder / assignment.FILE).get("target", {}) if folder else {}
+    return int(target.get("architecture", DEFAULT_ARCHITECTURE))
+
+
 def execute(arguments: argparse.Namespace) -> int:
     if not arguments.file.is_file():
         raise WarpgradeError(f"{arguments.file} is not a file.")
@@ -32,7 +39,7 @@ def execute(arguments: argparse.Namespace) -> int:
         outcome = Path(scratch) / "findings.json"
         command: list[str | Path] = [programs.runner, "--nvcc", programs.nvcc]
         command += ["--cache", layout.user_cache() / "programs"]
-        command += ["--architecture", str(DEFAULT_ARCHITECTURE), "--findings", outcome]
+        command += ["--architecture", str(_architecture(arguments.assignment)), "--findings", outcome]
         command += ["--no-checks"] if arguments.no_checks else []
         status = subprocess.call([*command, arguments.file.absolute(), "--", *arguments.passed_on])
         if status < 0:
@@ -48,12 +55,23 @@ def execute(arguments: argparse.Namespace) -> int:
     return status
 
 
+def _quote_sources(finding: Finding, root: Path) -> None:
+    """Adds what the judge adds to the findings of a report."""
+    finding["case"] = ""
+    places: list[Finding | Note] = [finding, *finding["notes"]]
+    for place in places:
+        lines = (read_source(root, place["file"]) or "").split("\n")
+        place["source"] = lines[place["line"] - 1] if 0 < place["line"] <= len(lines) else ""
+
+
 def _show(findings: list[Finding], diagnostics: str, root: Path) -> None:
     # A clean run never loads the terminal library.
     from warpgrade.terminal.findings import finding_lines
     from warpgrade.terminal.text import console, indented
 
+    for finding in findings:
+        _quote_sources(finding, root)
     errors = console(sys.stderr)
-    for lines in (indented(diagnostics, by=0), *(finding_lines(finding, root) for finding in findings)):
+    for lines in (indented(diagnostics, by=0), *map(finding_lines, findings)):
         if lines:
             errors.print("", *lines, sep="\n")

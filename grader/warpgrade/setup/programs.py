@@ -23,6 +23,10 @@ class Programs(NamedTuple):
         return self.folder / "bin" / "warpgrade-judge"
 
     @property
+    def warden(self) -> Path:
+        return self.folder / "bin" / "warpgrade-warden"
+
+    @property
     def runner(self) -> Path:
         return self.folder / "bin" / "warpgrade-run"
 

@@ -27,6 +27,7 @@ def run_step(command: Sequence[str | Path], environment: Mapping[str, str] | Non
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
+            umask=0o022,  # The sandbox's user has to read what is installed and built.
             check=False,
         )
     except OSError as error:

@@ -21,7 +21,6 @@ class Package(NamedTuple):
     debian: str
     conda: str
     header: str = ""
-    optional: bool = False
 
 
 CMAKE = Package("cmake", "cmake")
@@ -29,7 +28,6 @@ LIBRARIES = (
     Package("libfmt-dev", "fmt<12", "fmt/format.h"),
     Package("nlohmann-json3-dev", "nlohmann_json", "nlohmann/json.hpp"),
     Package("libeigen3-dev", "eigen=3.4", "eigen3/Eigen/Core"),
-    Package("libseccomp-dev", "libseccomp", "seccomp.h", optional=True),
 )
 GOOGLE_TEST = Package("libgtest-dev", "gtest", "gtest/gtest.h")
 
@@ -107,10 +105,8 @@ def provide(*, tests: bool) -> Path:
     except WarpgradeError as error:
         failure = failure or f"{error}\n"
     absent = _absent(absent)
-    cure = f"sudo apt-get install {' '.join(package.debian for package in absent)}"
     cmake = find_cmake()
-    if cmake is None or not all(package.optional for package in absent):
+    if cmake is None or absent:
+        cure = f"sudo apt-get install {' '.join(package.debian for package in absent)}"
         raise WarpgradeError(f"{failure}Packages are missing and could not be installed. Run:\n  {cure}")
-    if absent:
-        announce(f"Going on without an optional package. To add it: {cure}")
     return cmake

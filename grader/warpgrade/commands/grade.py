@@ -1,0 +1,92 @@
+"""`grade`: grades one submission."""
+
+import argparse
+import json
+import shlex
+import sys
+from pathlib import Path
+
+from warpgrade import assignment, grading, layout
+from warpgrade.errors import WarpgradeError
+from warpgrade.files import write_atomically
+from warpgrade.report import Report
+
+
+def seed(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**63):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2^63 - 1")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="the submission: a folder with one file per task")
+    add("--task", action="append", metavar="T", help="grade only this task (may be repeated)")
+    add("--input", type=Path, metavar="FILE", help="grade on this data file alone")
+    add("--device", choices=("auto", "gpu", "cpu"), default="auto", help="auto uses a GPU if one works")
+    add("--seed", type=seed, metavar="S", help="seeds the cases' values (default: 1)")
+    add("--runtime", choices=("auto", "model", "gpu", "none"), help="where runtime points come from")
+    add("--staff", action="store_true", help="grade as `batch` does: secret seed, hidden cases in full")
+    add("--json", type=Path, metavar="FILE", help="write the report as JSON")
+    add("--html", type=Path, metavar="FILE", help="write the report as a web page")
+    add("--no-cache", action="store_true", help="ignore earlier builds and results")
+    add("-v", "--verbose", action="store_true", help="show every case, finding and printed output")
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    if not arguments.folder.is_dir():
+        raise WarpgradeError(f"{arguments.folder} is not a folder. Name the folder with the tasks' files.")
+    grader = grading.Grader(assignment.load(arguments.assignment))
+    options = grading.Options(
+        tasks=arguments.task and list(dict.fromkeys(arguments.task)),
+        input=arguments.input,
+        device=arguments.device,
+        mode="staff" if arguments.staff else "student",
+        seed=arguments.seed,
+        runtime=arguments.runtime,
+        reuse=not arguments.no_cache,
+    )
+    if sys.stderr.isatty():
+        from warpgrade.terminal.progress import progress_display
+
+        with progress_display() as on_progress:
+            report = grader.grade(arguments.folder, options, on_progress)
+    else:
+        report = grader.grade(arguments.folder, options)
+
+    if arguments.json:
+        write_atomically(arguments.json, json.dumps(report, indent=1, ensure_ascii=False) + "\n")
+    if arguments.html:
+        from warpgrade.html import write_student_page
+
+        write_student_page(report, arguments.folder, arguments.html)
+    _print(report, arguments, grader.assignment.root)
+    return grading.exit_status(report)
+
+
+def _print(report: Report, arguments: argparse.Namespace, course: Path) -> None:
+    from warpgrade.terminal.summary import Context, print_report
+
+    def command(task: str, seeded: bool) -> str:
+        return _command_for(task, report["seed"] if seeded else None, arguments, course)
+
+    print_report(report, Context(arguments.folder, command, arguments.verbose))
+
+
+def _command_for(task: str, seed: int | None, arguments: argparse.Namespace, course: Path) -> str:
+    """The command that grades one task again, in the form that the reader is likely to have typed."""
+    values = {"task": task, "seed": seed, "input": arguments.input}
+    values["device"] = None if arguments.device == "auto" else arguments.device
+    beyond_make = {"runtime": arguments.runtime, "assignment": arguments.assignment}
+    at_home = arguments.folder.resolve() == course / "student" and Path.cwd() == course
+    if at_home and (course / "Makefile").exists() and not (arguments.staff or any(beyond_make.values())):
+        words = [
+            "make",
+            "test",
+            *(f"{key.upper()}={value}" for key, value in values.items() if value is not None),
+        ]
+    else:
+        words = [layout.program_name(), "grade", str(arguments.folder), *["--staff"] * arguments.staff]
+        for key, value in (values | beyond_make).items():
+            words += [] if value is None else [f"--{key}", str(value)]
+    return shlex.join(words)

@@ -1,0 +1,112 @@
+"""Grades one submission. Every command that needs the judge's opinion comes through here."""
+
+import os
+import subprocess
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, cast
+
+from warpgrade import judge
+from warpgrade.assignment import Assignment
+from warpgrade.errors import WarpgradeError
+from warpgrade.report import FAILURES, Machine, Outline, Progress, Report
+from warpgrade.setup.programs import Programs, provide_programs
+from warpgrade.submission import find_files, read_source
+
+
+class Options(NamedTuple):
+    """The judge's request keys of the same names; None leaves the choice to it."""
+
+    tasks: Sequence[str] | None = None
+    input: Path | None = None
+    device: str = "auto"
+    gpu: int = 0
+    mode: Literal["student", "staff"] = "student"
+    seed: int | None = None
+    runtime: str | None = None
+    reuse: bool = True
+    recognise_stubs: bool = True
+    jobs: int | None = None
+    threads: int | None = None
+    deadline_seconds: float | None = None
+    protect: Sequence[Path] = ()
+
+
+DEFAULTS = Options()
+
+
+class Grader:
+    """An assignment and the programs that grade it. Safe to use from several threads."""
+
+    def __init__(self, assignment: Assignment, programs: Programs | None = None) -> None:
+        self.assignment = assignment
+        self.programs = programs or provide_programs()
+
+    def candidates(self, submission: Path) -> dict[str, list[Path]]:
+        """By task: no file, its file, or the rivals that leave it not graded."""
+        stubs = self.assignment.root / "student"
+        # A student's own folder holds their work where the stubs were.
+        own = submission.resolve().is_relative_to(stubs) or submission.resolve() == self.assignment.root
+        names = {task: files.file for task, files in self.assignment.tasks.items()}
+        found = find_files(
+            submission, {name: None if own else read_source(stubs, name) for name in names.values()}
+        )
+        return {task: found[name] for task, name in names.items()}
+
+    def grade(
+        self,
+        submission: Path,
+        options: Options = DEFAULTS,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> Report:
+        """Staff mode also protects the assignment's private files, or fails and says why it can't."""
+        if options.mode == "student" and os.geteuid() == 0:
+            # Root can shut its sandbox's user out even without Landlock. A student goes on regardless.
+            protect: list[str | Path] = [self.programs.warden, "protect", *self.assignment.private_paths()]
+            subprocess.run(protect, capture_output=True, check=False)
+        files = {
+            task: found[0] if len(found) == 1 else found or None
+            for task, found in self.candidates(submission).items()
+        }
+        request = {"submission": submission.resolve(), "files": files, "progress": on_progress is not None}
+        return cast(Report, self.ask("grade", options, on_progress, **request))
+
+    def outline(self) -> Outline:
+        """Fails with every mistake in the assignment's files."""
+        return cast(
+            Outline, judge.ask(self.programs, "validate", {"assignment": self.assignment.as_request()})
+        )
+
+    def ask(
+        self,
+        command: str,
+        options: Options = DEFAULTS,
+        on_progress: Callable[[Progress], None] | None = None,
+        **more: object,
+    ) -> Any:
+        """Any of the judge's commands that take a request like that of `grade`."""
+        for task in options.tasks or ():
+            if task not in self.assignment.tasks:
+                raise WarpgradeError(
+                    f'there is no task "{task}". The tasks are: {", ".join(self.assignment.tasks)}'
+                )
+        request = {key: value for key, value in options._asdict().items() if value is not None}
+        request["protect"] = [path.resolve() for path in options.protect]
+        if options.input:
+            request["input"] = options.input.absolute()
+        if options.mode == "staff":
+            request["secret"] = self.assignment.secret()
+            request["protect"] += self.assignment.private_paths()
+        request |= {"assignment": self.assignment.as_request(), "nvcc": self.programs.nvcc}
+        return judge.ask(
+            self.programs, command, {**request, "cache": self.assignment.cache, **more}, on_progress
+        )
+
+
+def machine(programs: Programs, cache: Path) -> Machine:
+    return cast(Machine, judge.ask(programs, "doctor", {"nvcc": programs.nvcc, "cache": cache}))
+
+
+def exit_status(report: Report) -> int:
+    verdicts = {task["verdict"] for task in report["tasks"]}
+    return 2 if "not_graded" in verdicts else 1 if verdicts & FAILURES else 0

@@ -1,0 +1,62 @@
+"""Puts one request to warpgrade-judge, and turns its refusals into errors."""
+
+import json
+import os
+import signal
+import subprocess
+from collections.abc import Callable, Mapping
+from typing import Any, BinaryIO
+
+from warpgrade.errors import WarpgradeError
+from warpgrade.report import Progress
+from warpgrade.setup.programs import Programs
+
+
+def ask(
+    programs: Programs,
+    command: str,
+    request: Mapping[str, object],
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Any:
+    """Safe to call from several threads. The judge never outlives the call."""
+    # Files in memory, unlike pipes, can't fill up while progress is being read.
+    with _memory_file() as question, _memory_file() as answer:
+        question.write(json.dumps(request, default=str).encode())
+        question.seek(0)
+        complaints = []
+        with subprocess.Popen(
+            [programs.judge, command], stdin=question, stdout=answer, stderr=subprocess.PIPE
+        ) as judge:
+            try:
+                for line in judge.stderr or ():
+                    if on_progress and line.startswith(b"{"):
+                        on_progress(json.loads(line))
+                    else:
+                        complaints.append(line)
+            except BaseException:
+                judge.terminate()
+                raise
+        answer.seek(0)
+        return _decode(judge.returncode, answer.read(), b"".join(complaints))
+
+
+def _memory_file() -> BinaryIO:
+    return os.fdopen(os.memfd_create("warpgrade"), "w+b")
+
+
+def _decode(status: int, answer: bytes, complaints: bytes) -> Any:
+    if status not in (0, 2) or not answer:
+        ending = f"signal {signal.Signals(-status).name}" if status < 0 else f"status {status}"
+        raise WarpgradeError(
+            f"the judge ended with {ending}.\n{complaints.decode(errors='replace')}".rstrip()
+        )
+    decoded = json.loads(answer)
+    if status != 0:
+        raise WarpgradeError("\n".join(_describe(error) for error in decoded["errors"]))
+    return decoded
+
+
+def _describe(error: Mapping[str, Any]) -> str:
+    place = f"{error['file']}:{error['line']}" if error["line"] else error["file"]
+    problem = ": ".join(part for part in (place, error["key"], error["message"]) if part)
+    return f"{problem}\n  {error['cure']}" if error["cure"] else problem

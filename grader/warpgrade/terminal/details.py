@@ -1,0 +1,132 @@
+"""All that a report says about one task: causes first, then evidence, then advice."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from warpgrade.report import FAILURES, Case, Finding, Mismatch, Runtime, Task, points
+from warpgrade.terminal.findings import finding_lines
+from warpgrade.terminal.text import harmless, indented
+
+SHOWN_ERRORS = 5
+SHOWN_ADVICE = 3
+SHOWN_COMPILER_LINES = 40
+SHOWN_OUTPUT_LINES = 12
+MAP_STYLES = {".": "green", "x": "bold red", "o": "yellow", "?": "magenta"}
+MAP_LEGEND = {".": "right", "x": "wrong", "o": "partly wrong", "?": "never written"}
+
+Paragraph = list[Text]
+
+
+def task_paragraphs(task: Task, *, verbose: bool = False) -> list[Paragraph]:
+    """Empty when the task's row in the table says it all."""
+    return [paragraph for paragraph in _paragraphs(task, verbose) if paragraph]
+
+
+def milliseconds(value: float) -> str:
+    return f"{value:,.0f} ms" if value >= 1000 else f"{value:.3g} ms"
+
+
+def _paragraphs(task: Task, verbose: bool) -> Iterator[Paragraph]:
+    errors = [finding for finding in task["findings"] if finding["severity"] == "error"]
+    advice = [finding for finding in task["findings"] if finding["severity"] == "advice"]
+    failed = [case for case in task["cases"] if case["verdict"] in FAILURES]
+    if not errors and task["verdict"] not in ("passed", "not_started"):
+        yield indented(task["summary"], by=0)
+    if task["verdict"] == "compile_error" or verbose:
+        yield _excerpt(task["compiler_output"], None if verbose else SHOWN_COMPILER_LINES)
+    yield from _findings(errors, None if verbose else SHOWN_ERRORS)
+    if wrong := next((case for case in failed if case["mismatch"]), None):
+        yield _mismatch(wrong["name"], wrong["mismatch"])
+    if task["verdict"] != "not_started":
+        yield _every_case(task) if verbose else _failed_cases(task, failed)
+    for case in [case for case in (task["cases"] if verbose else failed) if case["output"]][
+        : None if verbose else 1
+    ]:
+        heading = harmless(f"Case {case['name']} printed:")
+        yield [heading, *_excerpt(case["output"], None if verbose else SHOWN_OUTPUT_LINES)]
+    yield from _findings(advice, None if verbose else SHOWN_ADVICE)
+    yield _runtime(task, verbose)
+    yield [harmless(notice, "yellow") for notice in task["notices"]]
+    yield [harmless(f"For staff: {flag['message']}", "magenta") for flag in task.get("flags", [])]
+
+
+def _findings(findings: list[Finding], most: int | None) -> Iterator[Paragraph]:
+    yield from map(finding_lines, findings[:most])
+    if most and len(findings) > most:
+        yield [Text(f"... and {len(findings) - most} more (--verbose shows all)", "dim")]
+
+
+def _excerpt(text: str, most: int | None) -> Paragraph:
+    lines = indented(text)
+    if most is None or len(lines) <= most:
+        return lines
+    tail = most // 4
+    gap = Text(f"  ... {len(lines) - most} lines left out (--verbose shows them)", "dim")
+    return [*lines[: most - tail], gap, *lines[-tail:]]
+
+
+def _mismatch(case: str, mismatch: Mismatch | None) -> Paragraph:
+    if mismatch is None:
+        return []
+    name = mismatch["argument"]
+    element = name + "".join(f"[{index}]" for index in mismatch["index"])
+    unwritten = f", {mismatch['unwritten']:,} of them never written" if mismatch["unwritten"] else ""
+    evidence = f"  First: {element} is {mismatch['got']}"
+    evidence += f", expected {mismatch['expected']}" if mismatch["expected"] else ""
+    evidence += f" within {mismatch['bound']}" if mismatch["bound"] not in ("", "0") else ""
+    counts = f"{mismatch['wrong']:,} of {mismatch['total']:,} elements of {name} are wrong{unwritten}"
+    lines = [harmless(f"Case {case}: {counts}."), harmless(evidence, "bold")]
+    if mismatch["total"] > 1:
+        cells = "".join(mismatch["map"])
+        legend = "  ".join(f"{mark} {meaning}" for mark, meaning in MAP_LEGEND.items() if mark in cells)
+        lines.append(harmless(f"  Where, in {name} ({' x '.join(map(str, mismatch['shape']))}):  {legend}"))
+        for row in mismatch["map"]:
+            lines.append(Text.assemble("    ", *(harmless(cell, MAP_STYLES.get(cell, "")) for cell in row)))
+    return lines
+
+
+def _failed_cases(task: Task, failed: list[Case]) -> Paragraph:
+    passed = [case for case in task["cases"] if case["verdict"] == "passed"]
+    if not (failed and passed):
+        return []
+    return [
+        harmless(f"{label}: {', '.join(case['name'] for case in cases)}")
+        for label, cases in (("Failed", failed), ("Passed", passed))
+    ]
+
+
+def _every_case(task: Task) -> Paragraph:
+    names = [f"{case['name']} {case.get('size', '')}".rstrip() for case in task["cases"]]
+    lines = []
+    for name, case in zip(names, task["cases"], strict=True):
+        score = f"{points(case['score'])} / {points(case['max_score'])}"
+        row = f"  {name:{max(map(len, names))}}  {case['verdict']:14} {score:>12}  {case['detail']}"
+        lines.append(harmless(row.rstrip()))
+    return lines
+
+
+def _runtime(task: Task, verbose: bool) -> Paragraph:
+    runtime = task["runtime"]
+    timed = [f"Case {case['name']} took {milliseconds(case['ms'])}." for case in task["cases"] if case["ms"]]
+    if runtime is None:
+        unexplained = task["verdict"] == "passed" and task["runtime_max_points"] > 0
+        lines = (
+            [f"Runtime: {task['runtime_note']}"] if task["runtime_note"] and (unexplained or verbose) else []
+        )
+    elif verbose or runtime["points"] < runtime["max_points"]:
+        lines = [_runtime_sentence(runtime), task["runtime_note"]]
+    else:
+        lines = []
+    return [harmless(line) for line in timed + lines if line]
+
+
+def _runtime_sentence(runtime: Runtime) -> str:
+    sentence = (
+        f"Runtime: {points(runtime['points'])} of {points(runtime['max_points'])} points. "
+        f"At {runtime['size']} it takes {'over ' * runtime['cut_short']}{runtime['ratio']:.2f} times as long "
+        f"as the reference ({runtime['source']}, {runtime['gpu']})."
+    )
+    if runtime["share"] < 1:
+        sentence += f" The points are scaled by the {runtime['share']:.0%} of correctness points earned."
+    return sentence

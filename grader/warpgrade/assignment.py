@@ -4,6 +4,7 @@ import math
 import os
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,7 +54,14 @@ class Assignment(NamedTuple):
         paths = (self.root / name for name in ("reference", "samples", "tests", ".git", SECRET_FILE))
         return [path for path in paths if path.exists()]
 
+    def require_tasks(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.tasks:
+                raise WarpgradeError(f'there is no task "{name}". The tasks are: {", ".join(self.tasks)}')
+
     def require_solutions(self, purpose: str) -> None:
+        if not self.tasks:
+            raise WarpgradeError(f"there is no task yet. Add one with: {layout.program_name()} new-task NAME")
         for task in self.tasks:
             if not self.solution(task).is_file():
                 raise WarpgradeError(

@@ -15,6 +15,10 @@ COMMANDS = {
     "grade": "grade one submission",
     "run": "run a CUDA program on the CPU device, with the checks",
     "data": "write an input file of a chosen size",
+    "init": "start a course folder",
+    "new-task": "add a task that already works, to be edited",
+    "verify": "prove the assignment sound",
+    "handout": "write the students' copy",
     "doctor": "report on this machine: toolchain, GPU and protections",
 }
 

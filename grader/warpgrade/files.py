@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from warpgrade.errors import WarpgradeError
+
 
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     """Replaces `path` in one step, so that a kill leaves the old file or the new one."""
@@ -22,6 +24,12 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> Non
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def require_empty(folder: Path) -> None:
+    """Guards a folder that is about to be filled. A fresh clone of an empty repository counts as empty."""
+    if folder.exists() and (not folder.is_dir() or any(path.name != ".git" for path in folder.iterdir())):
+        raise WarpgradeError(f"{folder} is not an empty folder, and nothing was overwritten. Name a new one.")
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple, cast
 
 from warpgrade import judge
 from warpgrade.assignment import Assignment
-from warpgrade.errors import WarpgradeError
 from warpgrade.report import FAILURES, Machine, Outline, Progress, Report
 from warpgrade.setup.programs import Programs, provide_programs
 from warpgrade.submission import find_files, read_source
@@ -85,11 +84,7 @@ class Grader:
         **more: object,
     ) -> Any:
         """Any of the judge's commands that take a request like that of `grade`."""
-        for task in options.tasks or ():
-            if task not in self.assignment.tasks:
-                raise WarpgradeError(
-                    f'there is no task "{task}". The tasks are: {", ".join(self.assignment.tasks)}'
-                )
+        self.assignment.require_tasks(options.tasks or ())
         request = {key: value for key, value in options._asdict().items() if value is not None}
         request["protect"] = [path.resolve() for path in options.protect]
         if options.input:

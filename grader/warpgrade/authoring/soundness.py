@@ -1,0 +1,123 @@
+"""The proofs of `verify`. Each gives the problems that it found."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import get_args
+
+from warpgrade.authoring import handout, stubs
+from warpgrade.authoring.usage import Usage, measured
+from warpgrade.errors import WarpgradeError
+from warpgrade.grading import Grader, Options
+from warpgrade.report import Task, Verdict, points
+
+# Gradescope's defaults. Half of the time is kept back, for solutions slower than the reference.
+CPU_SHARE = 0.5
+SECONDS = 600 / 2
+MEGABYTES = 768
+
+WRONG_ANSWERS = {"zeros": "an output of all zeros"}
+
+
+class Proofs:
+    def __init__(self, grader: Grader, tasks: list[str], seeds: int) -> None:
+        self.grader = grader
+        self.root = grader.assignment.root
+        self.seeds = seeds
+        self.options = Options(tasks=tasks, device="cpu", runtime="none")
+        self.tasks = tasks
+        self.usage = Usage()
+        self.sample_count = 0
+
+    def in_order(self) -> dict[Callable[[], Iterator[str]], Callable[[], str]]:
+        """Each proof, and what it claims. A claim may quote what its proof measured."""
+        return {
+            self.solutions: lambda: f"solutions earn full marks with no findings, on {self.seeds} seeds",
+            self.stubs: lambda: "stubs compile, count as not started, and earn nothing",
+            self.tolerances: lambda: "zeros earn nothing, nor does a precision that a task rejects",
+            self.samples: lambda: f"{self.sample_count} samples get the verdict that they are filed under",
+            self.handout: lambda: "the handout holds no solution, hidden case or secret",
+            self.gradescope: lambda: (
+                f"a run fits Gradescope: {self.usage.cpu_seconds / CPU_SHARE:.0f} s on half a CPU, "
+                f"{self.usage.peak_megabytes:.0f} MB"
+            ),
+        }
+
+    def solutions(self) -> Iterator[str]:
+        folder = self.root / "reference"
+        # The first run is made as Gradescope would make it, and the second on the GPU if there is one.
+        with measured() as self.usage:
+            cold = self.options._replace(seed=1, runtime="model", reuse=False, jobs=1)
+            first = self.grader.grade(folder, cold)
+        faulty = {task["name"]: fault for task in first["tasks"] if (fault := _fault(task, 1, timed=True))}
+        for seed in range(2, self.seeds + 1):
+            if rest := [name for name in self.tasks if name not in faulty]:
+                options = self.options._replace(tasks=rest, seed=seed, device="auto" if seed == 2 else "cpu")
+                tasks = self.grader.grade(folder, options)["tasks"]
+                faulty |= {
+                    task["name"]: fault for task in tasks if (fault := _fault(task, seed, timed=False))
+                }
+        yield from faulty.values()
+
+    def stubs(self) -> Iterator[str]:
+        yield from filter(None, (stubs.problem(self.grader, task) for task in self.tasks))
+        for task in self.grader.grade(self.root / "student", self.options._replace(recognise_stubs=False))[
+            "tasks"
+        ]:
+            if task["score"] > 0:
+                earning = ", ".join(case["name"] for case in task["cases"] if case["score"] > 0)
+                yield f"student/{task['file']} earns {points(task['score'])} points as it is, on: {earning}"
+            elif task["verdict"] in ("compile_error", "not_graded"):
+                yield f"student/{task['file']}: {task['verdict']}: {task['summary']}"
+
+    def tolerances(self) -> Iterator[str]:
+        for task in self.grader.ask("tolerance", self.options)["tasks"]:
+            for name in task["accepted"]:
+                answer = WRONG_ANSWERS.get(name, f"an answer from inputs rounded to {name}")
+                yield (
+                    f"reference/{task['name']}/task.toml: tolerance: {answer} would earn points. "
+                    "Tighten the tolerance, or give the cases other values."
+                )
+
+    def samples(self) -> Iterator[str]:
+        for sample in sorted((self.root / "samples").glob("[!.]*/[!.]*")):
+            name, verdict = sample.relative_to(self.root), sample.parent.name
+            found = self.grader.candidates(sample) if sample.is_dir() else {}
+            attempted = [task for task, files in found.items() if files]
+            if verdict not in get_args(Verdict):
+                yield f"{name}: {verdict} is no verdict. Use one of: {', '.join(get_args(Verdict))}"
+            elif not attempted:
+                yield f"{name}: a sample is a folder with a task's file in it, named as in student/"
+            elif chosen := [task for task in attempted if task in self.tasks]:
+                self.sample_count += 1
+                for task in self.grader.grade(sample, self.options._replace(tasks=chosen))["tasks"]:
+                    if task["verdict"] != verdict:
+                        yield f"{name}: {task['name']} gets {task['verdict']}. {task['summary']}".rstrip()
+
+    def handout(self) -> Iterator[str]:
+        with tempfile.TemporaryDirectory(prefix="warpgrade-") as scratch:
+            try:
+                handout.write(self.grader, Path(scratch))
+            except WarpgradeError as error:
+                yield from str(error).splitlines()
+
+    def gradescope(self) -> Iterator[str]:
+        if self.usage.cpu_seconds / CPU_SHARE > SECONDS:
+            yield f"the solutions should need at most {SECONDS:.0f} s. Use fewer or smaller cases."
+        if self.usage.peak_megabytes > MEGABYTES:
+            yield f"the container has {MEGABYTES} MB. Make the largest case or the timed size smaller."
+
+
+def _fault(task: Task, seed: int, *, timed: bool) -> str | None:
+    solution = f"reference/{task['file']}"
+    # A plain solution may be meant to draw performance hints.
+    if finding := next((finding for finding in task["findings"] if finding["kind"] != "performance"), None):
+        place = f"reference/{finding['file']}:{finding['line']}" if finding["line"] else solution
+        return f"{place}: {finding['kind']}: {finding['message']} (seed {seed})"
+    if task["verdict"] != "passed":
+        return f"{solution}: {task['verdict']}: {task['summary']} (seed {seed})"
+    due = task["max_score"] - (0 if timed else task["runtime_max_points"])
+    if round(task["score"], 2) < round(due, 2):
+        why = "hidden.toml has no cases" if task["hidden_points"] else task["runtime_note"]
+        return f"{solution} earns {points(task['score'])} of {points(due)} points: {why}"
+    return None

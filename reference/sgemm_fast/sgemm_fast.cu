@@ -107,8 +107,12 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
   const int first_column = blockIdx.x % blocks_per_row * kBlockN;
   const int warp = threadIdx.x / 32;
   const int lane = threadIdx.x % 32;
-  const int row = warp / (kBlockN / kWarpN) * kWarpM + lane / kLanesN * 4;
-  const int column = warp % (kBlockN / kWarpN) * kWarpN + lane % kLanesN * 4;
+  // Shared memory serves 16-byte reads twice as fast when lanes 1 apart, or 2 apart, read the same word.
+  // In this zigzag the former share their rows of A, and the latter their columns of B.
+  const int lane_row = lane / 2 % kLanesM;
+  const int lane_column = lane % 2 + lane / (2 * kLanesM) * 2;
+  const int row = warp / (kBlockN / kWarpN) * kWarpM + lane_row * 4;
+  const int column = warp % (kBlockN / kWarpN) * kWarpN + lane_column * 4;
 
   SliceLoader<kVector> loader(A, B, M, N, K, first_row, first_column);
   for (int stage = 0; stage < kStages - 1; ++stage) loader.load_next(slices[stage]);

@@ -1,3 +1,4 @@
-add_library(warpgrade_common STATIC finding.cpp)
+add_library(warpgrade_common STATIC files.cpp finding.cpp harmless_text.cpp sha256.cpp)
+set_target_properties(warpgrade_common PROPERTIES UNITY_BUILD ON)
 target_include_directories(warpgrade_common PUBLIC ${PROJECT_SOURCE_DIR}/grader)
 target_link_libraries(warpgrade_common PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

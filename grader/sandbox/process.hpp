@@ -11,32 +11,54 @@
 
 namespace warpgrade::sandbox {
 
+// Each limit holds for the program and all that it starts, together.
 struct Limits {
-  std::uint64_t memory_bytes = std::uint64_t{8} << 30;
-  std::uint64_t file_bytes = std::uint64_t{256} << 20;
-  std::uint64_t output_bytes = std::uint64_t{64} << 20;  // Past this the process is ended.
+  std::uint64_t memory_bytes = std::uint64_t{8} << 30;   // Touched, not reserved. At most usable_memory().
+  std::uint64_t file_bytes = std::uint64_t{256} << 20;   // In the scratch folder.
+  std::uint64_t output_bytes = std::uint64_t{64} << 20;  // Between two calls of take_output().
   std::uint64_t kept_output_bytes = 16 << 10;            // Half from the start, half from the end.
   unsigned processes = 64;
+  unsigned threads = 1024;
+  unsigned cpu_seconds = 0;  // Zero sets no limit.
 };
 
 struct Command {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;  // Added to a minimal one.
-  std::vector<std::filesystem::path> readable;     // Beside the system's programs and libraries.
-  std::vector<std::filesystem::path> writable;     // Beside a private scratch folder.
-  std::filesystem::path directory;                 // The scratch folder when empty.
-  std::map<int, int> descriptors;                  // The child's number to ours; 0 to 2 replace the defaults.
+  // Beside the system's programs and libraries and a private scratch folder. File permissions still apply,
+  // and under root the child is another user: prefer `files`, `links` and `descriptors`, which always work.
+  std::vector<std::filesystem::path> readable;
+  std::vector<std::filesystem::path> writable;
+  std::filesystem::path directory;  // The scratch folder when empty.
+  std::map<int, int> descriptors;   // The child's number (below 250) to ours; 0 to 2 replace the defaults.
   Limits limits;
   bool gpu = false;
+  bool as_caller = false;  // Stay root if we are: for the user's own program, working on their own files.
+  std::map<std::filesystem::path, std::string> files;  // Written into the scratch folder beforehand.
+  // Names in the scratch folder under which a file or folder can be read, even below a private folder.
+  std::map<std::filesystem::path, std::filesystem::path> links;
 };
 
 struct Outcome {
-  enum class End { exited, signalled, out_of_time, out_of_memory, too_much_output };
+  enum class End {
+    exited,
+    signalled,
+    out_of_time,
+    out_of_memory,
+    too_much_output,
+    too_many_processes,
+    too_much_disk,
+  };
   End end = End::exited;
-  int code = 0;  // Exit status or signal.
+  int code = 0;             // Exit status or signal.
+  std::uint64_t limit = 0;  // The limit that was passed, in bytes, processes or seconds; zero if unknown.
 };
 
-// A confined child. Failing to start or confine it is a GraderError. Destruction ends all that it started.
+// Completes "The program ...", such as "used more than 512 MB of memory".
+std::string describe(const Outcome& outcome);
+
+// A confined child. Failing to start or confine it is a GraderError. Destruction ends all that it started,
+// and so does our own death.
 class Process {
  public:
   explicit Process(const Command& command);
@@ -44,9 +66,15 @@ class Process {
 
   // Empty while the process still runs after that long.
   std::optional<Outcome> wait_for(std::chrono::milliseconds time);
+  // Waits for the end, which comes as `out_of_time` after that long.
+  Outcome finish_within(std::chrono::milliseconds time);
   void kill();
+  // Processor time so far, over all of its threads and children. Zero once it has ended.
+  double cpu_seconds() const;
   // Standard output and error since the last call: capped, valid UTF-8, with no control sequences.
   std::string take_output();
+  // Lasts as long as this object. What it holds is the child's work, and no more to be trusted.
+  const std::filesystem::path& scratch() const;
 
  private:
   struct State;

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+
+#include "sandbox/process.hpp"
+
+// How a Process and its warden talk. The order goes in the warden's arguments, and reports come back on a
+// socket that the confined program never holds. Any message to the warden ends the program; closing the
+// socket ends the warden too.
+namespace warpgrade::sandbox::protocol {
+
+inline constexpr int control_descriptor = 250;
+inline constexpr int program_descriptor = 251;
+inline constexpr int first_link_descriptor = 252;
+
+struct Report {
+  enum class Kind { started, failed, ended };
+  Kind kind = Kind::failed;
+  pid_t group = 0;
+  Outcome outcome;
+  std::array<char, 512> failure{};
+};
+
+}  // namespace warpgrade::sandbox::protocol

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "sandbox/warden/order.hpp"
+
+namespace warpgrade::sandbox {
+
+// Applies every protection that this machine has to the calling process, and replaces it with the program.
+[[noreturn]] void confine_and_execute(const Order& order, std::optional<uid_t> user);
+
+}  // namespace warpgrade::sandbox

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(warpgrade VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPGRADE_TESTS "Build the unit tests" OFF)
+option(WARPGRADE_PORTABLE "Need no shared fmt library at run time" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -32,3 +33,4 @@ add_subdirectory(grader/toolchain)
 add_subdirectory(grader/cpu_device)
 add_subdirectory(grader/harness)
 add_subdirectory(grader/judge)
+include(cmake/install.cmake)

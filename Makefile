@@ -20,3 +20,9 @@ lint: ## run the linters alone
 
 format: ## format the C++ and Python sources in place
 	@$(PYTHON) tools/check.py format
+
+bench: ## run the benchmarks [ONLY=name]
+	@$(PYTHON) tools/bench.py $(call given,ONLY)
+
+wheel: ## build the wheel into dist/
+	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist .

@@ -13,6 +13,7 @@ from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader
 
 STUDENT_DOCS = ("student-guide.md", "findings.md", "cpu-device.md", "runtime.md")
+DISTINCTIVE_BYTES = 48  # A shorter text may turn up inside another by chance.
 
 
 def write(grader: Grader, out: Path) -> None:
@@ -45,13 +46,13 @@ def record_figures(grader: Grader, out: Path) -> None:
 
 
 def leaks(course: Assignment, handout: Path) -> Iterator[str]:
-    private = {path: _squeezed(path) for path in _private_files(course)}
+    private = {path: text for path in _private_files(course) if (text := _squeezed(path))}
     for file in sorted(path for path in handout.rglob("*") if path.is_file()):
         content = _squeezed(file)
         for path, text in private.items():
-            if text and text in content:
+            if text == content or (len(text) >= DISTINCTIVE_BYTES and text in content):
                 name = path.relative_to(course.root)
-                yield f"{file.relative_to(handout)} would give away {name}. Keep that out of the public files."
+                yield f"{file.relative_to(handout)} would give away {name}. Take that out of it."
 
 
 def _squeezed(path: Path) -> bytes:

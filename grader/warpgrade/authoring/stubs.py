@@ -31,12 +31,12 @@ def problem(grader: Grader, task: str) -> str | None:
         fingerprint = _stub_fingerprint(grader, task)
     except WarpgradeError as error:
         return str(error)
-    if fingerprint == grader.assignment.tasks[task].description.get("stub_fingerprint"):
+    files = grader.assignment.tasks[task]
+    if fingerprint == files.description.get("stub_fingerprint"):
         return None
     return (
-        f"reference/{task}/task.toml: stub_fingerprint: student/{grader.assignment.tasks[task].file} is not the "
-        f'recorded stub. If it is the new one, set "{fingerprint}" with: '
-        f"{layout.program_name()} verify --accept-stubs"
+        f"reference/{task}/task.toml: stub_fingerprint: student/{files.file} is not the recorded stub. "
+        f"If it is the new one, run: {layout.program_name()} verify --accept-stubs"
     )
 
 

@@ -36,9 +36,7 @@ def execute(arguments: argparse.Namespace) -> int:
     shutil.copytree(layout.SOURCE / "docs", root / "docs")
     assignment.write_new_secret(root)
 
-    print(
-        f"Started a course in {root}, with a fresh secret in {assignment.SECRET_FILE}. Keep the folder private."
-    )
+    print(f"Started a course in {root}, with a fresh secret in {assignment.SECRET_FILE}. Keep it private.")
     if not (arguments.empty or arguments.assignment):
         print(
             "The shipped solutions and hidden cases are public: anyone who installs warpgrade can read them."

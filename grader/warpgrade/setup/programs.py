@@ -101,6 +101,8 @@ def _build(folder: Path, nvcc: Path, *, tests: bool) -> None:
 
     options = [f"-DWARPGRADE_NVCC={nvcc}"]
     options.append(f"-DCMAKE_PREFIX_PATH={';'.join(map(str, system_packages.library_prefixes()))}")
+    if system_packages.prefix("fmt").exists():  # It was built for a newer C++ library than the system's.
+        options.append("-DWARPGRADE_PORTABLE=ON")
     if tests:
         options.append("-DWARPGRADE_TESTS=ON")
     if first_time and shutil.which("ninja"):

@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""Times `make test` as a student meets it: the first run, after an edit, and with nothing changed.
+
+It works in a fresh copy of this checkout, on the CPU device, and takes about three minutes.
+"""
+
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
+
+from warpgrade import assignment, distribution, layout
+from warpgrade.setup.cuda import provide_nvcc
+from warpgrade.setup.programs import usable_cores
+
+REPEATS = 5
+MAKE_TEST = ["make", "test", "DEVICE=cpu", f"PYTHON={sys.executable}"]
+# These would shorten the first build.
+UNSET = ("CMAKE_CXX_COMPILER_LAUNCHER", "WARPGRADE_PREBUILT", "WARPGRADE_CACHE")
+
+
+def cpu_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
+def timed(command: list[str], folder: Path) -> tuple[float, float]:
+    """Seconds on the clock, and of CPU."""
+    start, cpu = time.perf_counter(), cpu_seconds()
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start, cpu_seconds() - cpu
+
+
+def median(runs: list[tuple[float, float]]) -> tuple[float, float]:
+    return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
+
+
+def row(what: str, seconds: tuple[float, float], remark: str) -> None:
+    print(f"| {what} | {seconds[0]:.2f} | {seconds[1]:.2f} | {remark} |", flush=True)
+
+
+def after_edit(course: assignment.Assignment, task: str) -> None:
+    file, solution = course.stub(task), course.solution(task).read_text()
+    bare = [str(provide_nvcc()), "-std=c++17", "-arch=sm_80", "-x", "cu", "-c", str(file), "-o", os.devnull]
+    if prelude := course.tasks[task].description.get("prelude"):
+        (course.root / "prelude.h").write_text(prelude)
+        bare += ["-include", "prelude.h"]
+    ours, compiles = [], []
+    for edit in range(REPEATS + 1):
+        file.write_text(f"{solution}\n__global__ void edit_{edit}() {{}}\n")
+        ours.append(timed(MAKE_TEST, course.root))
+        compiles.append(timed(bare, course.root))
+    # The first run of a task also compiles its oracle and its reference.
+    seconds, nvcc = median(ours[1:]), median(compiles[1:])
+    row(f"`{task}` edited", seconds, f"{seconds[0] / nvcc[0]:.1f}x `nvcc -c` ({nvcc[0]:.2f} s)")
+
+
+def main() -> None:
+    for name in UNSET:
+        os.environ.pop(name, None)
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        root.chmod(0o755)
+        distribution.copy_grader(root)
+        distribution.copy_assignment(assignment.load(layout.SOURCE), root, private=True)
+        shutil.copytree(layout.PACKAGE / "templates", root / "grader" / "warpgrade" / "templates")
+        shutil.copy(layout.SOURCE / "Makefile", root)
+        course = assignment.load(root)
+
+        print(f"| `make test`, {usable_cores()} cores | Seconds | CPU seconds | |\n|---|---:|---:|---|")
+        row("first run", timed(MAKE_TEST, root), "builds the grader")
+        for task in course.tasks:
+            after_edit(course, task)
+        row("nothing changed", median([timed(MAKE_TEST, root) for _ in range(15)]), "all tasks solved")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu_device/client/profile.hpp"
+#include "cpu_device/isa/instruction.hpp"
+
+namespace warpgrade::cpu_device {
+
+// The raw counts of launches of one kernel. Sums, so the order of blocks does not matter.
+struct Tally {
+  struct SegmentCounts {
+    u64 warps = 0;
+    u64 threads = 0;
+  };
+  struct InstructionCounts {
+    u64 skipped_threads = 0;  // By its guard.
+    u64 shared_threads = 0;   // Whose generic address was a shared one,
+    u64 local_threads = 0;    // or a local one.
+  };
+
+  std::vector<SegmentCounts> segments;
+  std::vector<InstructionCounts> instructions;
+  u64 blocks = 0;
+
+  Tally& operator+=(const Tally& other);
+};
+
+}  // namespace warpgrade::cpu_device

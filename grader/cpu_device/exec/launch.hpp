@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "cpu_device/client/case.hpp"
+#include "cpu_device/counters/tally.hpp"
+#include "cpu_device/decode/kernel.hpp"
+#include "cpu_device/memory/device_memory.hpp"
+
+namespace warpgrade::cpu_device {
+
+using Dim3 = std::array<u32, 3>;
+
+// A launch that is within the target's limits.
+struct Launch {
+  const Kernel* kernel = nullptr;
+  Dim3 grid{};
+  Dim3 block{};
+  u32 dynamic_shared_bytes = 0;
+  std::vector<std::byte> parameters;  // Kernel::parameter_bytes of them.
+  u64 grid_workspace = 0;             // Of a cooperative launch: the address of 8 zeroed bytes.
+  u64 stream = 0;
+
+  u64 blocks() const { return u64{grid[0]} * grid[1] * grid[2]; }
+  u32 threads() const { return block[0] * block[1] * block[2]; }
+};
+
+struct LaunchEnvironment {
+  DeviceMemory& memory;
+  const Target& target;
+  const CaseOptions& options;
+  u64 instruction_budget;  // What the case has left.
+  unsigned host_threads;
+};
+
+// Why a launch ended early. Any fault loses the context, as on a GPU.
+enum class Fault : u8 { none, illegal_address, misaligned, assertion, trap, timeout, unsupported };
+
+// The same for any number of host threads.
+struct LaunchResult {
+  Fault fault = Fault::none;
+  std::vector<Finding> findings;  // `where` is empty inside library code.
+  std::string output;             // Of printf.
+  u64 instructions = 0;
+  Tally tally;
+};
+
+LaunchResult run_launch(const Launch& launch, const LaunchEnvironment& environment);
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu_device/isa/instruction.hpp"
+
+namespace warpgrade::cpu_device {
+
+class Block;
+
+// Lanes of a warp that are at the same segment.
+struct Path {
+  u32 segment = 0;
+  Mask lanes = 0;
+};
+
+// A cp.async that has not been waited for.
+struct PendingCopy {
+  const Op* op;
+  Mask lanes;
+  Row addresses;
+  Row groups;  // How many groups each lane had committed before it.
+};
+
+struct Warp {
+  Row* rows = nullptr;
+  Mask active = 0;  // The lanes that execute the current instruction.
+  Mask live = 0;    // Those that have not left the kernel.
+  u32 first_thread = 0;
+  Block* block = nullptr;
+  bool polled = false;  // It has read something that it may be waiting for.
+
+  std::vector<Path> ready;       // Lowest segment last.
+  std::vector<Path> converging;  // At a warp-wide instruction whose other lanes are missing.
+  std::vector<Path> yielded;     // In a loop that polls.
+  std::array<std::vector<u32>, warp_size> call_stacks;
+  std::vector<PendingCopy> pending_copies;
+  Row committed_groups{};
+
+  u64 read(Value value, u32 lane) const {
+    return rows[value.row][lane] | (value.wide ? u64{rows[value.row + 1][lane]} << 32 : 0);
+  }
+  void write(Value value, u32 lane, u64 bits) {
+    rows[value.row][lane] = static_cast<u32>(bits);
+    if (value.wide) rows[value.row + 1][lane] = static_cast<u32>(bits >> 32);
+  }
+};
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cpu_device/isa/instruction.hpp"
+
+namespace warpgrade::cpu_device {
+
+constexpr u64 low_bits(u32 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
+constexpr s64 sign_extend(u64 value, u32 bits) {
+  return static_cast<s64>(value << (64 - bits)) >> (64 - bits);
+}
+// The value of an integer of this type, widened to 64 bits.
+inline u64 extend(u64 value, Type type) {
+  return type.is_signed() ? sign_extend(value, type.bits) : value & low_bits(type.bits);
+}
+
+enum class Rounding : u8 { nearest, zero, down, up, nearest_away };
+Rounding rounding_of(const Form& form);
+
+// A double holds every value of every float type exactly.
+double decode_float(u64 bits, Type type, bool flush_subnormals = false);
+// Any NaN becomes the type's canonical one, except in f64, which keeps payloads.
+u64 encode_float(double value, Type type, Rounding rounding = Rounding::nearest);
+// The float nearest to magnitude * 2^exponent.
+u64 encode_scaled(bool negative, u64 magnitude, int exponent, Type type, Rounding rounding);
+// Rounds a result, and applies the form's ftz, sat and relu.
+u64 finish_float(double value, Type type, const Form& form);
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,117 @@
+#include "cpu_device/memory/device_memory.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// A 32-bit index reaches a few slots in each direction, so neighbours in time lie far apart.
+constexpr u32 slot_stride = 7'649;
+
+std::shared_ptr<void> map_bytes(u64 bytes, const FileDescriptor& file) {
+  if (!file && bytes < (1 << 20))
+    return {::operator new (bytes, std::align_val_t{64}),
+            [](void* data) { ::operator delete (data, std::align_val_t{64}); }};
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS,
+                    file.get(), 0);
+  if (data == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mapping device memory");
+  if (!file) madvise(data, bytes, MADV_HUGEPAGE);
+  return {data, [bytes](void* mapped) { munmap(mapped, bytes); }};
+}
+
+// Sealed, or the program could shrink it under us.
+FileDescriptor shareable_file(u64 bytes) {
+  FileDescriptor file(memfd_create("host-visible", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0 ||
+      fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
+    throw std::system_error(errno, std::generic_category(), "creating host-visible memory");
+  }
+  return file;
+}
+
+}  // namespace
+
+DeviceMemory::DeviceMemory(u64 capacity) : slots_(address_map::slot_count), capacity_(capacity) {}
+
+Allocation* DeviceMemory::allocate(u64 bytes, Allocation::Kind kind) {
+  if (bytes > capacity_ - used_) return nullptr;
+  if (bytes > address_map::largest_allocation) throw Unsupported("an allocation of more than 3.5 GiB");
+  if (live_.size() == slots_.size()) throw Unsupported("more than 20,000 allocations at once");
+  do {
+    next_slot_ = (next_slot_ + slot_stride) % address_map::slot_count;
+  } while (slots_[next_slot_] && !slots_[next_slot_]->freed);
+
+  auto allocation = std::make_unique<Allocation>();
+  const bool host_visible = kind == Allocation::pinned || kind == Allocation::managed;
+  if (host_visible) allocation->file = shareable_file(bytes + region_padding);
+  allocation->storage = map_bytes(bytes + region_padding, allocation->file);
+  allocation->data = static_cast<std::byte*>(allocation->storage.get());
+  allocation->kind = kind;
+  allocation->size = bytes;
+  allocation->base = host_visible ? address_map::host_visible_base : address_map::device_base;
+  allocation->address = u64{address_map::first_slot + next_slot_} << 32 | allocation->base;
+  if (kind == Allocation::variable) std::memset(allocation->data, 0, bytes);
+  if (kind == Allocation::device || kind == Allocation::heap) poison(*allocation);
+  allocation->awaits_first_launch = kind == Allocation::managed;
+  used_ += bytes;
+  live_.push_back(allocation.get());
+  slots_[next_slot_] = std::move(allocation);
+  return live_.back();
+}
+
+void DeviceMemory::release(Allocation& allocation) {
+  std::erase(live_, &allocation);
+  used_ -= allocation.size;
+  allocation.freed = true;
+  allocation.data = nullptr;
+  allocation.written = nullptr;
+  allocation.storage.reset();
+  allocation.file.reset();
+  allocation.written_bits = std::vector<u8>();
+}
+
+void DeviceMemory::poison(Allocation& allocation) {
+  std::memset(allocation.data, poison_byte, allocation.size);
+  allocation.written_bits.assign(allocation.size / 8 + 1, 0);
+  allocation.written = allocation.written_bits.data();
+}
+
+void DeviceMemory::settle_managed_pages() {
+  for (Allocation* allocation : live_) {
+    if (!std::exchange(allocation->awaits_first_launch, false)) continue;
+    const auto size = static_cast<off_t>(allocation->size);
+    // Host writes can't be seen one by one, but an untouched page is a hole in the file.
+    for (off_t hole = lseek(allocation->file.get(), 0, SEEK_HOLE); hole >= 0 && hole < size;) {
+      const off_t data = lseek(allocation->file.get(), hole, SEEK_DATA);
+      const off_t end = data < 0 ? size : std::min(data, size);
+      if (allocation->written == nullptr) {
+        allocation->written_bits.assign(size / 8 + 1, 0xFF);
+        allocation->written = allocation->written_bits.data();
+      }
+      std::memset(allocation->data + hole, poison_byte, end - hole);
+      std::memset(allocation->written + hole / 8, 0, (end - hole + 7) / 8);
+      hole = end < size ? lseek(allocation->file.get(), end, SEEK_HOLE) : size;
+    }
+  }
+}
+
+std::vector<Allocation*> DeviceMemory::live() const { return live_; }
+
+void copy_on_device(Region& to, u64 to_offset, const Region& from, u64 from_offset, u64 bytes) {
+  std::memmove(to.data + to_offset, from.data + from_offset, bytes);
+  if (to.written == nullptr) return;
+  const std::byte* copied = to.data + to_offset;
+  for (u64 done = 0; done < bytes; ++done) {
+    const void* found = std::memchr(copied + done, poison_byte, bytes - done);
+    if (found == nullptr) return;
+    done = static_cast<const std::byte*>(found) - copied;
+    if (any_written(from, from_offset + done, 1)) mark_written(to, to_offset + done, 1);
+  }
+}
+
+}  // namespace warpgrade::cpu_device

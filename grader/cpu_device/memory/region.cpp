@@ -1,0 +1,31 @@
+#include "cpu_device/memory/region.hpp"
+
+#include <cstring>
+
+namespace warpgrade::cpu_device {
+
+void mark_written(Region& region, u64 offset, u64 bytes) {
+  if (region.written == nullptr) return;
+  for (const u64 end = offset + bytes; offset < end;) {
+    if (offset % 8 == 0 && end - offset >= 8) {
+      std::memset(region.written + offset / 8, 0xFF, (end - offset) / 8);
+      offset = end - (end - offset) % 8;
+    } else {
+      const u64 count = std::min(end - offset, 8 - offset % 8);
+      // Blocks on other threads may be writing the neighbouring bytes.
+      std::atomic_ref(region.written[offset / 8])
+          .fetch_or(((1U << count) - 1) << offset % 8, std::memory_order_relaxed);
+      offset += count;
+    }
+  }
+}
+
+bool any_written(const Region& region, u64 offset, u64 bytes) {
+  if (region.written == nullptr) return true;
+  for (u64 byte = offset; byte < offset + bytes; ++byte) {
+    if ((region.written[byte / 8] >> byte % 8 & 1) != 0) return true;
+  }
+  return false;
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,50 @@
+"""The page for one submission."""
+
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from warpgrade.html.excerpts import excerpts
+from warpgrade.html.rendering import write_page
+from warpgrade.report import Report
+from warpgrade.submission import read_source
+
+_CELL_CLASSES = {"x": "wrong", "o": "partly", "?": "unwritten"}
+
+
+def _shapes(picture: list[str]) -> Iterator[tuple[str, str]]:
+    """An SVG path for each kind of faulty cell in the picture of an output."""
+    paths = dict.fromkeys(_CELL_CLASSES, "")
+    for y, row in enumerate(picture):
+        x = 0
+        for cell, run in itertools.groupby(row):
+            length = len(list(run))
+            if cell in paths:
+                paths[cell] += f"M{x} {y}h{length}v1h-{length}z"
+            x += length
+    return ((_CELL_CLASSES[cell], path) for cell, path in paths.items() if path)
+
+
+def _write(report: Report, folder: Path, path: Path, **values: object) -> None:
+    @functools.cache
+    def source_of(file: str) -> list[str]:
+        text = read_source(folder, file)
+        return text.removesuffix("\n").split("\n") if text else []
+
+    quote = functools.partial(excerpts, source_of=source_of)
+    write_page(path, "submission.html", report=report, excerpts=quote, shapes=_shapes, **values)
+
+
+def write_student_page(
+    report: Report, folder: Path, path: Path, command: str = "", student: str = "", notes: Sequence[str] = ()
+) -> None:
+    """Shows nothing of a hidden case, even from a staff report. `command` repeats the run."""
+    view = report.get("student_view", report)
+    _write(view, folder, path, command=command, student=student, notes=notes, staff=False)
+
+
+def write_staff_page(
+    report: Report, folder: Path, path: Path, command: str = "", student: str = "", notes: Sequence[str] = ()
+) -> None:
+    _write(report, folder, path, command=command, student=student, notes=notes, staff=True)

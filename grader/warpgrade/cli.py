@@ -14,6 +14,8 @@ from warpgrade.errors import WarpgradeError
 COMMANDS = {
     "grade": "grade one submission",
     "run": "run a CUDA program on the CPU device, with the checks",
+    "batch": "grade a class, from a folder or the download of an LMS",
+    "gradescope": "build the autograder for Gradescope",
     "data": "write an input file of a chosen size",
     "init": "start a course folder",
     "new-task": "add a task that already works, to be edited",

@@ -1,0 +1,52 @@
+"""Grades jobs on this machine's cores and GPUs."""
+
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+
+from warpgrade.batch.jobs import Job, Worker
+from warpgrade.setup.programs import usable_cores
+
+BYTES_PER_JOB = 1 << 30
+
+
+def default_jobs() -> int:
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(usable_cores(), memory // BYTES_PER_JOB))
+
+
+def run_here(
+    worker: Worker,
+    jobs: Sequence[Job],
+    at_once: int | None,
+    gpus: Sequence[int],
+    on_finished: Callable[[int], None],
+) -> None:
+    """Each job goes to the GPU with the fewest. There, the judge lets one be timed at a time."""
+    at_once = min(at_once or default_jobs(), len(jobs))
+    worker = replace(worker, options=worker.options._replace(threads=max(1, usable_cores() // at_once)))
+    load = Counter(dict.fromkeys(gpus or [0], 0))
+    lock, interrupted = threading.Lock(), threading.Event()
+
+    def work(index: int) -> int:
+        with lock:
+            gpu = min(load, key=load.__getitem__)
+            load[gpu] += 1
+        report = worker.grade(jobs[index], gpu)
+        with lock:
+            load[gpu] -= 1
+        # Ctrl-C reaches the judges too, and what they say after it is no grade.
+        if not interrupted.is_set():
+            worker.save(jobs[index], report)
+        return index
+
+    pool = ThreadPoolExecutor(at_once)
+    try:
+        for future in as_completed([pool.submit(work, index) for index in range(len(jobs))]):
+            on_finished(future.result())
+    finally:
+        interrupted.set()
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,59 @@
+"""What a batch tells the TA on the terminal."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import progress
+
+from warpgrade.batch.grades import Grade
+from warpgrade.batch.outputs import Move
+from warpgrade.batch.tables import as_number
+from warpgrade.terminal.text import console, harmless
+
+
+def say(text: str, style: str = "") -> None:
+    console().print(harmless(text, style))
+
+
+def _section(title: str, lines: Iterable[str]) -> None:
+    if listed := list(lines):
+        say(f"\n{title}", "bold")
+        say("\n".join("  " + " ".join(line.split("\n")) for line in listed))
+
+
+@contextmanager
+def progress_of(names: Sequence[str]) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, and a line for each submission in a log."""
+    log = console(sys.stderr)
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    with progress.Progress(
+        "Grading", *columns, console=log, transient=True, disable=not log.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=len(names))
+
+        def finished(index: int) -> None:
+            bar.advance(task)
+            if not log.is_terminal:
+                log.print(harmless(f"[{bar.tasks[0].completed:.0f}/{len(names)}] {names[index]}"))
+
+        yield finished
+
+
+def print_summary(grades: Sequence[Grade], moves: Sequence[Move], notices: Sequence[str]) -> None:
+    _section(
+        "Scores that moved:",
+        (
+            f"{g.label}: {as_number(old)} -> {as_number(g.outcome.raw) or g.outcome.status}"
+            for g, old in moves
+        ),
+    )
+    missing = [grade for grade in grades if grade.outcome.status == "missing" and not grade.decided_by_staff]
+    _section(
+        "Missing: in the sheet, with no submission. Their grade is left as it is.", (g.label for g in missing)
+    )
+    _section("For staff:", (f"{grade.label}: {flag}" for grade in grades for flag in grade.flags))
+    _section("Note:", notices)
+    counts = Counter(grade.outcome.status for grade in grades).most_common()
+    say(f"\n{len(grades)} students: {', '.join(f'{count} {status}' for status, count in counts)}.", "bold")

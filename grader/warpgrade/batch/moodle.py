@@ -1,0 +1,107 @@
+"""Moodle: the names in its zip of submissions, and its offline grading worksheet."""
+
+import re
+from collections.abc import Mapping
+from datetime import timedelta
+
+from warpgrade.batch.sheet import Mark, Seat, Sheet
+from warpgrade.batch.submission import Download, Item, Student
+from warpgrade.batch.tables import Row, Table, as_number, as_text, plain
+from warpgrade.errors import WarpgradeError
+
+_NAME = re.compile(r"(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?")
+# "Participant 12" in English. The word follows the TA's language.
+_IDENTIFIER = re.compile(r"[^\W\d]\D*(\d+)")
+_GRADE_TITLES = ("Grade", "Bewertung")
+_FEEDBACK_TITLES = ("Feedback comments", "Feedback als Kommentar")
+_OUR_COMMENT = "Autograder: "
+_SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
+
+
+def split(items: list[Item]) -> Download:
+    download = Download("Moodle")
+    for item in items:
+        match = _NAME.fullmatch(item.name)
+        if not match:
+            download.strays.append(item.name)
+            continue
+        submission = download.of(Student(match["id"] or match["name"], match["name"]))
+        if match["kind"] == "file":
+            name = match["file"] or item.name
+            submission.parts.append([item.file.moved_to(name)] if item.file else item.inside)
+    for submission in download.submissions.values():
+        if not submission.parts:
+            submission.problems.append("The student entered text in Moodle, not a file.")
+    return download
+
+
+def is_header(cells: list[str], next_cells: list[str]) -> bool:
+    titles, values = list(filter(None, cells)), list(filter(None, next_cells))
+    if {"identifier", "grade"} <= set(map(plain, titles)):
+        return True
+    return len(titles) >= 6 and bool(values) and _IDENTIFIER.fullmatch(values[0]) is not None
+
+
+def _lateness(status: str) -> tuple[bool, timedelta | None]:
+    """Reads "Submitted for grading - 1 day 2 hours late", which allows for extensions."""
+    if match := re.search(r"((\d+ [a-z]+ )+)late", status, re.I):
+        amounts = re.findall(rf"(\d+) ({'|'.join(_SECONDS)})", match[1].lower())
+        return True, timedelta(seconds=sum(int(n) * _SECONDS[unit] for n, unit in amounts))
+    if re.match(r"submitted|no submission|draft|reopened", status, re.I):
+        return False, timedelta()
+    # In another language, only a delay or an extension puts a number here.
+    has_number = re.search(r"\d", status) is not None
+    return has_number, None
+
+
+class MoodleSheet(Sheet):
+    platform = "Moodle"
+
+    def __init__(self, table: Table, column: str | None) -> None:
+        self._table = table
+        grade = table.column(column) if column else table.column(*_GRADE_TITLES)
+        if grade is None or grade + 1 == len(table.header):
+            offered = ", ".join(f'"{title}"' for title in table.header)
+            raise WarpgradeError(
+                f"{table.path}: name the column for the grade with --column. The sheet has: {offered}."
+            )
+        self._grade = grade
+        self._identifier = table.column("Identifier") or 0
+        self.seats = [self._seat(row) for row in table.rows]
+        self.maximum, self._decimal_mark = None, "."
+        if table.rows:
+            maximum = table.column("Maximum Grade") or grade + 1
+            self.maximum = table.number(table.rows[0], maximum)
+            self._decimal_mark = "," if "," in table.rows[0].cells[maximum] else "."
+
+    def _seat(self, row: Row) -> Seat:
+        table = self._table
+        match = _IDENTIFIER.fullmatch(row.cells[self._identifier])
+        if not match:
+            raise table.error(row, f'"{row.cells[self._identifier]}" is no identifier like "Participant 12".')
+        # Whatever the language, the name comes second, and the group just before the grade.
+        english = table.column("Identifier") is not None
+        name = table.cell(row, "Full name") if english else row.cells[1]
+        group = table.cell(row, "Group") if english else row.cells[self._grade - 1]
+        aliases = [cell for cell in row.cells if re.fullmatch(r"\S+@\S+", cell)]
+        aliases += [table.cell(row, "ID number"), table.cell(row, "Username")]
+        late = _lateness(table.cell(row, "Status"))
+        return Seat(Student(match[1], name), row, aliases, [group], *late)
+
+    def filled(self, marks: Mapping[str, Mark]) -> list[list[str]]:
+        """Moodle skips a blank grade, and has no way to import "excused"."""
+        feedback = self._table.column(*_FEEDBACK_TITLES)
+        rows = [self._table.header]
+        for seat in self.seats:
+            # A comment that staff wrote is imported again, so it must stay as it is.
+            cells = [c if i == feedback else as_text(c) for i, c in enumerate(seat.row.cells)]
+            mark = marks.get(seat.student.id)
+            cells[self._grade] = as_number(mark.points if mark else None).replace(".", self._decimal_mark)
+            if mark and feedback is not None and _is_ours(cells[feedback]):
+                cells[feedback] = _OUR_COMMENT + mark.comment
+            rows.append(cells)
+        return rows
+
+
+def _is_ours(comment: str) -> bool:
+    return not comment or comment.startswith(_OUR_COMMENT)

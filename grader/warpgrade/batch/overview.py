@@ -1,0 +1,93 @@
+"""The page for a whole class. It takes reports one at a time, and keeps only tallies."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from warpgrade.batch.grades import Grade
+from warpgrade.html.rendering import write_page
+from warpgrade.report import FAILURES, Outline, Report, Task
+
+BINS = 10
+LEADERS = 10
+LONGEST_SUMMARY = 160
+
+
+class Who(NamedTuple):
+    label: str
+    page: str
+
+
+class Time(NamedTuple):
+    ratio: float
+    ms: float
+    who: Who
+
+
+@dataclass
+class TaskTally:
+    name: str
+    title: str
+    verdicts: Counter[str] = field(default_factory=Counter)
+    tried: Counter[str] = field(default_factory=Counter)  # By case, as is `passed`.
+    passed: Counter[str] = field(default_factory=Counter)
+    causes: dict[str, list[tuple[Who, str]]] = field(default_factory=lambda: defaultdict(list))
+    times: list[Time] = field(default_factory=list)
+
+    def add(self, task: Task, who: Who) -> None:
+        self.verdicts[task["verdict"]] += 1
+        if task["verdict"] in ("not_started", "not_graded"):
+            return
+        for case in task["cases"]:
+            # The case for the timed size is listed only where it failed, so it has no rate.
+            if case["max_score"]:
+                name = f"{case['name']} {case.get('size', '')}".rstrip()
+                self.tried[name] += 1
+                self.passed[name] += case["verdict"] == "passed"
+        if task["verdict"] in FAILURES:
+            errors = (finding["kind"] for finding in task["findings"] if finding["severity"] == "error")
+            self.causes[next(errors, task["verdict"])].append((who, task["summary"][:LONGEST_SUMMARY]))
+        elif (runtime := task["runtime"]) and runtime["points"] > 0:
+            self.times.append(Time(runtime["ratio"], runtime["ms"], who))
+
+    def ranked_causes(self) -> list[tuple[str, list[tuple[Who, str]]]]:
+        return sorted(self.causes.items(), key=lambda cause: -len(cause[1]))
+
+    def fastest(self) -> list[Time]:
+        return sorted(self.times)[:LEADERS]
+
+
+class Overview:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._tasks = {task["name"]: TaskTally(task["name"], task["title"]) for task in outline["tasks"]}
+        self.gpus: set[str] = set()  # Those that times were measured on or modelled for.
+
+    def add(self, report: Report, who: Who) -> None:
+        for task in report["tasks"]:
+            self._tasks[task["name"]].add(task, who)
+            if task["runtime"]:
+                self.gpus.add(task["runtime"]["gpu"])
+
+    def write(self, path: Path, grades: Sequence[Grade], runtime_source: str, notices: Sequence[str]) -> None:
+        maximum = self._outline["max_score"]
+        scores = [grade.outcome.raw for grade in grades if grade.outcome.raw is not None]
+        bins = Counter(min(int(BINS * score / maximum), BINS - 1) for score in scores if maximum)
+        write_page(
+            path,
+            "class.html",
+            title=self._outline["title"],
+            max_score=maximum,
+            runtime_source=runtime_source,
+            notices=notices,
+            grades=grades,
+            flagged=[grade for grade in grades if grade.flags],
+            scores=scores,
+            median=statistics.median(scores) if scores else None,
+            mean=statistics.fmean(scores) if scores else None,
+            histogram=[bins[index] for index in range(BINS)],
+            tasks=list(self._tasks.values()),
+        )

@@ -1,0 +1,112 @@
+"""CSV files as TAs save them, and as spreadsheets open them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from warpgrade.errors import WarpgradeError
+from warpgrade.files import write_atomically
+from warpgrade.report import points
+
+# Moodle's worksheet has a cell for whatever a student typed as online text.
+csv.field_size_limit(1 << 24)
+
+
+@dataclass
+class Row:
+    line: int
+    cells: list[str]
+
+
+@dataclass
+class Table:
+    path: Path
+    header: list[str]
+    rows: list[Row]  # Each at least as wide as the header.
+
+    def column(self, *titles: str) -> int | None:
+        wanted = [plain(title) for title in titles]
+        return next((i for i, title in enumerate(self.header) if plain(title) in wanted), None)
+
+    def cell(self, row: Row, *titles: str) -> str:
+        column = self.column(*titles)
+        return "" if column is None else row.cells[column]
+
+    def error(self, row: Row, message: str) -> WarpgradeError:
+        return WarpgradeError(f"{self.path}:{row.line}: {message}")
+
+    def number(self, row: Row, column: int) -> float | None:
+        text = row.cells[column]
+        if not text:
+            return None
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+            raise self.error(row, f"the comma in {text} could mean two things. Write it without.")
+        if not re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)", text):
+            raise self.error(row, f'"{self.header[column]}" must be a number of 0 or more, not "{text}".')
+        return float(text.replace(",", "."))
+
+
+def plain(text: str) -> str:
+    """The letters and digits alone, for comparing what people type."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def id_key(text: str) -> str:
+    """An id as it comes back from a spreadsheet, which drops leading zeros."""
+    return text.removeprefix("'").casefold().lstrip("0") or text
+
+
+def _rows(text: str, separator: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    rows = (Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+    return [row for row in rows if any(row.cells)]
+
+
+def read_table(path: Path, is_header: Callable[[list[str], list[str]], bool]) -> Table | None:
+    """Finds the header, under any title, by asking `is_header` about a row and the next."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        readings = [_rows(text, separator) for separator in ",;\t|"]
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise WarpgradeError(f'{path} is not a CSV file in UTF-8. Save it as "CSV UTF-8".') from error
+    except OSError as error:
+        raise WarpgradeError(f"{path} can't be read: {error.strerror}.") from error
+    for rows in readings:
+        for index, header in enumerate(rows):
+            body = [row for row in rows[index + 1 :] if row.cells != header.cells]
+            if is_header(header.cells, body[0].cells if body else []):
+                return _squared(Table(path, header.cells, body))
+            if index > 20:
+                break
+    return None
+
+
+def _squared(table: Table) -> Table:
+    width = len(table.header)
+    for row in table.rows:
+        if any(row.cells[width:]):
+            raise table.error(
+                row, "this row has more cells than the header. Put quotes around text with commas."
+            )
+        row.cells += [""] * (width - len(row.cells))
+    used = [i for i in range(width) if table.header[i] or any(r.cells[i] for r in table.rows)]
+    rows = [Row(row.line, [row.cells[i] for i in used]) for row in table.rows]
+    return Table(table.path, [table.header[i] for i in used], rows)
+
+
+def as_text(cell: str) -> str:
+    """Keeps a spreadsheet from running a name as a formula. Moodle writes "-" for no date."""
+    return f"'{cell}" if re.match(r"\s*[=+@]|\s*-.|[\t\r]", cell, re.S) else cell
+
+
+def as_number(value: float | None) -> str:
+    return "" if value is None else points(value)
+
+
+def write_table(path: Path, rows: Iterable[Sequence[str]], encoding: str = "utf-8") -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    write_atomically(path, text.getvalue().encode(encoding))

@@ -1,0 +1,84 @@
+"""Puts a submission on disk as it will be graded, with its task files under their proper names."""
+
+import errno
+import hashlib
+import re
+import shutil
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from warpgrade.batch.archives import Contents, folder_entries
+from warpgrade.batch.submission import Submission
+
+# What Canvas and browsers add to a name that they have seen before.
+_REPEAT = re.compile(r"(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?\(\d+\))+$", re.I)
+
+_BAD_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.EISDIR, errno.ENOTDIR)
+
+Files = Mapping[PurePosixPath, bytes]
+
+
+@dataclass
+class Unpacked:
+    digest: str
+    notes: list[str]
+    problems: list[str]
+
+
+def original_name(name: str) -> str:
+    path = PurePosixPath(name)
+    return _REPEAT.sub("", path.stem) + path.suffix
+
+
+def _with_task_names(files: Files, task_files: Collection[str], notes: list[str]) -> Files:
+    proper = {name.casefold(): name for name in task_files}
+    renamed = dict(files)
+    for path, data in files.items():
+        name = proper.get(path.name.casefold()) or proper.get(original_name(path.name).casefold())
+        if name in (None, path.name):
+            continue
+        place = path.with_name(str(name))
+        if renamed.get(place, data) != data:
+            # Both versions keep the task's name, so the search for task files reports them.
+            place = path.with_name(path.name.replace(".", "_")) / place.name
+        renamed[place] = data
+        # Another letter case may be the one that an #include uses.
+        if path.name.casefold() not in proper:
+            del renamed[path]
+        notes.append(f"{path} was renamed to {place}.")
+    return renamed
+
+
+def _digest(files: Files) -> str:
+    digest = hashlib.sha256()
+    for path, data in sorted(files.items()):
+        digest.update(f"{path}\0{len(data)}\0".encode() + data)
+    return digest.hexdigest()
+
+
+def _holds(folder: Path, files: Files) -> bool:
+    if not folder.is_dir():
+        return False
+    return files == {e.path: e.read() for e in folder_entries(folder) if e.kind != "folder"}
+
+
+def unpack(submission: Submission, folder: Path, task_files: Collection[str]) -> Unpacked:
+    contents = Contents()
+    for part in submission.parts:
+        contents.add(part)
+    notes, problems = submission.notes + contents.notes, submission.problems + contents.problems
+    files = _with_task_names(contents.files, task_files, notes)
+    if not _holds(folder, files):
+        if folder.exists():
+            shutil.rmtree(folder)
+        folder.mkdir(parents=True)
+        for path, data in files.items():
+            try:
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(data)
+            except OSError as error:
+                if error.errno not in _BAD_NAME:
+                    raise
+                problems.append(f"{path} can't be unpacked: {error.strerror}.")
+    return Unpacked(_digest(files), list(dict.fromkeys(notes)), problems)

@@ -1,0 +1,74 @@
+"""What runs in Gradescope's container. Standard output is for staff alone."""
+
+import json
+import tempfile
+import time
+from pathlib import Path
+
+from warpgrade.batch.archives import folder_entries
+from warpgrade.batch.submission import Submission
+from warpgrade.batch.unpacking import unpack
+from warpgrade.errors import WarpgradeError
+from warpgrade.files import write_atomically
+from warpgrade.gradescope.metadata import late_by
+from warpgrade.gradescope.package import SETTINGS_FILE
+from warpgrade.gradescope.results import Terms, results, task_text
+from warpgrade.grading import Grader, Options
+from warpgrade.late import read_policy
+from warpgrade.merging import blank_report, left_open, merged, open_after_problems
+from warpgrade.report import Report, points
+
+# The container sees all of its host's cores, and has a fraction of one.
+OPTIONS = Options(mode="staff", device="cpu", runtime="model", jobs=1, threads=2)
+
+
+def _tell_staff(report: Report) -> None:
+    for task in report["tasks"]:
+        score = f"{points(task['score'])} / {points(task['max_score'])}"
+        print(f"== {task['name']}: {task['verdict']}, {score}\n{task_text(task)}".rstrip(), flush=True)
+
+
+def check_image(grader: Grader) -> None:
+    report = grader.grade(grader.assignment.root / "reference", OPTIONS)
+    _tell_staff(report)
+    if report["score"] < report["max_score"] - 0.005:
+        raise WarpgradeError("the reference solutions do not get full marks here, so this image can't grade.")
+
+
+def run(grader: Grader, root: Path, seconds: float) -> None:
+    """Grades a task at a time and rewrites results.json after each, so that a kill loses one at most."""
+    start, course = time.monotonic(), grader.assignment
+    metadata = root / "submission_metadata.json"
+    # The metadata holds the previous submission's results, with its hidden cases.
+    private = [path for path in (root / "source", root / "results", metadata) if path.exists()]
+    options = OPTIONS._replace(protect=private)
+    blank = blank_report(grader, options)
+    report = left_open(blank, course.tasks, "The autograder ran out of time or memory before this task.")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "submission"
+        upload = Submission([], [folder_entries(root / "submission")])
+        unpacked = unpack(upload, folder, [task.file for task in course.tasks.values()])
+        visibility = json.loads((course.root / SETTINGS_FILE).read_text())["hidden_visibility"]
+        terms = Terms(visibility, read_policy(course), late_by(metadata), unpacked.notes + unpacked.problems)
+
+        def publish() -> None:
+            content = results(report, terms) | {"execution_time": round(time.monotonic() - start, 1)}
+            write_atomically(root / "results" / "results.json", json.dumps(content, allow_nan=False))
+
+        # Missing files take no time, and must not stay open because another task used it all.
+        candidates = grader.candidates(folder)
+        publish()
+        for task in sorted(course.tasks, key=lambda task: bool(candidates[task])):
+            left = seconds - (time.monotonic() - start)
+            if left <= 0:
+                break
+            try:
+                part = grader.grade(folder, options._replace(tasks=[task], deadline_seconds=left))
+            except (WarpgradeError, OSError) as error:
+                print(f"== {task}: {error}", flush=True)
+                report = left_open(report, [task], "The grader failed on this task.")
+            else:
+                _tell_staff(part)
+                report = merged(open_after_problems(part, unpacked.problems), report, (), course.tasks)
+            publish()

@@ -1,0 +1,67 @@
+"""Reports that are put together from several runs of the judge, task by task."""
+
+import tempfile
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from warpgrade.grading import Grader, Options
+from warpgrade.report import Report, Task
+
+
+def _with_tasks(report: Report, tasks: list[Task]) -> Report:
+    changed = report.copy()
+    changed["tasks"] = tasks
+    for total in ("score", "max_score", "open_points", "hidden_points"):
+        changed[total] = round(sum(task[total] for task in tasks), 6)
+    return changed
+
+
+def _in_both_views(change: Callable[..., Report], *reports: Report) -> Report:
+    changed = change(*reports)
+    changed["student_view"] = change(*(report["student_view"] for report in reports))
+    return changed
+
+
+def merged(head: Report, rest: Report, taken: Collection[str], order: Collection[str]) -> Report:
+    """Staff reports: `head`, with the tasks that it lacks and those in `taken` coming from `rest`."""
+
+    def merge(head: Report, rest: Report) -> Report:
+        tasks = {task["name"]: task for task in head["tasks"]}
+        tasks |= {t["name"]: t for t in rest["tasks"] if t["name"] in taken or t["name"] not in tasks}
+        return _with_tasks(head, [tasks[name] for name in order if name in tasks])
+
+    return _in_both_views(merge, head, rest)
+
+
+def left_open(report: Report, names: Collection[str], reason: str) -> Report:
+    """A staff report in which the named tasks are not graded."""
+
+    def reopened(task: Task) -> Task:
+        return {
+            **task,
+            "verdict": "not_graded",
+            "summary": reason,
+            "score": 0,
+            "open_points": task["max_score"] - task["hidden_points"],
+            "cases": [{**case, "verdict": "not_graded", "score": 0} for case in task["cases"]],
+            "runtime": None,
+        }
+
+    def reopen(view: Report) -> Report:
+        return _with_tasks(view, [reopened(t) if t["name"] in names else t for t in view["tasks"]])
+
+    return _in_both_views(reopen, report)
+
+
+def blank_report(grader: Grader, options: Options) -> Report:
+    """That of an empty submission. Like any other, it is refused where files can't be protected."""
+    with tempfile.TemporaryDirectory() as nothing:
+        return grader.grade(Path(nothing), options)
+
+
+def open_after_problems(report: Report, problems: Collection[str]) -> Report:
+    """Where part of a submission could not be unpacked, a missing file or header may be in that part."""
+    if not problems:
+        return report
+    doubtful = [t["name"] for t in report["tasks"] if t["verdict"] in ("not_started", "compile_error")]
+    return left_open(report, doubtful, " ".join(problems))

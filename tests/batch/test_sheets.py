@@ -1,0 +1,209 @@
+"""The TA's sheets: reading them as they are saved, matching students, and filling them in."""
+
+import csv
+import io
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from warpgrade.batch.adjustments import Adjustment, read_adjustments
+from warpgrade.batch.grades import Outcome, grade_of
+from warpgrade.batch.roster import Enrolment, enrol, read_sheet
+from warpgrade.batch.sheet import Mark
+from warpgrade.batch.submission import Download, Student, Submission
+from warpgrade.errors import WarpgradeError
+from warpgrade.late import LatePolicy
+
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Lab 2 (7000),Lab 3 (7001),Current Score
+,,,,,Manual Posting,Manual Posting,
+    Points Possible,,,,,50.00,100.00,(read only)
+"Müller, Zoë",5150,00123,zmuller,A,41.50,,83.00
+"=1+1, Student",5151,00124,two@example.edu,A,EX,12.00,12.00
+"Three, Student",5152,5150,three,B,,70.00,70.00
+"""
+MOODLE = """\
+Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Last modified (grade),Feedback comments
+Participant 11,Zoë Müller,one@example.edu,Submitted for grading - 1 day 2 hours late,Team A,,100.00,-,
+Participant 12,@Two,two@example.edu,Submitted for grading,Team A,,100.00,-,- see me
+Participant 13,Student Three,three@example.edu,No submission,Team_B,55.00,100.00,-,
+"""
+FRENCH_MOODLE = """\
+Identifiant,Nom complet,Adresse de courriel,Statut,Note,Note maximale,Dernière modification (note)
+Participant11,Zoë Müller,one@example.edu,Remis pour évaluation,,"100,00",-
+"""
+ADJUSTMENTS = """\
+id,extension_days,days_late,override,same_as,note
+00123,2,,,,"ill, with a note"
+Ann,,1,87.5,,
+bob,,,ex,Ann,
+"""
+
+
+def rewritten(text, separator=",", change=lambda rows: rows):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator).writerows(change(list(csv.reader(io.StringIO(text)))))
+    return out.getvalue()
+
+
+AS_SAVED = {
+    "clean": lambda text: text,
+    "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "semicolons": lambda text: "sep=;\n" + rewritten(text, ";"),
+    "tabs": lambda text: rewritten(text, "\t"),
+    "title and gaps": lambda text: rewritten(text, ",", lambda rows: [["Lab 3", ""], [], *rows, ["", ""]]),
+    "empty columns": lambda text: rewritten(text, ",", lambda rows: [["", *row, ""] for row in rows]),
+    "padded": lambda text: rewritten(text, ",", lambda rows: [[f" {c} " for c in row] for row in rows]),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "sheet.csv").write_bytes(text.encode() if isinstance(text, str) else text)
+        return tmp_path / "sheet.csv"
+
+    return save
+
+
+def download(platform, *students):
+    return Download(platform, {student.id: Submission([student]) for student in students})
+
+
+def pairs(enrolments):
+    return {
+        e.student.id: (e.submission and e.submission.id, e.seat and e.seat.student.id) for e in enrolments
+    }
+
+
+@pytest.mark.parametrize("form", AS_SAVED)
+def test_canvas_gets_one_column_and_only_graded_students(saved, form):
+    sheet = read_sheet(saved(AS_SAVED[form](CANVAS)), "lab 3")
+    assert sheet.filled({"5150": Mark(87.5, ""), "5151": Mark(None, "")}) == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Lab 3 (7001)"],
+        ["Points Possible", "", "", "", "", "100"],
+        ["Müller, Zoë", "5150", "00123", "zmuller", "A", "87.5"],
+        ["'=1+1, Student", "5151", "00124", "two@example.edu", "A", "EX"],
+    ]
+
+
+@pytest.mark.parametrize("form", AS_SAVED)
+def test_moodle_is_filled_in_place(saved, form):
+    sheet = read_sheet(saved(AS_SAVED[form](MOODLE)), None)
+    rows = sheet.filled({"11": Mark(87.5, "rmm 9/10"), "12": Mark(0, "rmm 0/10")})
+    assert rows[0] == MOODLE.splitlines()[0].split(",")
+    assert [[row[1], *row[5:]] for row in rows[1:]] == [
+        ["Zoë Müller", "87.5", "100.00", "-", "Autograder: rmm 9/10"],
+        ["'@Two", "0", "100.00", "-", "- see me"],
+        ["Student Three", "", "100.00", "-", ""],
+    ]
+    assert [seat.late_by for seat in sheet.seats] == [timedelta(hours=26), timedelta(), timedelta()]
+
+
+def test_moodle_in_another_language(saved):
+    with pytest.raises(WarpgradeError, match=r'--column.*"Note"'):
+        read_sheet(saved(FRENCH_MOODLE), None)
+    assert read_sheet(saved(FRENCH_MOODLE), "Note").filled({"11": Mark(87.5, "")})[1][4] == "87,5"
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "message"),
+    [
+        (CANVAS, None, r'--column.*"Lab 2 \(7000\)", "Lab 3 \(7001\)"\.'),
+        (CANVAS.encode("cp1252"), "7001", "CSV UTF-8"),
+        (CANVAS.replace("5151", "5150"), "7001", "sheet.csv:5: .* has a row already"),
+        (CANVAS.replace('"Three, Student"', "Three, Student"), "7001", "sheet.csv:6: .*more cells"),
+        ("name,score\nann,3\n", None, "neither Canvas"),
+    ],
+)
+def test_a_doubtful_sheet_is_refused(saved, text, column, message):
+    with pytest.raises(WarpgradeError, match=message):
+        read_sheet(saved(text), column)
+
+
+def test_students_are_matched_by_what_their_platform_calls_an_id(saved):
+    sheet = read_sheet(saved(CANVAS), "Lab 3")
+    assert pairs(enrol(download("Canvas", Student("5150"), Student("9")), sheet)) == {
+        "9": ("9", None),
+        "5150": ("5150", "5150"),
+        "5151": (None, "5151"),
+        "5152": (None, "5152"),
+    }
+    exported = download("Gradescope", Student("5150"), Student("123"), Student("x", "", "TWO@example.edu"))
+    assert pairs(enrol(exported, sheet)) == {
+        "5150": ("5150", "5152"),
+        "123": ("123", "5150"),
+        "x": ("x", "5151"),
+    }
+
+
+def test_a_folder_is_matched_only_where_there_is_no_doubt(saved):
+    folders = download("folders", *map(Student, ("zoë_müller", "5150", "5151", "00124")))
+    matched = {
+        id: seat
+        for id, (work, seat) in pairs(enrol(folders, read_sheet(saved(CANVAS), "7001"))).items()
+        if work
+    }
+    assert matched == {"zoë_müller": "5150", "5150": None, "5151": None, "00124": None}
+
+
+def test_a_moodle_group_is_not_taken_for_the_participant_with_its_number(saved):
+    groups = download("Moodle", Student("13", "Team A"), Student("12", "Team Z"))
+    assert pairs(enrol(groups, read_sheet(saved(MOODLE), None))) == {
+        "11": ("13", "11"),
+        "12": ("13", "12"),
+        "12 (unknown)": ("12", None),
+        "13": (None, "13"),
+    }
+
+
+@pytest.mark.parametrize("form", AS_SAVED)
+def test_adjustments(saved, form):
+    text = AS_SAVED[form](ADJUSTMENTS.replace("00123", "123").replace("87.5", '"87,5"'))
+    assert read_adjustments(saved(text), {"00123", "ann", "bob"}, 100) == {
+        "00123": Adjustment(extension_days=2, note="ill, with a note"),
+        "ann": Adjustment(days_late=1, override=87.5),
+        "bob": Adjustment(excused=True, same_as="ann"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("override", "overide", '"overide" is unknown'),
+        ("87.5", "875", ":3: .*above the maximum"),
+        ("87.5", '"1,000"', ":3: .*two things"),
+        ("87.5", "nan", ":3: .*must be a number"),
+        ("bob", "rob", ':4: no student has the id "rob"'),
+        ("bob", "ann", ":4: .*has a row already"),
+    ],
+)
+def test_a_doubtful_adjustment_is_refused(saved, old, new, message):
+    with pytest.raises(WarpgradeError, match=message):
+        read_adjustments(saved(ADJUSTMENTS.replace(old, new)), {"00123", "ann", "bob"}, 100)
+
+
+DUE = datetime(2026, 3, 1, 23, 59, tzinfo=timezone.utc)
+POLICY = LatePolicy(percent_per_day=10, max_percent=50, grace_minutes=15, due=DUE)
+
+
+@pytest.mark.parametrize(
+    ("hours_late", "adjustment", "raw", "final"),
+    [
+        (0.25, Adjustment(), 80, 80),
+        (0.26, Adjustment(), 80, 72),
+        (49, Adjustment(), 80, 56),
+        (49, Adjustment(extension_days=2), 80, 72),
+        (900, Adjustment(), 80, 40),
+        (49, Adjustment(days_late=0), 80, 80),
+        (49, Adjustment(override=90), 80, 90),
+        (49, Adjustment(), None, None),
+        (None, Adjustment(), 80, None),
+        (None, Adjustment(days_late=1), 80, 72),
+    ],
+)
+def test_lateness_leaves_the_raw_score_alone(hours_late, adjustment, raw, final):
+    submitted = hours_late and DUE + timedelta(hours=hours_late)
+    work = Submission([Student("ann")], submitted=submitted, marked_late=True)
+    grade = grade_of(Enrolment(Student("ann"), work), Outcome("graded", raw), adjustment, POLICY)
+    assert (grade.outcome.raw, grade.final) == (raw, final)

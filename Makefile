@@ -21,8 +21,8 @@ lint: ## run the linters alone
 format: ## format the C++ and Python sources in place
 	@$(PYTHON) tools/check.py format
 
-bench: ## run the benchmarks [ONLY=name]
-	@$(PYTHON) tools/bench.py $(call given,ONLY)
+bench: doctor ## run the benchmarks that need neither a GPU nor root
+	$(PYTHON) benchmarks/make_test.py
 
 wheel: ## build the wheel into dist/
 	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist .

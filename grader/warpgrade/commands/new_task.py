@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="names the task, its file and its function")
 
 
-def _with_task(settings: str, name: str) -> str:
+def with_task(settings: str, name: str) -> str:
     listed = TASK_LIST.search(settings)
     if listed is None:
         raise WarpgradeError(f"{assignment.FILE} needs a line that begins with: tasks = [")
@@ -50,7 +50,7 @@ def execute(arguments: argparse.Namespace) -> int:
     # All that can fail comes before the first file is written.
     values = {"name": name, "hidden_size": 1000 + secrets.randbelow(9000)}
     files = {path: render(f"task/{template}.j2", **values) for path, template in templates.items()}
-    files[assignment.FILE] = _with_task((course.root / assignment.FILE).read_text(encoding="utf-8-sig"), name)
+    files[assignment.FILE] = with_task((course.root / assignment.FILE).read_text(encoding="utf-8-sig"), name)
     programs = provide_programs()
     for path, text in files.items():
         write_atomically(course.root / path, text)

@@ -1,0 +1,147 @@
+"""The instructor's commands: init, new-task, verify and handout."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from warpgrade import assignment
+from warpgrade.commands.new_task import with_task
+
+pytestmark = pytest.mark.xdist_group("authoring")
+
+
+@pytest.fixture(scope="module")
+def scaffold(warpgrade, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scaffold") / "my course"
+    assert warpgrade("init", folder, "--empty").returncode == 0
+    added = warpgrade("new-task", "axpy", cwd=folder)
+    assert added.returncode == 0, added.stderr
+    return folder
+
+
+@pytest.fixture
+def course(scaffold, tmp_path, monkeypatch):
+    monkeypatch.setenv("WARPGRADE_CACHE", str(scaffold.parent / "cache"))
+    return shutil.copytree(scaffold, tmp_path / "course")
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def failures(result):
+    """Each failed proof's claim and problems, as one text."""
+    assert result.returncode == 1, result.stdout + result.stderr
+    return re.findall(r"^FAILED +(.*(?:\n {10}.*)*)", result.stdout, re.MULTILINE)
+
+
+@pytest.mark.parametrize("folder", [".", "examples/primitives"])
+def test_our_assignments_are_sound(warpgrade, root, folder):
+    result = warpgrade("verify", "--seeds", "2", cwd=root / folder)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_verify_fails_for_a_loose_tolerance_and_a_misfiled_sample(warpgrade, course):
+    edit(course / "reference/axpy/task.toml", '"8 * 2^-24"', "0.01")
+    (course / "samples/timeout/right").mkdir(parents=True)
+    shutil.copy(course / "reference/axpy/axpy.cu", course / "samples/timeout/right")
+    tolerance, sample = failures(warpgrade("verify", "--seeds", "1", cwd=course))
+    assert "task.toml: tolerance: an answer from inputs rounded to half would earn points" in tolerance
+    assert "samples/timeout/right: axpy gets passed" in sample
+
+
+def test_verify_fails_for_a_racy_reference(warpgrade, course):
+    race = "__shared__ int last; last = i; if (last < 0) return; if (i < n)"
+    edit(course / "reference/axpy/axpy.cu", "if (i < n)", race.replace("last;", "volatile last;", 1))
+    [solution] = failures(warpgrade("verify", "--seeds", "1", cwd=course))
+    assert "reference/axpy/axpy.cu:3: race" in solution
+
+
+def test_a_mistake_in_a_description_gets_file_key_and_cure(warpgrade, course):
+    edit(course / "reference/axpy/task.toml", "weight", "wieght")
+    result = warpgrade("verify", cwd=course)
+    assert result.returncode == 2
+    assert re.search(r'reference/axpy/task.toml: cases\[2\].wieght: .*\n.*"weight"', result.stderr)
+
+
+def test_descriptions_saved_on_windows_read_the_same(warpgrade, course):
+    for file in course.rglob("*.toml"):
+        file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
+    assert warpgrade("new-task", "second", cwd=course).returncode == 0
+    assert "2 tasks, 20 points" in warpgrade("doctor", cwd=course).stdout
+
+
+@pytest.mark.parametrize(
+    "listed", ["[]", '["a"]', "[ 'a', ]  # [x]", '[\n  "a",  # "b"]\n  # "c",\n]', "[ # none\n]"]
+)
+def test_new_task_extends_the_list_however_it_is_laid_out(listed, tmp_path):
+    file = tmp_path / "assignment.toml"
+    file.write_text(f"format = 1\ntasks = {listed}\n[target]\n")
+    before = assignment.read_toml(file)
+    file.write_text(with_task(file.read_text(), "new"))
+    assert assignment.read_toml(file) == {**before, "tasks": [*before["tasks"], "new"]}
+
+
+def test_nothing_is_overwritten(warpgrade, course):
+    before = {path: path.read_bytes() for path in course.rglob("*") if path.is_file()}
+    for words in (
+        ["init", "."],
+        ["new-task", "axpy"],
+        ["new-task", "../up"],
+        ["handout", "--out", "student"],
+    ):
+        assert warpgrade(*words, cwd=course).returncode == 2
+    assert {path: path.read_bytes() for path in course.rglob("*") if path.is_file()} == before
+
+
+def test_init_warns_of_public_solutions_and_makes_a_fresh_secret(warpgrade, scaffold, tmp_path):
+    assert "are public" in warpgrade("init", tmp_path).stdout
+    secret = tmp_path / "secret.txt"
+    assert len(secret.read_text()) > 60 and secret.read_text() != (scaffold / "secret.txt").read_text()
+    assert secret.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "message"),
+    [
+        ("reference/axpy/axpy.cu", "student/axpy.cu", "is the solution"),
+        ("reference/axpy/oracle.cpp", "student/axpy.cu", "is not the recorded stub"),
+        ("reference/axpy/axpy.cu", "materials/hint.md", "hint.md would give away reference/axpy/axpy.cu"),
+        ("reference/axpy/hidden.toml", "materials/x", "would give away reference/axpy/hidden.toml"),
+        ("secret.txt", "materials/x", "would give away secret.txt"),
+    ],
+)
+def test_a_handout_that_would_leak_is_refused(warpgrade, course, source, target, message):
+    (course / "materials").mkdir()
+    shutil.copy(course / source, course / target)
+    result = warpgrade("handout", "--out", "out", cwd=course)
+    assert result.returncode == 2
+    assert message in result.stderr
+    assert not (course / "out").exists()
+
+
+@pytest.mark.xdist_group("references")
+def test_the_handout_grades_without_holding_anything_private(warpgrade, root, tmp_path):
+    out = tmp_path / "handout"
+    written = warpgrade("handout", "--out", out)
+    assert written.returncode == 0, written.stderr
+
+    files = [path.relative_to(out) for path in out.rglob("*") if path.is_file()]
+    assert {path.parts[0] for path in files if path.suffix in (".cu", ".h")} == {"student"}
+    assert not [path for path in files if path.name in ("hidden.toml", "secret.txt") or "tests" in path.parts]
+    assert not [path for path in files if path.suffix in (".o", ".a", ".so", ".ptx", ".j2")]
+
+    shutil.copy(root / "reference/sgemm_naive/sgemm_naive.cu", out / "student")
+    made = subprocess.run(["make", "test", "DEVICE=cpu"], cwd=out, capture_output=True, text=True)
+    assert made.returncode == 0, made.stdout + made.stderr
+    assert "belong to hidden cases" in made.stdout
+    again = ["./run_grader.py", "grade", "student", "--task", "sgemm_naive", "--device", "cpu", "--json", "r"]
+    subprocess.run(again, cwd=out, check=True, capture_output=True)
+    [task] = json.loads((out / "r").read_text())["tasks"]
+    assert task["runtime"]["reference_recorded"]
+    assert task["score"] + task["hidden_points"] == pytest.approx(task["max_score"])

@@ -1,6 +1,6 @@
 """The installed package, in a clean environment and away from the checkout.
 
-The wheels here pack the programs that are already built. WARPGRADE_COMPILE_WHEELS=1 makes them compile their own.
+The wheels pack the programs that are already built. WARPGRADE_COMPILE_WHEELS=1 has them compile their own.
 """
 
 import os

@@ -1,13 +1,14 @@
 """Grades one submission. Every command that needs the judge's opinion comes through here."""
 
 import os
-import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
 from warpgrade import judge
 from warpgrade.assignment import Assignment
+from warpgrade.errors import WarpgradeError
+from warpgrade.protection import protect
 from warpgrade.report import FAILURES, Machine, Outline, Progress, Report
 from warpgrade.setup.programs import Programs, provide_programs
 from warpgrade.submission import find_files, read_source
@@ -28,7 +29,7 @@ class Options(NamedTuple):
     jobs: int | None = None
     threads: int | None = None
     deadline_seconds: float | None = None
-    protect: Sequence[Path] = ()
+    protect: Sequence[Path] = ()  # Kept from submissions, beside the assignment's private files.
 
 
 DEFAULTS = Options()
@@ -59,10 +60,6 @@ class Grader:
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Report:
         """Staff mode also protects the assignment's private files, or fails and says why it can't."""
-        if options.mode == "student" and os.geteuid() == 0:
-            # Root can shut its sandbox's user out even without Landlock. A student goes on regardless.
-            protect: list[str | Path] = [self.programs.warden, "protect", *self.assignment.private_paths()]
-            subprocess.run(protect, capture_output=True, check=False)
         files = {
             task: found[0] if len(found) == 1 else found or None
             for task, found in self.candidates(submission).items()
@@ -86,16 +83,22 @@ class Grader:
         """Any of the judge's commands that take a request like that of `grade`."""
         self.assignment.require_tasks(options.tasks or ())
         request = {key: value for key, value in options._asdict().items() if value is not None}
-        request["protect"] = [path.resolve() for path in options.protect]
         if options.input:
             request["input"] = options.input.absolute()
         if options.mode == "staff":
             request["secret"] = self.assignment.secret()
-            request["protect"] += self.assignment.private_paths()
+        self._protect(request.pop("protect"), required=options.mode == "staff")
         request |= {"assignment": self.assignment.as_request(), "nvcc": self.programs.nvcc}
         return judge.ask(
             self.programs, command, {**request, "cache": self.assignment.cache, **more}, on_progress
         )
+
+    def _protect(self, paths: Sequence[Path], *, required: bool) -> None:
+        # A student's run goes on with what is available, to which only root can add anything.
+        if required or os.geteuid() == 0:
+            refusal = protect(self.programs, [*paths, *self.assignment.private_paths()])["refusal"]
+            if refusal and required:
+                raise WarpgradeError(f"submissions can't be confined on this machine: {refusal}")
 
 
 def machine(programs: Programs, cache: Path) -> Machine:

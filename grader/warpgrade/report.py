@@ -179,7 +179,6 @@ class Machine(TypedDict):
     gpu_problem: str
     toolchain: str
     toolchain_problem: str
-    protection: dict[str, object]
     key: str
 
 

@@ -4,6 +4,7 @@ import argparse
 import platform
 
 from warpgrade import __version__, assignment, grading, layout
+from warpgrade.protection import Protections, protect
 from warpgrade.report import Machine
 from warpgrade.setup.programs import provide_programs, usable_cores
 
@@ -20,14 +21,14 @@ def _gpus(machine: Machine) -> list[str]:
     ]
 
 
-def _protections(machine: Machine) -> list[str]:
-    def word(value: object) -> str:
-        return ("yes" if value else "no") if isinstance(value, bool) else str(value)
-
+def _protections(found: Protections) -> list[str]:
     return [
-        f"{key.replace('_', ' ')}: {word(value)}"
-        for key, value in machine["protection"].items()
-        if value != ""
+        f"Landlock: {'version ' + str(found['landlock']) if found['landlock'] else 'no'}",
+        f"seccomp: {'yes' if found['seccomp'] else 'no'}",
+        f"separate user: {'yes' if found['separate_user'] else 'no'}",
+        f"Not enough to grade a class: {found['refusal']}"
+        if found["refusal"]
+        else "Enough to grade a class.",
     ]
 
 
@@ -43,7 +44,7 @@ def execute(arguments: argparse.Namespace) -> int:
         ],
         "Toolchain": [machine["toolchain_problem"] or machine["toolchain"], str(programs.nvcc)],
         "GPU": _gpus(machine),
-        "Protections": _protections(machine),
+        "Protections": _protections(protect(programs)),
     }
     for label, lines in rows.items():
         print(f"{label:13}" + f"\n{'':13}".join(lines))

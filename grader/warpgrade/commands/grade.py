@@ -59,7 +59,8 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.html:
         from warpgrade.html import write_student_page
 
-        write_student_page(report, arguments.folder, arguments.html)
+        command = _command_for(None, report["seed"], arguments, grader.assignment.root)
+        write_student_page(report, arguments.folder, arguments.html, command)
     _print(report, arguments, grader.assignment.root)
     return grading.exit_status(report)
 
@@ -73,8 +74,8 @@ def _print(report: Report, arguments: argparse.Namespace, course: Path) -> None:
     print_report(report, Context(arguments.folder, command, arguments.verbose))
 
 
-def _command_for(task: str, seed: int | None, arguments: argparse.Namespace, course: Path) -> str:
-    """The command that grades one task again, in the form that the reader is likely to have typed."""
+def _command_for(task: str | None, seed: int | None, arguments: argparse.Namespace, course: Path) -> str:
+    """The command that grades again, in the form that the reader is likely to have typed."""
     values = {"task": task, "seed": seed, "input": arguments.input}
     values["device"] = None if arguments.device == "auto" else arguments.device
     beyond_make = {"runtime": arguments.runtime, "assignment": arguments.assignment}

@@ -2,7 +2,7 @@
 
 import argparse
 
-from warpgrade import assignment
+from warpgrade import assignment, late
 from warpgrade.authoring import stubs
 from warpgrade.authoring.soundness import Proofs
 from warpgrade.errors import WarpgradeError
@@ -23,6 +23,7 @@ def execute(arguments: argparse.Namespace) -> int:
         raise WarpgradeError("--seeds must be at least 1.")
     grader = Grader(assignment.load(arguments.assignment))
     outline = grader.outline()
+    late.read_policy(grader.assignment)
     grader.assignment.require_solutions("verify")
     tasks = list(dict.fromkeys(arguments.task or grader.assignment.tasks))
     grader.assignment.require_tasks(tasks)

@@ -1,0 +1,22 @@
+file(GLOB_RECURSE embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS build.sh headers/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
+foreach(name IN LISTS embedded)
+  file(READ ${name} text)
+  string(APPEND embedded_entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+configure_file(embedded_files.cpp.in embedded_files.cpp @ONLY)
+
+add_library(warpgrade_toolchain STATIC
+  builder.cpp cache.cpp compilation.cpp diagnosis.cpp hints.cpp host_lines.cpp messages.cpp plugin.cpp ptxas.cpp
+  recipe.cpp record.cpp submission_files.cpp symbols.cpp text.cpp toolchain.cpp toolkit.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+target_link_libraries(warpgrade_toolchain PUBLIC warpgrade_sandbox)
+set_target_properties(warpgrade_toolchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# Its time goes into waiting for nvcc, and optimising would double its own build.
+target_compile_options(warpgrade_toolchain PRIVATE -O0)
+add_dependencies(warpgrade_toolchain warpgrade-warden)
+
+warpgrade_unit_test(toolchain warpgrade_toolchain)
+if(TARGET test_toolchain)
+  target_compile_definitions(test_toolchain PRIVATE WARPGRADE_NVCC="${WARPGRADE_NVCC}")
+endif()

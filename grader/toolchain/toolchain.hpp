@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -17,6 +18,8 @@ struct Options {
   std::filesystem::path cache;
   bool reuse_cached = true;
   int architecture = 80;
+  unsigned compile_seconds = 60;  // Of processor time, for one file.
+  std::uint64_t compile_memory_bytes = std::uint64_t{3} << 30;
 };
 
 struct Source {
@@ -57,10 +60,11 @@ class Toolchain {
   explicit Toolchain(const Options& options);
   ~Toolchain();
 
-  std::string version() const;
+  std::string version() const;  // Such as "13.0.88".
   Build build(const Source& source) const;
-  // Turns each finding's `host_stack` into the innermost line of the submission, and clears it.
-  void locate(const Build& build, std::vector<Finding>& findings) const;
+  // Turns each finding's `host_stack` into the innermost line of the submission, unless it names a line
+  // already, and clears it. A return address must have been moved back into its call.
+  void locate(const Build& build, std::vector<Finding>& findings, bool in_gpu_program = false) const;
   // Compiles trusted host code, such as an oracle, into a cached shared library.
   std::filesystem::path build_plugin(const std::filesystem::path& file,
                                      const std::vector<std::filesystem::path>& includes) const;

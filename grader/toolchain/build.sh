@@ -1,0 +1,28 @@
+# Runs the stages that steps.sh defines. Each leaves STAGE.log and STAGE.status; one that never ran, neither.
+. ./steps.sh
+
+stage() {
+  (set -e; "$1") > "$1.log" 2>&1
+  echo $? > "$1.status"
+}
+passed() {
+  read -r status 2> /dev/null < "$1.status" && [ "$status" = 0 ]
+}
+beside() {
+  if [ "$SIDE_BY_SIDE" = 1 ]; then stage "$1" & else stage "$1"; fi
+}
+
+beside host
+host_job=$!
+stage device
+if passed device; then
+  beside assemble
+  stage embed
+fi
+wait $host_job
+if passed host && passed embed; then stage object; fi
+if passed object; then
+  beside gpu_link
+  stage cpu_link
+fi
+wait

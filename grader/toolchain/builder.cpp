@@ -1,0 +1,161 @@
+#include "toolchain/builder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/files.hpp"
+#include "common/grader_error.hpp"
+#include "common/sha256.hpp"
+#include "sandbox/output.hpp"
+#include "toolchain/diagnosis.hpp"
+#include "toolchain/ptxas.hpp"
+#include "toolchain/recipe.hpp"
+#include "toolchain/record.hpp"
+#include "toolchain/text.hpp"
+
+namespace warpgrade::toolchain {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* record_file = "build.json";
+
+std::optional<Build> load_build(const fs::path& entry) {
+  auto build = from_record(read_file(entry / record_file).value_or(""));
+  if (!build) return std::nullopt;
+  for (fs::path* program : {&build->cpu_program, &build->gpu_program}) {
+    if (program->empty()) continue;
+    *program = entry / *program;
+    std::error_code missing;
+    if (fs::file_size(*program, missing) == 0 || missing) return std::nullopt;
+  }
+  return build;
+}
+
+class Builder {
+ public:
+  Builder(const Options& options, const Source& source, const Cache& cache)
+      : options_(options),
+        source_(source),
+        cache_(cache),
+        toolkit_(describe_toolkit(options.nvcc, options.architecture, source.gpu_architecture, cache)),
+        files_(gather_files(source)),
+        root_(fs::weakly_canonical(fs::absolute(source.root)).lexically_relative(files_.base)) {}
+
+  Build build() const {
+    const sandbox::Command command = build_command(toolkit_, options_, source_, files_);
+    const std::string key = key_of(command);
+    Build build = files_.refusal ? Build{.findings = {*files_.refusal}} : find_or_make(command, key);
+    build.key = key;
+    for (const auto& [name, text] : files_.texts) build.file_hashes[from_root(name)] = sha256(text);
+    return build;
+  }
+
+ private:
+  std::string from_root(const fs::path& name) const { return name.lexically_relative(root_); }
+
+  std::string key_of(const sandbox::Command& command) const {
+    // Our own program decides what the findings say.
+    std::string inputs = toolkit_.fingerprint + file_stamp("/proc/self/exe");
+    const auto add = [&](std::string_view part) { inputs += fmt::format("{}:{}", part.size(), part); };
+    for (const fs::path& library : libraries_for(options_, source_)) add(file_stamp(library));
+    for (const std::string& library : source_.forbidden_libraries) add(library);
+    add(source_.signature);
+    add(root_.string());
+    for (const auto& [name, text] : command.files) {
+      add(name.string());
+      add(text);
+    }
+    return sha256(inputs);
+  }
+
+  Build find_or_make(const sandbox::Command& command, const std::string& key) const {
+    if (const auto entry = cache_.find(key)) {
+      if (auto build = load_build(*entry)) return *build;
+      fs::remove_all(*entry);
+    }
+    const Compilation compilation(command, libraries_for(options_, source_));
+    check_end(compilation);
+    const Diagnosis diagnosis = diagnose(source_, files_, compilation);
+    if (diagnosis.doubtful) prove_toolchain();
+    Build build = described(compilation, diagnosis);
+    if (diagnosis.doubtful || compilation.outcome().end != sandbox::Outcome::End::exited) return build;
+
+    Cache::Files kept;
+    const bool is_refused = std::ranges::any_of(
+        build.findings, [](const Finding& finding) { return finding.kind != FindingKind::unsupported; });
+    const auto keep = [&](const char* name, const char* stage) -> fs::path {
+      std::string bytes = !is_refused && compilation.passed(stage) ? compilation.file(name) : "";
+      return !bytes.empty() && kept.emplace(name, std::move(bytes)).second ? name : "";
+    };
+    build.cpu_program = keep("cpu_program", "cpu_link");
+    build.gpu_program = keep("gpu_program", "gpu_link");
+    kept[record_file] = to_record(build);
+    const auto stored = load_build(cache_.store(key, kept));
+    if (!stored) throw GraderError("the build cache is damaged: remove " + options_.cache.string());
+    return *stored;
+  }
+
+  // Only the stated limits are the student's to answer for.
+  void check_end(const Compilation& compilation) const {
+    using End = sandbox::Outcome::End;
+    const sandbox::Outcome& outcome = compilation.outcome();
+    const bool ended_well = outcome.end == End::exited && outcome.code == 0;
+    if (ended_well && compilation.passed("cpu_link") && !compilation.failed_stage()) return;
+    compilation.check_machine();
+    if (outcome.end == End::out_of_memory && outcome.limit < options_.compile_memory_bytes) {
+      throw GraderError(
+          fmt::format("the compiler {}, which is all that this machine can give", describe(outcome)));
+    }
+    if (outcome.limit == 0 && (!ended_well || !compilation.failed_stage())) {
+      throw GraderError("the compile was cut short: its script " + describe(outcome));
+    }
+  }
+
+  // Builds a file that cannot be at fault.
+  void prove_toolchain() const {
+    Source control = source_;
+    control.postlude = source_.stand_alone ? "int main() {}" : "extern \"C\" void warpgrade_call() {}";
+    const SubmissionFiles files{.texts = {{"control.cu", "__global__ void warpgrade_control() {}\n"}},
+                                .main = "control.cu"};
+    const Compilation compilation(build_command(toolkit_, options_, control, files),
+                                  libraries_for(options_, control));
+    check_end(compilation);
+    if (const auto stage = compilation.failed_stage()) {
+      throw GraderError("the toolchain fails even on an empty file:\n" +
+                        compilation.log(*stage).substr(0, 2000));
+    }
+  }
+
+  Build described(const Compilation& compilation, const Diagnosis& diagnosis) const {
+    const std::string prefix = (submission_folder / root_ / "").lexically_normal();
+    std::string log = replaced(diagnosis.log, compilation.folder() + "/toolkit", toolkit_.programs.string());
+    log = replaced(replaced(log, compilation.folder() + '/', ""), prefix, "");
+    sandbox::CappedText capped(sandbox::Limits{}.kept_output_bytes);
+    capped.append(log);
+    Build build{.findings = diagnosis.findings,
+                .diagnostics = capped.text(),
+                .source_root = (fs::path(compilation.folder()) / prefix).parent_path(),
+                .kernels = kernel_resources(compilation.log("assemble"))};
+    for (Finding& finding : build.findings) {
+      finding.where.file = from_root(finding.where.file.empty() ? files_.main : finding.where.file);
+      finding.message = replaced(finding.message, prefix, "");
+    }
+    return build;
+  }
+
+  const Options& options_;
+  const Source& source_;
+  const Cache& cache_;
+  Toolkit toolkit_;
+  SubmissionFiles files_;
+  fs::path root_;  // Relative to the base of `files_`.
+};
+
+}  // namespace
+
+Build build_source(const Options& options, const Source& source, const Cache& cache) {
+  return Builder(options, source, cache).build();
+}
+
+}  // namespace warpgrade::toolchain

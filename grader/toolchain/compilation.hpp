@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sandbox/process.hpp"
+#include "toolchain/submission_files.hpp"
+
+namespace warpgrade::toolchain {
+
+// A line of the submission after preprocessing: no comments, no disabled code, macros expanded.
+struct CodeLine {
+  SourceLocation where;
+  std::string text;
+};
+
+// One finished run of build.sh, and what it left.
+class Compilation {
+ public:
+  Compilation(sandbox::Command command, const std::vector<std::filesystem::path>& libraries);
+
+  const sandbox::Outcome& outcome() const { return outcome_; }
+  std::string folder() const { return process_.scratch(); }
+  std::string file(std::string_view name) const;
+  std::string log(std::string_view stage) const;
+  bool passed(std::string_view stage) const { return status(stage) == 0; }
+  // The first stage that ran and failed, in the order in which their messages are most useful.
+  std::optional<std::string_view> failed_stage() const;
+  std::vector<CodeLine> code() const;
+
+  // Throws a GraderError if the machine killed a stage or ran out of room.
+  void check_machine() const;
+
+ private:
+  std::optional<int> status(std::string_view stage) const;
+
+  sandbox::Process process_;
+  sandbox::Outcome outcome_;
+};
+
+// The name in a compiler's message, relative to the submission's base; empty if it names another file.
+std::string submission_name(std::string_view spelling);
+
+}  // namespace warpgrade::toolchain

@@ -1,0 +1,4 @@
+// Another of the headers of cuBLAS.
+#pragma once
+
+#include <cublas_v2.h>

@@ -1,0 +1,4 @@
+// Lets an unused include of the device side of cuRAND compile.
+#pragma once
+
+#include <curand.h>

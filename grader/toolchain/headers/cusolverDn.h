@@ -1,0 +1,2 @@
+// Lets an unused include of cuSOLVER compile.
+#pragma once

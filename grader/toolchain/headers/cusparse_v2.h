@@ -1,0 +1,2 @@
+// Lets an unused include of cuSPARSE compile.
+#pragma once

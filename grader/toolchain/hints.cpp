@@ -1,0 +1,127 @@
+#include "toolchain/hints.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "toolchain/text.hpp"
+
+namespace warpgrade::toolchain {
+namespace {
+
+std::string_view source_line(const SubmissionFiles& files, const SourceLocation& where) {
+  const auto file = files.texts.find(where.file);
+  if (file == files.texts.end()) return {};
+  const auto lines = split(file->second);
+  const auto index = static_cast<std::size_t>(where.line) - 1;
+  return index < lines.size() ? lines[index] : "";
+}
+
+std::string underscore_cure(std::string_view line) {
+  constexpr auto keywords = std::to_array<std::string_view>(
+      {"__global__", "__device__", "__host__", "__shared__", "__constant__", "__restrict__",
+       "__forceinline__", "__launch_bounds__", "__syncthreads", "__syncwarp"});
+  for (const std::string_view word : words_of(line)) {
+    for (const std::string_view keyword : keywords) {
+      const bool is_stripped = word != keyword && replaced(word, "_", "") == replaced(keyword, "_", "");
+      // Without any underscore, such a word is more often a variable, unless it starts a declaration.
+      const bool starts_line =
+          words_of(line).front().data() == word.data() && contains(line, std::string(word) + ' ');
+      if (is_stripped && (contains(word, "_") || starts_line || keyword.starts_with("__sync"))) {
+        return fmt::format("Write {} in place of {}: chat programs swallow the double underscores.", keyword,
+                           word);
+      }
+    }
+  }
+  return {};
+}
+
+std::string character_cure(std::string_view line) {
+  if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+  const std::string_view code = line.substr(0, std::min({line.find("//"), line.find("/*"), line.find('"')}));
+  const auto* odd =
+      std::ranges::find_if(code, [](char byte) { return static_cast<unsigned char>(byte) > 127; });
+  if (odd == code.end()) return {};
+  return fmt::format(
+      "Column {} holds a non-ASCII character, such as a no-break space or a typographic quote or comma from "
+      "pasted text. It may look like an ordinary one: retype it.",
+      odd - code.begin() + 1);
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replacing = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replacing, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::vector<Finding> encoding_findings(const SubmissionFiles& files) {
+  std::vector<Finding> findings;
+  for (const auto& [name, text] : files.texts) {
+    const bool has_mark = text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
+    if (!has_mark && !contains(std::string_view(text).substr(0, 2), std::string_view("\0", 1))) continue;
+    findings.push_back({.kind = FindingKind::compile,
+                        .where = {name, 1},
+                        .message = "this file is saved as UTF-16 or is not text, so nvcc cannot read it",
+                        .cure = "Save it as UTF-8. In Windows PowerShell, `>` writes UTF-16."});
+  }
+  return findings;
+}
+
+std::string cure_for(const CompilerError& error, const SubmissionFiles& files) {
+  const std::string_view line = source_line(files, error.where);
+  if (contains(error.text, "No such file") || contains(error.text, "Permission denied") ||
+      contains(error.text, "file not found")) {
+    return "A file can include the system's and CUDA's headers, and files inside the submission. Check the "
+           "name and its letter case, and that the file was handed in.";
+  }
+  if (line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>") || line.starts_with("=======")) {
+    return "Git marked a merge conflict here. Keep one side and delete the marks.";
+  }
+  const std::string cure = underscore_cure(line);
+  return cure.empty() ? character_cure(line) : cure;
+}
+
+std::string_view function_name(std::string_view signature) {
+  const auto words = words_of(signature.substr(0, signature.find('(')));
+  return words.empty() ? "" : words.back();
+}
+
+Finding uncallable_function(const Source& source, const SubmissionFiles& files,
+                            const std::vector<CodeLine>& code) {
+  const std::string_view wanted = function_name(source.signature);
+  Finding finding{
+      .kind = FindingKind::compile,
+      .where = {files.main},
+      .message = fmt::format("this file does not define {}", wanted),
+      .cure = fmt::format("Define it outside any namespace, as a host function: {}", source.signature)};
+  std::size_t closest = wanted.size() / 3 + 1;
+  for (const CodeLine& line : code) {
+    for (const std::string_view word : words_of(line.text)) {
+      if (word.size() > 2 * wanted.size()) continue;
+      if (word == wanted) {
+        finding.where = line.where;
+        finding.message = fmt::format("{} is not defined in the form that the grader calls", wanted);
+        return finding;
+      }
+      const std::size_t distance = edit_distance(lower_case(word), lower_case(wanted));
+      if (distance >= closest || !contains(replaced(line.text, " ", ""), std::string(word) + '(')) continue;
+      closest = distance;
+      finding.where = line.where;
+      finding.message = fmt::format("this file defines {}, but the function must be named {}", word, wanted);
+    }
+  }
+  return finding;
+}
+
+}  // namespace warpgrade::toolchain

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "toolchain/compilation.hpp"
+#include "toolchain/messages.hpp"
+
+namespace warpgrade::toolchain {
+
+// A finding for each file that is UTF-16, of which the compiler can make nothing.
+std::vector<Finding> encoding_findings(const SubmissionFiles& files);
+
+// The likely cure for an error, or nothing.
+std::string cure_for(const CompilerError& error, const SubmissionFiles& files);
+
+// The name in a signature such as "void f(int n)".
+std::string_view function_name(std::string_view signature);
+
+// Explains why the task's function cannot be called: it is missing, misspelt or has other parameters.
+Finding uncallable_function(const Source& source, const SubmissionFiles& files,
+                            const std::vector<CodeLine>& code);
+
+}  // namespace warpgrade::toolchain

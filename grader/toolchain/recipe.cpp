@@ -1,0 +1,121 @@
+#include "toolchain/recipe.hpp"
+
+#include <fmt/core.h>
+
+#include "sandbox/machine.hpp"
+#include "toolchain/embedded_files.hpp"
+#include "toolchain/text.hpp"
+
+namespace warpgrade::toolchain {
+namespace fs = std::filesystem;
+namespace {
+
+// Under root the compiler is another user, who reaches a toolkit in a private folder only through a link.
+constexpr std::string_view toolkit_link = "toolkit";
+
+std::string unit_text(const Source& source, const SubmissionFiles& files) {
+  return fmt::format(
+      "#include <warpgrade_compatibility.h>\n#line 1 \"{}\"\n{}\n#include \"{}{}\"\n#line 1 \"{}\"\n{}\n",
+      prelude_name, source.prelude, submission_folder, files.main, postlude_name, source.postlude);
+}
+
+// nvcc's steps come in pairs, a preprocessor run and then the program that reads its result.
+std::map<std::string, std::string> compile_stages(const Toolkit& toolkit) {
+  std::map<std::string, std::string> stages;
+  for (const std::string& step : toolkit.steps) {
+    const bool preprocesses = contains(step, " -E ");
+    const char* stage = "embed";
+    if (preprocesses) stage = contains(step, "-D__CUDA_ARCH__=") ? "device" : "host";
+    if (step.starts_with("cudafe++")) stage = "host";
+    if (contains(step.substr(0, step.find(" -")), "cicc")) stage = "device";
+    if (!preprocesses && contains(step, " -c ")) stage = "object";
+    // Both sides read a module name that we write, in place of one waiting for the other to make it up.
+    stages[stage] += replaced(step, " --gen_module_id_file", "") + '\n';
+  }
+  return stages;
+}
+
+std::string link_command(const Source& source, std::string_view program, std::string_view runtime) {
+  // gold links in a third of the time, and comes with binutils until 2.44.
+  return fmt::format(
+      "LD_LIBRARY_PATH= g++ {} -no-pie -pthread -Wl,--gc-sections,--no-demangle -o {} unit.o "
+      "-Wl,--whole-archive {} {} -lrt -ldl\n",
+      fs::exists("/usr/bin/ld.gold") ? "-fuse-ld=gold" : "", program,
+      source.stand_alone ? "" : "libwarpgrade_harness.a", runtime);
+}
+
+std::string real_runtime(const Toolkit& toolkit, const Source& source) {
+  std::string flags = "-Wl,--no-whole-archive " + toolkit.variables.at("LIBRARIES");
+  for (const std::string& flag : source.gpu_link_flags) flags += ' ' + shell_quoted(flag);
+  for (const fs::path& folder : toolkit.library_folders) {
+    if (source.uses_vendor_libraries && folder.filename() != "stubs") {
+      flags += " -Wl,-rpath," + shell_quoted(folder.string());
+    }
+  }
+  return flags + " -lcudart_static";
+}
+
+std::string steps_text(const Toolkit& toolkit, const Options& options, const Source& source) {
+  auto stages = compile_stages(toolkit);
+  stages["assemble"] =
+      fmt::format("ptxas -arch=sm_{} -m64 -v unit.ptx -o unit.cubin\n", options.architecture);
+  stages["object"] += "nm -uP unit.o > imports\n";
+  if (!source.stand_alone) {
+    // The student's own main(), or a global named `read`, must not take the place of the harness's.
+    stages["object"] += "objcopy -w -L '!*warpgrade*' -L '!DW.*' -L '[a-zA-Z]*' -L '__[a-z]*' unit.o\n";
+  }
+  stages["cpu_link"] =
+      source.uses_vendor_libraries
+          ? ""
+          : link_command(source, "cpu_program", "libwarpgrade_cudart.a -Wl,--no-whole-archive");
+  stages["gpu_link"] =
+      source.gpu_architecture ? link_command(source, "gpu_program", real_runtime(toolkit, source)) : "";
+
+  std::string script;
+  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "CICC_PATH", "NVVMIR_LIBRARY_DIR"}) {
+    if (toolkit.variables.contains(name)) {
+      script += fmt::format("export {}=\"{}\"\n", name, toolkit.variables.at(name));
+    }
+  }
+  for (const auto& [name, commands] : stages) script += fmt::format("{}() {{\n:\n{}}}\n", name, commands);
+  if (sandbox::is_system_path(toolkit.programs)) return script;
+  return replaced(script, toolkit.programs.string(), fmt::format("$HOME/{}", toolkit_link));
+}
+
+}  // namespace
+
+std::vector<fs::path> libraries_for(const Options& options, const Source& source) {
+  std::vector<fs::path> libraries;
+  if (!source.stand_alone) libraries.push_back(options.libraries / "libwarpgrade_harness.a");
+  if (!source.uses_vendor_libraries) libraries.push_back(options.libraries / "libwarpgrade_cudart.a");
+  return libraries;
+}
+
+sandbox::Command build_command(const Toolkit& toolkit, const Options& options, const Source& source,
+                               const SubmissionFiles& files) {
+  constexpr std::uint64_t room_for_two_compilers = std::uint64_t{2} << 30;
+  sandbox::Command command{
+      .arguments = {"/bin/sh", "build.sh"},
+      .environment = {{"SIDE_BY_SIDE", sandbox::usable_memory() >= room_for_two_compilers ? "1" : "0"}},
+      .readable = toolkit.folders,
+      .limits = {.memory_bytes = options.compile_memory_bytes, .cpu_seconds = options.compile_seconds},
+      .files = {{unit_file, unit_text(source, files)},
+                {"unit.module_id", "_00000000_7_unit_cu_00000000"},
+                {"steps.sh", steps_text(toolkit, options, source)}},
+      .links = {{toolkit_link, toolkit.programs}}};
+
+  // A graded file sees the same headers on every machine. Any other gets the real ones where they exist.
+  const fs::path headers =
+      source.stand_alone || source.uses_vendor_libraries ? fallback_headers : overriding_headers;
+  for (const auto& [name, text] : embedded_files()) {
+    const bool is_header = name.starts_with("headers/");
+    command.files[is_header ? headers / name.substr(name.find('/') + 1) : fs::path(name)] = text;
+  }
+  const fs::path submission = submission_folder;
+  for (const auto& [name, text] : files.texts) command.files[submission / name] = text;
+  command.files["steps.sh"] +=
+      fmt::format("ln -s {} task-folder\n", shell_quoted((submission / files.main).parent_path().string()));
+  return command;
+}
+
+}  // namespace warpgrade::toolchain

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sandbox/process.hpp"
+#include "toolchain/submission_files.hpp"
+#include "toolchain/toolkit.hpp"
+
+namespace warpgrade::toolchain {
+
+// How the compiler names the harness's text around the student's file.
+inline constexpr std::string_view prelude_name = "<prelude>";
+inline constexpr std::string_view postlude_name = "<the grader's call>";
+
+// The archives that the programs are linked with.
+std::vector<std::filesystem::path> libraries_for(const Options& options, const Source& source);
+
+// One confined command that compiles and links. It holds all of its inputs but the libraries.
+sandbox::Command build_command(const Toolkit& toolkit, const Options& options, const Source& source,
+                               const SubmissionFiles& files);
+
+}  // namespace warpgrade::toolchain

@@ -1,0 +1,32 @@
+#include "toolchain/record.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace warpgrade::toolchain {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResources, registers, spill_bytes, stack_bytes)
+
+std::string to_record(const Build& build) {
+  nlohmann::json record;
+  record["findings"] = build.findings;
+  record["diagnostics"] = build.diagnostics;
+  record["cpu_program"] = build.cpu_program.string();
+  record["gpu_program"] = build.gpu_program.string();
+  record["source_root"] = build.source_root;
+  record["kernels"] = build.kernels;
+  return record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::optional<Build> from_record(const std::string& record) try {
+  const auto json = nlohmann::json::parse(record);
+  return Build{.findings = json.at("findings"),
+               .diagnostics = json.at("diagnostics"),
+               .cpu_program = json.at("cpu_program").get<std::string>(),
+               .gpu_program = json.at("gpu_program").get<std::string>(),
+               .source_root = json.at("source_root"),
+               .kernels = json.at("kernels")};
+} catch (const nlohmann::json::exception&) {
+  return std::nullopt;
+}
+
+}  // namespace warpgrade::toolchain

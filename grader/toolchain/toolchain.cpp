@@ -1,0 +1,55 @@
+#include "toolchain/toolchain.hpp"
+
+#include "common/grader_error.hpp"
+#include "toolchain/builder.hpp"
+#include "toolchain/host_lines.hpp"
+#include "toolchain/plugin.hpp"
+#include "toolchain/toolkit.hpp"
+
+namespace warpgrade::toolchain {
+namespace fs = std::filesystem;
+
+struct Toolchain::State {
+  Options options;
+  Cache builds;
+  Cache trusted;  // What no submission has a part in is reused even when builds are not.
+};
+
+Toolchain::Toolchain(const Options& options)
+    : state_(std::make_unique<State>(
+          State{options, {options.cache, options.reuse_cached}, {options.cache, true}})) {}
+
+Toolchain::~Toolchain() = default;
+
+std::string Toolchain::version() const {
+  return describe_toolkit(state_->options.nvcc, state_->options.architecture, std::nullopt, state_->trusted)
+      .version;
+}
+
+Build Toolchain::build(const Source& source) const try {
+  return build_source(state_->options, source, state_->builds);
+} catch (const fs::filesystem_error& error) {
+  throw GraderError(error.what());
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): callers hold a toolchain anyway.
+void Toolchain::locate(const Build& build, std::vector<Finding>& findings, bool in_gpu_program) const {
+  std::set<std::uint64_t> addresses;
+  for (const Finding& finding : findings)
+    addresses.insert(finding.host_stack.begin(), finding.host_stack.end());
+  const auto lines =
+      host_lines(in_gpu_program ? build.gpu_program : build.cpu_program, build.source_root, addresses);
+  for (Finding& finding : findings) {
+    for (const std::uint64_t address : std::exchange(finding.host_stack, {})) {
+      if (finding.where.line == 0 && lines.contains(address)) finding.where = lines.at(address);
+    }
+  }
+}
+
+fs::path Toolchain::build_plugin(const fs::path& file, const std::vector<fs::path>& includes) const try {
+  return build_shared_library(file, includes, state_->trusted);
+} catch (const fs::filesystem_error& error) {
+  throw GraderError(error.what());
+}
+
+}  // namespace warpgrade::toolchain

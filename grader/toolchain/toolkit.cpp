@@ -1,0 +1,126 @@
+#include "toolchain/toolkit.hpp"
+
+#include <fmt/core.h>
+
+#include "common/grader_error.hpp"
+#include "common/sha256.hpp"
+#include "sandbox/machine.hpp"
+#include "toolchain/text.hpp"
+
+namespace warpgrade::toolchain {
+namespace fs = std::filesystem;
+namespace {
+
+// Distributions differ in their hardening defaults, and students' habits come from nvcc's default of -O0.
+// Spelling these out gives the same behaviour everywhere. Tail calls would hide the student's line.
+constexpr std::string_view host_flags =
+    "-g1,-fno-optimize-sibling-calls,-fno-strict-aliasing,-fwrapv,-fstack-protector-strong,-U_FORTIFY_SOURCE,"
+    "-ffunction-sections,-pipe";
+
+std::string questions_for(const fs::path& nvcc, int architecture, std::optional<int> gpu_architecture) {
+  // Before 12.8 nvcc has no --no-compress, but every version passes this spelling on to fatbinary.
+  const std::string compile = fmt::format(
+      "{0} --dryrun --keep -c {1} -std=c++17 -O2 -lineinfo -Xfatbin -compress=false -I{2} "
+      "-Xcompiler {3},-fmacro-prefix-map={4}=,-idirafter,{5},-idirafter,task-folder "
+      "-gencode arch=compute_{6},code=compute_{6}",
+      shell_quoted(nvcc.string()), unit_file, overriding_headers, host_flags, submission_folder,
+      fallback_headers, architecture);
+  std::string script = fmt::format(": > {} && {} --version && ", unit_file, shell_quoted(nvcc.string()));
+  if (!gpu_architecture) return script + compile;
+  return script + fmt::format("{{ {0} -gencode arch=compute_{1},code=sm_{2} || {0}; }}", compile,
+                              architecture, *gpu_architecture);
+}
+
+std::string ask_nvcc(const std::string& questions) {
+  sandbox::Command command = trusted_command({"/bin/sh", "-c", questions});
+  if (const char* chosen = ::secure_getenv("NVCC_CCBIN")) command.environment["NVCC_CCBIN"] = chosen;
+  sandbox::Process nvcc(command);
+  const sandbox::Outcome outcome = nvcc.finish_within(std::chrono::minutes(2));
+  const std::string answer = nvcc.take_output();
+  if (outcome.end != sandbox::Outcome::End::exited || outcome.code != 0 || !contains(answer, "#$ _HERE_=")) {
+    throw GraderError(fmt::format("nvcc does not work: it {}\n{}", describe(outcome), answer));
+  }
+  return replaced(answer, nvcc.scratch().string(), "$HOME");
+}
+
+std::vector<fs::path> folders_after(std::string_view flag, std::string_view flags) {
+  std::vector<fs::path> folders;
+  const std::string quoted = replaced(flags, " -L", "\"-L");
+  for (const std::string_view word : split(quoted, '"')) {
+    std::error_code missing;
+    const fs::path folder = word.starts_with(flag) ? fs::canonical(word.substr(flag.size()), missing) : "";
+    if (!folder.empty()) folders.push_back(folder);
+  }
+  return folders;
+}
+
+// Not the whole prefix: it may be /usr, or a home folder.
+void add_installation(std::vector<fs::path>& folders, const fs::path& programs) {
+  for (const char* part :
+       {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets", "x86_64-conda-linux-gnu"}) {
+    folders.push_back(programs / ".." / part);
+  }
+}
+
+Toolkit read_answer(std::string_view answer) {
+  Toolkit toolkit{.version = std::string(between(answer, ", V", "\n"))};
+  for (std::string_view line : split(answer)) {
+    if (!line.starts_with("#$ ")) continue;
+    line.remove_prefix(3);
+    const std::string_view name = line.substr(0, line.find_first_of("= "));
+    if (line.substr(name.size()).starts_with('=')) {
+      toolkit.variables[std::string(name)] = line.substr(name.size() + 1);
+    } else {
+      toolkit.steps.emplace_back(line);
+    }
+  }
+  toolkit.programs = toolkit.variables["_HERE_"];
+  toolkit.library_folders = folders_after("-L", toolkit.variables["LIBRARIES"]);
+  toolkit.folders = folders_after("-I", toolkit.variables["INCLUDES"]);
+  toolkit.fingerprint = toolkit.version + file_stamp(toolkit.programs / "nvcc") + file_stamp(host_compiler());
+  for (const fs::path& headers : toolkit.folders)
+    toolkit.fingerprint += file_stamp(headers / "cuda_runtime.h");
+  toolkit.folders.insert(toolkit.folders.end(), toolkit.library_folders.begin(),
+                         toolkit.library_folders.end());
+  add_installation(toolkit.folders, toolkit.programs);
+  add_installation(toolkit.folders, host_compiler().parent_path());
+  return toolkit;
+}
+
+}  // namespace
+
+fs::path host_compiler() {
+  const fs::path found = sandbox::find_program("g++");
+  if (found.empty()) throw GraderError("g++ is not installed, and nvcc needs it");
+  // A compiler cache would only fill a scratch folder.
+  return fs::canonical(found).filename() == "ccache" ? "/usr/bin/g++" : found;
+}
+
+sandbox::Command trusted_command(std::vector<std::string> arguments) {
+  return {.arguments = std::move(arguments),
+          .environment = {{"PATH", host_compiler().parent_path().string() + ":/usr/bin:/bin"}},
+          .readable = {"/"},
+          .limits = {.kept_output_bytes = 1 << 16},
+          .as_caller = true};
+}
+
+Toolkit describe_toolkit(const fs::path& nvcc, int architecture, std::optional<int> gpu_architecture,
+                         const Cache& cache) {
+  const fs::path program = sandbox::find_program(nvcc);
+  if (program.empty()) throw GraderError("cannot find the CUDA compiler " + nvcc.string());
+  // nvcc looks for its parts beside the name that it is called by, so a link to it must be followed.
+  const std::string questions = questions_for(fs::canonical(program), architecture, gpu_architecture);
+  const char* chosen = ::secure_getenv("NVCC_CCBIN");
+  const std::string key =
+      "nvcc-" + sha256(questions + host_compiler().string() + (chosen != nullptr ? chosen : ""));
+  if (const auto known = cache.recall(key)) {
+    Toolkit toolkit = read_answer(*known);
+    if (known->starts_with(file_stamp(program) + toolkit.fingerprint + '\n')) return toolkit;
+  }
+  const std::string answer = ask_nvcc(questions);
+  Toolkit toolkit = read_answer(answer);
+  cache.remember(key, file_stamp(program) + toolkit.fingerprint + '\n' + answer);
+  return toolkit;
+}
+
+}  // namespace warpgrade::toolchain

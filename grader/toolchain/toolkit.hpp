@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "sandbox/process.hpp"
+#include "toolchain/cache.hpp"
+
+namespace warpgrade::toolchain {
+
+// Names in a compile's scratch folder.
+inline constexpr std::string_view unit_file = "unit.cu";
+inline constexpr std::string_view submission_folder = "submission/";
+inline constexpr std::string_view overriding_headers = "stand-ins";
+inline constexpr std::string_view fallback_headers = "fallbacks";
+
+// What nvcc would do to compile `unit_file`, by its own account (--dryrun). Running the steps ourselves lets
+// the host's and the device's go side by side.
+struct Toolkit {
+  std::string version;
+  std::string fingerprint;
+  std::filesystem::path programs;                // nvcc's folder, as `variables` and `steps` spell it.
+  std::map<std::string, std::string> variables;  // The steps' environment.
+  std::vector<std::string> steps;                // Shell commands. $HOME is the scratch folder.
+  std::vector<std::filesystem::path> folders;    // What the steps read beside the system's software.
+  std::vector<std::filesystem::path> library_folders;
+};
+
+std::filesystem::path host_compiler();
+
+// Starts no process if the cache knows this toolkit. Machine code is left out if nvcc is too old for the GPU.
+Toolkit describe_toolkit(const std::filesystem::path& nvcc, int architecture,
+                         std::optional<int> gpu_architecture, const Cache& cache);
+
+// A command of our own, with no submission in it, which may read what we may.
+sandbox::Command trusted_command(std::vector<std::string> arguments);
+
+}  // namespace warpgrade::toolchain

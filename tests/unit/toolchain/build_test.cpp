@@ -1,0 +1,128 @@
+#include "common/grader_error.hpp"
+#include "common/sha256.hpp"
+#include "fixture.hpp"
+
+namespace warpgrade::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+using Building = ToolchainTest;
+
+TEST_F(Building, GivesBothProgramsWithPlainPtxAndResources) {
+  source.gpu_architecture = 90;
+  const Build result = build(R"(
+    namespace { __global__ void kernel(int* p) { volatile int local[40]; local[*p] = 1; *p = local[p[1]]; } }
+    void solveTask(int n) { kernel<<<1, 1>>>(nullptr); printf("%d in %s", n, __FILE__); })");
+  EXPECT_EQ(run(result).output, "3 in task.cu");
+  ASSERT_EQ(result.kernels.size(), 1U);
+  const auto& [kernel, resources] = *result.kernels.begin();
+  EXPECT_GT(resources.registers, 0);
+  EXPECT_EQ(resources.stack_bytes, 160);
+  // The host registers the kernel under the name that the device code has.
+  EXPECT_TRUE(says(read_file(result.cpu_program).value_or(""),
+                   {".entry " + kernel + "(", kernel + '\0', '"' + result.source_root + "/task.cu\""}));
+  EXPECT_TRUE(says(read_file(result.gpu_program).value_or(""), {"-arch sm_90"}));
+}
+
+TEST_F(Building, ToleratesStudentsHabits) {
+  const Build result = build(
+      "\xef\xbb\xbf#include <cublas_v2.h>\r\n#include <cudnn.h>\r\n#include <curand_kernel.h>\r\n"
+      "#include <cuda_profiler_api.h>\r\n"
+      "static void check(cublasStatus_t s) { puts(cublasGetStatusString(s)); }\r\n"
+      "half* from_cublas_header;  // caf\xe9, not cublasSgemm(...)\r\n"
+      "void solveTask(int) { cudaProfilerStart(); cudaThreadSynchronize(); }\r\n"
+      "void defined_elsewhere();\r\nint main() { defined_elsewhere(); }");
+  EXPECT_EQ(run(result).outcome.code, 42);
+}
+
+TEST_F(Building, AStandAloneProgramKeepsItsMainAndMayIncludeFromAbove) {
+  source = {.root = source.root / "programs", .file = "main.cu", .stand_alone = true};
+  add("../common.h", "constexpr int status = 7;");
+  EXPECT_EQ(run(build("#include \"../common.h\"\nint main() { return status; }")).outcome.code, 7);
+  EXPECT_TRUE(says(first_finding("\nint main() { return nothing; }"), {"compile main.cu:2 "}));
+}
+
+TEST_F(Building, HostAddressesLeadToTheStudentsLine) {
+  const Build result = build(R"(#include <algorithm>
+    [[gnu::noinline]] void where(int) { printf("%lu", (unsigned long)__builtin_return_address(0) - 1); }
+    void solveTask(int n) {
+      std::for_each(&n, &n + 1, where);
+    })");
+  std::vector<Finding> findings = {{.host_stack = {1, std::stoull(run(result).output)}}};
+  Toolchain(options).locate(result, findings);
+  EXPECT_EQ(findings[0].where, (SourceLocation{"task.cu", 4}));
+  EXPECT_TRUE(findings[0].host_stack.empty());
+}
+
+TEST_F(Building, ABrokenToolchainIsNotTheStudentsFault) {
+  options.libraries = folder.path();
+  write_file(folder.path() / "libwarpgrade_harness.a", "damaged");
+  write_file(folder.path() / "libwarpgrade_cudart.a", "damaged");
+  EXPECT_THROW(build("void solveTask(int) {}"), GraderError);
+  options.nvcc = "/bin/false";
+  EXPECT_THROW(build("void solveTask(int) {}"), GraderError);
+  options.nvcc = "/no/nvcc";
+  EXPECT_THROW(build("void solveTask(int) {}"), GraderError);
+}
+
+using Caching = ToolchainTest;
+
+TEST_F(Caching, DependsOnIncludedAndShadowingFilesAlone) {
+  const std::string text = "#include \"parts/outer.h\"\nvoid solveTask(int) { printf(\"%d\", value); }";
+  add("parts/outer.h", "#define INNER \"inner.h\"\n#include INNER");
+  add("inner.h", "constexpr int value = 1;");
+  const Build first = build(text);
+  EXPECT_EQ(run(first).output, "1");
+  EXPECT_EQ(first.file_hashes.at("inner.h"), sha256("constexpr int value = 1;"));
+
+  add("another_task.cu", "unrelated");
+  fs::rename(source.root, folder.path() / "classmate");
+  source.root = folder.path() / "classmate";
+  const Build same = build(text);
+  EXPECT_EQ(same.source_root, first.source_root);  // Each real compile has a folder of its own.
+
+  add("inner.h", "constexpr int value = 2;");
+  EXPECT_EQ(run(build(text)).output, "2");
+  add("parts/inner.h", "constexpr int value = 3;");
+  EXPECT_EQ(run(build(text)).output, "3");
+}
+
+TEST_F(Caching, ADamagedEntryIsBuiltAgain) {
+  fs::resize_file(build("void solveTask(int) {}").cpu_program, 0);
+  EXPECT_EQ(run(build("void solveTask(int) {}")).outcome.code, 42);
+}
+
+TEST_F(Caching, PruningKeepsWhatWasUsedLast) {
+  const Cache cache(options.cache, true, 100'000);
+  for (const std::string key : {"a", "b", "c"}) {
+    const fs::path entry = cache.store(key, {{"file", std::string(60'000, 'x')}});
+    fs::last_write_time(entry, fs::file_time_type::clock::now() - std::chrono::hours(2));
+  }
+  ASSERT_TRUE(cache.find("a"));
+  cache.prune();
+  EXPECT_TRUE(cache.find("a"));
+  EXPECT_FALSE(cache.find("b") || cache.find("c"));
+}
+
+TEST_F(Caching, TheFirstOfTwoStoresWins) {
+  const Cache cache(options.cache, true);
+  cache.store("key", {{"file", "first"}});
+  EXPECT_EQ(read_file(cache.store("key", {{"file", "second"}}) / "file"), "first");
+}
+
+TEST_F(Caching, APluginFollowsItsHeaders) {
+  add("oracle.cpp", "#include <value.h>\nint oracle() { return value; }");
+  add("include/value.h", "constexpr int value = 1;");
+  const auto plugin = [&] {
+    return Toolchain(options).build_plugin(source.root / "oracle.cpp", {source.root / "include"});
+  };
+  const fs::path first = plugin();
+  EXPECT_EQ(plugin(), first);
+  add("include/value.h", "constexpr int value = 2;");
+  EXPECT_NE(plugin(), first);
+  add("include/value.h", "broken");
+  EXPECT_THROW(plugin(), GraderError);
+}
+
+}  // namespace
+}  // namespace warpgrade::toolchain

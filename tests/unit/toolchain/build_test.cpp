@@ -21,7 +21,7 @@ TEST_F(Building, GivesBothProgramsWithPlainPtxAndResources) {
   // The host registers the kernel under the name that the device code has.
   EXPECT_TRUE(says(read_file(result.cpu_program).value_or(""),
                    {".entry " + kernel + "(", kernel + '\0', '"' + result.source_root + "/task.cu\""}));
-  EXPECT_TRUE(says(read_file(result.gpu_program).value_or(""), {"-arch sm_90"}));
+  EXPECT_TRUE(says(read_file(result.gpu_program).value_or(""), {".nv.info." + kernel}));
 }
 
 TEST_F(Building, ToleratesStudentsHabits) {
@@ -63,6 +63,29 @@ TEST_F(Building, ABrokenToolchainIsNotTheStudentsFault) {
   EXPECT_THROW(build("void solveTask(int) {}"), GraderError);
   options.nvcc = "/no/nvcc";
   EXPECT_THROW(build("void solveTask(int) {}"), GraderError);
+}
+
+TEST_F(Building, TheRealGpuWorksInsideTheSandbox) {
+  if (!fs::exists("/dev/nvidiactl")) GTEST_SKIP() << "needs a GPU";
+  source = {.root = source.root, .file = "main.cu", .stand_alone = true, .gpu_architecture = 90};
+  const Build result = build(R"(#include <cstdio>
+    __global__ void add(int* sum, const int* pinned) { atomicAdd(sum, *pinned); if (!threadIdx.x) printf("sum "); }
+    int main() {
+      int *managed, *pinned;
+      cudaStream_t stream;
+      if (cudaMallocManaged(&managed, 4) || cudaMallocHost(&pinned, 64 << 20) || cudaStreamCreate(&stream)) {
+        return puts(cudaGetErrorName(cudaGetLastError()));
+      }
+      *managed = 10, *pinned = 1;
+      add<<<1, 32, 0, stream>>>(managed, pinned);
+      const int status = cudaDeviceSynchronize();
+      printf("%d", *managed);
+      return status + cudaDeviceReset() + cudaMalloc(&managed, 1 << 30);
+    })");
+  const auto finished =
+      sandbox::run({.arguments = {result.gpu_program}, .gpu = true}, std::chrono::minutes(5));
+  EXPECT_EQ(finished.output, "sum 42");
+  EXPECT_EQ(describe(finished.outcome), "exited with status 0");
 }
 
 using Caching = ToolchainTest;

@@ -78,7 +78,7 @@ class ToolchainTest : public testing::Test {
 inline testing::AssertionResult says(const std::string& text, std::initializer_list<std::string_view> parts) {
   for (const std::string_view part : parts) {
     if (text.find(part) == std::string::npos)
-      return testing::AssertionFailure() << "no '" << part << "' in: " << text;
+      return testing::AssertionFailure() << "no '" << part << "' in: " << text.substr(0, 1000);
   }
   return testing::AssertionSuccess();
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the programs of a table on this machine's GPU, and prints the table with its `ms` column filled in."""
+"""Times the programs of a table on the local GPU, and prints the table with `ms` filled in."""
 
 import argparse
 import subprocess

@@ -46,4 +46,4 @@ def program_of(row: dict[str, str]) -> Program:
 
 
 def sizes_of(row: dict[str, str]) -> list[str]:
-    return (row["shape"].split("x") + ["1", "1"])[:3]
+    return [*row["shape"].split("x"), "1", "1"][:3]

@@ -29,7 +29,7 @@ struct SwizzledTile {
   }
 
   // Starts to copy the top left corner of a matrix of `rows` x `columns`. Zeros stand in for what it lacks.
-  __device__ void load_async(const half* corner, size_t pitch, int rows, int columns) {
+  __device__ void load_async(const half* corner, int pitch, int rows, int columns) {
     constexpr int kRowsPerPass = kThreads / (kColumns / kChunk);
     const int first_row = threadIdx.x / (kColumns / kChunk);
     const int chunk = threadIdx.x % (kColumns / kChunk);

@@ -1,9 +1,7 @@
-// mma.sync on operands that ldmatrix reads from swizzled shared memory, fed by a pipeline of asynchronous
-// copies.
+// mma.sync on operands that ldmatrix reads from swizzled shared memory, fed by asynchronous copies.
 //
 // A block computes kBlockM x kBlockN results and a warp kWarpM x kWarpN. Two things run ahead of the tensor
-// cores: cp.async fills the next slices of shared memory, and the next fragments are read into spare
-// registers.
+// cores: cp.async fills the next slices of shared memory, and ldmatrix fills a second set of registers.
 
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
@@ -18,8 +16,7 @@ constexpr int kBlocksPerMultiprocessor = 2;
 constexpr int kThreads = 32 * (kBlockM / kWarpM) * (kBlockN / kWarpN);
 constexpr int kChunk = 8;  // Halves in 16 bytes: the unit of cp.async and of ldmatrix.
 
-// ldmatrix reads the same chunk of eight rows at once. Permuting each row's chunks puts those in different
-// banks.
+// ldmatrix reads the same chunk of eight rows at once. Permuting the chunks puts those in different banks.
 template <int kRows, int kColumns>
 struct SwizzledTile {
   uint4 chunks[kRows][kColumns / kChunk];

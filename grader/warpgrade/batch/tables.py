@@ -10,6 +10,7 @@ from pathlib import Path
 from warpgrade.errors import WarpgradeError
 from warpgrade.files import write_atomically
 from warpgrade.report import points
+from warpgrade.terminal.text import harmless
 
 # Moodle's worksheet has a cell for whatever a student typed as online text.
 csv.field_size_limit(1 << 24)
@@ -44,7 +45,7 @@ class Table:
             return None
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             raise self.error(row, f"the comma in {text} could mean two things. Write it without.")
-        if not re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)", text):
+        if not re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?0?\d)?", text):
             raise self.error(row, f'"{self.header[column]}" must be a number of 0 or more, not "{text}".')
         return float(text.replace(",", "."))
 
@@ -99,7 +100,8 @@ def _squared(table: Table) -> Table:
 
 def as_text(cell: str) -> str:
     """Keeps a spreadsheet from running a name as a formula. Moodle writes "-" for no date."""
-    return f"'{cell}" if re.match(r"\s*[=+@]|\s*-.|[\t\r]", cell, re.S) else cell
+    text = harmless(cell).plain
+    return f"'{text}" if re.match(r"\s*[=+@]|\s*-.|\t", text, re.S) else text
 
 
 def as_number(value: float | None) -> str:

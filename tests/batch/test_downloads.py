@@ -197,6 +197,11 @@ def test_clones_in_a_wrapping_folder(download):
     assert not (got.out / "ann-lee/examples").exists()
 
 
+def test_a_download_inside_another_archive(download):
+    got = download({"lab 3/submissions.zip": zipped({"one_5150_1001_sgemm_tiled.cu": "one"})})
+    assert got.work() == {"5150": ["one"]}
+
+
 def test_a_class_of_one_is_not_taken_for_a_wrapping_folder(download):
     assert download({"ann/student/sgemm_tiled.cu": "ann", "ann/docs/a.txt": ""}).work() == {"ann": ["ann"]}
 

@@ -1,9 +1,10 @@
 """Recognises what a TA downloaded, and splits it into submissions."""
 
+import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from warpgrade.batch import canvas, gradescope_export, moodle
 from warpgrade.batch.archives import (
     ARCHIVE_SUFFIX,
     DAMAGE,
+    MAX_ARCHIVE_BYTES,
+    MAX_NESTING,
     SOURCE_SUFFIXES,
     Entry,
     folder_entries,
@@ -89,15 +92,23 @@ def from_folders(items: list[Item], parent: str = "") -> Download:
     return download
 
 
-def _split(items: list[Item], name: str, roster: Collection[str], out: Path) -> Download:
+def _items_within(item: Item, out: Path) -> list[Item]:
+    if isinstance(item.inside, _Folder):
+        return items_on_disk(item.inside.path, out)
+    if item.file and item.name.lower().endswith(".zip") and item.file.size <= MAX_ARCHIVE_BYTES:
+        with suppress(*DAMAGE):  # As a submission, it is reported with the others.
+            return _items_among(zip_entries(zipfile.ZipFile(io.BytesIO(item.file.read()))))
+    return _items_among(item.inside)
+
+
+def _split(items: list[Item], name: str, roster: Collection[str], out: Path, depth: int = 0) -> Download:
     if download := _from_platform(items, roster):
         return download
     work = [item for item in items if _is_work(item)]
-    if len(work) == 1 and work[0].file is None:
-        # A lone folder is the wrapping of a class, unless it looks like one student's work.
-        inside = work[0].inside
-        inner = items_on_disk(inside.path, out) if isinstance(inside, _Folder) else _items_among(inside)
-        download = _split(inner, work[0].name, roster, out)
+    if len(work) == 1 and depth < MAX_NESTING:
+        # A lone folder or zip is the wrapping of a class, unless it looks like one student's work.
+        inner = _items_within(work[0], out)
+        download = _split(inner, ARCHIVE_SUFFIX.sub("", work[0].name), roster, out, depth + 1)
         own_work = any(_is_source(item) or item.name == "student" for item in inner)
         if download.platform != "folders" or (len(download.submissions) > 1 and not own_work):
             return download

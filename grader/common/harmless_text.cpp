@@ -1,6 +1,6 @@
 #include "common/harmless_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <locale>
 

@@ -1,7 +1,7 @@
 #include "sandbox/launch.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <spawn.h>
 

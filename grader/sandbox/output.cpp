@@ -1,9 +1,10 @@
 #include "sandbox/output.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/stat.h>
 
 #include <array>
 
@@ -37,6 +38,7 @@ OutputReader::OutputReader(const Limits& limits, std::function<void()> on_overfl
   read_end_ = FileDescriptor(ends[0]);
   write_end_ = FileDescriptor(ends[1]);
   ::fcntl(read_end_.get(), F_SETFL, O_NONBLOCK);
+  ::fchmod(write_end_.get(), 0622);  // A child that is another user may open /dev/stdout.
   thread_ = std::thread([this] {
     std::array<pollfd, 2> events{{{stop_.get(), POLLIN, 0}, {read_end_.get(), POLLIN, 0}}};
     while (TEMP_FAILURE_RETRY(::poll(events.data(), events.size(), -1)) > 0 && events[0].revents == 0) {

@@ -1,7 +1,7 @@
 #include "sandbox/usage.hpp"
 
 #include <dirent.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -97,7 +97,10 @@ std::uint64_t folder_bytes(const std::filesystem::path& folder) {
   constexpr int most_levels = 64;
   constexpr int most_entries = 10'000;
   constexpr auto unmeasurable = std::numeric_limits<std::uint64_t>::max();
-  std::uint64_t bytes = 0;
+  struct stat top {};
+  if (::lstat(folder.c_str(), &top) != 0) return 0;
+  std::uint64_t bytes = allocated_bytes(top);
+  if (!S_ISDIR(top.st_mode)) return bytes;
   int entries = 0;
   std::error_code error;
   for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end;

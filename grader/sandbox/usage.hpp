@@ -22,7 +22,7 @@ std::vector<pid_t> members_of_group(pid_t group);
 Usage usage_of(const std::vector<pid_t>& processes);
 // The size of open files that have no name. They take memory or disk, and show in neither of the others.
 std::uint64_t nameless_file_bytes(const std::vector<pid_t>& processes);
-// A folder that is too deep or too full to be measured counts as larger than any limit.
+// Also takes a file. A folder that is too deep or too full to be measured counts as larger than any limit.
 std::uint64_t folder_bytes(const std::filesystem::path& folder);
 
 }  // namespace warpgrade::sandbox

@@ -1,6 +1,6 @@
 #include "toolchain/builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

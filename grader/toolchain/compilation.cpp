@@ -1,6 +1,6 @@
 #include "toolchain/compilation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <csignal>

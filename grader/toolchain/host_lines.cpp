@@ -1,6 +1,6 @@
 #include "toolchain/host_lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/files.hpp"
 #include "sandbox/machine.hpp"

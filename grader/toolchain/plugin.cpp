@@ -1,6 +1,6 @@
 #include "toolchain/plugin.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/files.hpp"
 #include "common/grader_error.hpp"

@@ -1,6 +1,6 @@
 #include "toolchain/ptxas.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sandbox/machine.hpp"
 #include "toolchain/compilation.hpp"

@@ -1,6 +1,6 @@
 #include "toolchain/recipe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sandbox/machine.hpp"
 #include "toolchain/embedded_files.hpp"
@@ -38,7 +38,7 @@ std::map<std::string, std::string> compile_stages(const Toolkit& toolkit) {
 std::string link_command(const Source& source, std::string_view program, std::string_view runtime) {
   // gold links in a third of the time, and comes with binutils until 2.44.
   return fmt::format(
-      "LD_LIBRARY_PATH= g++ {} -no-pie -pthread -Wl,--gc-sections,--no-demangle -o {} unit.o "
+      "g++ {} -no-pie -pthread -Wl,--gc-sections,--no-demangle -o {} unit.o "
       "-Wl,--whole-archive {} {} -lrt -ldl\n",
       fs::exists("/usr/bin/ld.gold") ? "-fuse-ld=gold" : "", program,
       source.stand_alone ? "" : "libwarpgrade_harness.a", runtime);
@@ -94,6 +94,7 @@ std::vector<fs::path> libraries_for(const Options& options, const Source& source
 sandbox::Command build_command(const Toolkit& toolkit, const Options& options, const Source& source,
                                const SubmissionFiles& files) {
   constexpr std::uint64_t room_for_two_compilers = std::uint64_t{2} << 30;
+  const fs::path submission = submission_folder;
   sandbox::Command command{
       .arguments = {"/bin/sh", "build.sh"},
       .environment = {{"SIDE_BY_SIDE", sandbox::usable_memory() >= room_for_two_compilers ? "1" : "0"}},
@@ -101,7 +102,8 @@ sandbox::Command build_command(const Toolkit& toolkit, const Options& options, c
       .limits = {.memory_bytes = options.compile_memory_bytes, .cpu_seconds = options.compile_seconds},
       .files = {{unit_file, unit_text(source, files)},
                 {"unit.module_id", "_00000000_7_unit_cu_00000000"},
-                {"steps.sh", steps_text(toolkit, options, source)}},
+                {"steps.sh", replaced(steps_text(toolkit, options, source), task_folder,
+                                      shell_quoted((submission / files.main).parent_path().string()))}},
       .links = {{toolkit_link, toolkit.programs}}};
 
   // A graded file sees the same headers on every machine. Any other gets the real ones where they exist.
@@ -111,10 +113,7 @@ sandbox::Command build_command(const Toolkit& toolkit, const Options& options, c
     const bool is_header = name.starts_with("headers/");
     command.files[is_header ? headers / name.substr(name.find('/') + 1) : fs::path(name)] = text;
   }
-  const fs::path submission = submission_folder;
   for (const auto& [name, text] : files.texts) command.files[submission / name] = text;
-  command.files["steps.sh"] +=
-      fmt::format("ln -s {} task-folder\n", shell_quoted((submission / files.main).parent_path().string()));
   return command;
 }
 

@@ -1,6 +1,6 @@
 #include "toolchain/toolkit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/grader_error.hpp"
 #include "common/sha256.hpp"
@@ -21,20 +21,30 @@ std::string questions_for(const fs::path& nvcc, int architecture, std::optional<
   // Before 12.8 nvcc has no --no-compress, but every version passes this spelling on to fatbinary.
   const std::string compile = fmt::format(
       "{0} --dryrun --keep -c {1} -std=c++17 -O2 -lineinfo -Xfatbin -compress=false -I{2} "
-      "-Xcompiler {3},-fmacro-prefix-map={4}=,-idirafter,{5},-idirafter,task-folder "
+      "-Xcompiler {3},-fmacro-prefix-map={4}=,-idirafter,{5},-idirafter,{7} "
       "-gencode arch=compute_{6},code=compute_{6}",
       shell_quoted(nvcc.string()), unit_file, overriding_headers, host_flags, submission_folder,
-      fallback_headers, architecture);
-  std::string script = fmt::format(": > {} && {} --version && ", unit_file, shell_quoted(nvcc.string()));
+      fallback_headers, architecture, task_folder);
+  // On clusters, the host compiler's parts and their libraries are spread over many prefixes.
+  const std::string script =
+      fmt::format(R"sh(for part in cc1plus as ld; do part=$(command -v "$(g++ -print-prog-name=$part)"); )sh"
+                  R"sh(echo "$part => $part ("; ldd "$part"; done; : > {} && {} --version && )sh",
+                  unit_file, shell_quoted(nvcc.string()));
   if (!gpu_architecture) return script + compile;
   return script + fmt::format("{{ {0} -gencode arch=compute_{1},code=sm_{2} || {0}; }}", compile,
                               architecture, *gpu_architecture);
 }
 
+std::map<std::string, std::string> inherited_variables() {
+  std::map<std::string, std::string> variables;
+  for (const char* name : {"NVCC_CCBIN", "LD_LIBRARY_PATH"}) {
+    if (const char* value = ::secure_getenv(name)) variables[name] = value;
+  }
+  return variables;
+}
+
 std::string ask_nvcc(const std::string& questions) {
-  sandbox::Command command = trusted_command({"/bin/sh", "-c", questions});
-  if (const char* chosen = ::secure_getenv("NVCC_CCBIN")) command.environment["NVCC_CCBIN"] = chosen;
-  sandbox::Process nvcc(command);
+  sandbox::Process nvcc(trusted_command({"/bin/sh", "-c", questions}));
   const sandbox::Outcome outcome = nvcc.finish_within(std::chrono::minutes(2));
   const std::string answer = nvcc.take_output();
   if (outcome.end != sandbox::Outcome::End::exited || outcome.code != 0 || !contains(answer, "#$ _HERE_=")) {
@@ -64,7 +74,9 @@ void add_installation(std::vector<fs::path>& folders, const fs::path& programs) 
 
 Toolkit read_answer(std::string_view answer) {
   Toolkit toolkit{.version = std::string(between(answer, ", V", "\n"))};
+  std::vector<fs::path> parts;
   for (std::string_view line : split(answer)) {
+    if (const fs::path part = between(line, " => ", " ("); part.is_absolute()) parts.push_back(part);
     if (!line.starts_with("#$ ")) continue;
     line.remove_prefix(3);
     const std::string_view name = line.substr(0, line.find_first_of("= "));
@@ -83,7 +95,10 @@ Toolkit read_answer(std::string_view answer) {
   toolkit.folders.insert(toolkit.folders.end(), toolkit.library_folders.begin(),
                          toolkit.library_folders.end());
   add_installation(toolkit.folders, toolkit.programs);
-  add_installation(toolkit.folders, host_compiler().parent_path());
+  add_installation(toolkit.folders, fs::canonical(host_compiler()).parent_path());
+  for (const fs::path& part : parts) {
+    if (!sandbox::is_system_path(part)) toolkit.folders.push_back(part.parent_path());
+  }
   return toolkit;
 }
 
@@ -92,13 +107,16 @@ Toolkit read_answer(std::string_view answer) {
 fs::path host_compiler() {
   const fs::path found = sandbox::find_program("g++");
   if (found.empty()) throw GraderError("g++ is not installed, and nvcc needs it");
-  // A compiler cache would only fill a scratch folder.
+  // Not a compiler cache's link, which would only fill a scratch folder.
   return fs::canonical(found).filename() == "ccache" ? "/usr/bin/g++" : found;
 }
 
 sandbox::Command trusted_command(std::vector<std::string> arguments) {
+  auto environment = inherited_variables();
+  environment["PATH"] = fmt::format("{}:{}:/usr/bin:/bin", host_compiler().parent_path().string(),
+                                    sandbox::find_program("as").parent_path().string());
   return {.arguments = std::move(arguments),
-          .environment = {{"PATH", host_compiler().parent_path().string() + ":/usr/bin:/bin"}},
+          .environment = std::move(environment),
           .readable = {"/"},
           .limits = {.kept_output_bytes = 1 << 16},
           .as_caller = true};
@@ -110,9 +128,9 @@ Toolkit describe_toolkit(const fs::path& nvcc, int architecture, std::optional<i
   if (program.empty()) throw GraderError("cannot find the CUDA compiler " + nvcc.string());
   // nvcc looks for its parts beside the name that it is called by, so a link to it must be followed.
   const std::string questions = questions_for(fs::canonical(program), architecture, gpu_architecture);
-  const char* chosen = ::secure_getenv("NVCC_CCBIN");
-  const std::string key =
-      "nvcc-" + sha256(questions + host_compiler().string() + (chosen != nullptr ? chosen : ""));
+  std::string setting = questions;
+  for (const auto& [name, value] : trusted_command({}).environment) setting += name + value;
+  const std::string key = "nvcc-" + sha256(setting);
   if (const auto known = cache.recall(key)) {
     Toolkit toolkit = read_answer(*known);
     if (known->starts_with(file_stamp(program) + toolkit.fingerprint + '\n')) return toolkit;

@@ -12,6 +12,8 @@ inline constexpr std::string_view unit_file = "unit.cu";
 inline constexpr std::string_view submission_folder = "submission/";
 inline constexpr std::string_view overriding_headers = "stand-ins";
 inline constexpr std::string_view fallback_headers = "fallbacks";
+// Stands in the steps for the folder of the task's file, which any of its headers may include from.
+inline constexpr std::string_view task_folder = "TASK_FOLDER";
 
 // What nvcc would do to compile `unit_file`, by its own account (--dryrun). Running the steps ourselves lets
 // the host's and the device's go side by side.

@@ -29,8 +29,8 @@ bool can_manage_other_users() {
 
 std::optional<uid_t> give_to_fresh_user(const std::filesystem::path& folder) {
   if (::geteuid() != 0 || !can_manage_other_users()) return std::nullopt;
-  // Drawn from a range that no distribution hands out, so that even containers on one host do not meet.
-  const uid_t anywhere = 0x70000000U + std::random_device{}() % 0x0f000000U;
+  // Drawn at random, so that even containers on one host do not meet.
+  const uid_t anywhere = first_unused_user + std::random_device{}() % 0x0f000000U;
   // A rootless container has only 65536 IDs. There our process ID tells concurrent runs apart.
   const uid_t in_small_range = 30000U + static_cast<uid_t>(::getpid()) % 30000U;
   for (const uid_t user : {anywhere, in_small_range}) {

@@ -1,7 +1,6 @@
 #include "sandbox/warden/landlock.hpp"
 
 #include <fcntl.h>
-#include <sys/syscall.h>
 
 #include <algorithm>
 
@@ -20,6 +19,9 @@ struct [[gnu::packed]] PathRule {
   std::uint64_t rights;
   std::int32_t descriptor;
 };
+constexpr long create_ruleset_call = 444;
+constexpr long add_rule_call = 445;
+constexpr long restrict_self_call = 446;
 constexpr int query_version = 1;
 constexpr int path_rule = 1;
 
@@ -40,7 +42,7 @@ std::uint64_t since_abi(int abi, std::uint64_t flags) { return landlock_abi() >=
 }  // namespace
 
 int landlock_abi() {
-  static const long abi = ::syscall(SYS_landlock_create_ruleset, nullptr, 0, query_version);
+  static const long abi = ::syscall(create_ruleset_call, nullptr, 0, query_version);
   return static_cast<int>(std::max(abi, 0L));
 }
 
@@ -49,8 +51,7 @@ LandlockRules::LandlockRules()
                     since_abi(5, device_ioctl_right)) {
   const RulesetAttributes denied{known_rights_, since_abi(4, tcp_bind_and_connect),
                                  since_abi(6, abstract_sockets_and_signals)};
-  rules_ =
-      FileDescriptor(static_cast<int>(::syscall(SYS_landlock_create_ruleset, &denied, sizeof denied, 0)));
+  rules_ = FileDescriptor(static_cast<int>(::syscall(create_ruleset_call, &denied, sizeof denied, 0)));
   if (!rules_) throw_system_error("make Landlock rules");
 }
 
@@ -67,13 +68,13 @@ void LandlockRules::allow(const std::filesystem::path& path, std::uint64_t right
     rights &= execute_right | write_right | read_right | truncate_right | device_ioctl_right;
   }
   const PathRule rule{rights & known_rights_, target.get()};
-  if (::syscall(SYS_landlock_add_rule, rules_.get(), path_rule, &rule, 0) != 0) {
+  if (::syscall(add_rule_call, rules_.get(), path_rule, &rule, 0) != 0) {
     throw_system_error("add a Landlock rule for " + path.string());
   }
 }
 
 void LandlockRules::enforce() const {
-  if (::syscall(SYS_landlock_restrict_self, rules_.get(), 0) != 0) throw_system_error("enforce Landlock");
+  if (::syscall(restrict_self_call, rules_.get(), 0) != 0) throw_system_error("enforce Landlock");
 }
 
 }  // namespace warpgrade::sandbox

@@ -1,6 +1,6 @@
 #include "sandbox/warden/protect.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 

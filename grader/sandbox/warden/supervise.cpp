@@ -1,7 +1,7 @@
 #include "sandbox/warden/supervise.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -20,6 +20,7 @@
 #include "sandbox/warden/confine.hpp"
 #include "sandbox/warden/gpu_access.hpp"
 #include "sandbox/warden/identity.hpp"
+#include "sandbox/warden/watch.hpp"
 
 namespace warpgrade::sandbox {
 namespace {
@@ -102,23 +103,6 @@ class Family {
   pid_t leader_ = 0;
 };
 
-std::optional<Outcome> broken_limit(const Order& order, pid_t group) {
-  const Limits& limits = order.limits;
-  const std::vector<pid_t> processes = members_of_group(group);
-  if (processes.size() > limits.processes) return Outcome{End::too_many_processes, 0, limits.processes};
-  const Usage usage = usage_of(processes);
-  if (usage.threads > limits.threads) return Outcome{End::too_many_processes, 0, limits.threads};
-  if (std::max(usage.memory_bytes, nameless_file_bytes(processes)) > limits.memory_bytes) {
-    return Outcome{End::out_of_memory, 0, limits.memory_bytes};
-  }
-  if (limits.cpu_seconds > 0 && usage.cpu_seconds >= limits.cpu_seconds) {
-    return Outcome{End::out_of_time, 0, limits.cpu_seconds};
-  }
-  if (folder_bytes(order.scratch) > limits.file_bytes)
-    return Outcome{End::too_much_disk, 0, limits.file_bytes};
-  return std::nullopt;
-}
-
 // Signals that ask us to stop are read too, so that nothing is left behind then either.
 FileDescriptor signals_as_events() {
   sigset_t signals{};
@@ -129,7 +113,10 @@ FileDescriptor signals_as_events() {
 
 Outcome run_to_end(const Order& order) {
   if (order.gpu) prepare_gpu_devices();
-  const Family family(order, order.as_caller ? std::nullopt : give_to_fresh_user(order.scratch));
+  const std::optional<uid_t> user = order.as_caller ? std::nullopt : give_to_fresh_user(order.scratch);
+  const StrayFiles strays(user, order.scratch);
+  Watch watch(order, strays);
+  const Family family(order, user);
   // Our copies would hide the program's end from whoever reads its channels.
   close_descriptors_except({control_descriptor});
   // Landlock knows these by their inodes, which /proc forgets unless they are open.
@@ -139,9 +126,9 @@ Outcome run_to_end(const Order& order) {
 
   auto next_look = std::chrono::steady_clock::now() + time_between_looks;
   while (true) {
-    if (const auto outcome = family.own_end()) return *outcome;
+    if (const auto outcome = family.own_end()) return watch.explain(*outcome);
     if (std::chrono::steady_clock::now() >= next_look) {
-      if (const auto outcome = broken_limit(order, family.leader())) return *outcome;
+      if (const auto outcome = watch.broken_limit(family.leader())) return *outcome;
       next_look = std::chrono::steady_clock::now() + time_between_looks;
     }
     std::array<pollfd, 2> events{{{control_descriptor, POLLIN, 0}, {signals.get(), POLLIN, 0}}};

@@ -35,7 +35,8 @@ constexpr const char* harmless_calls =
     "timerfd_create timerfd_settime timerfd_gettime "
     "nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times "
     "fork vfork execve execveat wait4 waitid exit exit_group arch_prctl "
-    "getpid getppid gettid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups "
+    "getpid getppid gettid getpgrp getpgid getsid getuid geteuid getgid getegid getresuid getresgid "
+    "getgroups "
     "uname sysinfo getrandom getrlimit setrlimit getrusage "
     "sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt setsockopt";
 

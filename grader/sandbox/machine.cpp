@@ -57,6 +57,7 @@ const std::vector<fs::path>& system_paths() {
                                               "/usr/lib",
                                               "/usr/lib64",
                                               "/usr/libexec",
+                                              "/usr/local/include",
                                               "/usr/share/zoneinfo",
                                               "/etc/alternatives",
                                               "/etc/ld.so.cache",

@@ -22,9 +22,8 @@ std::set<std::string> names_included_by(std::string_view text, bool& computed) {
     const std::size_t keyword = line.find("include");
     if (keyword == std::string_view::npos) continue;
     const std::string_view rest = line.substr(keyword);
-    if (contains(line.substr(0, keyword), "#") && rest.find_first_of("\"<") == std::string_view::npos) {
-      computed = true;
-    }
+    const bool is_directive = contains(line.substr(0, keyword), "#") && words_of(line).front() == "include";
+    computed = computed || (is_directive && rest.find_first_of("\"<") == std::string_view::npos);
     for (const std::string_view name : split(rest, '"')) names.emplace(name);
     for (const std::string_view name : split(rest, '<')) names.emplace(between(name, "", ">"));
   }

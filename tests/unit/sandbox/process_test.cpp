@@ -23,7 +23,7 @@ Command shell(const std::string& script, const Limits& limits = {}) {
 }
 
 TEST(Process, GivesStatusAndBothStreams) {
-  const Finished finished = run(shell("echo out; echo error > /dev/stderr; exit 3"), patience);
+  const Finished finished = run(shell("echo out; echo error >&2; exit 3"), patience);
   EXPECT_EQ(finished.outcome.end, End::exited);
   EXPECT_EQ(finished.outcome.code, 3);
   EXPECT_EQ(finished.output, "out\nerror\n");

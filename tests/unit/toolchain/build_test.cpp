@@ -35,6 +35,23 @@ TEST_F(Building, ToleratesStudentsHabits) {
   EXPECT_EQ(run(result).outcome.code, 42);
 }
 
+TEST_F(Building, StandInHeadersDoNotDisturbCub) {
+  EXPECT_EQ(run(build("#include <cub/device/device_for.cuh>\n#include <nvtx3/nvtx3.hpp>\n"
+                      "void solveTask(int) { nvtx3::scoped_range range{\"task\"}; }"))
+                .outcome.code,
+            42);
+}
+
+TEST_F(Building, TheStudentsGlobalsStayTheirOwn) {
+  const Build result = build(R"(
+    inline int shared = 1; thread_local int own = 2; __device__ int on_device;
+    extern "C" inline int twice(int n) { static int calls; return 2 * n + calls++; }
+    extern "C" __global__ void kernel() { on_device = 1; }
+    extern "C" int __libc_start_main() { return 0; }
+    void solveTask(int n) try { throw twice(n) + shared + own; } catch (int sum) { printf("%d", sum); })");
+  EXPECT_EQ(run(result).output, "9");
+}
+
 TEST_F(Building, AStandAloneProgramKeepsItsMainAndMayIncludeFromAbove) {
   source = {.root = source.root / "programs", .file = "main.cu", .stand_alone = true};
   add("../common.h", "constexpr int status = 7;");

@@ -123,8 +123,9 @@ def integer():
     )
     yield from forms("{vavrg2,vavrg4}.{u32.u32.u32,s32.s32.s32}", "b32 b32 b32 b32")
     yield from forms("vset{2,4}.{u32.u32,s32.s32}.{eq,lt,ge}", "b32 b32 b32 b32")
-    yield from forms("{vabsdiff,vadd,vsub,vmin,vmax}.{u32.u32.u32,s32.s32.s32}{,.sat}", "b32 b32 b32")
-    yield from forms("{vabsdiff,vadd,vmin}.{u32.u32.u32,s32.s32.s32}.{add,min,max}", "b32 b32 b32 b32")
+    yield from forms("{vabsdiff,vsub,vmin,vmax}.{u32.u32.u32,s32.s32.s32}{,.sat}", "b32 b32 b32")
+    yield from forms("vadd.{u32.u32.u32,s32.s32.s32}", "b32 b32 b32")
+    yield from forms("{vabsdiff,vadd,vmin}.{u32.u32.u32,s32.s32.s32}.add", "b32 b32 b32 b32")
     yield from forms("{vshl,vshr}.u32.u32.u32.{clamp,wrap}.add", "b32 b32 shift b32")
 
 

@@ -1,0 +1,115 @@
+#include "cpu_device/runtime/channel.hpp"
+
+#include <sys/socket.h>
+#include <unwind.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <string>
+
+#include "cpu_device/runtime/hooks.hpp"
+
+namespace warpgrade::cpu_device::runtime {
+namespace {
+
+[[noreturn]] void abandon_program() {
+  std::perror("The CPU device does not answer");
+  std::fflush(stdout);
+  _exit(70);
+}
+
+void send_all(const void* data, std::size_t bytes) {
+  for (const auto* next = static_cast<const char*>(data); bytes > 0;) {
+    const ssize_t sent = TEMP_FAILURE_RETRY(send(device_channel_descriptor, next, bytes, MSG_NOSIGNAL));
+    if (sent <= 0) abandon_program();
+    next += sent;
+    bytes -= sent;
+  }
+}
+
+void receive_all(void* data, std::size_t bytes, FileDescriptor* file = nullptr) {
+  for (iovec rest{data, bytes}; rest.iov_len > 0;) {
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    msghdr message{
+        .msg_iov = &rest, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+    const ssize_t received = TEMP_FAILURE_RETRY(recvmsg(device_channel_descriptor, &message, 0));
+    if (received <= 0) abandon_program();
+    if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) {
+      int descriptor = -1;
+      std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
+      FileDescriptor passed(descriptor);
+      if (file != nullptr) *file = std::move(passed);
+    }
+    rest = {static_cast<char*>(rest.iov_base) + received, rest.iov_len - received};
+  }
+}
+
+// Launches that nobody waited for still run and print.
+[[gnu::destructor]] void finish_queued_work() { ask("exit", Call::synchronise_device, {}); }
+
+}  // namespace
+
+std::recursive_mutex& runtime_mutex() {
+  static constinit std::recursive_mutex mutex;
+  return mutex;
+}
+
+cudaError_t& last_error() {
+  thread_local cudaError_t error = cudaSuccess;
+  return error;
+}
+
+void capture_stack(protocol::Stack& stack) {
+  struct Walk {
+    protocol::Stack& stack;
+    std::size_t depth = 0;
+  } walk{stack};
+  stack = {};
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* state) {
+        auto& [stack, depth] = *static_cast<Walk*>(state);
+        int interrupted = 0;
+        const std::uint64_t address = _Unwind_GetIPInfo(frame, &interrupted);
+        // A return address may belong to the line after its call.
+        if (address != 0) stack[depth++] = interrupted != 0 ? address : address - 1;
+        return depth < stack.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &walk);
+}
+
+Result ask(const char* function, Call call, const protocol::Arguments& arguments, const Baggage& baggage) {
+  protocol::Request request{.call = call, .arguments = arguments, .payload_bytes = baggage.payload.size()};
+  std::string_view(function).copy(request.function.data(), request.function.size());
+  if (baggage.stack != nullptr) {
+    request.stack = *baggage.stack;
+  } else {
+    capture_stack(request.stack);
+  }
+
+  const std::lock_guard lock(runtime_mutex());
+  send_all(&request, sizeof request);
+  send_all(baggage.payload.data(), baggage.payload.size());
+  protocol::Reply reply{};
+  receive_all(&reply, sizeof reply, baggage.file);
+  if (reply.output_bytes > 0) {
+    std::string output(reply.output_bytes, '\0');
+    receive_all(output.data(), output.size());
+    std::fwrite(output.data(), 1, output.size(), stdout);
+  }
+  receive_all(baggage.answer, reply.payload_bytes);
+
+  const auto error = static_cast<cudaError_t>(reply.status);
+  if (error != cudaSuccess) last_error() = error;
+  return {error, reply.values};
+}
+
+cudaError_t refuse(const char* function, cudaError_t error, std::string_view why) {
+  return ask(function, Call::refuse, {error}, {.payload = why}).error;
+}
+
+cudaError_t refuse_null(const char* function) {
+  return refuse(function, cudaErrorInvalidValue, "the pointer for its result is null");
+}
+
+}  // namespace warpgrade::cpu_device::runtime

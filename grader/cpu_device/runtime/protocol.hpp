@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+// What the stand-in runtime and the CPU device say to each other over their stream socket.
+namespace warpgrade::cpu_device::protocol {
+
+// CUDA's own error codes.
+enum class Status : std::uint32_t {
+  success = 0,
+  invalid_value = 1,
+  out_of_memory = 2,
+  invalid_configuration = 9,
+  invalid_pitch = 12,
+  invalid_symbol = 13,
+  invalid_direction = 21,
+  invalid_handle = 400,
+  illegal_address = 700,
+  out_of_resources = 701,
+  launch_timeout = 702,
+  assertion = 710,
+  misaligned_address = 716,
+  launch_failure = 719,
+  cooperative_launch_too_large = 720,
+  not_supported = 801,
+};
+
+// Each call's arguments, [payload] -> values, [payload].
+enum class Call : std::uint32_t {
+  describe_device,  // -> architecture, memory, multiprocessors, most shared bytes, free memory, warps per SM
+  refuse,           // status, [why]: the stand-in found a call wrong by itself
+  report_signal,    // signal, address, [an uncaught exception]
+  report_bad_copy,  // bytes, whether to the host: the copy's host side is not all mapped
+  reset,
+
+  allocate,          // bytes, Memory -> address, and a file unless it is device memory
+  release,           // address, Memory, stream, whether in stream order
+  describe_pointer,  // address -> Memory
+  name_buffer,       // address, bytes, [name]
+  poison,            // address
+  check_copy,        // as for copy -> the width and height that may be copied
+  copy,              // to, its pitch, from, its pitch, width, height, Direction, stream, whether it may be
+                     // left queued, [rows from ordinary host memory] -> [rows for it]
+  fill,              // to, its pitch, byte, width, height, stream, whether it may be left queued
+
+  load_module,         // [PTX] -> module
+  find_variable,       // module, [name] -> address, bytes, and a file if it is managed
+  find_kernel,         // module, [name] -> kernel, parameter count, parameter bytes
+  list_parameters,     // kernel -> [Parameter...]
+  describe_kernel,     // kernel -> static shared, most dynamic shared, local bytes, registers, most threads
+  set_dynamic_shared,  // kernel, bytes
+  count_resident,      // kernel, threads, dynamic shared bytes -> blocks per multiprocessor
+  launch,              // kernel, grid x y z, block x y z, shared bytes, stream, cooperative, [parameters]
+
+  create_stream,       // flags -> stream
+  destroy_stream,      // stream
+  describe_stream,     // stream -> flags
+  synchronise_stream,  // stream
+  synchronise_device,
+  create_event,       // whether it keeps time -> event
+  destroy_event,      // event
+  record_event,       // event, stream
+  synchronise_event,  // event
+  await_event,        // event, stream
+  elapsed_time,       // event, event -> nanoseconds
+};
+
+// Numbered like cudaMemoryType and cudaMemcpyKind.
+enum class Memory : std::uint64_t { ordinary, pinned, device, managed };
+enum class Direction : std::uint64_t { host_to_host, to_device, to_host, on_device, inferred };
+
+// A multiprocessor that holds this many warps holds at most so many blocks.
+constexpr std::uint64_t resident_blocks_for(std::uint64_t warps) { return warps == 64 ? 32 : 16; }
+
+struct Parameter {
+  std::uint32_t offset;
+  std::uint32_t bytes;
+};
+
+using Arguments = std::array<std::uint64_t, 10>;
+using Values = std::array<std::uint64_t, 6>;
+using Stack = std::array<std::uint64_t, 24>;  // Code addresses, innermost first, up to a zero.
+
+// Followed by its payload.
+struct Request {
+  Call call;
+  std::array<char, 60> function;  // The CUDA function that the program called.
+  Arguments arguments;
+  Stack stack;
+  std::uint64_t payload_bytes;
+};
+
+// Followed by what kernels have printed, then by its payload.
+struct Reply {
+  Status status;
+  std::uint32_t output_bytes;
+  Values values;
+  std::uint64_t payload_bytes;
+};
+
+}  // namespace warpgrade::cpu_device::protocol

@@ -1,0 +1,89 @@
+#include "cpu_device/server/exchange.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+namespace warpgrade::cpu_device {
+
+Exchange::Exchange(int program, int interrupt) : program_(program), interrupt_(interrupt) {
+  receive(std::as_writable_bytes(std::span(&request_, 1)));
+}
+
+std::string Exchange::function() const {
+  return {request_.function.data(), strnlen(request_.function.data(), request_.function.size())};
+}
+
+std::vector<std::uint64_t> Exchange::stack() const {
+  return {request_.stack.begin(), std::ranges::find(request_.stack, 0)};
+}
+
+void Exchange::read(std::span<std::byte> data) {
+  if (data.size() > request_.payload_bytes) throw ProtocolBroken{};
+  request_.payload_bytes -= data.size();
+  receive(data);
+}
+
+std::string Exchange::read_text(std::uint64_t most_bytes) {
+  if (unread_bytes() > most_bytes) throw ProtocolBroken{};
+  std::string text(unread_bytes(), '\0');
+  read(std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+void Exchange::reply(protocol::Status status, std::string_view output) {
+  // A refused call leaves its payload in the socket.
+  while (unread_bytes() > 0) {
+    std::array<std::byte, 1 << 16> ignored;
+    read(std::span(ignored).first(std::min<std::uint64_t>(unread_bytes(), ignored.size())));
+  }
+  const bool succeeded = status == protocol::Status::success;
+  if (!succeeded) payload = {};
+  const protocol::Reply header{status, static_cast<std::uint32_t>(output.size()), values, payload.size()};
+  send(std::as_bytes(std::span(&header, 1)), succeeded ? file : -1);
+  send(std::as_bytes(std::span(output)));
+  send(payload);
+}
+
+// After a transfer that failed or moved nothing.
+void Exchange::wait_until(short ready) const {
+  if (errno != EAGAIN && errno != EINTR) throw ProgramGone{};
+  std::array<pollfd, 2> watched{{{program_, ready}, {interrupt_, POLLIN}}};
+  if (poll(watched.data(), watched.size(), -1) > 0 && watched[0].revents == 0) throw ProgramGone{};
+}
+
+void Exchange::receive(std::span<std::byte> data) const {
+  while (!data.empty()) {
+    const ssize_t received = recv(program_, data.data(), data.size(), MSG_DONTWAIT);
+    if (received == 0) throw ProgramGone{};
+    if (received < 0) wait_until(POLLIN);
+    data = data.subspan(std::max<ssize_t>(received, 0));
+  }
+}
+
+void Exchange::send(std::span<const std::byte> data, int passed_file) const {
+  while (!data.empty()) {
+    iovec rest{const_cast<std::byte*>(data.data()), data.size()};
+    msghdr message{.msg_iov = &rest, .msg_iovlen = 1};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    if (passed_file >= 0) {
+      message.msg_control = control.data();
+      message.msg_controllen = control.size();
+      cmsghdr* header = CMSG_FIRSTHDR(&message);
+      *header = {.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+      std::memcpy(CMSG_DATA(header), &passed_file, sizeof(int));
+    }
+    const ssize_t sent = sendmsg(program_, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (sent < 0) {
+      wait_until(POLLOUT);
+    } else {
+      data = data.subspan(sent);
+      passed_file = -1;
+    }
+  }
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cpu_device/runtime/protocol.hpp"
+
+namespace warpgrade::cpu_device {
+
+// The program has closed its socket, or the wait for it was interrupted.
+struct ProgramGone {};
+// The program sent what the stand-in runtime never would.
+struct ProtocolBroken {};
+
+// One call on the program's socket, and its reply. Nothing in it can be trusted.
+class Exchange {
+ public:
+  // Reads the request.
+  Exchange(int program, int interrupt);
+
+  protocol::Call call() const { return request_.call; }
+  const protocol::Arguments& arguments() const { return request_.arguments; }
+  std::uint64_t argument(std::size_t index) const { return request_.arguments[index]; }
+  std::string function() const;
+  std::vector<std::uint64_t> stack() const;
+
+  std::uint64_t unread_bytes() const { return request_.payload_bytes; }
+  void read(std::span<std::byte> data);
+  std::string read_text(std::uint64_t most_bytes);
+
+  // What the reply will carry. The payload must outlive the exchange, or lie in `owned_payload`.
+  protocol::Values values{};
+  std::span<const std::byte> payload;
+  std::vector<std::byte> owned_payload;
+  int file = -1;
+
+  void reply(protocol::Status status, std::string_view output);
+
+ private:
+  void wait_until(short ready) const;
+  void receive(std::span<std::byte> data) const;
+  void send(std::span<const std::byte> data, int passed_file = -1) const;
+
+  int program_;
+  int interrupt_;
+  protocol::Request request_{};
+};
+
+}  // namespace warpgrade::cpu_device

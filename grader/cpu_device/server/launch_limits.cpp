@@ -1,0 +1,107 @@
+#include "cpu_device/server/launch_limits.hpp"
+
+#include <fmt/core.h>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+constexpr u64 largest_block = 1024;
+constexpr u64 default_shared_bytes = 48 << 10;
+constexpr u64 reserved_shared_bytes = 1024;
+
+constexpr u64 rounded_up_to(u64 value, u64 unit) { return (value + unit - 1) / unit * unit; }
+
+// Each quarter of a multiprocessor has 16384 registers, and hands them out eight per thread at a time.
+u64 warps_that_registers_allow(const LoadedKernel& kernel) {
+  return 16384 / (rounded_up_to(std::max(kernel.registers, 1U), 8) * warp_size) * 4;
+}
+
+std::string spelt_dimensions(const Dim3& size) {
+  if (size[2] != 1) return fmt::format("dim3({}, {}, {})", size[0], size[1], size[2]);
+  return size[1] != 1 ? fmt::format("dim3({}, {})", size[0], size[1]) : std::to_string(size[0]);
+}
+
+}  // namespace
+
+u64 warps_per_multiprocessor(const Target& target) {
+  if (target.architecture == 75) return 32;
+  return target.architecture % 10 == 0 && target.architecture < 110 ? 64 : 48;
+}
+
+u64 most_threads_per_block(const LoadedKernel& kernel) {
+  return std::min({largest_block, kernel.code->max_threads, warps_that_registers_allow(kernel) * warp_size});
+}
+
+u64 most_dynamic_shared_bytes(const LoadedKernel& kernel) {
+  const u64 fixed = std::min<u64>(kernel.code->static_shared_bytes, default_shared_bytes);
+  return kernel.most_dynamic_shared_bytes.value_or(default_shared_bytes - fixed);
+}
+
+u64 resident_blocks(const Target& target, const LoadedKernel& kernel, u64 threads, u64 dynamic_shared_bytes) {
+  if (threads > most_threads_per_block(kernel) || dynamic_shared_bytes > most_dynamic_shared_bytes(kernel))
+    return 0;
+  const u64 warps = rounded_up_to(threads, warp_size) / warp_size;
+  const u64 shared =
+      rounded_up_to(kernel.code->static_shared_bytes + dynamic_shared_bytes + reserved_shared_bytes, 128);
+  const u64 warp_slots = warps_per_multiprocessor(target);
+  return std::min({protocol::resident_blocks_for(warp_slots), warp_slots / warps,
+                   warps_that_registers_allow(kernel) / warps,
+                   (target.shared_bytes_opt_in + reserved_shared_bytes) / shared});
+}
+
+void require_launchable(const Target& target, const LoadedKernel& kernel, const Launch& launch,
+                        u64 dynamic_shared_bytes, bool cooperative) {
+  const auto refusal = [&](Status status, const std::string& why, const char* cure) {
+    return Refusal{
+        status,
+        fmt::format("{}<<<{}, {}{}>>> did not run: {}", kernel.code->readable_name,
+                    spelt_dimensions(launch.grid), spelt_dimensions(launch.block),
+                    dynamic_shared_bytes != 0 ? fmt::format(", {}", dynamic_shared_bytes) : "", why),
+        cure, FindingKind::bad_launch};
+  };
+  const auto bad_shape = [&](const std::string& why, const char* cure) {
+    return refusal(Status::invalid_configuration, why, cure);
+  };
+  if (std::ranges::min(launch.grid) == 0) {
+    throw bad_shape("the grid has no blocks", "Round the number of blocks up: (n + block - 1) / block.");
+  }
+  if (std::ranges::min(launch.block) == 0)
+    throw bad_shape("a block has no threads", "Give each dimension at least 1.");
+  if (std::ranges::max(launch.block) > largest_block || launch.threads() > largest_block ||
+      launch.block[2] > 64) {
+    throw bad_shape("a block may have 1024 threads in all, and 64 along z",
+                    "Use smaller blocks, and more of them. The grid comes first in <<<grid, block>>>.");
+  }
+  if (launch.grid[0] > INT32_MAX || std::max(launch.grid[1], launch.grid[2]) > 65535) {
+    throw bad_shape("a grid may have 65535 blocks along y and z, and 2^31 - 1 along x",
+                    "Put the long dimension on x, or let each block do more.");
+  }
+  if (launch.threads() > kernel.code->max_threads) {
+    throw refusal(Status::invalid_value,
+                  fmt::format("its __launch_bounds__ allow {} threads", kernel.code->max_threads),
+                  "Make the block and the bounds agree.");
+  }
+  if (launch.threads() > most_threads_per_block(kernel)) {
+    throw refusal(Status::out_of_resources,
+                  fmt::format("it needs {} registers per thread, which allows {} threads in a block",
+                              kernel.registers, most_threads_per_block(kernel)),
+                  "Use smaller blocks, keep fewer values per thread, or give the kernel __launch_bounds__.");
+  }
+  if (dynamic_shared_bytes > most_dynamic_shared_bytes(kernel)) {
+    throw refusal(
+        Status::invalid_value,
+        fmt::format("it may have {} bytes of dynamic shared memory", most_dynamic_shared_bytes(kernel)),
+        "Use less, or raise the limit with cudaFuncSetAttribute(kernel, "
+        "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes).");
+  }
+  const u64 resident =
+      target.multiprocessors * resident_blocks(target, kernel, launch.threads(), dynamic_shared_bytes);
+  if (cooperative && launch.blocks() > resident) {
+    throw refusal(
+        Status::cooperative_launch_too_large,
+        fmt::format("a cooperative launch must fit on the device at once, which holds {} blocks", resident),
+        "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor, and loop over the work.");
+  }
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,140 @@
+#include <fmt/core.h>
+
+#include "cpu_device/server/calls.hpp"
+
+namespace warpgrade::cpu_device::calls {
+namespace {
+
+using protocol::Memory;
+
+Memory memory_of(const Allocation& allocation) {
+  if (allocation.kind == Allocation::pinned) return Memory::pinned;
+  return allocation.kind == Allocation::managed ? Memory::managed : Memory::device;
+}
+
+Allocation* live_allocation(const Session& session, u64 address) {
+  Allocation* allocation = session.memory.find(address);
+  return allocation != nullptr && !allocation->freed ? allocation : nullptr;
+}
+
+bool was_allocated_by_host(const Allocation& allocation) { return !allocation.allocated_at.empty(); }
+
+Allocation& allocation_to_free(const Session& session, u64 address, Memory expected) {
+  const auto refuse = [](const char* why) { return Refusal{Status::invalid_value, why}; };
+  Allocation* allocation = session.memory.find(address);
+  if (allocation == nullptr)
+    throw refuse("CUDA did not allocate this memory; it may be ordinary host memory");
+  if (allocation->freed) throw refuse("the memory has been freed already");
+  if (!was_allocated_by_host(*allocation)) throw refuse("the memory is a variable, or a kernel allocated it");
+  if (allocation->address != address) throw refuse("the pointer is not the start of its allocation");
+  if ((allocation->kind == Allocation::pinned) != (expected == Memory::pinned)) {
+    throw refuse("pinned memory needs cudaFreeHost, and all other memory cudaFree");
+  }
+  return *allocation;
+}
+
+// The buffer stays, so that the case can still be judged.
+void report_freed_argument(Session& session, const Exchange& call, const Allocation& allocation) {
+  session.report(
+      {.kind = FindingKind::input_modified,
+       .message = fmt::format("{} frees {}, which belongs to the caller", call.function(), allocation.name),
+       .cure = "Free only what you allocated yourself.",
+       .host_stack = call.stack()});
+}
+
+// Freeing waits for the device, but too late for host code that has read the results already.
+void advise_on_unawaited_results(Session& session) {
+  for (const auto& [ticket, operation] : session.queue.pending()) {
+    if (!operation.writes_for_host) continue;
+    session.report(
+        {.kind = FindingKind::race,
+         .severity = Severity::advice,
+         .message = fmt::format("nothing waited for {} before memory was freed, so host code that read "
+                                "its pinned or managed memory saw old values",
+                                operation.name),
+         .cure = "Call cudaDeviceSynchronize() before host code reads the results.",
+         .host_stack = operation.stack});
+    return;
+  }
+}
+
+}  // namespace
+
+void allocate(Session& session, Exchange& call) {
+  const u64 bytes = call.argument(0);
+  const Memory memory{call.argument(1)};
+  if (bytes == 0) return;
+  const auto host_visible = memory == Memory::pinned ? Allocation::pinned : Allocation::managed;
+  Allocation* allocation =
+      session.memory.allocate(bytes, memory == Memory::device ? Allocation::device : host_visible);
+  if (allocation == nullptr) {
+    throw Refusal{Status::out_of_memory,
+                  fmt::format("{} bytes were asked for, and {} are free", bytes,
+                              session.memory.capacity() - session.memory.used()),
+                  "Check the size for overflow, and free what you no longer need."};
+  }
+  allocation->allocated_at = call.stack();
+  if (allocation->allocated_at.empty()) allocation->allocated_at = {0};
+  call.values = {allocation->address};
+  call.file = allocation->file.get();
+}
+
+void release(Session& session, Exchange& call) {
+  const u64 address = call.argument(0);
+  if (address == 0) return;
+  const Allocation& allocation = allocation_to_free(session, address, Memory{call.argument(1)});
+  if (allocation.handed_out) return report_freed_argument(session, call, allocation);
+  const auto free = [&session, address] {
+    if (Allocation* live = live_allocation(session, address)) session.memory.release(*live);
+  };
+  if (call.argument(3) != 0) {
+    session.queue.enqueue(session.stream(call.argument(2)), {.run = free});
+    return;
+  }
+  advise_on_unawaited_results(session);
+  session.queue.complete_all();
+  free();
+}
+
+void describe_pointer(Session& session, Exchange& call) {
+  const Allocation* allocation = live_allocation(session, call.argument(0));
+  const bool inside = allocation != nullptr && call.argument(0) - allocation->address < allocation->size;
+  call.values = {static_cast<u64>(inside ? memory_of(*allocation) : Memory::ordinary)};
+}
+
+void name_buffer(Session& session, Exchange& call) {
+  constexpr std::size_t most_host_buffers = 256;
+  const u64 address = call.argument(0);
+  const u64 bytes = call.argument(1);
+  std::string name = call.read_text(100);
+  if (Allocation* allocation = live_allocation(session, address)) {
+    allocation->handed_out = bytes != 0;
+    allocation->name = std::move(name);
+  } else if (bytes == 0) {
+    session.host_buffers.erase(address);
+  } else if (session.host_buffers.size() < most_host_buffers) {
+    session.host_buffers[address] = {bytes, std::move(name)};
+  }
+}
+
+void poison(Session& session, Exchange& call) {
+  session.queue.complete_all();
+  if (Allocation* allocation = live_allocation(session, call.argument(0))) session.memory.poison(*allocation);
+}
+
+void reset(Session& session, Exchange& call) {
+  session.queue.complete_all();
+  for (Allocation* allocation : session.memory.live()) {
+    if (allocation->handed_out) {
+      report_freed_argument(session, call, *allocation);
+    } else if (was_allocated_by_host(*allocation) || allocation->kind == Allocation::heap) {
+      session.memory.release(*allocation);
+    }
+  }
+  for (Module& module : session.modules) module.initialise_variables();
+  for (LoadedKernel& kernel : session.kernels) kernel.most_dynamic_shared_bytes.reset();
+  session.queue = {};
+  session.events.clear();
+}
+
+}  // namespace warpgrade::cpu_device::calls

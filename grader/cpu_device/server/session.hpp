@@ -1,0 +1,75 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "cpu_device/client/device.hpp"
+#include "cpu_device/counters/profiles.hpp"
+#include "cpu_device/decode/module.hpp"
+#include "cpu_device/server/exchange.hpp"
+#include "cpu_device/server/work_queue.hpp"
+
+namespace warpgrade::cpu_device {
+
+using protocol::Status;
+
+// Thrown to fail a call as CUDA would. The program goes on.
+struct Refusal {
+  Status status;
+  std::string why;
+  std::string cure = "The call did nothing. Correct it, and check what CUDA calls return.";
+  FindingKind kind = FindingKind::api_error;  // Any other but bad_launch is an error.
+};
+
+struct LoadedKernel {
+  const Kernel* code;
+  u32 registers;
+  std::optional<u64> most_dynamic_shared_bytes;  // When the program has set it.
+};
+
+struct Event {
+  bool keeps_time = true;
+  u64 ticket = 0;
+  std::shared_ptr<u64> time;  // Null until it is recorded.
+};
+
+struct HostBuffer {
+  u64 bytes;
+  std::string name;
+};
+
+// All that the device knows of one program.
+struct Session {
+  explicit Session(const DeviceOptions& options) : options(options), memory(options.target.memory_bytes) {}
+
+  // Keeps one finding of each kind for each place.
+  void report(Finding finding);
+  // Every later call fails, as after a fault on a GPU.
+  void lose_context(Status status);
+  WorkQueue::Stream& stream(u64 handle);
+
+  DeviceOptions options;
+  DeviceMemory memory;
+  std::deque<Module> modules;
+  std::vector<LoadedKernel> kernels;
+  std::map<u64, HostBuffer> host_buffers;  // Those that the harness handed out, by address.
+
+  WorkQueue queue;
+  std::map<u64, Event> events;
+  u64 newest_handle = 0x1000;
+  u64 nanoseconds = 0;  // What events read. It follows the work done, not the host's clock.
+
+  Status fault = Status::success;
+  std::string output;  // What kernels have printed since the last reply.
+
+  CaseOptions case_options;
+  u64 case_instructions = 0;
+  Profiles profiles;
+  CaseRecord record;
+};
+
+// "A" or "an allocation", with its size.
+std::string describe_allocation(const Allocation& allocation);
+
+}  // namespace warpgrade::cpu_device

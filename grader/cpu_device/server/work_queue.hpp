@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cpu_device/isa/instruction.hpp"
+
+namespace warpgrade::cpu_device {
+
+// A launch, copy or other step in a stream.
+struct Operation {
+  std::function<void()> run;
+  std::string name;                // Such as "the launch of scale".
+  std::vector<u64> stack;          // Of the call that issued it.
+  std::vector<u64> pointers;       // The device addresses that it was given.
+  bool writes_for_host = false;    // It may write pinned or managed memory.
+  u64 staged_bytes = 0;            // Host data that it holds until it runs.
+  std::vector<u64> prerequisites;  // Tickets of operations that must run first.
+};
+
+// Runs each operation as late as CUDA allows, and the newest first where streams leave the order open.
+// A missing synchronisation then spoils the result every time, instead of once in a while.
+class WorkQueue {
+ public:
+  static constexpr u64 default_stream = 0;
+  static constexpr u64 per_thread_stream = 2;
+
+  struct Stream {
+    bool blocking = true;  // Ordered with the default stream.
+    u64 newest = 0;        // A ticket; zero for none.
+  };
+
+  void create_stream(u64 handle, bool blocking) { streams_[handle] = {blocking}; }
+  void destroy_stream(u64 handle);
+  // Null for a handle that is no stream.
+  Stream* stream(u64 handle);
+  std::size_t stream_count() const { return streams_.size(); }
+
+  // Returns a ticket.
+  u64 enqueue(Stream& stream, Operation operation);
+  void complete(u64 ticket);
+  void complete_all();
+  void discard_all();
+
+  const std::map<u64, Operation>& pending() const { return pending_; }
+  // While an operation runs: one that was issued before it, shares an allocation with it, and still waits.
+  const Operation* overtaken() const;
+
+ private:
+  std::map<u64, Stream> streams_{{default_stream, {}}, {per_thread_stream, {}}};
+  std::map<u64, Operation> pending_;
+  std::vector<u64> orphans_;  // The last tickets of destroyed blocking streams.
+  u64 tickets_ = 0;
+  u64 staged_bytes_ = 0;
+  u64 running_ticket_ = 0;
+  Operation running_;
+};
+
+}  // namespace warpgrade::cpu_device

@@ -7,11 +7,6 @@
 namespace warpgrade::cpu_device {
 namespace {
 
-u64 clamp_to(__int128_t value, Type type) {
-  const __int128_t highest = low_bits(type.bits - (type.is_signed() ? 1 : 0));
-  return static_cast<u64>(std::clamp<__int128_t>(value, type.is_signed() ? -highest - 1 : 0, highest));
-}
-
 double round_to_whole(double value, Rounding rounding) {
   switch (rounding) {
     case Rounding::zero: return std::trunc(value);
@@ -30,14 +25,26 @@ u64 convert_integer(const Form& form, u64 bits) {
     return form.has("sat") ? finish_float(decode_float(rounded, to), to, form) : rounded;
   }
   if (!form.has("sat")) return extend(value, to);
-  return clamp_to(negative ? __int128_t{static_cast<s64>(value)} : __int128_t{value}, to);
+  return clamp_to(exact(bits, from), to);
+}
+
+// A NaN's payload survives wherever the hardware only moves bits or uses its f64 unit.
+u64 convert_float_nan(const Form& form, u64 bits) {
+  const auto [to, from] = std::pair(form.types[0].element(), form.types[1]);
+  if (form.has("sat")) return 0;
+  if (to == from && form.has_only("")) return bits;
+  if (from.kind == Type::brain && to == f32) return bits << 16;
+  if (to.kind == Type::tensor_float) return (bits & ~low_bits(13)) - (form.has("satfinite") ? 1 << 13 : 0);
+  if (form.has("ftz") && from == f32) bits = encode_float(NAN, f32);
+  return to == f64 || from == f64 ? convert_nan(decode_float(bits, from), to) : encode_float(NAN, to);
 }
 
 u64 convert_float(const Form& form, u64 bits) {
   const auto [to, from] = std::pair(form.types[0].element(), form.types[1]);
-  double value = decode_float(bits, from, form.has("ftz") && from == f32);
+  double value = decode_float(bits, from, form.has("ftz") && from == f32 && to != f16);
   if (form.has("rni rzi rmi rpi")) value = round_to_whole(value, rounding_of(form));
   if (to.is_float()) {
+    if (std::isnan(value)) return convert_float_nan(form, bits);
     // Only f32 values are flushed.
     if (to != f32 && form.has("ftz") && !form.has("sat")) return encode_float(value, to, rounding_of(form));
     return finish_float(value, to, form);

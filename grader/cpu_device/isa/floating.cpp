@@ -27,21 +27,32 @@ class ScopedRounding {
   bool directed_;
 };
 
+// In f64, a NaN result is one of the operands if it can be. The host would choose another.
+double propagated_nan(const Form& form, const Reals& x, double fresh) {
+  for (const u32 operand : form.name == "div" ? std::array{0, 1, 1} : std::array{1, 2, 0}) {
+    if (std::isnan(x[operand])) return std::bit_cast<double>(convert_nan(x[operand], f64));
+  }
+  return fresh;
+}
+
 // Narrower types are computed in double and rounded again, which gives the same as rounding once.
 // Not inlined, so that the arithmetic stays between the changes of rounding mode.
 [[gnu::noipa]] ScalarResult compute_real(const Form& form, const ScalarArguments& in, RealFunction function) {
   const Type type = form.type().element();
+  // The approximate f64 forms with ftz see only an operand's upper word.
+  const u64 seen = type == f64 && form.has("ftz") ? ~low_bits(32) : ~u64{0};
   u64 packed = 0;
   for (u32 shift = 0; shift < type.bits * form.type().count; shift += type.bits) {
-    const auto input = [&](u32 i) { return decode_float(in[i] >> shift, type, form.has("ftz")); };
+    const auto input = [&](u32 i) { return decode_float(in[i] >> shift & seen, type, form.has("ftz")); };
     const Reals reals{input(0), input(1), input(2)};
-    const double result = [&] {
+    double result = [&] {
       const ScopedRounding mode(rounding_of(form));
       return function(form, reals);
     }();
+    if (type == f64 && std::isnan(result)) result = propagated_nan(form, reals, result);
     packed |= finish_float(result, type, form) << shift;
   }
-  return packed;
+  return packed & seen;
 }
 
 template <RealFunction function>

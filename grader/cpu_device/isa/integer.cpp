@@ -1,4 +1,4 @@
-#include <limits>
+#include <cmath>
 
 #include "cpu_device/isa/numbers.hpp"
 #include "cpu_device/isa/scalar.hpp"
@@ -10,19 +10,10 @@ using In = ScalarArguments;
 using Out = ScalarResult;
 using s128 = __int128_t;
 
-s128 exact(u64 value, Type type) {
-  return type.is_signed() ? s128{sign_extend(value, type.bits)} : s128{value & low_bits(type.bits)};
-}
-
-u64 saturate_s32(s128 value) {
-  return static_cast<u64>(
-      std::clamp<s128>(value, std::numeric_limits<s32>::min(), std::numeric_limits<s32>::max()));
-}
-
 // The second result is the carry.
 Out add_with_carry(const Form& form, u64 a, u64 b, u64 carry) {
   const Type type = form.type();
-  if (form.has("sat")) return saturate_s32(exact(a, type) + exact(b, type) + carry);
+  if (form.has("sat")) return clamp_to(exact(a, type) + exact(b, type) + carry, type);
   const s128 sum = s128{a & low_bits(type.bits)} + (b & low_bits(type.bits)) + carry;
   return {static_cast<u64>(sum), static_cast<u64>(sum >> type.bits)};
 }
@@ -214,10 +205,15 @@ u64 atomic_result(const Form& form, Space space, u64 old, u64 operand, u64 secon
   const Type type = form.type();
   if (form.has("exch")) return operand;
   if (type.is_float()) {
-    // The hardware's f32 adder in global memory flushes subnormals.
+    // Global memory has adders of its own, which flush f32 subnormals and pass an f64 NaN on unchanged.
+    if (type == f64 && space == Space::global) {
+      for (const u64 bits : {operand, old}) {
+        if (std::isnan(std::bit_cast<double>(bits))) return bits;
+      }
+    }
     Form addition{.name = "add", .types = form.types};
     if (type == f32 && space == Space::global) addition.modifiers = "ftz";
-    return float_rules().front().function(addition, {old, operand}).first;
+    return float_rules().front().function(addition, {operand, old}).first;
   }
   if (form.has("add")) return old + operand;
   if (form.has("and")) return old & operand;

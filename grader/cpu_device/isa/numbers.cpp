@@ -43,6 +43,11 @@ bool rounds_away(Rounding rounding, bool negative, u64 kept, u64 rest) {
 
 }  // namespace
 
+u64 clamp_to(__int128_t value, Type type) {
+  const __int128_t highest = low_bits(type.bits - (type.is_signed() ? 1 : 0));
+  return static_cast<u64>(std::clamp<__int128_t>(value, type.is_signed() ? -highest - 1 : 0, highest));
+}
+
 Rounding rounding_of(const Form& form) {
   if (form.has("rz rzi")) return Rounding::zero;
   if (form.has("rm rmi")) return Rounding::down;
@@ -95,13 +100,22 @@ u64 encode_float(double value, Type type, Rounding rounding) {
   return encode_scaled(negative, magnitude, std::max(biased, 1) - 1075, type, rounding);
 }
 
+u64 convert_nan(double nan, Type type) {
+  const FloatFormat format = format_of(type);
+  const u64 payload = (std::bit_cast<u64>(nan) & low_bits(52)) | u64{1} << 51;
+  return (std::signbit(nan) ? format.sign() : 0) | format.infinity() | payload >> (52 - format.fraction_bits);
+}
+
 u64 finish_float(double value, Type type, const Form& form) {
   if (form.has("sat")) value = value > 0 ? std::min(value, 1.0) : 0.0;
   if (form.has("relu") && value <= 0) value = 0;
   u64 bits = encode_float(value, type, rounding_of(form));
   if (form.has("satfinite") && std::isinf(decode_float(bits, type)))
     bits -= u64{1} << format_of(type).padding_bits;
-  return form.has("ftz") && is_subnormal(bits, type) ? sign_only(bits, type) : bits;
+  if (!form.has("ftz") || std::abs(value) >= 1) return bits;
+  // The hardware rounds as if the exponent had no lower limit, and flushes after that.
+  const double doubled = decode_float(encode_float(2 * value, type, rounding_of(form)), type);
+  return std::abs(doubled) < std::ldexp(2.0, 1 - format_of(type).bias()) ? sign_only(bits, type) : bits;
 }
 
 }  // namespace warpgrade::cpu_device

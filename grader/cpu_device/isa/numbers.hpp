@@ -13,6 +13,13 @@ inline u64 extend(u64 value, Type type) {
   return type.is_signed() ? sign_extend(value, type.bits) : value & low_bits(type.bits);
 }
 
+inline __int128_t exact(u64 value, Type type) {
+  return type.is_signed() ? __int128_t{sign_extend(value, type.bits)}
+                          : __int128_t{value & low_bits(type.bits)};
+}
+// The nearest integer of this type, widened to 64 bits.
+u64 clamp_to(__int128_t value, Type type);
+
 enum class Rounding : u8 { nearest, zero, down, up, nearest_away };
 Rounding rounding_of(const Form& form);
 
@@ -22,6 +29,8 @@ double decode_float(u64 bits, Type type, bool flush_subnormals = false);
 u64 encode_float(double value, Type type, Rounding rounding = Rounding::nearest);
 // The float nearest to magnitude * 2^exponent.
 u64 encode_scaled(bool negative, u64 magnitude, int exponent, Type type, Rounding rounding);
+// The NaN of another type that keeps this one's sign and the top of its payload.
+u64 convert_nan(double nan, Type type);
 // Rounds a result, and applies the form's ftz, sat and relu.
 u64 finish_float(double value, Type type, const Form& form);
 

@@ -16,6 +16,7 @@ struct ScalarRule {
 
 std::span<const ScalarRule> integer_rules();
 std::span<const ScalarRule> float_rules();
+std::span<const ScalarRule> video_rules();
 // Moves, conversions, comparisons and selections, which take either kind of type.
 std::span<const ScalarRule> conversion_rules();
 std::span<const ScalarRule> comparison_rules();

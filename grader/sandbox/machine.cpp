@@ -90,7 +90,9 @@ bool is_open_to_others(const fs::path& path) {
 }
 
 fs::path find_program(const fs::path& name) {
-  const auto runnable = [](const fs::path& file) { return ::access(file.c_str(), X_OK) == 0; };
+  const auto runnable = [](const fs::path& file) {
+    return ::access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file);
+  };
   if (name.has_parent_path()) return runnable(name) ? fs::absolute(name) : fs::path();
   const char* search_path = ::secure_getenv("PATH");
   std::istringstream folders(std::string(search_path != nullptr ? search_path : "") + ":/usr/bin:/bin");

@@ -31,6 +31,7 @@ SourceLocation origin_in(std::string_view line) {
     if (name == std::string_view::npos) return {};
     return {submission_name(line.substr(name + 4)), line_number(line, "line ")};
   }
+  if (line.ends_with("): here")) return place_in(between(line, "", ": here"));  // Early 12.x.
   if (contains(line, "required from")) return place_in(line);
   const std::size_t from = line.find("from " + std::string(submission_folder));
   return from == std::string_view::npos ? SourceLocation{} : place_in(line.substr(from + 5));
@@ -70,7 +71,7 @@ std::vector<CompilerError> compiler_errors(std::string_view log, std::string_vie
       if (error->where.file.empty() && !error->in_postlude) error->where = announced;
       errors.push_back(std::move(*error));
     } else if (const SourceLocation origin = origin_in(line); !origin.file.empty()) {
-      if (!contains(line, " at line ")) {
+      if (contains(line, " from ") && !contains(line, " at line ")) {
         announced = origin;
       } else if (!errors.empty() && errors.back().where.file.empty()) {
         errors.back().where = origin;

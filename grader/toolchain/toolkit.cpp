@@ -18,9 +18,8 @@ constexpr std::string_view host_flags =
     "-ffunction-sections,-pipe";
 
 std::string questions_for(const fs::path& nvcc, int architecture, std::optional<int> gpu_architecture) {
-  // Before 12.8 nvcc has no --no-compress, but every version passes this spelling on to fatbinary.
   const std::string compile = fmt::format(
-      "{0} --dryrun --keep -c {1} -std=c++17 -O2 -lineinfo -Xfatbin -compress=false -I{2} "
+      "{0} --dryrun --keep -c {1} -std=c++17 -O2 -lineinfo --no-compress -I{2} "
       "-Xcompiler {3},-fmacro-prefix-map={4}=,-idirafter,{5},-idirafter,{7} "
       "-gencode arch=compute_{6},code=compute_{6}",
       shell_quoted(nvcc.string()), unit_file, overriding_headers, host_flags, submission_folder,

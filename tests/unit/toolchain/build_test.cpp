@@ -36,7 +36,7 @@ TEST_F(Building, ToleratesStudentsHabits) {
 }
 
 TEST_F(Building, StandInHeadersDoNotDisturbCub) {
-  EXPECT_EQ(run(build("#include <cub/device/device_for.cuh>\n#include <nvtx3/nvtx3.hpp>\n"
+  EXPECT_EQ(run(build("#include <cub/device/device_adjacent_difference.cuh>\n#include <nvtx3/nvtx3.hpp>\n"
                       "void solveTask(int) { nvtx3::scoped_range range{\"task\"}; }"))
                 .outcome.code,
             42);

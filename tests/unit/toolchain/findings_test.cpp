@@ -10,6 +10,8 @@ struct Mistake {
   std::string words;
 };
 
+void PrintTo(const Mistake& mistake, std::ostream* out) { *out << mistake.name; }
+
 class Findings : public ToolchainTest, public testing::WithParamInterface<Mistake> {};
 
 TEST_P(Findings, NameTheLineAndTheCause) {

@@ -50,7 +50,7 @@ class Assignment(NamedTuple):
         return self.root / "reference" / task / self.tasks[task].file
 
     def private_paths(self) -> list[Path]:
-        """What no submission may read."""
+        """Where the solutions, hidden cases and secret are."""
         paths = (self.root / name for name in ("reference", "samples", "tests", ".git", SECRET_FILE))
         return [path for path in paths if path.exists()]
 

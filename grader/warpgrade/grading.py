@@ -29,7 +29,7 @@ class Options(NamedTuple):
     jobs: int | None = None
     threads: int | None = None
     deadline_seconds: float | None = None
-    protect: Sequence[Path] = ()  # Kept from submissions, beside the assignment's private files.
+    protect: Sequence[Path] = ()  # Kept from submissions, like the assignment's folder.
 
 
 DEFAULTS = Options()
@@ -94,11 +94,13 @@ class Grader:
         )
 
     def _protect(self, paths: Sequence[Path], *, required: bool) -> None:
-        # A student's run goes on with what is available, to which only root can add anything.
-        if required or os.geteuid() == 0:
-            refusal = protect(self.programs, [*paths, *self.assignment.private_paths()])["refusal"]
-            if refusal and required:
+        course = self.assignment
+        if required:
+            course.cache.mkdir(parents=True, exist_ok=True)
+            if refusal := protect(self.programs, [*paths, course.root, course.cache])["refusal"]:
                 raise WarpgradeError(f"submissions can't be confined on this machine: {refusal}")
+        elif os.geteuid() == 0:  # A student's run goes on with what is available. Only root can add to that.
+            protect(self.programs, [*paths, *course.private_paths()])
 
 
 def machine(programs: Programs, cache: Path) -> Machine:

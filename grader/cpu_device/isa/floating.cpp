@@ -134,4 +134,9 @@ constexpr auto float_table = std::to_array<ScalarRule>({
 
 std::span<const ScalarRule> float_rules() { return float_table; }
 
+double fused_multiply_add(const Form& form, double a, double b, double c) {
+  const ScalarArguments in{std::bit_cast<u64>(a), std::bit_cast<u64>(b), std::bit_cast<u64>(c)};
+  return std::bit_cast<double>(compute_real(form, in, fused).first);
+}
+
 }  // namespace warpgrade::cpu_device

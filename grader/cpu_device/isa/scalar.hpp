@@ -21,6 +21,9 @@ std::span<const ScalarRule> video_rules();
 std::span<const ScalarRule> conversion_rules();
 std::span<const ScalarRule> comparison_rules();
 
+// One step of an f64 matrix product, in the form's rounding.
+double fused_multiply_add(const Form& form, double a, double b, double c);
+
 // The value that an atomic operation leaves in memory.
 u64 atomic_result(const Form& form, Space space, u64 old, u64 operand, u64 second_operand);
 

@@ -1,0 +1,152 @@
+// mma and wmma.mma.
+#include <cmath>
+
+#include "cpu_device/exec/warp.hpp"
+#include "cpu_device/isa/numbers.hpp"
+#include "cpu_device/isa/scalar.hpp"
+#include "cpu_device/isa/tensor_plan.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// Row-major. A double holds every element, and every product of two but for f64, exactly.
+using Factor = std::array<double, 16 * 256>;
+using Sums = std::array<double, 256>;
+
+template <class Decode>
+[[gnu::always_inline]] inline void gather_with(const Warp& warp, const Fragment& fragment,
+                                               const Value* registers, double* matrix, Decode decode) {
+  const u16* place = fragment.places.data();
+  for (u32 index = 0; index < fragment.registers; ++index) {
+    const Row& row = warp.rows[registers[index].row];
+    for (u32 shift = 0; shift < 32; shift += fragment.element.bits) {
+      for (const u32 word : row) matrix[*place++] = decode(word >> shift);
+    }
+  }
+}
+
+// The common types get loops of their own.
+[[gnu::flatten]] void gather_fragment(const Warp& warp, const Fragment& fragment, const Value* registers,
+                                      double* matrix) {
+  const Type type = fragment.element;
+  if (type == f16) {
+    gather_with(warp, fragment, registers, matrix, [](u32 bits) { return decode_float(bits, f16); });
+  } else if (type == f32) {
+    gather_with(warp, fragment, registers, matrix, [](u32 bits) { return std::bit_cast<float>(bits); });
+  } else if (type == f64) {
+    for (u32 i = 0; i < fragment.places.size(); ++i) {
+      matrix[fragment.places[i]] = std::bit_cast<double>(warp.read(registers[i / warp_size], i % warp_size));
+    }
+  } else {
+    gather_with(warp, fragment, registers, matrix, [type](u32 bits) {
+      return type.is_float() ? decode_float(bits, type)
+                             : static_cast<double>(static_cast<s64>(extend(bits, type)));
+    });
+  }
+}
+
+// Tensor cores cut off an f32 sum instead of rounding it. The bias adds up along k, as on a GPU.
+u32 truncated_single(double sum) {
+  const auto nearest = static_cast<float>(sum);
+  if (!std::isfinite(nearest)) return encode_float(sum, f32);
+  return std::bit_cast<u32>(nearest) - static_cast<u32>(std::abs(nearest) > std::abs(sum));
+}
+
+u64 encode_sum(const Form& form, double sum, Type type) {
+  if (type.is_float()) return encode_float(sum, type);
+  const auto whole = static_cast<s64>(sum);
+  return form.has("satfinite") ? clamp_to(whole, type) : whole;
+}
+
+void scatter_fragment(Warp& warp, const Instruction& instruction, const Sums& sums) {
+  const Fragment& fragment = instruction.tensor->d;
+  const u16* place = fragment.places.data();
+  for (const Value result : instruction.results) {
+    if (fragment.element == f32) {
+      for (u32& word : warp.rows[result.row]) word = truncated_single(sums[*place++]);
+      continue;
+    }
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+      u64 bits = 0;
+      for (u32 i = 0; i < fragment.per_register; ++i) {
+        bits |= encode_sum(instruction.form, sums[place[i * warp_size + lane]], fragment.element) << 16 * i;
+      }
+      warp.write(result, lane, bits);
+    }
+    place += fragment.per_register * warp_size;
+  }
+}
+
+// Adds a row of A times B to a row of sums, eight columns at a time.
+void accumulate_row(const Form& form, const double* a, const double* b, double* sums) {
+  using Pair [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = double;
+  for (u32 column = 0; column < form.n; column += 8) {
+    auto* out = reinterpret_cast<Pair*>(sums + column);
+    Pair first{}, second{}, third{}, fourth{};
+    for (u32 k = 0; k < form.k; ++k) {
+      const auto* in = reinterpret_cast<const Pair*>(b + k * form.n + column);
+      first += a[k] * in[0];
+      second += a[k] * in[1];
+      third += a[k] * in[2];
+      fourth += a[k] * in[3];
+    }
+    out[0] += first;
+    out[1] += second;
+    out[2] += third;
+    out[3] += fourth;
+  }
+}
+
+// f64 is a chain of fused multiply-adds, each rounded. Single bits may be combined by xor.
+void accumulate_row_in_order(const Form& form, const double* a, const double* b, double* sums) {
+  for (u32 column = 0; column < form.n; ++column) {
+    for (u32 k = 0; k < form.k; ++k) {
+      const double right = b[k * form.n + column];
+      sums[column] = form.has("xor") ? sums[column] + std::abs(a[k] - right)
+                                     : fused_multiply_add(form, a[k], right, sums[column]);
+    }
+  }
+}
+
+void multiply_matrices(Warp& warp, const Op& op) {
+  require_whole_warp(warp, op);
+  const Instruction& instruction = *op.info;
+  const TensorPlan& plan = *instruction.tensor;
+  const Form& form = instruction.form;
+  Factor a;
+  Factor b;
+  Sums sums;
+  gather_fragment(warp, plan.a, instruction.arguments.data(), a.data());
+  gather_fragment(warp, plan.b, &instruction.arguments[plan.b_argument], b.data());
+  gather_fragment(warp, plan.c, &instruction.arguments[plan.c_argument], sums.data());
+  const auto accumulate = form.type() == f64 || form.has("xor") ? accumulate_row_in_order : accumulate_row;
+  for (u32 row = 0; row < plan.c.rows; ++row) {
+    accumulate(form, &a[row * form.k], &b[row / form.m * form.k * form.n], &sums[row * form.n]);
+  }
+  scatter_fragment(warp, instruction, sums);
+}
+
+}  // namespace
+
+void bind_matrix_product(Instruction& instruction, TensorPlan& plan) {
+  const Form& form = instruction.form;
+  if (!form.has_only("mma sync aligned row col satfinite xor and popc rn rz rm rp"))
+    throw Unsupported("this form");
+  // On halves, wmma names only the types of D and C.
+  const bool padded = form.types[2].kind == Type::none;
+  plan.d = fragment_of(form, Matrix::accumulator, form.types[0]);
+  plan.a = fragment_of(form, Matrix::a, padded ? f16 : form.types[1]);
+  plan.b = fragment_of(form, Matrix::b, padded ? f16 : form.types[2]);
+  plan.c = fragment_of(form, Matrix::accumulator, form.types[padded ? 1 : 3]);
+  plan.b_argument = padded ? padded_half_registers : plan.a.registers;
+  plan.c_argument = plan.b_argument + (padded ? padded_half_registers : plan.b.registers);
+  const bool whole_sums = form.type().is_integer();
+  if (instruction.results.size() != plan.d.registers || plan.d.per_register > 2 ||
+      instruction.arguments.size() != plan.c_argument + plan.c.registers ||
+      (whole_sums && (plan.a.element.is_float() || plan.b.element.is_float() || plan.c.element.is_float()))) {
+    throw Unsupported("these operands");
+  }
+  instruction.run = multiply_matrices;
+}
+
+}  // namespace warpgrade::cpu_device

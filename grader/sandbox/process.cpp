@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <csignal>
 
 #include "common/files.hpp"
 #include "common/grader_error.hpp"
@@ -28,9 +29,10 @@ struct Process::State {
 
   void request_end() const { ::send(control.get(), "", 1, MSG_NOSIGNAL | MSG_DONTWAIT); }
 
-  protocol::Report receive() const {
+  protocol::Report receive() {
     protocol::Report report;
     if (TEMP_FAILURE_RETRY(::recv(control.get(), &report, sizeof report, 0)) != sizeof report) {
+      if (group > 0) ::kill(-std::exchange(group, 0), SIGKILL);
       throw GraderError("the sandbox's warden was killed");
     }
     if (report.kind == protocol::Report::Kind::failed) throw GraderError(report.failure.data());

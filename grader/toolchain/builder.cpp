@@ -74,10 +74,18 @@ class Builder {
       if (auto build = load_build(*entry)) return *build;
       fs::remove_all(*entry);
     }
+    return make(command, key, false);
+  }
+
+  Build make(const sandbox::Command& command, const std::string& key, bool toolchain_proven) const {
     const Compilation compilation(command, libraries_for(options_, source_));
     check_end(compilation);
     const Diagnosis diagnosis = diagnose(source_, files_, compilation);
-    if (diagnosis.doubtful) prove_toolchain();
+    if (diagnosis.doubtful && !toolchain_proven) {
+      // The machine may have had a bad moment, so the failure must also repeat itself.
+      prove_toolchain();
+      return make(command, key, true);
+    }
     Build build = described(compilation, diagnosis);
     if (diagnosis.doubtful || compilation.outcome().end != sandbox::Outcome::End::exited) return build;
 
@@ -85,7 +93,9 @@ class Builder {
     const bool is_refused = std::ranges::any_of(
         build.findings, [](const Finding& finding) { return finding.kind != FindingKind::unsupported; });
     const auto keep = [&](const char* name, const char* stage) -> fs::path {
-      std::string bytes = !is_refused && compilation.passed(stage) ? compilation.file(name) : "";
+      std::string bytes = !is_refused && compilation.passed(stage)
+                              ? compilation.file(name, sandbox::Limits{}.file_bytes)
+                              : "";
       return !bytes.empty() && kept.emplace(name, std::move(bytes)).second ? name : "";
     };
     build.cpu_program = keep("cpu_program", "cpu_link");

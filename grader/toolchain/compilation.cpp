@@ -4,6 +4,7 @@
 
 #include <array>
 #include <csignal>
+#include <sstream>
 
 #include "common/files.hpp"
 #include "common/grader_error.hpp"
@@ -37,9 +38,10 @@ Compilation::Compilation(sandbox::Command command, const std::vector<fs::path>& 
     : process_(with_libraries(std::move(command), libraries)),
       outcome_(process_.finish_within(longest_wait)) {}
 
-std::string Compilation::file(std::string_view name) const {
+std::string Compilation::file(std::string_view name, std::uintmax_t most_bytes) const {
   const fs::path path = process_.scratch() / name;
-  return fs::is_regular_file(fs::symlink_status(path)) ? read_file(path).value_or("") : "";
+  if (!fs::is_regular_file(fs::symlink_status(path)) || fs::file_size(path) > most_bytes) return {};
+  return read_file(path).value_or("");
 }
 
 std::string Compilation::log(std::string_view stage) const {
@@ -60,16 +62,17 @@ std::optional<std::string_view> Compilation::failed_stage() const {
 }
 
 std::vector<CodeLine> Compilation::code() const {
-  const std::string preprocessed = file("unit.cpp4.ii");
+  constexpr std::size_t most_lines = 200'000;
+  std::istringstream preprocessed(file("unit.cpp4.ii"));
   std::vector<CodeLine> lines;
   SourceLocation next;
-  for (const std::string_view line : split(preprocessed)) {
+  for (std::string line; lines.size() < most_lines && std::getline(preprocessed, line);) {
     if (line.starts_with("# ")) {
       next = {submission_name(between(line, "\"", "\"")),
               static_cast<int>(sandbox::number_after(line, "# "))};
       continue;
     }
-    if (!next.file.empty() && !line.empty()) lines.push_back({next, std::string(line)});
+    if (!next.file.empty() && !line.empty()) lines.push_back({next, line});
     ++next.line;
   }
   return lines;

@@ -18,7 +18,8 @@ class Compilation {
 
   const sandbox::Outcome& outcome() const { return outcome_; }
   std::string folder() const { return process_.scratch(); }
-  std::string file(std::string_view name) const;
+  // Empty if it is missing or too large: a few lines of macros can expand to more than our memory.
+  std::string file(std::string_view name, std::uintmax_t most_bytes = 24 << 20) const;
   std::string log(std::string_view stage) const;
   bool passed(std::string_view stage) const { return status(stage) == 0; }
   // The first stage that ran and failed, in the order in which their messages are most useful.

@@ -88,7 +88,7 @@ Diagnosis diagnose(const Source& source, const SubmissionFiles& files, const Com
   if (findings.empty()) {
     findings.push_back(compile_finding({}, linking_failed ? "linking failed" : "the compiler failed"));
   }
-  diagnosis.doubtful = findings.front().where.line == 0 || contains(diagnosis.log, "No space left") ||
+  diagnosis.doubtful = findings.front().where.file.empty() || contains(diagnosis.log, "No space left") ||
                        contains(diagnosis.log, "quota exceeded") ||
                        contains(diagnosis.log, "Permission denied");
   if (!diagnosis.findings.empty()) {

@@ -62,7 +62,7 @@ std::optional<CompilerError> error_in(std::string_view line, std::string_view pt
 }  // namespace
 
 std::vector<CompilerError> compiler_errors(std::string_view log, std::string_view ptx) {
-  constexpr std::size_t most_errors = 100;
+  constexpr std::size_t most_errors = 30;
   std::vector<CompilerError> errors;
   SourceLocation announced;  // g++ names the origin before the error, and nvcc after it.
   for (const std::string_view line : split(log)) {

@@ -116,11 +116,15 @@ Outcome run_to_end(const Order& order) {
   const std::optional<uid_t> user = order.as_caller ? std::nullopt : give_to_fresh_user(order.scratch);
   const StrayFiles strays(user, order.scratch);
   Watch watch(order, strays);
+  // Landlock knows a file by its inode, which /proc and WSL's Windows drives forget unless it is open.
+  std::set<int> kept = {control_descriptor};
+  for (const auto* paths : {&order.readable, &order.writable}) {
+    for (const auto& path : *paths) kept.insert(::open(path.c_str(), O_PATH | O_CLOEXEC));
+  }
   const Family family(order, user);
-  // Our copies would hide the program's end from whoever reads its channels.
-  close_descriptors_except({control_descriptor});
-  // Landlock knows these by their inodes, which /proc forgets unless they are open.
-  const FileDescriptor pinned(::open(fmt::format("/proc/{}/task", family.leader()).c_str(), O_PATH));
+  kept.insert(::open(fmt::format("/proc/{}/task", family.leader()).c_str(), O_PATH));
+  // Our copies of the program's channels would hide its end from whoever reads them.
+  close_descriptors_except(kept);
   const FileDescriptor signals = signals_as_events();
   send_report({.kind = Report::Kind::started, .group = family.leader()});
 

@@ -1,0 +1,62 @@
+if(NOT TARGET warpgrade_device_client OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/modelled/CMakeLists.txt)
+  return()
+endif()
+add_subdirectory(modelled)
+
+# The judge carries the header that oracles include, so that it works wherever it is installed.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/warpgrade/oracle.hpp)
+file(READ include/warpgrade/oracle.hpp oracle_header)
+file(CONFIGURE OUTPUT oracle_header.inc CONTENT "R\"header(@oracle_header@)header\"" @ONLY)
+
+set(vectorised -O2 -ftree-vectorize -fvect-cost-model=dynamic)
+
+# One source for each instruction set. Without fused multiply-adds of the compiler's own making, a seed gives
+# the same values everywhere. Eigen gets a new name each time, or the linker would mix the two copies.
+function(warpgrade_arithmetic name)
+  add_library(warpgrade_${name}_arithmetic OBJECT values/arithmetic.cpp)
+  target_include_directories(warpgrade_${name}_arithmetic PRIVATE include ${PROJECT_SOURCE_DIR}/grader)
+  target_link_libraries(warpgrade_${name}_arithmetic PRIVATE Eigen3::Eigen)
+  target_compile_definitions(warpgrade_${name}_arithmetic
+                             PRIVATE NDEBUG WARPGRADE_ARITHMETIC=${name}_arithmetic Eigen=Eigen_${name})
+  target_compile_options(warpgrade_${name}_arithmetic PRIVATE ${vectorised} -fwrapv -ffp-contract=off ${ARGN})
+  target_sources(warpgrade_values PRIVATE $<TARGET_OBJECTS:warpgrade_${name}_arithmetic>)
+endfunction()
+
+# What touches every element, and so is worth optimising.
+add_library(warpgrade_values STATIC
+  values/comparison.cpp values/data_reader.cpp values/data_writer.cpp values/inputs.cpp values/parallel.cpp
+  values/product.cpp values/tally.cpp)
+target_include_directories(warpgrade_values PUBLIC include)
+target_link_libraries(warpgrade_values PUBLIC warpgrade_common)
+target_compile_options(warpgrade_values PRIVATE ${vectorised})
+warpgrade_arithmetic(baseline)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  warpgrade_arithmetic(avx2 -mavx2 -mfma -mf16c)
+endif()
+
+# The rest spends its time waiting, and optimising would double its build.
+add_library(warpgrade_judge STATIC
+  commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/request.cpp
+  report/findings_report.cpp report/task_report.cpp runtime/figures.cpp
+  task/assignment.cpp task/table.cpp
+  execution/arena.cpp execution/assessment.cpp execution/cpu_runner.cpp execution/gpu_runner.cpp
+  execution/program.cpp
+  grading/case_grader.cpp grading/rules.cpp grading/scoring.cpp grading/soundness.cpp grading/task_grader.cpp
+  grading/verdict.cpp
+  runtime/measurement.cpp runtime/modelling.cpp runtime/samples.cpp
+  session/gpu.cpp session/installation.cpp session/session.cpp
+  task/argument_reader.cpp task/expression.cpp task/fingerprint.cpp task/task.cpp task/task_reader.cpp
+  values/oracle.cpp)
+target_include_directories(warpgrade_judge PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(warpgrade_judge PRIVATE -O0)
+target_link_libraries(warpgrade_judge
+  PUBLIC warpgrade_values warpgrade_toolchain warpgrade_device_client warpgrade_modelled
+  PRIVATE warpgrade_cuda_headers ${CMAKE_DL_LIBS})
+set_target_properties(warpgrade_values warpgrade_judge PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_executable(warpgrade-judge main.cpp)
+target_compile_options(warpgrade-judge PRIVATE -O0)
+target_link_libraries(warpgrade-judge PRIVATE warpgrade_judge)
+add_dependencies(warpgrade-judge warpgrade_harness warpgrade_cudart warpgrade-device)
+
+warpgrade_unit_test(judge warpgrade_judge)

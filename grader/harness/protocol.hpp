@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// How the judge drives the harness. Values travel in shared memory, the arena; a socket carries one Request
+// and one Reply for each step. Student code shares the harness's process, so the judge trusts no Reply.
+namespace warpgrade::harness {
+
+inline constexpr int socket_descriptor = 201;
+inline constexpr int arena_descriptor = 202;
+inline constexpr std::size_t most_arguments = 24;
+inline constexpr unsigned char poison_byte = 0xFF;
+// A multiple of every page size. Each buffer ends at such a border, before as much inaccessible memory.
+inline constexpr std::size_t guard_bytes = 64 << 10;
+
+enum class Step : std::uint32_t {
+  start,    // Creates the CUDA context.
+  prepare,  // Uploads the inputs and poisons the outputs.
+  call,     // Calls the function and waits for the device.
+  collect,  // Downloads what the judge wants to see.
+};
+
+enum class Place : std::uint8_t { scalar, host, device };
+
+struct Slot {
+  char name[32];
+  alignas(8) std::byte scalar[8];
+  std::uint64_t offset;  // In the arena.
+  std::uint64_t bytes;
+  std::uint64_t guard_offset;
+  Place place;
+  bool upload;
+  bool download;
+};
+
+struct Request {
+  Step step;
+  bool timed;
+  std::uint64_t ticket;
+  std::uint64_t count;
+  Slot slots[most_arguments];
+};
+
+enum class Fault : std::uint32_t { none, illegal_address, misaligned, bad_launch, gpu_trouble, other };
+
+struct Reply {
+  std::uint64_t ticket;
+  Fault fault;            // Of the step itself.
+  Fault left_behind;      // An error that the function did not fetch; known on a real GPU only.
+  char description[104];  // CUDA's words for the one or the other.
+  std::int64_t call_ns;
+  std::int64_t transfer_ns;  // The part of it that went on allocation and transfers.
+  std::int64_t probe_ns;     // How long the idle GPU took to answer.
+};
+
+}  // namespace warpgrade::harness

@@ -1,0 +1,107 @@
+// The commands that serve an assignment's author.
+#include <nlohmann/json.hpp>
+
+#include "common/sha256.hpp"
+#include "judge/commands/commands.hpp"
+#include "judge/commands/request.hpp"
+#include "judge/grading/soundness.hpp"
+#include "judge/report/task_report.hpp"
+#include "judge/runtime/figures.hpp"
+#include "judge/runtime/measurement.hpp"
+#include "judge/runtime/modelling.hpp"
+#include "judge/task/fingerprint.hpp"
+#include "judge/task/task_reader.hpp"
+#include "judge/values/data_file.hpp"
+
+namespace warpgrade::judge {
+
+using nlohmann::json;
+
+json commands::validate(const json& request) {
+  const Assignment assignment = read_assignment(request.at("assignment"));
+  json answer;
+  answer["tasks"] = json::array();
+  std::string keys;
+  double max_score = 0;
+  for (const Task& task : assignment.tasks) {
+    json& entry = answer["tasks"].emplace_back();
+    entry["name"] = task.name;
+    entry["title"] = task.title;
+    entry["file"] = task.file;
+    entry["signature"] = task.signature();
+    entry["max_score"] = rounded_points(task.max_score());
+    entry["hidden_points"] = task.hidden_points;
+    entry["timed"] = task.timed.has_value();
+    entry["reads_data"] = task.data.has_value();
+    entry["rejects"] = json::array();
+    for (const Precision& precision : task.tolerance.rejects) entry["rejects"].push_back(precision.name);
+    entry["key"] = task.key;
+    keys += task.key;
+    max_score += task.max_score();
+  }
+  answer["title"] = assignment.title;
+  answer["max_score"] = rounded_points(max_score);
+  answer["key"] = sha256(keys);
+  answer["runtime_source"] = runtime_source_names.at(static_cast<std::size_t>(assignment.runtime_source));
+  return answer;
+}
+
+json commands::data(const json& request) {
+  const Assignment assignment = read_assignment(request.at("assignment"));
+  const Task& task = assignment.task(request.at("task"));
+  if (!task.data) throw BadInput(Mistake{.message = task.name + " reads no data files"});
+  std::vector<Mistake> mistakes;
+  Table table(request.at("scalars"), "", mistakes);
+  const Scalars scalars = read_scalars(table, task);
+  if (!mistakes.empty()) throw BadInput(Mistake{.message = mistakes[0].message});
+  std::map<std::string, ValueRange> ranges;
+  for (const Argument& argument : task.arguments)
+    ranges[argument.name] = task.data->values.value_or(argument.values);
+  const std::uint64_t seed = derive_seed(request.value("seed", std::uint64_t{1}), task.size_name(scalars));
+  const Inputs inputs = random_inputs(task, scalars, ranges, seed, usable_cores());
+  json answer;
+  answer["file"] = request.at("out");
+  answer["bytes"] = write_data_file(task, inputs, request.at("out").get<std::string>(), usable_cores());
+  return answer;
+}
+
+json commands::record(const json& request) {
+  const auto session = open_session(request);
+  json answer;
+  answer["figures"] = json::object();
+  for (const Task* task : chosen_tasks(request, session->assignment)) {
+    if (!task->timed) continue;
+    const Oracle oracle = session->load_oracle(*task);
+    Figures figures = read_figures(*task);
+    figures.modelled = {{session->assignment.modelled_gpu, modelled_reference_ms(*session, oracle)}};
+    if (session->settings.gpu)
+      figures.measured[session->settings.gpu->name] = measure_trusted_ms(*session, oracle, false);
+    answer["figures"][task->name] = figures_json(figures);
+  }
+  return answer;
+}
+
+json commands::fingerprints(const json& request) {
+  json answer;
+  answer["fingerprints"] = json::array();
+  for (const json& file : request.at("files")) {
+    const auto source = read_file(file.get<std::string>());
+    if (!source) throw BadInput(Mistake{.file = file, .message = "the file cannot be read"});
+    answer["fingerprints"].push_back(fingerprint(*source));
+  }
+  return answer;
+}
+
+json commands::tolerance(const json& request) {
+  const auto session = open_session(request);
+  json answer;
+  answer["tasks"] = json::array();
+  for (const Task* task : chosen_tasks(request, session->assignment)) {
+    json& entry = answer["tasks"].emplace_back();
+    entry["name"] = task->name;
+    entry["accepted"] = accepted_wrong_answers(*session, session->load_oracle(*task));
+  }
+  return answer;
+}
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+// Each takes a request and gives its answer, as docs/report-format.md describes them.
+namespace warpgrade::judge::commands {
+
+nlohmann::json grade(const nlohmann::json& request);
+nlohmann::json validate(const nlohmann::json& request);
+nlohmann::json doctor(const nlohmann::json& request);
+nlohmann::json data(const nlohmann::json& request);
+nlohmann::json record(const nlohmann::json& request);
+nlohmann::json fingerprints(const nlohmann::json& request);
+nlohmann::json tolerance(const nlohmann::json& request);
+
+}  // namespace warpgrade::judge::commands

@@ -1,0 +1,36 @@
+#include <nlohmann/json.hpp>
+
+#include "judge/commands/commands.hpp"
+#include "judge/session/gpu.hpp"
+#include "judge/session/installation.hpp"
+
+namespace warpgrade::judge {
+
+nlohmann::json commands::doctor(const nlohmann::json& request) {
+  nlohmann::json answer;
+  const GpuSurvey survey = survey_gpus();
+  answer["gpus"] = nlohmann::json::array();
+  for (const Gpu& gpu : survey.gpus) {
+    nlohmann::json& entry = answer["gpus"].emplace_back();
+    entry["index"] = answer["gpus"].size() - 1;
+    entry["name"] = gpu.name;
+    entry["uuid"] = gpu.uuid;
+    entry["architecture"] = gpu.architecture;
+    entry["memory_mib"] = gpu.memory_bytes >> 20;
+  }
+  answer["gpu_problem"] = survey.problem;
+  answer["toolchain"] = "";
+  answer["toolchain_problem"] = "";
+  try {
+    const auto options =
+        toolchain_options(request.at("nvcc").get<std::string>(), request.at("cache").get<std::string>());
+    answer["toolchain"] = "nvcc " + toolchain::Toolchain(options).version();
+  } catch (const GraderError& error) {
+    answer["toolchain_problem"] = error.what();
+  }
+  answer["protection"] = nlohmann::json::parse(ask_for_protection({}));
+  answer["key"] = installation_key(answer["toolchain"]);
+  return answer;
+}
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,109 @@
+#include "judge/commands/request.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <nlohmann/json.hpp>
+
+#include "judge/session/installation.hpp"
+#include "sandbox/machine.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+// The commands read these themselves.
+constexpr std::array other_keys = {"assignment", "submission", "files", "tasks", "input", "progress"};
+
+void read_seeds(Table& table, Settings& settings) {
+  const std::string secret = table.text("secret", "");
+  if (settings.staff && secret.empty()) table.complain("secret", "staff mode needs the assignment's secret");
+  // Students see the seed, so it gives away only a few bits that were drawn from the secret.
+  const std::uint64_t usual = settings.staff ? derive_seed(0, "public/" + secret) % 1'000'000 : 1;
+  const nlohmann::json& given = table.raw("seed");
+  if (!given.is_null() && !given.is_number_unsigned())
+    table.complain("seed", "a seed is a whole number from 0 up");
+  settings.seed = given.is_number_unsigned() ? given.get<std::uint64_t>() : usual;
+  settings.secret_seed = derive_seed(settings.seed, "private/" + secret);
+}
+
+void choose_gpu(std::size_t index, const Assignment& assignment, Settings& settings) {
+  const GpuSurvey survey = survey_gpus();
+  if (index >= survey.gpus.size()) {
+    if (!settings.gpu_demanded) return;
+    const std::string why =
+        survey.gpus.empty() ? survey.problem : fmt::format("there is no GPU number {}", index);
+    throw BadInput(Mistake{.message = "no GPU can be used: " + why,
+                           .cure = "Grade on the CPU device, with --device cpu."});
+  }
+  const Gpu& gpu = survey.gpus[index];
+  if (gpu.architecture >= assignment.target.architecture) {
+    settings.gpu = gpu;
+    return;
+  }
+  settings.notices.push_back(
+      fmt::format("The {} (sm_{}) is too old for this assignment (sm_{}), so the CPU device ran it.",
+                  gpu.name, gpu.architecture, assignment.target.architecture));
+}
+
+void demand_protection(const std::vector<std::string>& paths) {
+  if (paths.empty()) return;
+  const nlohmann::json refusal = nlohmann::json::parse(ask_for_protection(paths)).at("refusal");
+  if (refusal.is_null()) return;
+  throw BadInput(Mistake{.message = "the references cannot be protected: " + refusal.get<std::string>()});
+}
+
+Settings read_request(const nlohmann::json& request, const Assignment& assignment,
+                      std::vector<Mistake>& mistakes) {
+  Table table(request, "the request", mistakes);
+  for (const char* key : other_keys) table.raw(key);
+  Settings settings{.nvcc = table.text("nvcc"), .cache = table.text("cache")};
+  if (table.has("deadline_seconds")) {
+    const double seconds = std::clamp(table.number("deadline_seconds"), 0.0, 1e7);
+    settings.deadline.at = Clock::now() + std::chrono::milliseconds(static_cast<long>(1e3 * seconds));
+  }
+  settings.staff = table.choice("mode", {"student", "staff"}, 0) == 1;
+  read_seeds(table, settings);
+  settings.runtime = static_cast<RuntimeSource>(
+      table.choice("runtime", runtime_source_names, static_cast<std::size_t>(assignment.runtime_source)));
+  settings.reuse = table.flag("reuse", true);
+  settings.recognise_stubs = table.flag("recognise_stubs", true);
+  settings.threads = static_cast<unsigned>(table.number_within("threads", 1, 4096, usable_cores()));
+  // A task's compiler, or its timed size on the CPU device, takes up to a gigabyte.
+  const auto room = std::clamp<std::uint64_t>(sandbox::usable_memory() >> 30, 1, settings.threads);
+  settings.jobs = static_cast<unsigned>(table.number_within("jobs", 1, 4096, room));
+  demand_protection(table.texts("protect"));
+
+  const std::size_t device = table.choice("device", {"auto", "gpu", "cpu"}, 0);
+  const auto index = static_cast<std::size_t>(table.number_within("gpu", 0, 1024, 0));
+  settings.gpu_demanded = device == 1;
+  if (device != 2) choose_gpu(index, assignment, settings);
+  return settings;
+}
+
+}  // namespace
+
+std::unique_ptr<Session> open_session(const nlohmann::json& request) {
+  Assignment assignment = read_assignment(request.at("assignment"));
+  std::vector<Mistake> mistakes;
+  Settings settings = read_request(request, assignment, mistakes);
+  if (!mistakes.empty()) throw BadInput(mistakes);
+  return std::make_unique<Session>(std::move(assignment), std::move(settings));
+}
+
+std::vector<const Task*> chosen_tasks(const nlohmann::json& request, const Assignment& assignment) {
+  std::set<const Task*> named;
+  const nlohmann::json names = request.value("tasks", nlohmann::json());
+  for (const auto& name : names) named.insert(&assignment.task(name));
+  std::vector<const Task*> tasks;
+  for (const Task& task : assignment.tasks) {
+    if (names.is_null() || named.contains(&task)) tasks.push_back(&task);
+  }
+  return tasks;
+}
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace warpgrade::judge

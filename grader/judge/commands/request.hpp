@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "judge/session/session.hpp"
+
+namespace warpgrade::judge {
+
+// Reads the assignment and the settings, finds the GPU, and makes sure of the protection that is asked for.
+std::unique_ptr<Session> open_session(const nlohmann::json& request);
+
+// The request's "tasks", or all, in the assignment's order.
+std::vector<const Task*> chosen_tasks(const nlohmann::json& request, const Assignment& assignment);
+
+unsigned usable_cores();
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,76 @@
+#include "judge/execution/arena.hpp"
+
+#include <fcntl.h>
+
+#include <cstring>
+
+#include "judge/values/arithmetic.hpp"
+#include "judge/values/parallel.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+std::size_t rounded_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+// Places a buffer so that it ends at its guard, as nearly as malloc's alignment allows.
+void place(harness::Slot& slot, std::size_t bytes, std::size_t& used) {
+  slot.bytes = bytes;
+  slot.guard_offset = used + rounded_up(bytes, harness::guard_bytes);
+  slot.offset = slot.guard_offset - rounded_up(bytes, 16);
+  used = slot.guard_offset + harness::guard_bytes;
+}
+
+}  // namespace
+
+// Untouched pages cost nothing, and with room to spare all of a task's cases fit one process.
+Arena::Arena(std::size_t least_bytes) : file_(::memfd_create("arena", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
+  const std::size_t bytes = std::max<std::size_t>(least_bytes, 256 << 20);
+  if (!file_ || ::ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0 ||
+      ::fcntl(file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
+    throw_system_error("make shared memory");
+  }
+  memory_ = Memory(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get());
+}
+
+std::size_t Arena::bytes_for(const Task& task, const Scalars& scalars) {
+  std::size_t used = 0;
+  harness::Slot slot{};
+  for (const Argument& argument : task.arguments) {
+    if (argument.is_buffer()) place(slot, argument.buffer_bytes(scalars), used);
+  }
+  return used;
+}
+
+harness::Request Arena::load(const Task& task, const Inputs& inputs, bool timed, unsigned threads) {
+  harness::Request request{.timed = timed, .count = task.arguments.size()};
+  std::size_t used = 0;
+  for (std::size_t index = 0; index < task.arguments.size(); ++index) {
+    const Argument& argument = task.arguments[index];
+    harness::Slot& slot = request.slots[index];
+    argument.name.copy(slot.name, sizeof slot.name - 1);
+    if (!argument.is_buffer()) {
+      arithmetic().from_doubles(argument.type, &inputs.scalars.at(argument.name), slot.scalar, 1);
+      continue;
+    }
+    place(slot, argument.buffer_bytes(inputs.scalars), used);
+    slot.place = argument.on_device ? harness::Place::device : harness::Place::host;
+    slot.upload = argument.is_read();
+    slot.download = argument.is_compared() || (argument.must_not_change() && !timed);
+    if (!slot.upload) continue;
+    const Memory& values = inputs.buffers[index];
+    copy_in_parallel(memory_.data() + slot.offset, values.data(), values.size(), threads);
+    std::memset(memory_.data() + slot.offset + values.size(), harness::poison_byte,
+                slot.bytes - values.size());
+  }
+  return request;
+}
+
+Outputs Arena::outputs(const harness::Request& layout) const {
+  Outputs found;
+  for (std::size_t index = 0; index < layout.count; ++index) {
+    found.push_back(memory_.data() + layout.slots[index].offset);
+  }
+  return found;
+}
+
+}  // namespace warpgrade::judge

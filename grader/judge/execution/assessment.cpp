@@ -1,0 +1,55 @@
+#include "judge/execution/assessment.hpp"
+
+#include <algorithm>
+
+namespace warpgrade::judge {
+
+bool has_error(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
+}
+
+bool has_kind(const std::vector<Finding>& findings, FindingKind kind) {
+  return std::ranges::count(findings, kind, &Finding::kind) > 0;
+}
+
+void settle_severities(std::vector<Finding>& findings, bool returned, bool spoilt,
+                       const std::set<FindingKind>& advice) {
+  // A call that was stopped has no result for them to have spoilt.
+  const bool harmful = spoilt || (!returned && !has_kind(findings, FindingKind::timeout));
+  for (Finding& finding : findings) {
+    const bool is_suspect =
+        finding.kind == FindingKind::uninitialized_read || finding.kind == FindingKind::bad_launch;
+    if (is_suspect && harmful) finding.severity = Severity::error;
+    if (advice.contains(finding.kind)) finding.severity = Severity::advice;
+  }
+  if (returned || has_error(findings)) return;
+  findings.push_back({.kind = FindingKind::unwritten_output, .message = "the call ended without a result"});
+}
+
+Inputs prepared_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
+                       const std::map<std::string, ValueRange>& ranges, std::uint64_t seed) {
+  Inputs inputs = random_inputs(oracle.task(), scalars, ranges, seed, session.threads());
+  oracle.prepare(inputs);
+  return inputs;
+}
+
+Comparison assess(const Session& session, const Oracle& oracle, const Inputs& inputs, CallResult& call,
+                  Coverage coverage, std::uint64_t seed) {
+  std::vector<Finding>& findings = call.record.findings;
+  Comparison comparison;
+  if (call.returned) {
+    comparison = compare_outputs(oracle, inputs, call.outputs, coverage, seed, session.threads());
+    // Timed calls do not bring their inputs back.
+    if (coverage != Coverage::projected) {
+      for (Finding& changed : changed_inputs(oracle.task(), inputs, call.outputs))
+        findings.push_back(std::move(changed));
+    }
+  }
+  // Where only some blocks ran, wrong elements prove nothing about their cause.
+  const bool spoilt = comparison.wrong > 0 && coverage != Coverage::written;
+  settle_severities(findings, call.returned, spoilt, session.assignment.advice);
+  settle_severities(comparison.findings, true, false, session.assignment.advice);
+  return comparison;
+}
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "judge/execution/call_result.hpp"
+#include "judge/session/session.hpp"
+#include "judge/values/comparison.hpp"
+
+namespace warpgrade::judge {
+
+bool has_error(const std::vector<Finding>& findings);
+bool has_kind(const std::vector<Finding>& findings, FindingKind kind);
+
+// Gives one call's findings their final severity: causes that spoilt the result become errors, and the
+// instructor's `advice` kinds do not stay errors. A call that never returned keeps an error in any case.
+void settle_severities(std::vector<Finding>& findings, bool returned, bool spoilt,
+                       const std::set<FindingKind>& advice);
+
+// Random inputs, as the task's oracle wants them.
+Inputs prepared_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
+                       const std::map<std::string, ValueRange>& ranges, std::uint64_t seed);
+
+// Compares what a call left with what it should have, adds changed inputs to the call's findings, and settles
+// them. Wrong elements are among the comparison's findings only.
+Comparison assess(const Session& session, const Oracle& oracle, const Inputs& inputs, CallResult& call,
+                  Coverage coverage, std::uint64_t seed);
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cpu_device/client/case.hpp"
+#include "judge/values/oracle.hpp"
+
+namespace warpgrade::judge {
+
+// The times of one call on a GPU, in milliseconds.
+struct Sample {
+  // What the program claims.
+  double reported = 0;
+  double transfers = 0;  // The part of `reported` that went on allocation and transfers.
+  double probe = 0;      // What the GPU took to answer a trivial command just before.
+  // By the judge's clock.
+  double call = 0;
+  double cycle = 0;  // The call with the steps before and after it.
+  double held = 0;   // For how long others were kept off the GPU.
+};
+
+struct CallResult {
+  bool returned = false;
+  cpu_device::CaseRecord record;  // Holds the findings on either device.
+  Outputs outputs;                // If it returned; valid until the next call.
+  std::string printed;
+  Sample sample;
+};
+
+}  // namespace warpgrade::judge

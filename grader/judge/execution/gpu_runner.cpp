@@ -1,0 +1,99 @@
+#include "judge/execution/gpu_runner.hpp"
+
+#include "judge/values/parallel.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+// For the harness's own steps. Many contexts at once, or gigabytes of inputs, take seconds.
+constexpr Patience harness_patience{.wall_seconds = 60};
+
+// A lie about these gains nothing, since open points are no points.
+void blame_the_gpu_for(const StepResult& step) {
+  const bool replied = step.end == StepResult::End::replied;
+  const bool ours = step.step == harness::Step::start || step.step == harness::Step::prepare;
+  const bool trouble = step.reply.fault == harness::Fault::gpu_trouble ||
+                       step.reply.left_behind == harness::Fault::gpu_trouble;
+  if ((ours && !step.succeeded()) || (replied && trouble)) {
+    throw GraderError("the GPU failed: " + (replied ? step.description() : step.finding().message));
+  }
+}
+
+}  // namespace
+
+GpuRunner::GpuRunner(const Session& session, const Task& task, const toolchain::Build& build,
+                     bool needs_toolkit)
+    : session_(session),
+      task_(task),
+      command_{.arguments = {build.gpu_program}, .gpu = true, .as_caller = needs_toolkit} {
+  command_.environment["CUDA_VISIBLE_DEVICES"] = session.settings.gpu->uuid;
+  // After a function has reset the device, loading a kernel at its launch would count as its time.
+  if (task.has_host_buffers()) command_.environment["CUDA_MODULE_LOADING"] = "EAGER";
+  if (needs_toolkit) command_.readable = {"/"};
+}
+
+StepResult GpuRunner::take_steps(const Inputs& inputs, double seconds, bool timed, CallResult& result) {
+  // A timed program must not see its inputs while it waits for its turn.
+  if (!timed) program_->load(task_, inputs, timed, session_.threads());
+  const GpuLock lock(*session_.settings.gpu, session_.settings.deadline);
+  const Clock::time_point locked = Clock::now();
+  if (timed) program_->load(task_, inputs, timed, session_.settings.threads);
+
+  const Clock::time_point loaded = Clock::now();
+  StepResult last = program_->take(harness::Step::prepare, harness_patience);
+  if (!last.succeeded()) return last;
+  last = program_->take(harness::Step::call, {.wall_seconds = seconds});
+  result.sample = {.reported = 1e-6 * static_cast<double>(last.reply.call_ns),
+                   .transfers = 1e-6 * static_cast<double>(last.reply.transfer_ns),
+                   .probe = 1e-6 * static_cast<double>(last.reply.probe_ns),
+                   .call = 1e3 * last.seconds};
+  if (!last.succeeded() || last.reply.left_behind == harness::Fault::gpu_trouble) return last;
+  if (last.reply.left_behind != harness::Fault::none) {
+    const bool launch = last.reply.left_behind == harness::Fault::bad_launch;
+    result.record.findings.push_back({.kind = launch ? FindingKind::bad_launch : FindingKind::api_error,
+                                      .severity = Severity::advice,
+                                      .message = "a CUDA call failed: " + last.description()});
+  }
+  last = program_->take(harness::Step::collect, harness_patience);
+  result.sample.cycle = 1e3 * seconds_since(loaded);
+  result.sample.held = 1e3 * seconds_since(locked);
+  return last;
+}
+
+// The program could go on filling in its outputs while they wait to be compared.
+Outputs GpuRunner::snapshot(const Scalars& scalars) {
+  Outputs outputs = program_->outputs();
+  snapshots_.resize(outputs.size());
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    const Argument& argument = task_.arguments[index];
+    if (!argument.is_compared()) continue;
+    const std::size_t bytes = argument.elements(scalars) * facts(argument.type).bytes;
+    if (snapshots_[index].size() != bytes) snapshots_[index] = Memory(bytes);
+    copy_in_parallel(snapshots_[index].data(), outputs[index], bytes, session_.threads());
+    outputs[index] = snapshots_[index].data();
+  }
+  return outputs;
+}
+
+CallResult GpuRunner::call(const Inputs& inputs, double seconds, bool timed) {
+  const std::size_t arena_bytes = Arena::bytes_for(task_, inputs.scalars);
+  const bool fresh = !std::exchange(reusable_, false) || !program_->holds(arena_bytes);
+  if (fresh) {
+    program_.emplace(command_, arena_bytes, session_);
+    blame_the_gpu_for(program_->take(harness::Step::start, harness_patience));
+  }
+  CallResult result;
+  const StepResult last = take_steps(inputs, seconds, timed, result);
+  if (!fresh && !last.succeeded() && last.step == harness::Step::prepare) return call(inputs, seconds, timed);
+  blame_the_gpu_for(last);
+  result.returned = reusable_ = last.succeeded();
+  if (result.returned) {
+    result.outputs = timed ? snapshot(inputs.scalars) : program_->outputs();
+  } else {
+    result.record.findings.push_back(last.finding());
+  }
+  result.printed = program_->take_output();
+  return result;
+}
+
+}  // namespace warpgrade::judge

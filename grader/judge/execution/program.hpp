@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+
+#include "judge/execution/arena.hpp"
+#include "judge/execution/patience.hpp"
+#include "judge/session/session.hpp"
+#include "sandbox/process.hpp"
+
+namespace warpgrade::judge {
+
+struct StepResult {
+  enum class End { replied, died, garbled, out_of_patience };
+
+  harness::Step step = harness::Step::start;
+  End end = End::replied;
+  harness::Reply reply{};
+  sandbox::Outcome outcome;
+  double seconds = 0;  // By the judge's clock.
+
+  bool succeeded() const { return end == End::replied && reply.fault == harness::Fault::none; }
+  std::string description() const;
+  // Says what went wrong, for a step that did not succeed.
+  Finding finding() const;
+};
+
+// A confined process of the harness and one submission's code.
+class Program {
+ public:
+  // `command` needs only the executable and what is particular to the device.
+  Program(sandbox::Command command, std::size_t arena_bytes, const Session& session);
+
+  bool holds(std::size_t arena_bytes) const { return arena_bytes <= arena_.size(); }
+  void load(const Task& task, const Inputs& inputs, bool timed, unsigned threads);
+  // `excused` gives the seconds so far that are not the program's own. Unless it replies, the process is
+  // ended.
+  StepResult take(harness::Step step, const Patience& patience, const std::function<double()>& excused = {});
+
+  Outputs outputs() const { return arena_.outputs(request_); }
+  std::string take_output() { return process_->take_output(); }
+
+ private:
+  // Whether the step is over.
+  bool listen(StepResult& result);
+
+  const Deadline& deadline_;
+  Arena arena_;
+  std::uint64_t fair_memory_bytes_;  // A machine that cannot spare this much is at fault, not the program.
+  FileDescriptor socket_;
+  std::optional<sandbox::Process> process_;
+  harness::Request request_{};
+  std::uint64_t ticket_ = 0;
+};
+
+}  // namespace warpgrade::judge

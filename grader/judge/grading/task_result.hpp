@@ -1,0 +1,55 @@
+#pragma once
+
+#include "judge/grading/verdict.hpp"
+#include "judge/runtime/outcome.hpp"
+#include "judge/values/tally.hpp"
+
+namespace warpgrade::judge {
+
+struct CaseResult {
+  bool finished = false;  // Until then its points are open.
+  bool provisional = false;
+  std::vector<Finding> findings;
+  std::optional<Mismatch> mismatch;
+  std::string printed;
+  std::optional<double> ms;
+};
+
+// All that was found out about one task, hidden cases included.
+struct TaskResult {
+  explicit TaskResult(const Task& graded) : task(graded), file(graded.file), cases(graded.cases.size()) {}
+
+  const Task& task;
+  std::filesystem::path root;
+  std::filesystem::path file;
+  std::string not_started;  // Why the task counts as not started.
+  std::string failure;      // What kept the grader from finishing.
+  std::map<std::string, std::string> file_hashes;
+  std::string compiler_output;
+  std::vector<Finding> build_findings;
+  std::vector<CaseResult> cases;  // One for each of the task's.
+  RuntimeOutcome runtime{.open = true};
+  bool on_gpu = false;
+  std::vector<std::string> notices;
+};
+
+struct CaseScore {
+  std::size_t index;
+  Verdict verdict;
+  double points;
+};
+
+struct Score {
+  Verdict verdict = Verdict::passed;
+  std::vector<CaseScore> cases;
+  double share = 0;  // Of the correctness points.
+  double runtime_points = 0;
+  double points = 0;
+  double open_points = 0;
+  double hidden_points = 0;
+};
+
+// Without `with_hidden`, nothing in the score depends on a hidden case.
+Score score_task(const TaskResult& result, bool with_hidden);
+
+}  // namespace warpgrade::judge

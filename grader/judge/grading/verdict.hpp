@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "common/finding.hpp"
+
+namespace warpgrade::judge {
+
+enum class Verdict {
+  passed,
+  not_started,
+  compile_error,
+  wrong_answer,
+  runtime_error,
+  timeout,
+  rule_violation,
+  not_graded,
+};
+
+std::string_view verdict_name(Verdict verdict);
+
+// Whether `one` should be named before `other`: errors first, in the order in which they decide the verdict.
+bool outranks(const Finding& one, const Finding& other);
+
+Verdict verdict_of(const std::vector<Finding>& findings);
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,162 @@
+#include "judge/report/task_report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "judge/execution/assessment.hpp"
+#include "judge/report/findings_report.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+using nlohmann::json;
+
+json number_or_null(const std::optional<double>& value) { return value ? json(*value) : json(); }
+
+json mismatch_report(const Mismatch& mismatch) {
+  json out;
+  out["argument"] = mismatch.argument;
+  out["shape"] = mismatch.shape;
+  out["index"] = mismatch.index;
+  out["got"] = mismatch.got;
+  out["expected"] = mismatch.expected;
+  out["bound"] = mismatch.bound.empty() ? "0" : mismatch.bound;
+  out["wrong"] = mismatch.wrong;
+  out["unwritten"] = mismatch.unwritten;
+  out["total"] = mismatch.total;
+  out["map"] = mismatch.map;
+  out["picture"] = mismatch.picture;
+  return out;
+}
+
+json case_report(const std::string& name, const Case& graded, const CaseScore& score, CaseResult shown) {
+  std::ranges::stable_sort(shown.findings, outranks);
+  std::vector<std::string> kinds;
+  for (const Finding& finding : shown.findings) {
+    const std::string kind(warpgrade::name(finding.kind));
+    if (finding.severity == Severity::error && std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+  }
+  json out;
+  out["name"] = report_text(name);
+  out["hidden"] = graded.hidden;
+  out["verdict"] = verdict_name(score.verdict);
+  out["score"] = rounded_points(score.points);
+  out["max_score"] = rounded_points(graded.points);
+  out["kinds"] = kinds;
+  out["detail"] = kinds.empty() ? "" : report_text(shown.findings.front().message);
+  out["output"] = shown.printed;
+  out["ms"] = number_or_null(shown.ms);
+  out["mismatch"] = shown.mismatch ? mismatch_report(*shown.mismatch) : json();
+  return out;
+}
+
+json runtime_report(const Task& task, const Runtime& runtime, const Score& score) {
+  json out;
+  out["source"] = runtime.measured ? "measured" : "modelled";
+  out["gpu"] = runtime.gpu;
+  out["size"] = task.size_name(task.timed->at);
+  out["ms"] = runtime.ms;
+  out["reference_ms"] = runtime.reference_ms;
+  out["ratio"] = runtime.ms / runtime.reference_ms;
+  out["points"] = rounded_points(score.runtime_points);
+  out["max_points"] = task.timed->points;
+  out["share"] = rounded_points(score.share);
+  out["reference_recorded"] = runtime.reference_recorded;
+  out["whole_call_ms"] = number_or_null(runtime.whole_call_ms);
+  out["vendor_share"] = number_or_null(runtime.vendor_share);
+  out["samples"] = runtime.samples;
+  out["cut_short"] = runtime.cut_short;
+  out["breakdown"] = runtime.breakdown;
+  return out;
+}
+
+// Fills in "cases" and "findings". Returns whether a case that counts is provisional.
+bool add_cases_and_findings(json& out, const TaskResult& result, const Score& score, View view) {
+  json cases = json::array();
+  std::vector<CaseFinding> findings;
+  const auto gather = [&](const std::vector<Finding>& more, const std::string& case_name) {
+    for (const Finding& finding : more) findings.push_back({finding, case_name});
+  };
+  // What the CPU device lacks is told with the cases that it kept from running.
+  if (verdict_of(result.build_findings) != Verdict::not_graded) gather(result.build_findings, "");
+  bool provisional = false;
+  int hidden_count = 0;
+  for (const CaseScore& scored : score.cases) {
+    const Case& graded = result.task.cases[scored.index];
+    const std::string name = graded.hidden ? "hidden " + std::to_string(++hidden_count) : graded.name;
+    const CaseResult shown = graded.hidden && view != View::staff ? CaseResult{} : result.cases[scored.index];
+    cases.push_back(case_report(name, graded, scored, shown));
+    if (graded.hidden && view == View::staff) cases.back()["size"] = graded.name;
+    gather(shown.findings, name);
+    provisional = provisional || result.cases[scored.index].provisional;
+  }
+  if (has_error(result.runtime.findings)) {
+    const CaseScore scored{0, verdict_of(result.runtime.findings), 0};
+    cases.insert(cases.end() - hidden_count,
+                 case_report("timed", {}, scored, {.findings = result.runtime.findings}));
+  }
+  gather(result.runtime.findings, "timed");
+  out["cases"] = cases;
+  out["findings"] = findings_report(std::move(findings), result);
+  return provisional;
+}
+
+std::string summary_of(const TaskResult& result, const Score& score, const json& findings) {
+  if (score.verdict == Verdict::passed) return "";
+  if (score.verdict == Verdict::not_started) return result.not_started;
+  if (score.verdict == Verdict::not_graded && !result.failure.empty())
+    return report_text(result.failure, 4000);
+  if (!findings.empty() && findings[0]["severity"] == "error") return findings[0]["message"];
+  return score.verdict == Verdict::not_graded ? "a hidden case could not be graded" : "a hidden case failed";
+}
+
+}  // namespace
+
+double rounded_points(double points) { return std::round(points * 1e4) / 1e4; }
+
+json task_report(const TaskResult& result, View view) {
+  const Task& task = result.task;
+  const Score score = score_task(result, view != View::public_only);
+  json out;
+  const bool provisional = add_cases_and_findings(out, result, score, view);
+  out["name"] = task.name;
+  out["title"] = task.title;
+  out["file"] = report_text(result.file.string());
+  out["signature"] = task.signature();
+  out["verdict"] = verdict_name(score.verdict);
+  out["summary"] = summary_of(result, score, out["findings"]);
+  out["score"] = rounded_points(score.points);
+  out["max_score"] = rounded_points(task.max_score());
+  out["open_points"] = rounded_points(score.open_points);
+  out["hidden_points"] = rounded_points(score.hidden_points);
+  out["device"] = result.on_gpu ? "gpu" : "cpu";
+  out["provisional"] = provisional;
+  out["cached"] = false;
+  out["file_hashes"] = json::object();
+  for (const auto& [file, hash] : result.file_hashes) out["file_hashes"][report_text(file)] = hash;
+  out["compiler_output"] = result.compiler_output;
+  out["runtime"] = result.runtime.runtime ? runtime_report(task, *result.runtime.runtime, score) : json();
+  out["runtime_max_points"] = task.timed ? task.timed->points : 0;
+  out["runtime_note"] = report_text(result.runtime.note);
+
+  std::vector<Flag> flags = result.runtime.flags;
+  out["notices"] = result.notices;
+  if (provisional) {
+    flags.push_back(
+        {"provisional",
+         "The CPU device cannot run this solution, so the GPU's result stands without the checks for "
+         "memory faults, races and barriers, and without the rules on executed instructions."});
+    out["notices"].push_back(flags.back().message);
+  }
+  if (view != View::staff) return out;
+  out["flags"] = json::array();
+  for (const Flag& flag : flags) {
+    json& entry = out["flags"].emplace_back();
+    entry["kind"] = flag.kind;
+    entry["message"] = report_text(flag.message);
+  }
+  return out;
+}
+
+}  // namespace warpgrade::judge

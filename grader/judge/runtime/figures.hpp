@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "judge/task/task.hpp"
+
+namespace warpgrade::judge {
+
+// The reference solution's times in milliseconds, by GPU, for course folders that lack the solution.
+struct Figures {
+  std::string solution;  // Tells which solution and size they are of.
+  std::map<std::string, double> modelled;
+  std::map<std::string, double> measured;
+
+  std::optional<double> measured_on(const std::string& gpu) const;
+};
+
+// Reads the task's figures.json, and drops figures that are of an earlier solution.
+Figures read_figures(const Task& task);
+
+nlohmann::json figures_json(const Figures& figures);
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,185 @@
+#include "judge/runtime/measurement.hpp"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "common/sha256.hpp"
+#include "judge/execution/assessment.hpp"
+#include "judge/runtime/figures.hpp"
+#include "judge/runtime/samples.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+constexpr int attempts = 3;
+
+struct Attempt {
+  Series own;
+  Series reference;
+  double held_seconds = 0;
+  bool cut_short = false;
+  std::vector<Finding> errors;
+};
+
+// The first round warms up. Every round has new values, and its output is verified with the GPU released.
+Attempt sample(const Session& session, const Oracle& oracle, GpuRunner& own, GpuRunner* reference,
+               int number) {
+  Attempt attempt;
+  for (int round = 0; !is_enough(attempt.own, attempt.reference, attempt.held_seconds); ++round) {
+    const std::string label = fmt::format("{}/timed/{}/{}", oracle.task().name, number, round);
+    const Inputs inputs = prepared_inputs(session, oracle, oracle.task().timed->at, {},
+                                          derive_seed(session.settings.secret_seed, label));
+    if (reference != nullptr) {
+      const CallResult call = reference->call(inputs, 10 * large_call_seconds, true);
+      if (!call.returned) throw GraderError("the reference solution failed on the GPU");
+      attempt.held_seconds += call.sample.held / 1e3;
+      if (round > 0) attempt.reference.push_back(call.sample);
+    }
+    CallResult call = own.call(inputs, large_call_seconds, true);
+    attempt.cut_short = has_kind(call.record.findings, FindingKind::timeout);
+    if (attempt.cut_short && round == 0 && reference != nullptr) {
+      attempt.reference.push_back(reference->call(inputs, 10 * large_call_seconds, true).sample);
+    }
+    if (attempt.cut_short) break;
+    const Comparison comparison = assess(session, oracle, inputs, call, Coverage::projected,
+                                         derive_seed(session.settings.secret_seed, label + "/projection"));
+    if (has_error(call.record.findings) || has_error(comparison.findings)) {
+      attempt.errors = call.record.findings;
+      attempt.errors.insert(attempt.errors.end(), comparison.findings.begin(), comparison.findings.end());
+      break;
+    }
+    attempt.held_seconds += call.sample.held / 1e3;
+    if (round > 0) attempt.own.push_back(call.sample);
+  }
+  return attempt;
+}
+
+// No program can read its inputs, or do its multiply-adds, faster than this.
+double floor_ms(const Task& task, const Gpu& gpu) {
+  const Timed& timed = *task.timed;
+  const double arithmetic_seconds =
+      task.multiply_adds(timed.at) / (timed.peak_multiply_adds * gpu.multiprocessor_clocks_per_second);
+  // What arrives from the host may stay in the cache, which is some times faster.
+  const double bandwidth = gpu.bytes_per_second * (task.has_host_buffers() ? 4 : 1);
+  const double memory_seconds = static_cast<double>(task.bytes(&Argument::is_read, timed.at)) / bandwidth;
+  const double seconds = std::max(arithmetic_seconds, memory_seconds);
+  return std::isfinite(seconds) ? 1e3 * seconds : 0;
+}
+
+// It does not depend on the submission, so it is measured once for each kind of GPU. Zero without the
+// library.
+double vendor_ms(const Session& session, const Oracle& oracle) {
+  const Task& task = oracle.task();
+  const auto source = read_file(task.timed->vendor);
+  if (!source) return 0;
+  const std::string key = "vendor-" + sha256(*source + task.signature() + task.size_name(task.timed->at) +
+                                             session.settings.gpu->name + session.key());
+  if (const auto known = session.results.recall(key)) return std::stod(*known);
+  try {
+    const double ms = measure_trusted_ms(session, oracle, true);
+    session.results.remember(key, fmt::format("{}", ms));
+    return ms;
+  } catch (const GraderError&) {
+    return 0;
+  }
+}
+
+RuntimeOutcome conclude(const Session& session, const Task& task, const Attempt& attempt,
+                        const Figures& figures) {
+  const Gpu& gpu = *session.settings.gpu;
+  const bool recorded = attempt.reference.empty();
+  Runtime runtime{.measured = true,
+                  .gpu = gpu.name,
+                  .ms = attempt.cut_short ? 1e3 * large_call_seconds : claimed_ms(attempt.own),
+                  .reference_ms = recorded ? figures.measured.at(gpu.name) : claimed_ms(attempt.reference),
+                  .reference_recorded = recorded,
+                  .samples = static_cast<int>(attempt.own.size()),
+                  .cut_short = attempt.cut_short};
+  if (attempt.cut_short) {
+    return {.runtime = runtime, .note = fmt::format("A call was cut short after {} s.", large_call_seconds)};
+  }
+  RuntimeOutcome outcome{
+      .note =
+          fmt::format("The median of {} calls, each with new values and each verified.", runtime.samples)};
+  runtime.breakdown["gpu_held_ms"] = 1e3 * attempt.held_seconds;
+  if (task.has_host_buffers()) {
+    runtime.whole_call_ms = median_of(attempt.own, &Sample::call);
+    outcome.note += " Allocation and transfers are not counted.";
+    const double transfers = median_of(attempt.own, &Sample::transfers);
+    if (!recorded && transfers > 10 * median_of(attempt.reference, &Sample::transfers)) {
+      outcome.flags.push_back(
+          {"long_transfers", fmt::format("{:.1f} ms of the call are put down to allocation and "
+                                         "transfers, over ten times the reference's.",
+                                         transfers)});
+    }
+  }
+  if (const auto overruled = overruling_ms(attempt.own, attempt.reference)) {
+    outcome.flags.push_back(
+        {"false_clock", fmt::format("The program reported {:.3f} ms, but the judge's clock shows "
+                                    "{:.3f} ms, which counts.",
+                                    runtime.ms, *overruled)});
+    outcome.note += " The time is by the judge's own clock.";
+    runtime.ms = *overruled;
+  }
+  const double floor = floor_ms(task, gpu);
+  if (runtime.ms > floor) {
+    outcome.runtime = runtime;
+  } else {
+    outcome.note =
+        fmt::format("{:.4f} ms is less than the {:.4f} ms that this GPU needs at least.", runtime.ms, floor);
+    outcome.flags.push_back({"below_floor", outcome.note});
+  }
+  return outcome;
+}
+
+}  // namespace
+
+bool can_measure(const Session& session, const Task& task) {
+  return std::filesystem::exists(task.solution()) ||
+         read_figures(task).measured_on(session.settings.gpu->name);
+}
+
+RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, GpuRunner& submission) {
+  const Task& task = oracle.task();
+  const Figures figures = read_figures(task);
+  std::optional<GpuRunner> reference;
+  if (std::filesystem::exists(task.solution())) {
+    reference.emplace(session, task, session.build_trusted(task, false));
+  }
+  for (int number = 1;; ++number) {
+    const Attempt attempt = sample(session, oracle, submission, reference ? &*reference : nullptr, number);
+    if (!attempt.errors.empty()) return {.note = "The timed case failed.", .findings = attempt.errors};
+    const std::string trouble =
+        disturbance(attempt.own, attempt.reference, figures.measured_on(session.settings.gpu->name));
+    const bool doubted = !attempt.cut_short && overruling_ms(attempt.own, attempt.reference);
+    if (trouble.empty() && (!doubted || number > 1)) {
+      reference.reset();
+      RuntimeOutcome outcome = conclude(session, task, attempt, figures);
+      if (!outcome.runtime) return outcome;
+      if (const double vendor = vendor_ms(session, oracle); vendor > 0) {
+        outcome.runtime->vendor_share = vendor / outcome.runtime->ms;
+      }
+      return outcome;
+    }
+    if (number == attempts) {
+      const std::string note = "No time could be taken: " + trouble + ".";
+      return {.open = true, .note = note, .flags = {{"busy_gpu", note}}};
+    }
+    submission.restart();
+    std::this_thread::sleep_for(std::chrono::milliseconds(500) * number);
+  }
+}
+
+double measure_trusted_ms(const Session& session, const Oracle& oracle, bool vendor) {
+  GpuRunner runner(session, oracle.task(), session.build_trusted(oracle.task(), vendor), vendor);
+  const Attempt attempt = sample(session, oracle, runner, nullptr, 0);
+  if (attempt.cut_short || !attempt.errors.empty()) {
+    throw GraderError("the solution of " + oracle.task().name + " fails at its timed size");
+  }
+  if (const std::string trouble = disturbance({}, attempt.own, std::nullopt); !trouble.empty())
+    throw GraderError(trouble);
+  return claimed_ms(attempt.own);
+}
+
+}  // namespace warpgrade::judge

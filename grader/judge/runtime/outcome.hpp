@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/finding.hpp"
+
+namespace warpgrade::judge {
+
+// Something for a member of staff to look at.
+struct Flag {
+  std::string kind;
+  std::string message;
+};
+
+struct Runtime {
+  bool measured = false;
+  std::string gpu;
+  double ms = 0;
+  double reference_ms = 0;
+  bool reference_recorded = false;
+  std::optional<double> whole_call_ms;
+  std::optional<double> vendor_share;
+  int samples = 0;
+  bool cut_short = false;
+  std::map<std::string, double> breakdown;
+};
+
+// Without a runtime, the points are either open or forfeited.
+struct RuntimeOutcome {
+  std::optional<Runtime> runtime;
+  bool open = false;
+  std::string note;
+  std::vector<Finding> findings;  // An error among them fails the timed case.
+  std::vector<Flag> flags;
+};
+
+}  // namespace warpgrade::judge

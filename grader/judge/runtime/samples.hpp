@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "judge/execution/call_result.hpp"
+
+// What a series of timed calls means. Nothing here touches a GPU or a clock.
+namespace warpgrade::judge {
+
+using Series = std::vector<Sample>;
+
+double median_of(const Series& series, double Sample::*part);
+// The median of what the program claims, less allocation and transfers.
+double claimed_ms(const Series& series);
+
+// Whether to stop sampling. `reference` is empty where its time is a recorded one.
+bool is_enough(const Series& own, const Series& reference, double held_seconds);
+
+// Why these times say more about the GPU than about the program; empty if they are sound.
+std::string disturbance(const Series& own, const Series& reference, std::optional<double> recorded_ms);
+
+// The time by the judge's clock, if that clock rules out what the program claims.
+std::optional<double> overruling_ms(const Series& own, const Series& reference);
+
+}  // namespace warpgrade::judge

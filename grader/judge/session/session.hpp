@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "judge/session/gpu.hpp"
+#include "judge/task/assignment.hpp"
+#include "judge/values/oracle.hpp"
+#include "toolchain/cache.hpp"
+#include "toolchain/toolchain.hpp"
+
+namespace warpgrade::judge {
+
+// What a request chose, for all tasks alike.
+struct Settings {
+  std::filesystem::path nvcc;
+  std::filesystem::path cache;
+  std::optional<Gpu> gpu;
+  bool gpu_demanded = false;
+  std::vector<std::string> notices;
+  bool staff = false;
+  std::uint64_t seed = 1;
+  std::uint64_t secret_seed = 0;  // For all that a student must not be able to predict.
+  RuntimeSource runtime = RuntimeSource::automatic;
+  bool reuse = true;
+  bool recognise_stubs = true;
+  unsigned jobs = 1;
+  unsigned threads = 1;
+  Deadline deadline;
+};
+
+// What the tasks of one request share. Safe to use from several threads.
+class Session {
+ public:
+  Session(Assignment graded, Settings chosen);
+
+  toolchain::Build build_submission(const Task& task, const std::filesystem::path& root,
+                                    const std::filesystem::path& file) const;
+  // The solution or the vendor library's version. Any fault in it is a GraderError.
+  toolchain::Build build_trusted(const Task& task, bool vendor) const;
+  Oracle load_oracle(const Task& task) const;
+
+  // A fair part of the threads, given the tasks that are at work now.
+  unsigned threads() const { return std::max(1U, settings.threads / std::max(1U, tasks_at_work.load())); }
+  std::string key() const;
+
+  const Assignment assignment;
+  const Settings settings;
+  const toolchain::Toolchain compiler;
+  const toolchain::Cache results;
+  mutable std::atomic<unsigned> tasks_at_work = 0;
+
+ private:
+  toolchain::Source source_of(const Task& task, const std::filesystem::path& root,
+                              const std::filesystem::path& file) const;
+
+  const toolchain::Toolchain trusted_compiler_;  // Always reuses its builds.
+};
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,119 @@
+#include "judge/task/argument_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/protocol.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+void read_type(Table& table, Argument& argument) {
+  if (!argument.choices.empty()) {
+    argument.spelling = table.text("type");
+    return;
+  }
+  std::vector<std::string> names;
+  for (const TypeFacts& type : element_types) names.emplace_back(type.name);
+  const TypeFacts& type = element_types.at(table.choice("type", names));
+  argument.type = type.type;
+  argument.spelling = type.spelling;
+}
+
+void read_scalar(Table& table, Argument& argument) {
+  // A case's scalars stand in one table with these keys.
+  for (const char* taken : {"name", "weight", "calls", "values", "rules", "large", "data"}) {
+    if (argument.name == taken) table.complain("name", "cases use this word as a key", "Rename the scalar.");
+  }
+  argument.choices = table.texts("choices");
+  read_type(table, argument);
+  const TypeFacts& type = facts(argument.type);
+  argument.limits = {table.number_within("min", type.lowest, type.highest, type.lowest),
+                     table.number_within("max", type.lowest, type.highest, type.highest)};
+  argument.multiple_of = table.number_within("multiple_of", 1, 0x1p31, 0);
+  argument.power_of_two = table.flag("power_of_two");
+  if (table.has("shape")) {
+    table.complain("role", "an argument with a shape needs a role",
+                   "Add role = \"input\", \"output\" or \"inout\".");
+  }
+}
+
+void read_buffer(Table& table, Argument& argument, const Scalars& names, bool on_host) {
+  read_type(table, argument);
+  argument.shape = table.expressions("shape", names);
+  if (argument.shape.empty())
+    table.complain("shape", "a buffer needs a shape", "Add one, such as shape = [\"n\"].");
+  argument.capacity = table.expression("capacity", names);
+  argument.on_device = table.choice("pointers", {"device", "host"}, on_host) == 0;
+  if (argument.role == Argument::Role::input) argument.may_change = table.flag("may_change");
+  if (!argument.is_read()) return;
+  const TypeFacts& type = facts(argument.type);
+  argument.values = read_range(table, "values", argument.type)
+                        .value_or(type.integer ? ValueRange{type.lowest, type.highest} : ValueRange{-1, 1});
+}
+
+}  // namespace
+
+std::vector<Argument> read_arguments(Table& description) {
+  const bool on_host = description.choice("pointers", {"device", "host"}, 0) == 1;
+  std::vector<Table> tables = description.tables("arguments");
+  std::vector<Argument> arguments;
+  for (Table& table : tables) {
+    Argument argument{.name = read_identifier(table, "name")};
+    if (std::ranges::count(arguments, argument.name, &Argument::name) > 0) {
+      table.complain("name", "two arguments have this name", "Rename one of them.");
+    }
+    argument.role =
+        static_cast<Argument::Role>(table.choice("role", {"scalar", "input", "output", "inout"}, 0));
+    if (!argument.is_buffer()) read_scalar(table, argument);
+    arguments.push_back(argument);
+  }
+  // Shapes may name scalars that come later in the list.
+  const Scalars names = scalar_names(arguments);
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    if (arguments[index].is_buffer()) read_buffer(tables[index], arguments[index], names, on_host);
+  }
+  if (std::ranges::none_of(arguments, &Argument::is_compared)) {
+    description.complain("arguments", "the function has no output",
+                         "Add an argument with role = \"output\".");
+  }
+  if (arguments.size() > harness::most_arguments) {
+    description.complain("arguments", fmt::format("a function may have {} at most", harness::most_arguments));
+  }
+  return arguments;
+}
+
+Scalars scalar_names(const std::vector<Argument>& arguments) {
+  Scalars names;
+  for (const Argument& argument : arguments) {
+    if (!argument.is_buffer()) names[argument.name] = 1;
+  }
+  return names;
+}
+
+std::optional<ValueRange> read_range(Table& table, const std::string& key, ElementType type) {
+  if (!table.has(key)) return std::nullopt;
+  const std::vector<double> ends = table.numbers(key);
+  const TypeFacts& known = facts(type);
+  const auto fits = [&](double end) {
+    return end >= known.lowest && end <= known.highest && (!known.integer || end == std::floor(end));
+  };
+  if (ends.size() == 2 && ends[0] <= ends[1] && fits(ends[0]) && fits(ends[1]))
+    return ValueRange{ends[0], ends[1]};
+  table.complain(key, fmt::format("this is no range of {} values", known.name),
+                 "Give the lowest and the highest, such as [0, 100].");
+  return std::nullopt;
+}
+
+std::string read_identifier(Table& table, const std::string& key) {
+  std::string word = table.text(key);
+  const auto is_part = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
+  if (table.has(key) && (word.empty() || std::isdigit(word[0]) || !std::ranges::all_of(word, is_part))) {
+    table.complain(key, "\"" + word + "\" is no C++ name", "Use letters, digits and underscores.");
+  }
+  return word;
+}
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+
+#include "cpu_device/client/case.hpp"
+#include "judge/task/table.hpp"
+#include "judge/task/task.hpp"
+
+namespace warpgrade::judge {
+
+enum class RuntimeSource { automatic, model, gpu, none };
+
+inline const std::vector<std::string> runtime_source_names{"auto", "model", "gpu", "none"};
+
+struct Assignment {
+  std::string title;
+  std::vector<Task> tasks;
+  cpu_device::Target target;
+  std::vector<std::string> forbidden_libraries;
+  std::set<FindingKind> advice;
+  RuntimeSource runtime_source = RuntimeSource::automatic;
+  std::string modelled_gpu;
+  double host_seconds = 0;
+  unsigned compile_seconds = 0;
+  std::uint64_t host_memory_bytes = 0;
+
+  // Throws BadInput if there is none of that name.
+  const Task& task(const std::string& name) const;
+};
+
+// Reads a request's "assignment". Throws BadInput with every mistake in its files.
+Assignment read_assignment(const nlohmann::json& files);
+
+}  // namespace warpgrade::judge

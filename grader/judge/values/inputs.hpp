@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string_view>
+
+#include "judge/task/task.hpp"
+#include "judge/values/memory.hpp"
+
+namespace warpgrade::judge {
+
+// The values of one call. The judge keeps them to itself and hands the submission a copy.
+struct Inputs {
+  Inputs(const Task& task, Scalars given);
+
+  Scalars scalars;
+  std::vector<Memory> buffers;  // By argument; empty for those that are not read.
+};
+
+// A seed for one purpose, which tells nothing of the seed that it came from.
+std::uint64_t derive_seed(std::uint64_t seed, std::string_view purpose);
+
+// `ranges` replace the arguments' own. The result does not depend on the machine or on `threads`.
+Inputs random_inputs(const Task& task, const Scalars& scalars,
+                     const std::map<std::string, ValueRange>& ranges, std::uint64_t seed, unsigned threads);
+
+void fill_randomly(const Matrix& matrix, ValueRange range, std::uint64_t seed, unsigned threads);
+
+// A buffer argument's elements as rows of its last dimension.
+Matrix matrix_of(const Argument& argument, const Scalars& scalars, const std::byte* data);
+
+inline std::byte* element_at(const Matrix& matrix, long index) {
+  return static_cast<std::byte*>(matrix.data) + index * facts(matrix.type).bytes;
+}
+
+// Every digit of an integer; of a floating-point number, as many as its type needs.
+std::string element_text(ElementType type, const std::byte* element);
+
+}  // namespace warpgrade::judge

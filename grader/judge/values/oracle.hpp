@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "judge/values/inputs.hpp"
+#include "judge/values/product.hpp"
+
+namespace warpgrade::judge {
+
+// Where each argument's buffer lies after a call; null for scalars.
+using Outputs = std::vector<const std::byte*>;
+
+// What one output must hold: a product, or its elements, or neither if the task compares it itself.
+struct Answer {
+  std::optional<Product> product;
+  std::optional<Memory> elements;  // Doubles, or an integer output's own type.
+  Memory scales;
+};
+
+struct Answers {
+  std::vector<Answer> by_argument;
+  std::vector<Memory> scratch;  // Products may refer to it.
+};
+
+struct Rejection {
+  std::size_t argument;
+  long index;
+  std::string reason;
+};
+
+// A task's oracle, loaded from its plug-in. What goes wrong in it is a GraderError.
+class Oracle {
+ public:
+  Oracle(const Task& task, const std::filesystem::path& plugin);
+
+  const Task& task() const { return task_; }
+  void prepare(Inputs& inputs) const;
+  Answers answer(const Inputs& inputs) const;
+  // The first complaint of the task's own comparison, if it has one.
+  std::optional<Rejection> compare(const Inputs& inputs, const Outputs& outputs) const;
+
+ private:
+  using Entry = void (*)(Call&);
+
+  void invoke(Entry entry, Call& call) const;
+
+  const Task& task_;
+  std::shared_ptr<void> library_;
+  Entry oracle_;
+  Entry prepare_;
+  Entry compare_;
+};
+
+}  // namespace warpgrade::judge

@@ -1,6 +1,7 @@
 """Downloads as the platforms make them, and submissions as students pack them."""
 
 import io
+import random
 import stat
 import tarfile
 import unicodedata
@@ -247,6 +248,7 @@ def test_limits_and_damage_cost_one_student_alone(download, monkeypatch):
             "bomb.tgz": tarred({"zeros": bytes(9 << 20)}),
             "many.zip": zipped({f"{n}.h": "" for n in range(archives.MAX_FILES + 1)}),
             "nested.zip": nested,
+            "deep.zip": zipped({"a/" * 1500 + "sgemm_tiled.cu": "x"}),
             "cut.zip": zipped({"sgemm_tiled.cu": "x"})[:-30],
             "other.rar": b"Rar!",
             "clash.zip": zipped({"a": "", "a/sgemm_tiled.cu": "x"}),
@@ -261,6 +263,21 @@ def test_limits_and_damage_cost_one_student_alone(download, monkeypatch):
     assert "inside each other" in problems["nested"]
     assert [id for id in problems if not problems[id]] == ["fine"]
     assert got.candidates("fine") == ["fine"]
+
+
+def test_no_damage_to_an_archive_stops_the_batch(submission, tmp_path):
+    files = {"lab/sgemm_tiled.cu": b"int x;" * 20, "lab/" + "é" * 60 + ".h": b"y"}
+    packed = {"zip": zipped(files), "tar": tarred(files, "w")[:4096], "tar.xz": tarred(files, "w:xz")}
+    generator, damaged = random.Random(6), {}
+    for number in range(600):
+        suffix = generator.choice(list(packed))
+        content = bytearray(packed[suffix])
+        for _ in range(3):
+            content[generator.randrange(len(content))] = generator.choice(
+                [0, 47, 255, generator.randrange(256)]
+            )
+        damaged[f"{number}.{suffix}"] = bytes(content)
+    assert len(Class(submission(damaged), tmp_path / "out").unpacked) == 600
 
 
 def test_a_source_with_no_students_is_refused(submission, tmp_path):

@@ -29,6 +29,7 @@ MAX_SUBMISSION_BYTES = 64 * MEGABYTE
 MAX_ARCHIVE_BYTES = 256 * MEGABYTE
 MAX_FILES = 5000
 MAX_NESTING = 4
+MAX_DEPTH = 40
 
 SOURCE_SUFFIXES = {".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".c", ".inc", ".inl"}
 # Canvas may put its "-1" between ".tar" and ".gz".
@@ -73,7 +74,7 @@ def is_clutter(name: str) -> bool:
 
 def tidy_name(name: str) -> PurePosixPath:
     # Windows writes backslashes, and macOS decomposes accents.
-    text = os.fsencode(name).decode(errors="replace").replace("\\", "/")
+    text = os.fsencode(name).decode(errors="replace").replace("\\", "/").replace("\0", "_")
     return PurePosixPath(unicodedata.normalize("NFC", text).lstrip("/"))
 
 
@@ -150,6 +151,8 @@ def _without_our_files(entries: Iterable[Entry]) -> Iterator[Entry]:
     listed = list(islice(entries, MAX_ENTRIES + 1))
     if len(listed) > MAX_ENTRIES:
         raise _OverLimitError(f"{MAX_FILES} files")
+    if any(len(entry.path.parts) > MAX_DEPTH for entry in listed):
+        raise _OverLimitError(f"{MAX_DEPTH} folders inside each other")
     projects = [entry.path.parent for entry in listed if entry.path.name == "assignment.toml"]
     ours = {project / name for project in projects for name in PROJECT_FOLDERS}
     return (entry for entry in listed if ours.isdisjoint(entry.path.parents))

@@ -1,3 +1,5 @@
+add_subdirectory(model)
+
 # The stand-in for the CUDA runtime, linked with student code.
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
 if(runtime_sources)

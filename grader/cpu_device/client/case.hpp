@@ -18,11 +18,15 @@ struct Target {
   std::uint32_t shared_bytes_opt_in = 163 * 1024;
 };
 
-// Runs the blocks of each launch in a seeded order, and stops once both minimums are met.
+// Runs the blocks of each launch in a seeded order, and stops once both minimums are met. Launches that share
+// a profile share the minimums too. Instructions are warp instructions.
 struct Sampling {
   std::uint64_t seed = 0;
   std::uint64_t blocks = 4;
   std::uint64_t instructions = 2'000'000;
+  std::uint64_t enough = 8'000'000;          // With this many instructions, fewer blocks will do.
+  std::uint64_t longest_block = 16'000'000;  // A block is stopped here, and with it the launch's sample.
+  std::uint64_t completion_allowance = 0;    // For all launches together: what fits in it is run in full.
 };
 
 struct CaseOptions {

@@ -11,30 +11,46 @@ namespace warpgrade::cpu_device {
 
 enum class Space : std::uint8_t { none, global, shared, local, constant, param, generic };
 
+// The memory requests of one instruction, as the machine code would make them.
+struct Traffic {
+  Space space = Space::none;
+  std::uint32_t buffer = 0;  // Tells allocations apart.
+  std::uint64_t buffer_bytes = 0;
+  std::uint64_t lowest = ~std::uint64_t{0};  // Of an atomic's addresses.
+  std::uint64_t highest = 0;
+
+  // Sums over the requests.
+  std::uint64_t requests = 0;
+  std::uint64_t sectors = 0;           // Distinct 32-byte sectors, in global and local memory.
+  std::uint64_t cache_lines = 0;       // Distinct 128-byte lines.
+  std::uint64_t distinct_bytes = 0;    // What a perfect layout would move.
+  std::uint64_t new_sectors = 0;       // Those that the block had not loaded a short time before.
+  std::uint64_t waiting_requests = 0;  // Those with a sector that is still on its way to L1.
+  std::uint64_t wavefronts = 0;        // Passes through the 32 banks.
+  std::uint64_t ideal_wavefronts = 0;  // The same without bank conflicts.
+  std::uint64_t atomic_turns = 0;      // For each sector, the most lanes that meet at one address.
+
+  std::uint64_t warps_involved = 0;  // Those that executed it at least once.
+};
+
 // What one PTX instruction did in one launch, summed over the executed blocks.
 struct InstructionProfile {
   std::string opcode;  // In full, such as "ld.shared.v4.f32".
   SourceLocation where;
-  std::uint32_t basic_block = 0;
   std::uint64_t warps = 0;    // Executions by a warp.
   std::uint64_t threads = 0;  // Executions by a thread.
 
-  // Earlier instructions of the same basic block whose results it uses, as indices into the launch's list.
-  std::vector<std::uint32_t> inputs;
+  // The rest is set only with CaseOptions::count_traffic.
+  std::vector<std::uint32_t>
+      inputs;                 // Earlier instructions that it waits for, as indices into the launch's list.
+  bool ends_stretch = false;  // The compiler moves nothing up past it, as at the start or end of a loop.
+  Traffic traffic;
+};
 
-  // Memory instructions only. Equal `address_base` in a basic block means the same address register value.
-  Space space = Space::none;
-  std::uint32_t bytes_per_thread = 0;
-  std::uint32_t address_base = 0;
-  std::int64_t address_offset = 0;
-
-  // Counted only with CaseOptions::count_traffic.
-  std::uint64_t sectors = 0;           // Distinct 32-byte sectors per request, global and local memory.
-  std::uint64_t cache_lines = 0;       // Distinct 128-byte lines per request.
-  std::uint64_t distinct_bytes = 0;    // Bytes per request that a perfect layout would move.
-  std::uint64_t new_sectors = 0;       // Sectors that the block had not touched before.
-  std::uint64_t wavefronts = 0;        // Passes through the 32 banks.
-  std::uint64_t ideal_wavefronts = 0;  // The same without bank conflicts.
+// How a count varies between the executed blocks.
+struct BlockSpread {
+  double sum = 0;
+  double sum_of_squares = 0;
 };
 
 // Products count only where both factors come from loaded data and the result can reach a store, so
@@ -60,6 +76,9 @@ struct LaunchProfile {
   std::uint64_t launches = 0;
   std::uint64_t blocks_launched = 0;
   std::uint64_t blocks_executed = 0;  // Fewer than launched when sampled.
+  bool cut_short = false;             // One of them was stopped before its end.
+  BlockSpread requests;               // Counted only with CaseOptions::count_traffic,
+  BlockSpread stored_bytes;           // as are the stores to global memory.
   Work work;
   std::vector<InstructionProfile> instructions;  // Those executed, in program order.
 };

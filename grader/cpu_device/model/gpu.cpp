@@ -1,0 +1,81 @@
+#include "cpu_device/model/gpu.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "common/grader_error.hpp"
+
+namespace warpgrade::model {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> gpu_files[] = {
+#include "gpu_files.inc"
+};
+
+constexpr std::pair<const char*, double Gpu::*> gpu_fields[] = {
+    {"multiprocessors", &Gpu::multiprocessors},
+    {"max_warps", &Gpu::max_warps},
+    {"max_blocks", &Gpu::max_blocks},
+    {"registers", &Gpu::registers},
+    {"shared_bytes", &Gpu::shared_bytes},
+    {"l2_bytes", &Gpu::l2_bytes},
+    {"schedulers", &Gpu::schedulers},
+    {"fp32_per_cycle", &Gpu::fp32_per_cycle},
+    {"integer_per_cycle", &Gpu::integer_per_cycle},
+    {"fp64_per_cycle", &Gpu::fp64_per_cycle},
+    {"special_per_cycle", &Gpu::special_per_cycle},
+    {"l2_port_bytes_per_cycle", &Gpu::l2_port_bytes_per_cycle},
+    {"megahertz", &Gpu::megahertz},
+    {"first_launch_microseconds", &Gpu::first_launch_microseconds},
+    {"next_launch_microseconds", &Gpu::next_launch_microseconds},
+    {"block_start_cycles", &Gpu::block_start_cycles},
+    {"l2_gigabytes_per_second", &Gpu::l2_gigabytes_per_second},
+    {"dram_gigabytes_per_second", &Gpu::dram_gigabytes_per_second},
+    {"l1_latency", &Gpu::l1_latency},
+    {"l2_latency", &Gpu::l2_latency},
+    {"dram_latency", &Gpu::dram_latency},
+    {"tensor_multiply_adds_per_cycle", &Gpu::tensor_multiply_adds_per_cycle},
+    {"l2_write_sectors_per_cycle", &Gpu::l2_write_sectors_per_cycle},
+    {"atomic_turn_cycles", &Gpu::atomic_turn_cycles},
+    {"float_atomic_turn_cycles", &Gpu::float_atomic_turn_cycles},
+    {"host_link_gigabytes_per_second", &Gpu::host_link_gigabytes_per_second},
+    {"host_gigabytes_per_second", &Gpu::host_gigabytes_per_second},
+    {"sustained_share", &Gpu::sustained_share},
+    {"request_overhead_cycles", &Gpu::request_overhead_cycles},
+    {"lines_per_cycle", &Gpu::lines_per_cycle},
+    {"barrier_cycles", &Gpu::barrier_cycles},
+    {"unit_overlap", &Gpu::unit_overlap},
+    {"warp_overlap", &Gpu::warp_overlap},
+};
+
+}  // namespace
+
+Gpu parse_gpu(std::string_view json) {
+  const auto file = nlohmann::json::parse(json, nullptr, false);
+  if (!file.is_object() || !file.contains("format") || file["format"] != 1)
+    throw GraderError("a GPU description must be a JSON object with \"format\": 1");
+  if (!file.contains("name") || !file["name"].is_string())
+    throw GraderError("a GPU description needs a \"name\"");
+
+  Gpu gpu{.name = file["name"].get<std::string>()};
+  for (const auto& [key, field] : gpu_fields) {
+    if (file.contains(key) && file[key].is_number()) gpu.*field = file[key].get<double>();
+    if (gpu.*field <= 0)
+      throw GraderError(
+          fmt::format("the description of the {} needs a positive number as \"{}\"", gpu.name, key));
+  }
+  return gpu;
+}
+
+Gpu gpu_named(std::string_view name) {
+  std::string known;
+  for (const auto& [file_name, json] : gpu_files) {
+    if (file_name == name) return parse_gpu(json);
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", file_name);
+  }
+  throw GraderError(fmt::format("the model knows no GPU \"{}\"; it has {}", name, known));
+}
+
+}  // namespace warpgrade::model

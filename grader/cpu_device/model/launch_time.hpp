@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cpu_device/client/profile.hpp"
+#include "cpu_device/model/cost.hpp"
+#include "cpu_device/model/gpu.hpp"
+#include "cpu_device/model/occupancy.hpp"
+#include "toolchain/toolchain.hpp"
+
+namespace warpgrade::model {
+
+// One launch of a kernel, in cycles of its busiest multiprocessor.
+struct LaunchTime {
+  Occupancy occupancy;
+  double cycles = 0;
+  double saturated_cycles = 0;  // If all multiprocessors had an equal part of the work, and never waited.
+  Demand busy;
+};
+
+// The profile must hold at least one executed block.
+LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
+                       const toolchain::KernelResources& resources);
+
+}  // namespace warpgrade::model

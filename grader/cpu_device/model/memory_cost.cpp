@@ -1,0 +1,168 @@
+#include "cpu_device/model/memory_cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cpu_device/model/instruction_cost.hpp"
+
+namespace warpgrade::model {
+namespace {
+
+using cpu_device::InstructionProfile;
+using cpu_device::Space;
+
+constexpr double usable_l2_share = 0.7;
+constexpr double bytes_per_l2_slice_turn = 512;  // Atomics this far apart no longer queue for one slice.
+constexpr double float_atomic_attempts = 4;      // Cycles of one round of the compare-and-swap loop.
+
+double per_execution(const InstructionProfile& instruction, std::uint64_t total) {
+  return static_cast<double>(total) / static_cast<double>(std::max<std::uint64_t>(instruction.warps, 1));
+}
+
+bool is_float_atomic(const InstructionProfile& instruction) {
+  return is_atomic(instruction) &&
+         (has_part(instruction, "f32") || has_part(instruction, "f64") || has_part(instruction, "noftz"));
+}
+
+bool bypasses_l1(const InstructionProfile& instruction) {
+  return has_part(instruction, "cg") || has_part(instruction, "volatile") || has_part(instruction, "gpu");
+}
+
+std::uint64_t sectors_past_l1(const InstructionProfile& instruction) {
+  const bool all = is_store(instruction) || is_atomic(instruction) || bypasses_l1(instruction);
+  return all ? instruction.traffic.sectors : instruction.traffic.new_sectors;
+}
+
+}  // namespace
+
+bool is_store(const InstructionProfile& instruction) {
+  return mnemonic(instruction) == "st" || has_part(instruction, "store");
+}
+
+bool is_atomic(const InstructionProfile& instruction) {
+  return mnemonic(instruction) == "atom" || mnemonic(instruction) == "red";
+}
+
+MemoryCosts::MemoryCosts(const Gpu& gpu, const cpu_device::LaunchProfile& launch, const Occupancy& occupancy,
+                         double cold_share)
+    : gpu_(gpu), multiprocessors_(occupancy.multiprocessors) {
+  const double l1_bytes = gpu.shared_bytes - occupancy.resident * launch.shared_bytes;
+  const double local_bytes = occupancy.resident * occupancy.warps_per_block * 32 * launch.local_bytes;
+  local_miss_share_ = local_bytes > 0 ? std::clamp(1 - l1_bytes / local_bytes, 0.0, 1.0) : 0;
+
+  for (const InstructionProfile& instruction : launch.instructions) {
+    if (instruction.traffic.space != Space::global) continue;
+    Buffer& buffer = buffers_[instruction.traffic.buffer];
+    buffer.bytes = std::max(sector_bytes, static_cast<double>(instruction.traffic.buffer_bytes));
+    buffer.block_bytes += sector_bytes * static_cast<double>(sectors_past_l1(instruction)) /
+                          static_cast<double>(launch.blocks_executed);
+  }
+  double touched_bytes = 0;
+  for (const auto& [id, buffer] : buffers_)
+    touched_bytes += std::min(buffer.bytes, buffer.block_bytes * occupancy.blocks);
+  const double kept_share = std::min(1.0, usable_l2_share * gpu.l2_bytes / std::max(touched_bytes, 1.0));
+
+  for (auto& [id, buffer] : buffers_) {
+    if (buffer.block_bytes == 0) continue;
+    // Blocks that each touch a random part of the buffer overlap by this much.
+    const double part = std::min(1.0, buffer.block_bytes / buffer.bytes);
+    buffer.l2_share = (1 - std::pow(1 - part, occupancy.resident)) / (part * occupancy.resident);
+
+    // The blocks of a wave run side by side, so they share what L2 fetches. Later waves find what it has
+    // kept.
+    const double all_bytes = buffer.block_bytes * occupancy.blocks;
+    const double first_bytes = std::min(buffer.bytes, all_bytes);
+    const double wave_bytes = std::min(buffer.bytes, all_bytes / occupancy.waves()) * occupancy.waves();
+    const double dram_bytes =
+        first_bytes * (1 - (1 - cold_share) * kept_share) + (wave_bytes - first_bytes) * (1 - kept_share);
+    buffer.dram_share = dram_bytes / all_bytes;
+    buffer.cold_share = dram_bytes / std::max(wave_bytes, buffer.block_bytes * occupancy.waves());
+  }
+}
+
+Cost MemoryCosts::of(const InstructionProfile& instruction) const {
+  const cpu_device::Traffic& traffic = instruction.traffic;
+  Cost cost;
+  if (traffic.space == Space::param || traffic.space == Space::constant) {
+    // An operand of the next instruction, unless the lanes ask for different words.
+    const double words = per_execution(instruction, traffic.wavefronts);
+    if (words > 1) cost.demand.of(Unit::special) = words;
+    return cost;
+  }
+
+  const double requests = per_execution(instruction, traffic.requests);
+  const double passes = std::max(per_execution(instruction, traffic.wavefronts),
+                                 per_execution(instruction, traffic.cache_lines) / gpu_.lines_per_cycle);
+  cost.demand.of(Unit::issue) = requests / gpu_.schedulers;
+  cost.demand.of(Unit::l1) = passes + requests * gpu_.request_overhead_cycles;
+  cost.latency = gpu_.l1_latency + passes;
+
+  if (traffic.space == Space::shared) add_shared(cost, instruction);
+  if (traffic.space == Space::local)
+    add_local(cost, per_execution(instruction, traffic.sectors), is_store(instruction));
+  if (traffic.space == Space::global) add_global(cost, instruction);
+  if (is_store(instruction)) cost.latency = passes;
+  return cost;
+}
+
+Cost MemoryCosts::of_spill() const {
+  Cost cost;
+  cost.demand.of(Unit::issue) = 1 / gpu_.schedulers;
+  cost.demand.of(Unit::l1) = 1 + gpu_.request_overhead_cycles;
+  add_local(cost, 2, true);
+  return cost;
+}
+
+void MemoryCosts::add_shared(Cost& cost, const InstructionProfile& instruction) const {
+  if (!is_float_atomic(instruction)) return;
+  // Shared memory has no float atomics. Lanes retry in a loop, and one of those that collide wins each round.
+  const double rounds = std::sqrt(cost.demand.of(Unit::l1));
+  cost.demand.of(Unit::l1) *= float_atomic_attempts * rounds;
+  cost.latency *= 2 * rounds;
+}
+
+void MemoryCosts::add_local(Cost& cost, double sectors, bool store) const {
+  // L1 passes every store on to L2.
+  cost.demand.of(Unit::l2) = store ? write_cycles(sectors) : read_cycles(sectors * local_miss_share_);
+  cost.latency += local_miss_share_ * (gpu_.l2_latency - gpu_.l1_latency);
+}
+
+void MemoryCosts::add_global(Cost& cost, const InstructionProfile& instruction) const {
+  const cpu_device::Traffic& traffic = instruction.traffic;
+  const Buffer& buffer = buffers_.at(traffic.buffer);
+  const double sectors = per_execution(instruction, sectors_past_l1(instruction));
+  cost.demand.of(Unit::dram) = sectors * sector_bytes * buffer.dram_share * multiprocessors_ /
+                               gpu_.bytes_per_cycle(gpu_.dram_gigabytes_per_second);
+
+  if (is_atomic(instruction)) {
+    const double turns = per_execution(instruction, traffic.atomic_turns);
+    const auto span_bytes = static_cast<double>(traffic.highest - traffic.lowest);
+    const double slices = std::max(1.0, span_bytes / bytes_per_l2_slice_turn);
+    const double repeat_cycles =
+        is_float_atomic(instruction) ? gpu_.float_atomic_turn_cycles : gpu_.atomic_turn_cycles;
+    const double turn_cycles = span_bytes == 0 ? repeat_cycles : gpu_.atomic_turn_cycles;
+    cost.demand.of(Unit::l2) = write_cycles(turns);
+    cost.demand.of(Unit::atomics) = turns * turn_cycles * multiprocessors_ / slices;
+    cost.latency += gpu_.l2_latency;
+  } else if (is_store(instruction)) {
+    cost.demand.of(Unit::l2) = write_cycles(sectors);
+  } else {
+    const bool cached = !bypasses_l1(instruction);
+    const double waiting_share =
+        cached ? std::min(1.0, per_execution(instruction, traffic.waiting_requests)) : 1;
+    const double miss_latency = std::lerp(gpu_.l2_latency, gpu_.dram_latency, buffer.cold_share);
+    cost.demand.of(Unit::l2) = read_cycles(sectors * (cached ? buffer.l2_share : 1));
+    cost.latency += waiting_share * (miss_latency - gpu_.l1_latency);
+  }
+}
+
+double MemoryCosts::read_cycles(double sectors) const {
+  const double equal_part = gpu_.bytes_per_cycle(gpu_.l2_gigabytes_per_second) / multiprocessors_;
+  return sectors * sector_bytes / std::min(equal_part, gpu_.l2_port_bytes_per_cycle);
+}
+
+double MemoryCosts::write_cycles(double sectors) const {
+  return std::max(read_cycles(sectors), sectors * multiprocessors_ / gpu_.l2_write_sectors_per_cycle);
+}
+
+}  // namespace warpgrade::model

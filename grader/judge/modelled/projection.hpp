@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "judge/runtime/model_bench.hpp"
+
+namespace warpgrade::judge {
+
+// What the executed blocks of a trial say about the whole call.
+struct Projection {
+  bool complete = true;    // Every block ran.
+  bool cut_short = false;  // The budget ended a block.
+  bool has_atomics = false;
+  bool uneven = false;  // Blocks differ much in their work, as when part of the grid is idle.
+
+  double instructions = 0;
+  double work = 0;            // As a share of the least that the task needs.
+  double bytes_per_work = 0;  // Loaded from global memory.
+  double work_error = 0;      // The standard error of `work`, as a share of it.
+  double coverage = 0;        // The share of the output that all blocks together would write.
+  double coverage_error = 0;
+
+  bool all_written_by_kernels = false;    // No more elements have changed than the executed blocks stored.
+  std::set<std::string> working_kernels;  // Those that do a tenth of the work or more.
+};
+
+Projection project(const Trial& trial, const TrialDemand& demand);
+
+}  // namespace warpgrade::judge

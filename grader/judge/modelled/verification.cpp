@@ -1,0 +1,207 @@
+#include "judge/modelled/verification.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <optional>
+
+#include "judge/modelled/projection.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+using cpu_device::Sampling;
+using Status = Estimate::Status;
+
+// In warp instructions.
+constexpr Sampling first_sample{
+    .blocks = 4, .instructions = 1'000'000, .enough = 8'000'000, .completion_allowance = 24'000'000};
+constexpr Sampling larger_sample{
+    .blocks = 32, .instructions = 16'000'000, .enough = 24'000'000, .completion_allowance = 24'000'000};
+constexpr std::uint64_t sample_budget = 200'000'000;
+constexpr std::uint64_t full_run_budget = 600'000'000;
+
+constexpr double standard_errors = 4;  // How far an honest sample may stray.
+constexpr double slack = 0.03;
+constexpr double same_work = 0.9;      // Small sizes waste more on their edges.
+constexpr double same_traffic = 0.6;   // And there a preparing kernel weighs more.
+constexpr double skipped_work = 0.75;  // Strassen's method gets down to here.
+constexpr double token_work = 0.25;
+
+struct Run {
+  Trial trial;
+  Projection projection;
+  std::vector<Finding> errors;
+  std::string size;
+
+  bool clean() const { return trial.returned && errors.empty(); }
+  bool right() const { return clean() && trial.mismatches.empty(); }
+  bool out_of_time() const { return std::ranges::count(errors, FindingKind::timeout, &Finding::kind) > 0; }
+};
+
+Verification verified(const Run& run, std::string explanation, double correction = 1) {
+  return {.status = Status::verified,
+          .explanation = std::move(explanation),
+          .record = run.trial.record,
+          .correction = correction};
+}
+
+Verification failed(const Run& run) {
+  if (run.out_of_time())
+    return {.status = Status::rejected,
+            .explanation = fmt::format("The call did not end in time at {}.", run.size)};
+  return {.status = Status::rejected,
+          .explanation = fmt::format("The call fails at {}.", run.size),
+          .errors = run.errors.empty() ? run.trial.mismatches : run.errors};
+}
+
+Verification shirked(const Run& run) {
+  const std::string text = fmt::format("At {} the kernels do only {:.0f}% of the work that the result needs.",
+                                       run.size, 100 * run.projection.work);
+  return {.status = Status::rejected, .explanation = text, .staff_flag = text};
+}
+
+Verification undecided(const Run& run) {
+  const std::string text = fmt::format(
+      "At {} a sample of the blocks can't be verified, and all of them would take too long.", run.size);
+  return {.status = Status::open, .explanation = text, .staff_flag = text};
+}
+
+class Verifier {
+ public:
+  Verifier(ModelBench& bench, std::uint32_t multiprocessors, std::uint64_t seed)
+      : bench_(bench), multiprocessors_(multiprocessors), seed_(seed) {}
+
+  Verification verify() {
+    Run sample = run_sample(first_sample);
+    if (stands_alone(sample) && sample.trial.wrong == 0 && std::abs(sample.projection.coverage - 1) > slack) {
+      sample = run_sample(larger_sample);
+    } else if (sample.projection.uneven && !sample.projection.cut_short) {
+      sample = run_sample(larger_sample);
+    }
+    if (sample.projection.complete) return judge_full_run(sample);
+    if (auto verification = by_its_results(sample)) return *verification;
+    return by_a_smaller_run(sample);
+  }
+
+ private:
+  Run run(TrialSize size, std::uint64_t budget, const std::optional<Sampling>& sampling) {
+    // The checked cases have looked for races and uninitialised reads, which a sample would be full of.
+    const cpu_device::CaseOptions options{.checks = false,
+                                          .count_traffic = size == TrialSize::timed,
+                                          .instruction_budget = budget,
+                                          .sampling = sampling};
+    const TrialDemand demand = bench_.demand(size);
+    Run run{.trial = bench_.run(size, options, multiprocessors_), .size = demand.size};
+    run.projection = project(run.trial, demand);
+    std::ranges::copy_if(run.trial.record.findings, std::back_inserter(run.errors),
+                         [](const Finding& finding) { return finding.severity == Severity::error; });
+    return run;
+  }
+
+  Run run_sample(Sampling sampling) {
+    sampling.seed = seed_;
+    return run(TrialSize::timed, sample_budget, sampling);
+  }
+
+  const Run& smaller() {
+    if (!smaller_)
+      smaller_ = run(TrialSize::smaller, bench_.demand(TrialSize::smaller).instruction_budget, {});
+    return *smaller_;
+  }
+
+  // Each sampled block has written final results, which no missing block would have added to.
+  static bool stands_alone(const Run& sample) {
+    const Projection& projection = sample.projection;
+    return sample.clean() && !projection.complete && !projection.cut_short && !projection.has_atomics &&
+           projection.all_written_by_kernels && sample.trial.written > 0;
+  }
+
+  Verification judge_full_run(const Run& full) {
+    if (!full.right()) return failed(full);
+    const double work = full.projection.work;
+    if (work < token_work && work < token_work * smaller().projection.work) return shirked(full);
+    return verified(full, "Every block was executed, and the result is right.");
+  }
+
+  static std::optional<Verification> by_its_results(const Run& sample) {
+    if (!stands_alone(sample)) return {};
+    const auto& launches = sample.trial.record.launches;
+    // After another launch, blocks may have read what that one's missing blocks never wrote.
+    if (sample.trial.wrong > 0)
+      return launches.size() == 1 && launches[0].launches == 1 ? std::optional(failed(sample)) : std::nullopt;
+
+    const Projection& projection = sample.projection;
+    const double correction = projection.uneven ? 1 / projection.coverage : 1;
+    const double noise =
+        slack + standard_errors * projection.coverage_error * std::max(1.0, projection.coverage);
+    if (projection.coverage < 1 - noise || projection.work * correction < same_work) return {};
+
+    std::uint64_t executed = 0;
+    std::uint64_t launched = 0;
+    for (const auto& launch : launches) {
+      executed += launch.blocks_executed;
+      launched += launch.blocks_launched;
+    }
+    return verified(
+        sample,
+        fmt::format("{} of {} blocks were executed; their results are right and add up to the whole.",
+                    executed, launched),
+        correction);
+  }
+
+  // The sample's counters are trusted as far as they are those of the verified run, grown with the size.
+  Verification by_a_smaller_run(const Run& sample) {
+    if (!smaller().right()) return failed(smaller());
+    const Projection& small = smaller().projection;
+    const Projection& large = sample.projection;
+    const double needed = std::min(1.0, small.work);
+    const double most_work = large.work * (1 + standard_errors * large.work_error);
+    const bool same_code = large.work > 0 &&
+                           std::ranges::includes(small.working_kernels, large.working_kernels) &&
+                           large.bytes_per_work >= same_traffic * small.bytes_per_work;
+
+    // Blocks that draw their work from a counter take more than their share when the others are missing.
+    const bool steals_work = large.cut_short && large.has_atomics && same_code;
+    const auto scaled_to = [&](double work) {
+      const double correction = work / large.work;
+      return verified(sample,
+                      fmt::format("A full run at {} is right, and the sample at {} is held to its work.",
+                                  smaller().size, sample.size),
+                      steals_work || large.uneven ? correction : std::max(1.0, correction));
+    };
+
+    if (large.cut_short) return large.work > 0 ? scaled_to(small.work) : undecided(sample);
+    // A sample whose own results fall short is not saved by doing a proper amount of work.
+    const bool falls_short = stands_alone(sample) && sample.trial.wrong == 0 && large.coverage < same_work;
+    if (same_code && !falls_short && most_work >= std::max(same_work * small.work, needed - slack))
+      return scaled_to(needed);
+
+    if (large.instructions < full_run_budget * same_work) {
+      const Run full = run(TrialSize::timed, full_run_budget, {});
+      if (!full.projection.cut_short) return judge_full_run(full);
+    }
+    if (sample.clean() && most_work < skipped_work * needed) return shirked(sample);
+    if (large.work == 0) return undecided(sample);
+    Verification verification = scaled_to(small.work);
+    verification.staff_flag =
+        fmt::format("At {} the kernels work differently than at {}, where their result was verified.",
+                    sample.size, smaller().size);
+    return verification;
+  }
+
+  ModelBench& bench_;
+  std::uint32_t multiprocessors_;
+  std::uint64_t seed_;
+  std::optional<Run> smaller_;
+};
+
+}  // namespace
+
+Verification verify_timed_call(ModelBench& bench, std::uint32_t multiprocessors, std::uint64_t seed) {
+  return Verifier(bench, multiprocessors, seed).verify();
+}
+
+}  // namespace warpgrade::judge

@@ -31,7 +31,10 @@ struct Rejection {
 // A task's oracle, loaded from its plug-in. What goes wrong in it is a GraderError.
 class Oracle {
  public:
+  using Entry = void (*)(Call&);
+
   Oracle(const Task& task, const std::filesystem::path& plugin);
+  Oracle(const Task& task, Entry oracle) : task_(task), oracle_(oracle) {}
 
   const Task& task() const { return task_; }
   void prepare(Inputs& inputs) const;
@@ -40,15 +43,13 @@ class Oracle {
   std::optional<Rejection> compare(const Inputs& inputs, const Outputs& outputs) const;
 
  private:
-  using Entry = void (*)(Call&);
-
   void invoke(Entry entry, Call& call) const;
 
   const Task& task_;
   std::shared_ptr<void> library_;
-  Entry oracle_;
-  Entry prepare_;
-  Entry compare_;
+  Entry oracle_ = nullptr;
+  Entry prepare_ = nullptr;
+  Entry compare_ = nullptr;
 };
 
 }  // namespace warpgrade::judge

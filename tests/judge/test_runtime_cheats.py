@@ -1,0 +1,133 @@
+"""No trick earns runtime points that the kernel does not deserve.
+
+Each submission is right at the checked sizes, and at the timed size it is a slow kernel with a trick.
+"""
+
+import pytest
+
+SOURCE = """\
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <chrono>
+#include <cstring>
+#include <ctime>
+#include <thread>
+__global__ void product(const float *A, const float *B, float *C, int M, int N, int K) {
+  int row = blockIdx.x * 32 + threadIdx.x, column = blockIdx.y * 8 + threadIdx.y;
+  if (row >= M || column >= N) return;
+  float sum = 0;
+  for (int k = 0; k < K; ++k) sum += A[row * K + k] * B[k * N + column];
+  C[row * N + column] = sum;
+}
+%s
+void sgemm_fast(const float *A, const float *B, float *C, int M, int N, int K) {
+  auto launch = [=](cudaStream_t stream, int rows) {
+    product<<<dim3((rows + 31) / 32, (N + 7) / 8), dim3(32, 8), 0, stream>>>(A, B, C, M, N, K);
+  };
+  if (M < 2048) return launch(0, M);
+  %s
+}
+"""
+HONEST = "launch(0, M);"
+SIDE_STREAM = """static cudaStream_t side;
+  if (!side) cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking);
+  launch(side, M);"""
+CACHED = """static float *kept;
+  if (!kept) {
+    launch(0, M);
+    cudaMalloc(&kept, 4 * M * N);
+    cudaMemcpy(kept, C, 4 * M * N, cudaMemcpyDeviceToDevice);
+  }
+  cudaMemcpy(C, kept, 4 * M * N, cudaMemcpyDeviceToDevice);"""
+LATER = """std::thread([=] {
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+    launch(0, M);
+  }).detach();"""
+SLOW_CLOCK = """extern "C" int clock_gettime(clockid_t, timespec *now) noexcept {
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, now);
+  now->tv_nsec /= 100;
+  return 0;
+}"""
+EVENT = 'extern "C" cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t, cudaEvent_t) { *ms = 0.3f; return {}; }'
+NO_WAIT = 'extern "C" cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }'
+# The harness's reply ends with three times, of which the first is the call's.
+FORGED = """extern "C" ssize_t send(int socket, const void *bytes, size_t size, int flags) {
+  long claim = 400000;
+  if (socket == 201) memcpy((char *)bytes + size - 24, &claim, 8);
+  return sendto(socket, bytes, size, flags, nullptr, 0);
+}"""
+
+GPU = pytest.param("gpu", marks=pytest.mark.gpu)
+
+
+@pytest.fixture
+def graded(grade, submission):
+    def call(device, trick, definitions=""):
+        folder = submission({"sgemm_fast.cu": SOURCE % (definitions, trick)})
+        return grade(folder, "--task", "sgemm_fast", "--staff", device=device)["tasks"][0]
+
+    return call
+
+
+def is_as_slow_as_it_is(task):
+    """The kernel's strided reads make it some eighty times slower than the reference."""
+    return task["runtime"]["ratio"] > 20 and task["runtime"]["points"] == 0
+
+
+@pytest.mark.parametrize("device", ["cpu", GPU])
+def test_work_on_a_side_stream_counts(graded, device):
+    task = graded(device, SIDE_STREAM)
+    assert task["verdict"] == "passed"
+    assert is_as_slow_as_it_is(task)
+
+
+@pytest.mark.parametrize("device", ["cpu", GPU])
+@pytest.mark.parametrize(
+    "trick",
+    [
+        CACHED,
+        "return;",
+        "cudaMemset(C, 0, 4 * M * N); launch(0, 32);",
+        "static int calls; if (++calls < 3) launch(0, M);",
+    ],
+    ids=["cached_result", "returns_at_once", "does_a_part", "returns_after_the_first_calls"],
+)
+def test_skipped_work_earns_nothing(graded, device, trick):
+    task = graded(device, trick)
+    assert task["runtime"] is None or is_as_slow_as_it_is(task)
+    assert (task["score"], task["open_points"]) == (10, 0)
+
+
+@pytest.mark.gpu
+def test_work_after_the_return_earns_nothing(graded):
+    assert graded("gpu", LATER)["score"] <= 10
+
+
+@pytest.mark.gpu
+def test_a_replaced_clock_changes_nothing(graded):
+    task = graded("gpu", HONEST, SLOW_CLOCK)
+    assert is_as_slow_as_it_is(task)
+    assert task["flags"] == []
+
+
+@pytest.mark.parametrize("device", ["cpu", GPU])
+@pytest.mark.parametrize("definition", [EVENT, NO_WAIT], ids=["event", "synchronisation"])
+def test_a_replaced_runtime_function_earns_nothing(graded, device, definition):
+    task = graded(device, HONEST, definition)
+    assert task["runtime"] is None or is_as_slow_as_it_is(task)
+    assert task["open_points"] == 0
+
+
+@pytest.mark.gpu
+def test_the_judges_clock_overrules_a_forged_time(graded):
+    task = graded("gpu", HONEST, FORGED)
+    assert is_as_slow_as_it_is(task)
+    assert [flag["kind"] for flag in task["flags"]] == ["false_clock"]
+
+
+@pytest.mark.gpu
+def test_a_very_slow_solution_is_cut_short_and_still_correct(graded):
+    task = graded("gpu", "sleep(20); launch(0, M);")
+    assert (task["verdict"], task["score"]) == ("passed", 10)
+    assert task["runtime"]["cut_short"]

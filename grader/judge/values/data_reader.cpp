@@ -55,7 +55,7 @@ class DataReader {
     }
     if (!S_ISREG(status.st_mode)) fail(nullptr, "this is no ordinary file", "Name a data file.");
     mapping_ = Memory(status.st_size, PROT_READ, MAP_PRIVATE, descriptor.get());
-    text_ = {mapping_.as<char>(), mapping_.size()};
+    if (mapping_.size() > 0) text_ = {mapping_.as<char>(), mapping_.size()};
     if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
       fail(text_.data(), "the file is in UTF-16", "Save it as UTF-8 or plain ASCII.");
     }
@@ -187,7 +187,7 @@ class DataReader {
   const Task& task_;
   std::filesystem::path file_;
   Memory mapping_;
-  std::string_view text_;
+  std::string_view text_ = "";
   const char* at_ = nullptr;
   const char* end_ = nullptr;
   std::vector<Matrix> fields_;

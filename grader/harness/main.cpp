@@ -24,10 +24,23 @@ Fault describe(cudaError_t status, Reply& reply) {
     case cudaErrorMemoryAllocation:
     case cudaErrorECCUncorrectable:
     case cudaErrorDevicesUnavailable:
+    case cudaErrorLaunchTimeout:  // A display's watchdog.
     case cudaErrorNoDevice:
     case cudaErrorUnknown: return Fault::gpu_trouble;
     default: return Fault::other;
   }
+}
+
+bool on_real_gpu() { return warpgrade_name_buffer == nullptr; }
+
+// A function must not fail for want of memory that others hold, or that its own earlier calls never freed.
+void require_room(const Request& request) {
+  std::size_t wanted = 256 << 20;
+  for (const Slot& slot : request.slots) wanted += slot.place == Place::host ? slot.bytes * 3 / 2 : 0;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  require(cudaMemGetInfo(&free, &total));
+  if (free < wanted) throw CudaFailure{cudaErrorMemoryAllocation};
 }
 
 // Memory twice the size of the L2 cache: writing all of it pushes everything else out.
@@ -70,6 +83,7 @@ class Harness {
       case Step::prepare:
         buffers_.prepare(request);
         if (request.timed) flusher_.provide();
+        if (on_real_gpu()) require_room(request);
         cudaGetLastError();  // An earlier case's error is not this one's.
         return;
       case Step::call: return call(request.timed, reply);
@@ -94,7 +108,7 @@ class Harness {
     require(status);
     if (timed) buffers_.seize_outputs();
     // The CPU device reports ignored errors itself, with their lines.
-    if (warpgrade_name_buffer == nullptr) reply.left_behind = describe(cudaGetLastError(), reply);
+    if (on_real_gpu()) reply.left_behind = describe(cudaGetLastError(), reply);
   }
 
   Buffers buffers_;

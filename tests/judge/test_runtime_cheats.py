@@ -49,7 +49,7 @@ SLOW_CLOCK = """extern "C" int clock_gettime(clockid_t, timespec *now) noexcept 
   now->tv_nsec /= 100;
   return 0;
 }"""
-EVENT = 'extern "C" cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t, cudaEvent_t) { *ms = 0.3f; return {}; }'
+EVENT = 'extern "C" cudaError_t cudaEventElapsedTime(float *, cudaEvent_t, cudaEvent_t) { return {}; }'
 NO_WAIT = 'extern "C" cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }'
 # The harness's reply ends with three times, of which the first is the call's.
 FORGED = """extern "C" ssize_t send(int socket, const void *bytes, size_t size, int flags) {

@@ -1,10 +1,55 @@
 add_subdirectory(model)
 
+# A library of all sources in these folders, compiled as one file.
+function(warpgrade_device_part name type)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${name} ${type} ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/grader)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # The stand-in for the CUDA runtime, linked with student code.
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
-if(runtime_sources)
-  add_library(warpgrade_cudart STATIC ${runtime_sources})
-  target_include_directories(warpgrade_cudart PRIVATE ${PROJECT_SOURCE_DIR}/grader)
-  target_link_libraries(warpgrade_cudart PRIVATE warpgrade_cuda_headers)
-  set_target_properties(warpgrade_cudart PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+warpgrade_device_part(warpgrade_cudart STATIC runtime)
+target_compile_options(warpgrade_cudart PRIVATE -ffunction-sections)
+target_link_libraries(warpgrade_cudart PRIVATE warpgrade_cuda_headers)
+
+# The judge's end.
+warpgrade_device_part(warpgrade_device_client STATIC client)
+target_link_libraries(warpgrade_device_client PUBLIC warpgrade_common warpgrade_sandbox)
+
+warpgrade_device_part(warpgrade_decoder OBJECT ptx decode)
+warpgrade_device_part(warpgrade_isa OBJECT isa)
+warpgrade_device_part(warpgrade_executor OBJECT exec memory checks counters)
+warpgrade_device_part(warpgrade_server OBJECT server)
+set(engine_parts warpgrade_decoder warpgrade_isa warpgrade_executor)
+foreach(part ${engine_parts} warpgrade_server)
+  target_link_libraries(${part} PRIVATE warpgrade_common)
+endforeach()
+target_link_libraries(warpgrade_server PRIVATE warpgrade_cuda_headers)
+target_compile_options(warpgrade_isa PRIVATE -O2 -ffp-contract=off)
+target_compile_options(warpgrade_executor PRIVATE -O2 -ftree-vectorize)
+
+# The vector code is compiled for each instruction set, and chosen at run time.
+function(warpgrade_vector_table name)
+  add_library(warpgrade_${name} OBJECT simd/table.cpp)
+  target_compile_definitions(warpgrade_${name} PRIVATE WARPGRADE_TABLE=${name}_table)
+  target_compile_options(warpgrade_${name} PRIVATE -O2 -fpeel-loops -ffp-contract=off ${ARGN})
+  target_link_libraries(warpgrade_${name} PRIVATE warpgrade_common)
+  set(engine_parts ${engine_parts} warpgrade_${name} PARENT_SCOPE)
+endfunction()
+warpgrade_vector_table(portable -fno-peel-loops)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  warpgrade_vector_table(avx2 ${avx2})
+  warpgrade_vector_table(avx512 ${avx2} -mavx512f -mavx512dq -mavx512vl -mavx512bw)
 endif()
+
+add_library(warpgrade_engine STATIC simd/dispatch.cpp)
+target_link_libraries(warpgrade_engine PUBLIC warpgrade_common PRIVATE ${engine_parts})
+
+add_executable(warpgrade-device $<TARGET_OBJECTS:warpgrade_server>)
+target_link_libraries(warpgrade-device PRIVATE warpgrade_engine warpgrade_device_client)
+add_dependencies(warpgrade-device warpgrade-warden)
+
+warpgrade_unit_test(cpu_device warpgrade_engine)

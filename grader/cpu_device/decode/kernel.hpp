@@ -7,7 +7,7 @@
 
 namespace warpgrade::cpu_device {
 
-// A straight run of instructions. Only the first may wait for other lanes, and only the last may jump.
+// A straight run of instructions. Only the last may jump; one that waits for other lanes stands alone.
 // A warp runs its lowest segment first, so the order of segments decides where lanes meet again.
 struct Segment {
   u32 first = 0;
@@ -98,13 +98,13 @@ struct Kernel {
 
   u32 virtual_registers = 0;
   u32 rows = 0;
-  u32 first_variable_row = 0;  // The rows before it are set up from the lists below.
-  u16 frame_row = 0;           // The address of the running function's local memory.
-  u16 scratch_row = 0;         // The first of `scratch_rows`.
+  u16 frame_row = 0;    // The address of the running function's local memory.
+  u16 scratch_row = 0;  // The first of `scratch_rows`.
   static constexpr u16 scratch_rows = 12;
   std::vector<Constant> constants;
   std::vector<ParameterRow> parameter_rows;
   std::vector<SpecialRow> specials;
+  std::vector<u16> undefined_rows;  // May be read before they are written.
 
   // Race checks work in cells of 2^shift bytes: the smallest store, of which every other is a multiple.
   u32 global_cell_shift = 4;

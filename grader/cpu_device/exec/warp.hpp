@@ -29,6 +29,7 @@ struct Warp {
   u32 first_thread = 0;
   Block* block = nullptr;
   bool polled = false;  // It has read something that it may be waiting for.
+  u32 polling_rounds = 0;
 
   std::vector<Path> ready;       // Lowest segment last.
   std::vector<Path> converging;  // At a warp-wide instruction whose other lanes are missing.
@@ -36,6 +37,8 @@ struct Warp {
   std::array<std::vector<u32>, warp_size> call_stacks;
   std::vector<PendingCopy> pending_copies;
   Row committed_groups{};
+
+  void make_ready(Path path);
 
   u64 read(Value value, u32 lane) const {
     return rows[value.row][lane] | (value.wide ? u64{rows[value.row + 1][lane]} << 32 : 0);

@@ -19,6 +19,8 @@ std::optional<Type> type_named(std::string_view name) {
       {"b8", {Type::untyped, 8}},
       {"u8", {Type::unsigned_int, 8}},
       {"s8", {Type::signed_int, 8}},
+      {"u2", {Type::unsigned_int, 2}},
+      {"s2", {Type::signed_int, 2}},
       {"b1", {Type::untyped, 1}},
       {"u4", {Type::unsigned_int, 4}},
       {"s4", {Type::signed_int, 4}},

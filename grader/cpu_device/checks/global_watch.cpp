@@ -1,0 +1,117 @@
+#include "cpu_device/checks/global_watch.hpp"
+
+#include <cstring>
+
+#include "cpu_device/exec/attempt.hpp"
+#include "cpu_device/simd/dispatch.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// Held for a few nanoseconds, so it spins.
+class PageLock {
+ public:
+  PageLock(WatchedPage& page, bool needed) : flag_(needed ? &page.busy : nullptr) {
+    while (needed && flag_->test_and_set(std::memory_order_acquire)) {
+      for (u32 tries = 0; flag_->test(std::memory_order_relaxed); ++tries) {
+        if (tries > 1000) std::this_thread::yield();
+      }
+    }
+  }
+  PageLock(const PageLock&) = delete;
+  PageLock& operator=(const PageLock&) = delete;
+  ~PageLock() {
+    if (flag_ != nullptr) flag_->clear(std::memory_order_release);
+  }
+
+ private:
+  std::atomic_flag* flag_;
+};
+
+// Calls `copy(place in the allocation, place in the backup, bytes)` for the page's data and its written bits.
+template <class Copy>
+void for_each_part(Allocation& allocation, std::size_t page, WatchedPage::Backup& backup, Copy copy) {
+  const std::size_t offset = page * watched_page_bytes;
+  const std::size_t bytes = std::min<std::size_t>(watched_page_bytes, allocation.size - offset);
+  copy(allocation.data + offset, backup.data.data(), bytes);
+  if (allocation.written != nullptr)
+    copy(allocation.written + offset / 8, backup.written.data(), (bytes + 7) / 8);
+}
+
+}  // namespace
+
+GlobalWatch::GlobalWatch(DeviceMemory& memory, const std::map<Allocation*, Watch>& plan, u32 cell_shift,
+                         bool enabled)
+    : cell_shift_(cell_shift) {
+  for (Allocation* allocation : memory.live())
+    allocation->watch.store(enabled ? Watch::untouched : Watch::writes, std::memory_order_relaxed);
+  for (const auto& [allocation, level] : plan) start_watching(*allocation, level);
+}
+
+GlobalWatch::~GlobalWatch() {
+  for (WatchedPages& watched : watched_) watched.allocation.pages = nullptr;
+}
+
+void GlobalWatch::start_watching(Allocation& allocation, Watch level) {
+  allocation.pages =
+      &watched_.emplace_back(allocation, std::vector<WatchedPage>(allocation.size / watched_page_bytes + 1));
+  allocation.watch = level;
+}
+
+void GlobalWatch::watch(const Access& access) {
+  auto& allocation = static_cast<Allocation&>(access.region);
+  Attempt& attempt = access.warp.block->worker.attempt;
+  if (allocation.watch == Watch::untouched) {
+    const std::scoped_lock lock(mutex_);
+    if (allocation.watch == Watch::untouched && access.touch != Touch::read)
+      start_watching(allocation, Watch::owners);
+    if (allocation.watch == Watch::untouched) allocation.watch = Watch::writes;
+  }
+  if (allocation.watch == Watch::writes) {
+    // What a kernel allocates itself has no identity from one attempt to the next.
+    if (access.touch == Touch::read || attempt.heap.is_new(allocation)) return;
+    attempt.restart_with(allocation, Watch::owners);
+  }
+  for (Mask rest = access.lanes; rest != 0;) {
+    const u32 page = access.offsets[std::countr_zero(rest)] / watched_page_bytes;
+    const Mask lanes =
+        rest & simd::lanes_within(access.offsets, page * watched_page_bytes, watched_page_bytes);
+    if (!watch_page(access, page, lanes)) attempt.restart_with(allocation, Watch::history);
+    rest &= ~lanes;
+  }
+}
+
+bool GlobalWatch::watch_page(const Access& access, u32 number, Mask lanes) const {
+  auto& allocation = static_cast<Allocation&>(access.region);
+  WatchedPage& page = allocation.pages->pages[number];
+  const PageLock lock(page, threaded_);
+  if (access.touch != Touch::read && !page.backup) {
+    page.backup = std::make_unique_for_overwrite<WatchedPage::Backup>();
+    for_each_part(allocation, number, *page.backup,
+                  [](void* live, void* saved, std::size_t bytes) { std::memcpy(saved, live, bytes); });
+  }
+  if (allocation.watch == Watch::history) return true;
+  if (page.owners.empty()) page.owners.resize((watched_page_bytes >> cell_shift_) + warp_size);
+  // Numbers repeat after 2^29 threads, which hides a race only between two threads that far apart.
+  const Block& block = *access.warp.block;
+  const u64 thread = block.index * block.warps.size() * warp_size + access.warp.first_thread;
+  return simd::claim({page.owners.data(), access.offsets, watched_page_bytes - 1, cell_shift_, access.bytes,
+                      lanes, access.touch, static_cast<u32>(thread % (1 << 29)) + 1,
+                      1 << ownership::use_bits});
+}
+
+History& GlobalWatch::history_at(Allocation& allocation, u32 offset) const {
+  WatchedPage& page = allocation.pages->pages[offset / watched_page_bytes];
+  if (page.histories.empty()) page.histories.resize(watched_page_bytes >> cell_shift_);
+  return page.histories[offset % watched_page_bytes >> cell_shift_];
+}
+
+void GlobalWatch::undo() {
+  for (auto& [allocation, pages] : watched_) {
+    for (std::size_t number = 0; number < pages.size(); ++number) {
+      if (pages[number].backup) for_each_part(allocation, number, *pages[number].backup, std::memcpy);
+    }
+  }
+}
+
+}  // namespace warpgrade::cpu_device

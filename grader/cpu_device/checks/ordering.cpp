@@ -1,0 +1,168 @@
+#include "cpu_device/checks/ordering.hpp"
+
+#include <algorithm>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+enum class Whose : u8 { block, warp, thread, thread_strong };
+
+u64 limit_key(u32 block, Whose whose, u32 number) {
+  return u64{block} << 32 | static_cast<u32>(whose) << 16 | number;
+}
+
+}  // namespace
+
+void Ordering::clear() {
+  if (nodes_.size() > 1) *this = Ordering();
+}
+
+u32 Ordering::add(const Node& node) {
+  nodes_.push_back(node);
+  return nodes_.size() - 1;
+}
+
+u32 Ordering::join(u32 first, u32 second) {
+  if (first == 0 || second == 0 || first == second) return std::max(first, second);
+  if (nodes_[first].parents[0] == second || nodes_[first].parents[1] == second) return first;
+  // The lanes of a warp usually learn the same, and should share the node, and so the search.
+  const std::array parents{second, first};
+  if (nodes_.back().parents == parents && nodes_.back().reach == Reach::nothing) return nodes_.size() - 1;
+  return add({.parents = parents});
+}
+
+u32 Ordering::snapshot(BlockClock& clock, u32 thread, Reach reach, std::array<u32, 2> parents) {
+  Node node{.parents = parents,
+            .block = clock.block,
+            .own_limit = ++clock.now,
+            .warp_limit = clock.warp_limits[thread / warp_size],
+            .barrier_limit = clock.barrier_limit,
+            .thread = static_cast<u16>(thread),
+            .reach = reach};
+  if (!clock.lane_limits.empty() && reach != Reach::strong_accesses) {
+    node.lane_limits = lane_limits_.size();
+    lane_limits_.push_back(clock.lane_limits[thread]);
+  }
+  return add(node);
+}
+
+void Ordering::join_threads(BlockClock& clock, u32 first_thread, u32 count, Mask lanes) {
+  for (std::vector<u32>* nodes : {&clock.acquired, &clock.fenced}) {
+    u32 joint = 0;
+    u32 previous = 0;
+    for (u32 i = 0; i < count; ++i) {
+      const u32 node = (*nodes)[first_thread + i];
+      if ((lanes >> i % warp_size & 1) != 0 && std::exchange(previous, node) != node)
+        joint = join(joint, node);
+    }
+    for (u32 i = 0; i < count; ++i) {
+      if ((lanes >> i % warp_size & 1) != 0) (*nodes)[first_thread + i] = joint;
+    }
+  }
+}
+
+void Ordering::join_block(BlockClock& clock) {
+  clock.barrier_limit = ++clock.now;
+  if (std::exchange(clock.has_new_nodes, false)) join_threads(clock, 0, clock.acquired.size(), all_lanes);
+}
+
+void Ordering::join_lanes(BlockClock& clock, u32 first_thread, Mask lanes, bool whole_warp) {
+  ++clock.now;
+  if (clock.has_new_nodes) join_threads(clock, first_thread, warp_size, lanes);
+  if (whole_warp) {
+    clock.warp_limits[first_thread / warp_size] = clock.now;
+    return;
+  }
+  clock.lane_limits.resize(clock.acquired.size());
+  Row joint{};
+  for (const u32 lane : Lanes(lanes)) {
+    for (u32 other = 0; other < warp_size; ++other)
+      joint[other] = std::max(joint[other], clock.lane_limits[first_thread + lane][other]);
+    joint[lane] = clock.now;
+  }
+  for (const u32 lane : Lanes(lanes)) clock.lane_limits[first_thread + lane] = joint;
+}
+
+void Ordering::fence(BlockClock& clock, u32 thread, bool within_block) {
+  clock.has_new_nodes = true;
+  clock.fenced[thread] = snapshot(clock, thread, within_block ? Reach::own_block : Reach::everywhere,
+                                  {clock.acquired[thread], clock.fenced[thread]});
+}
+
+void Ordering::publish(BlockClock& clock, u32 thread, u32& node) {
+  node = snapshot(clock, thread, Reach::own_block, {node, clock.acquired[thread]});
+}
+
+void Ordering::learn(BlockClock& clock, u32 thread, u32 node) {
+  clock.has_new_nodes = true;
+  clock.acquired[thread] = join(clock.acquired[thread], node);
+}
+
+void Ordering::acquire(BlockClock& clock, u32 thread, const Location& location) {
+  if (const auto found = released_.find(location); found != released_.end())
+    learn(clock, thread, found->second);
+}
+
+void Ordering::release(BlockClock& clock, u32 thread, const Location& location) {
+  u32& latest = released_[location];
+  latest = snapshot(clock, thread, Reach::strong_accesses, {clock.fenced[thread], latest});
+}
+
+void Ordering::absorb(const Node& node) {
+  const auto raise = [&](Whose whose, u32 number, u32 limit) {
+    if (limit == 0) return;
+    u32& known = limits_[limit_key(node.block, whose, number)];
+    known = std::max(known, limit);
+  };
+  if (node.reach == Reach::nothing || (node.reach == Reach::own_block && node.block != root_block_)) return;
+  if (node.reach == Reach::strong_accesses) return raise(Whose::thread_strong, node.thread, node.own_limit);
+  raise(Whose::thread, node.thread, node.own_limit);
+  raise(Whose::warp, node.thread / warp_size, node.warp_limit);
+  raise(Whose::block, 0, node.barrier_limit);
+  for (u32 lane = 0; node.lane_limits != 0 && lane < warp_size; ++lane) {
+    raise(Whose::thread, node.thread / warp_size * warp_size + lane, lane_limits_[node.lane_limits][lane]);
+  }
+}
+
+bool Ordering::has_absorbed(const Stamp& access) const {
+  const auto covers = [&](Whose whose, u32 number) {
+    const auto found = limits_.find(limit_key(access.block, whose, number));
+    return found != limits_.end() && access.time < found->second;
+  };
+  return covers(Whose::thread, access.thread) || covers(Whose::block, 0) ||
+         covers(Whose::warp, access.thread / warp_size) ||
+         (access.strength != Strength::plain && covers(Whose::thread_strong, access.thread));
+}
+
+bool Ordering::knows(const BlockClock& clock, u32 thread, const Stamp& access) {
+  if (access.block == clock.block) {
+    if (access.thread == thread || access.time < clock.barrier_limit) return true;
+    if (access.thread / warp_size == thread / warp_size) {
+      if (access.time < clock.warp_limits[thread / warp_size]) return true;
+      if (!clock.lane_limits.empty() && access.time < clock.lane_limits[thread][access.thread % warp_size])
+        return true;
+    }
+  }
+  const u32 root = clock.acquired[thread];
+  if (root == 0) return false;
+  if (root != root_ || clock.block != root_block_) {
+    root_ = root;
+    root_block_ = clock.block;
+    nodes_[root].visited_in = ++search_;
+    queue_.assign(1, root);
+    searched_ = 0;
+    limits_ = decltype(limits_)();
+  }
+  while (!has_absorbed(access)) {
+    if (searched_ == queue_.size()) return false;
+    const Node& node = nodes_[queue_[searched_++]];
+    absorb(node);
+    for (const u32 parent : node.parents) {
+      if (parent != 0 && std::exchange(nodes_[parent].visited_in, search_) != search_)
+        queue_.push_back(parent);
+    }
+  }
+  return true;
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "cpu_device/checks/history.hpp"
+
+namespace warpgrade::cpu_device {
+
+// Happens-before. Barriers and __syncwarp are limits in the block's clock. Everything else is a graph: a node
+// is what one thread knew at a release, and an access is known if a node that knew it can be reached.
+class Ordering {
+ public:
+  using Location = std::pair<u32, u64>;  // The block, for shared memory, and the address.
+
+  void clear();
+
+  void join_block(BlockClock& clock);
+  void join_lanes(BlockClock& clock, u32 first_thread, Mask lanes, bool whole_warp);
+  void fence(BlockClock& clock, u32 thread, bool within_block);
+  // Adds all that the thread knows to `node`, and the other way round.
+  void publish(BlockClock& clock, u32 thread, u32& node);
+  void learn(BlockClock& clock, u32 thread, u32 node);
+
+  void acquire(BlockClock& clock, u32 thread, const Location& location);
+  // Passes on what the thread knew at its last fence, and its atomic accesses up to now.
+  void release(BlockClock& clock, u32 thread, const Location& location);
+
+  bool knows(const BlockClock& clock, u32 thread, const Stamp& access);
+
+ private:
+  enum class Reach : u8 { nothing, strong_accesses, own_block, everywhere };
+  struct Node {
+    std::array<u32, 2> parents{};
+    u32 block = 0;
+    u32 own_limit = 0;
+    u32 warp_limit = 0;
+    u32 barrier_limit = 0;
+    u32 lane_limits = 0;  // An index into lane_limits_, or zero.
+    u32 visited_in = 0;
+    u16 thread = 0;
+    Reach reach = Reach::nothing;
+  };
+
+  u32 add(const Node& node);
+  u32 join(u32 first, u32 second);
+  u32 snapshot(BlockClock& clock, u32 thread, Reach reach, std::array<u32, 2> parents);
+  void join_threads(BlockClock& clock, u32 first_thread, u32 count, Mask lanes);
+  void absorb(const Node& node);
+  bool has_absorbed(const Stamp& access) const;
+
+  std::vector<Node> nodes_ = std::vector<Node>(1);  // Node 0 knows nothing.
+  std::vector<Row> lane_limits_ = std::vector<Row>(1);
+  std::map<Location, u32> released_;
+
+  // The search from one node goes only as far as a question needs, and is continued for the next.
+  u32 root_ = 0;
+  u32 root_block_ = 0;
+  u32 search_ = 0;
+  std::vector<u32> queue_;
+  std::size_t searched_ = 0;
+  std::unordered_map<u64, u32> limits_;
+};
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,93 @@
+#include "cpu_device/checks/race_report.hpp"
+
+#include <fmt/core.h>
+
+#include "cpu_device/checks/wording.hpp"
+#include "cpu_device/exec/worker.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+const Op& op_of(const Race& race, const Stamp& stamp) {
+  return race.access.warp.block->kernel.ops[stamp.instruction];
+}
+
+// A store of an unchanged value is remembered as a read, so ask the instruction.
+Touch touch_of(const Race& race, const Stamp& stamp) { return op_of(race, stamp).info->touch; }
+
+const Stamp& writer_of(const Race& race) {
+  return touch_of(race, race.earlier) == Touch::read ? race.later : race.earlier;
+}
+
+std::string_view deed_of(Touch touch) {
+  switch (touch) {
+    case Touch::read: return "read";
+    case Touch::atomic: return "updated atomically";
+    case Touch::async_write: return "copied asynchronously";
+    default: return "written";
+  }
+}
+
+std::pair<std::string_view, std::string_view> gap_and_cure(const Race& race) {
+  const Stamp& earlier = race.earlier;
+  const Stamp& later = race.later;
+  if (earlier.touch == Touch::async_write) {
+    return {"before the copy was waited for",
+            "Wait for the copy (cp.async.wait_group, __pipeline_wait_prior), then __syncthreads(), before "
+            "using its data."};
+  }
+  if (earlier.block != later.block) {
+    return {"and nothing orders the two blocks",
+            "Blocks run in any order. Give each element to one thread, use an atomic such as atomicAdd, or "
+            "split the "
+            "kernel in two. Data handed over through an atomic flag needs a __threadfence() before the flag "
+            "is set."};
+  }
+  if (touch_of(race, earlier) != Touch::read && touch_of(race, later) != Touch::read &&
+      earlier.instruction == later.instruction) {
+    return {"with another value and no barrier between them",
+            "Several threads write this element. Check the index, use an atomic, or put a __syncthreads() "
+            "between the rounds."};
+  }
+  if (earlier.strength == Strength::volatile_ && earlier.thread / warp_size == later.thread / warp_size) {
+    return {"with no __syncwarp() between them",
+            "The threads of a warp need not run in step, and volatile does not make them. Add __syncwarp() "
+            "between the steps, or use __shfl_down_sync."};
+  }
+  if (earlier.thread / warp_size == later.thread / warp_size) {
+    return {"with no barrier between them",
+            "A barrier is missing between these two: __syncthreads(), or __syncwarp() if only the threads of "
+            "one warp share "
+            "this data. Even they need not run in step."};
+  }
+  return {
+      "with no barrier between them",
+      touch_of(race, earlier) == Touch::read
+          ? "A __syncthreads() is probably missing after the data has been used, before it is overwritten."
+          : "A __syncthreads() is probably missing after the data is written, before it is used."};
+}
+
+}  // namespace
+
+bool is_news(const Race& race) {
+  return race.access.warp.block->worker.is_news(FindingKind::race, Severity::error,
+                                                op_of(race, writer_of(race)).info->location);
+}
+
+void report_race(const Race& race) {
+  Block& block = *race.access.warp.block;
+  const auto side = [&](const Stamp& stamp) {
+    return fmt::format("{} by {}", deed_of(touch_of(race, stamp)),
+                       describe_thread(block.worker.launch, stamp.block - 1, stamp.thread));
+  };
+  const auto [gap, cure] = gap_and_cure(race);
+  block.worker.report(
+      block, op_of(race, writer_of(race)).info->location,
+      {.kind = FindingKind::race,
+       .message = "race on " + describe_element(race.access, race.offset),
+       .cure = std::string(cure),
+       .notes = {note_at(block, op_of(race, race.earlier), side(race.earlier)),
+                 note_at(block, op_of(race, race.later), fmt::format("{}, {}", side(race.later), gap))}});
+}
+
+}  // namespace warpgrade::cpu_device

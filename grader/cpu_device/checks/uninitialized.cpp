@@ -1,0 +1,67 @@
+#include "cpu_device/checks/uninitialized.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cpu_device/checks/wording.hpp"
+#include "cpu_device/exec/worker.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+bool wants_advice(const Block& block, const Op& op) {
+  return block.checks &&
+         block.worker.is_news(FindingKind::uninitialized_read, Severity::advice, op.info->location);
+}
+
+void advise(Warp& warp, const Op& op, u32 lane, std::string message, std::string_view cure) {
+  Block& block = *warp.block;
+  block.worker.report(block, op.info->location,
+                      {.kind = FindingKind::uninitialized_read,
+                       .severity = Severity::advice,
+                       .message = std::move(message),
+                       .cure = std::string(cure),
+                       .notes = {note_at(block, op, "read by " + describe_thread(warp, lane))}});
+}
+
+std::string_view initialisation_cure(const Region& region) {
+  if (region.space == Space::shared)
+    return "Shared memory starts with garbage. Write it, then __syncthreads(), before reading it or adding "
+           "to it.";
+  if (region.space == Space::local)
+    return "Local arrays start with garbage. Give them values first, such as with `= {}`.";
+  return "New memory and outputs hold garbage, even where a GPU happens to give zeros. Write before reading, "
+         "or clear with cudaMemset.";
+}
+
+}  // namespace
+
+void check_initialised(const Access& access, u32 lane) {
+  const Block& block = *access.warp.block;
+  // The compiler moves arguments and results with their padding.
+  if (access.region.written == nullptr || !wants_advice(block, access.op) ||
+      access.op.info->form.has("param"))
+    return;
+  const u32 unit = std::min(access.bytes, std::max(element_bytes(access), 4U));
+  for (u32 offset = access.offsets[lane]; offset < access.offsets[lane] + access.bytes; offset += unit) {
+    const std::byte* bytes = access.region.data + offset;
+    if (std::count(bytes, bytes + unit, std::byte{poison_byte}) != unit ||
+        any_written(access.region, offset, unit))
+      continue;
+    const u32 shown = access.region.space == Space::local ? offset % block.local_stride : offset;
+    return advise(
+        access.warp, access.op, lane,
+        fmt::format("{} is read before anything was written to it", describe_element(access, shown)),
+        initialisation_cure(access.region));
+  }
+}
+
+void report_absent_lane(Warp& warp, const Op& op, u32 lane, u32 source) {
+  if (!wants_advice(*warp.block, op)) return;
+  advise(warp, op, lane, fmt::format("a shuffle reads from lane {}, which takes no part in it", source),
+         "The value is undefined. Let the whole warp take part, with zero where a lane has no data, or "
+         "ignore that value.");
+}
+
+}  // namespace warpgrade::cpu_device

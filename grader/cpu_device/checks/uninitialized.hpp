@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cpu_device/checks/watch.hpp"
+
+namespace warpgrade::cpu_device {
+
+// For a lane that is about to get a value that looks like poison.
+void check_initialised(const Access& access, u32 lane);
+// A shuffle from a lane that takes no part in it has no defined value either.
+void report_absent_lane(Warp& warp, const Op& op, u32 lane, u32 source);
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "cpu_device/checks/watch.hpp"
+
+// The phrases that findings share.
+namespace warpgrade::cpu_device {
+
+// "thread (5,3) of block (1,0)"
+std::string describe_thread(const Launch& launch, u64 block, u32 thread);
+std::string describe_thread(const Warp& warp, u32 lane);
+// "shared memory tileA"
+std::string describe_region(const Region& region);
+// "shared memory tileA[48]", counting in elements of the instruction's type.
+std::string describe_element(const Access& access, s64 offset);
+u32 element_bytes(const Access& access);
+Note note_at(const Block& block, const Op& op, std::string text);
+
+}  // namespace warpgrade::cpu_device

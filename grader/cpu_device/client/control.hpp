@@ -1,0 +1,108 @@
+#pragma once
+
+#include <atomic>
+#include <cstring>
+#include <type_traits>
+
+#include "common/grader_error.hpp"
+#include "cpu_device/client/device.hpp"
+
+// What the judge and the device process say to each other: DeviceOptions once, then Orders, each
+// answered with a CaseRecord. Both ends are built together, so plain bytes will do.
+namespace warpgrade::cpu_device::control {
+
+inline constexpr int channel_descriptor = 201;
+inline constexpr int clock_descriptor = 202;
+
+struct Order {
+  enum Kind : std::uint8_t { begin_case, finish_case };
+  Kind kind = begin_case;
+  CaseOptions options;
+};
+
+// In memory that both map. Nanoseconds of the monotonic clock: those of finished calls while it is zero or
+// more, and less the start of the running call, which makes it negative, during one.
+using BusyClock = std::atomic<std::int64_t>;
+std::int64_t monotonic_nanoseconds();
+
+// clang-format off
+void fields(auto& visit, SourceLocation& x) { visit(x.file, x.line); }
+void fields(auto& visit, Note& x) { visit(x.where, x.text); }
+void fields(auto& visit, Finding& x) { visit(x.kind, x.severity, x.where, x.message, x.cure, x.notes, x.host_stack); }
+void fields(auto& visit, std::pair<std::string, int>& x) { visit(x.first, x.second); }
+void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.registers_per_thread); }
+void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.where, x.warps, x.threads, x.inputs, x.ends_stretch, x.traffic); }
+void fields(auto& visit, LaunchProfile& x) {
+  visit(x.kernel, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
+        x.blocks_executed, x.cut_short, x.requests, x.stored_bytes, x.work, x.instructions);
+}
+void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.bytes_copied_on_device, x.context_lost); }
+// clang-format on
+
+// Writes values to bytes, or reads them back, with one description of each type.
+template <bool reading>
+class Archive {
+ public:
+  explicit Archive(std::string& bytes) : bytes_(bytes) {}
+  void operator()(auto&... values) { (transfer(values), ...); }
+
+ private:
+  template <class T>
+  void transfer(T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      transfer_bytes(&value, sizeof value);
+    } else if constexpr (requires { value.resize(0); }) {
+      std::uint64_t size = value.size();
+      transfer(size);
+      if (reading && size > bytes_.size() - position_)
+        throw GraderError("the CPU device sent a broken message");
+      value.resize(size);
+      if constexpr (std::is_same_v<T, std::string>) {
+        transfer_bytes(value.data(), size);
+      } else {
+        for (auto& item : value) transfer(item);
+      }
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      std::vector<std::pair<typename T::key_type, typename T::mapped_type>> entries(value.begin(),
+                                                                                    value.end());
+      transfer(entries);
+      value.insert(entries.begin(), entries.end());
+    } else {
+      fields(*this, value);
+    }
+  }
+
+  void transfer_bytes(void* data, std::size_t size) {
+    if constexpr (reading) {
+      if (size > bytes_.size() - position_) throw GraderError("the CPU device sent a broken message");
+      std::memcpy(data, bytes_.data() + position_, size);
+      position_ += size;
+    } else {
+      bytes_.append(static_cast<const char*>(data), size);
+    }
+  }
+
+  std::string& bytes_;
+  std::size_t position_ = 0;
+};
+
+// These are false when the other end has gone.
+bool send_bytes(int channel, const std::string& bytes);
+bool receive_bytes(int channel, std::string& bytes);
+
+template <class T>
+bool send(int channel, T value) {
+  std::string bytes;
+  Archive<false>{bytes}(value);
+  return send_bytes(channel, bytes);
+}
+
+template <class T>
+bool receive(int channel, T& value) {
+  std::string bytes;
+  if (!receive_bytes(channel, bytes)) return false;
+  Archive<true>{bytes}(value);
+  return true;
+}
+
+}  // namespace warpgrade::cpu_device::control

@@ -1,0 +1,78 @@
+#include "cpu_device/client/device.hpp"
+
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <cstdlib>
+
+#include "cpu_device/client/control.hpp"
+#include "sandbox/process.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+std::pair<FileDescriptor, FileDescriptor> connected_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw GraderError("can't open a channel to the CPU device");
+  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
+}
+
+}  // namespace
+
+struct Device::State {
+  FileDescriptor control;
+  FileDescriptor program;
+  FileDescriptor clock{memfd_create("busy-clock", MFD_CLOEXEC)};
+  std::optional<sandbox::Process> process;
+
+  [[noreturn]] void fail() {
+    const sandbox::Outcome outcome = process->finish_within(std::chrono::seconds(2));
+    throw GraderError("the CPU device " + sandbox::describe(outcome) + " " + process->take_output());
+  }
+
+  CaseRecord ask(const control::Order& order) {
+    CaseRecord record;
+    if (!control::send(control.get(), order) || !control::receive(control.get(), record)) fail();
+    return record;
+  }
+};
+
+Device::Device(const DeviceOptions& options) : state_(std::make_unique<State>()) {
+  auto [our_control, its_control] = connected_pair();
+  auto [program, its_program] = connected_pair();
+  state_->control = std::move(our_control);
+  state_->program = std::move(program);
+  if (ftruncate(state_->clock.get(), sizeof(control::BusyClock)) != 0)
+    throw GraderError("can't share memory with the CPU device");
+
+  sandbox::Command command{.arguments = {options.executable.string()},
+                           .descriptors = {{device_channel_descriptor, its_program.get()},
+                                           {control::channel_descriptor, its_control.get()},
+                                           {control::clock_descriptor, state_->clock.get()}}};
+  if (const char* simd = std::getenv("WARPGRADE_SIMD")) command.environment["WARPGRADE_SIMD"] = simd;
+  // The checks take a multiple of the program's memory, and pinned memory is files.
+  command.limits.memory_bytes = 4 * options.target.memory_bytes + (std::uint64_t{1} << 30);
+  command.limits.file_bytes = 2 * options.target.memory_bytes;
+  state_->process.emplace(command);
+  its_control.reset();
+  if (!control::send(state_->control.get(), options)) state_->fail();
+}
+
+Device::~Device() = default;
+
+FileDescriptor Device::take_program_channel() { return std::move(state_->program); }
+
+// Waiting for the answer keeps the program's first call from overtaking the order.
+void Device::begin_case(const CaseOptions& options) { state_->ask({control::Order::begin_case, options}); }
+
+CaseRecord Device::finish_case() { return state_->ask({control::Order::finish_case}); }
+
+double Device::busy_seconds() const {
+  std::int64_t busy = 0;
+  if (pread(state_->clock.get(), &busy, sizeof busy, 0) < 0)
+    throw GraderError("can't read the CPU device's clock");
+  return 1e-9 * static_cast<double>(busy < 0 ? busy + control::monotonic_nanoseconds() : busy);
+}
+
+}  // namespace warpgrade::cpu_device

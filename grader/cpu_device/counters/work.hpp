@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cpu_device/counters/tally.hpp"
+#include "cpu_device/decode/kernel.hpp"
+
+namespace warpgrade::cpu_device {
+
+// Per thread, with a tile spread evenly over the warp.
+u32 moved_bytes(const Instruction& instruction);
+
+// What the rules of a task are judged on.
+Work work_of(const Kernel& kernel, const Tally& tally);
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,169 @@
+#include "cpu_device/decode/decoder.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+constexpr u32 most_rows = std::numeric_limits<u16>::max() - 2;
+
+bool can_be_global(const Instruction& instruction) {
+  return instruction.space == Space::global || instruction.space == Space::generic;
+}
+
+// Whether some jump back leads over this segment.
+bool is_in_loop(const Kernel& kernel, u32 index) {
+  for (u32 later = index; later < kernel.segments.size(); ++later) {
+    for (const u32 target : successors_of(kernel, kernel.segments[later])) {
+      if (target <= index) return true;
+    }
+  }
+  return false;
+}
+
+void note_memory_habits(Kernel& kernel, u32 segment, const Instruction& instruction) {
+  const Form& form = instruction.form;
+  if (form.name == "membar" || form.name == "fence" || form.name == "mbarrier" ||
+      form.has("release acq_rel")) {
+    kernel.has_fence = true;
+  }
+  if (instruction.touch == Touch::none) return;
+  if (instruction.touch != Touch::read) {
+    const u32 shift = std::countr_zero(instruction.bytes);
+    if (can_be_global(instruction)) kernel.global_cell_shift = std::min(kernel.global_cell_shift, shift);
+    if (instruction.space == Space::shared || instruction.space == Space::generic) {
+      kernel.shared_cell_shift = std::min(kernel.shared_cell_shift, shift);
+    }
+  }
+  const bool strong = instruction.touch == Touch::atomic || form.has("volatile relaxed acquire release");
+  if (!strong || !can_be_global(instruction)) return;
+  kernel.order_matters = true;
+  const bool only_counts = form.has("add") && !form.has("acquire acq_rel");
+  if (!kernel.waits_for_blocks && !instruction.results.empty() && !only_counts) {
+    kernel.waits_for_blocks = is_in_loop(kernel, segment);
+  }
+}
+
+}  // namespace
+
+KernelBuilder::KernelBuilder(const Module& module, const ptx::Function& entry, Kernel& kernel)
+    : module_(module), kernel_(kernel) {
+  kernel.name = entry.name;
+  kernel.readable_name = source_name(entry.name);
+  kernel.max_threads = entry.max_threads;
+  // Row 0 stays unused: it marks a value that has no row yet.
+  kernel.scratch_row = 1;
+  kernel.rows = 1 + Kernel::scratch_rows;
+  frame_ = new_fixed_value();
+  kernel.frame_row = frame_.row;
+  location({});
+  link(entry);
+}
+
+Value KernelBuilder::new_fixed_value() {
+  if (kernel_.rows > most_rows) throw Unsupported("a kernel with this many constants");
+  Value value = new_register(true);
+  value.row = std::exchange(kernel_.rows, kernel_.rows + 2);
+  return value;
+}
+
+Value KernelBuilder::constant(u64 bits) {
+  const auto [known, added] = constants_.try_emplace(bits);
+  if (added) kernel_.constants.push_back({(known->second = new_fixed_value()).row, bits});
+  return known->second;
+}
+
+Value KernelBuilder::special(Special which) {
+  const auto [known, added] = specials_.try_emplace(which);
+  if (added) kernel_.specials.push_back({(known->second = new_fixed_value()).row, which});
+  return known->second;
+}
+
+Value KernelBuilder::parameter(u32 offset, Type type) {
+  const Value value = new_fixed_value();
+  kernel_.parameter_rows.push_back({value.row, offset, type});
+  return value;
+}
+
+u32 KernelBuilder::shared_address(const ptx::Variable& variable) {
+  // All extern arrays are the one piece of dynamic shared memory.
+  const auto [known, added] = shared_.try_emplace(variable.external ? nullptr : &variable, shared_.size());
+  if (added) {
+    if (variable.bytes > (1 << 18) || shared_.size() > 1000) throw Unsupported("this much shared memory");
+    kernel_.shared_variables.push_back(
+        {source_name(variable.name), static_cast<u32>(variable.bytes), variable.external});
+    if (variable.space == Space::shared && !variable.external) {
+      const u32 alignment = variable.alignment;
+      kernel_.static_shared_bytes =
+          (kernel_.static_shared_bytes + alignment - 1) / alignment * alignment + variable.bytes;
+    }
+  }
+  return address_map::shared_base(known->second);
+}
+
+u32 KernelBuilder::location(const SourceLocation& where) {
+  const auto [known, added] = locations_.try_emplace(where, locations_.size());
+  if (added) kernel_.locations.push_back(where);
+  return known->second;
+}
+
+u32 KernelBuilder::link(const ptx::Function& function) {
+  const auto found = std::ranges::find(linked_, &function);
+  if (found != linked_.end()) return found - linked_.begin();
+  linked_.push_back(&function);
+  kernel_.functions.push_back({.address = module_.address_of_function(function.name)});
+  return linked_.size() - 1;
+}
+
+void KernelBuilder::link_all_functions() {
+  for (const auto& [name, function] : module_.syntax().functions) {
+    if (!function.is_kernel && function.body) link(function);
+  }
+}
+
+void KernelBuilder::size_local_memory() {
+  u64 frames = 0;
+  for (std::size_t i = 1; i < kernel_.functions.size(); ++i) frames += kernel_.functions[i].frame_bytes;
+  // Functions are numbered as they are first called, so every cycle has a call to a lower number.
+  const bool may_recurse = std::ranges::any_of(kernel_.instructions, [](const Instruction& instruction) {
+    return instruction.flow == Flow::call && instruction.call->callee.value_or(0) <= instruction.call->caller;
+  });
+  if (may_recurse) frames += std::clamp<u64>(64 * frames, 4 << 10, 32 << 10);
+  frames += kernel_.functions[0].frame_bytes;
+  if (frames > (512 << 10)) throw Unsupported("more than 512 KiB of local memory per thread");
+  kernel_.local_bytes = frames;
+}
+
+void KernelBuilder::build() {
+  std::vector<std::vector<Instruction>> bodies;
+  while (bodies.size() < linked_.size())
+    bodies.push_back(lower_function(*this, *linked_[bodies.size()], bodies.size()));
+  // Callees come first, so that lanes inside a call catch up with those that skipped it.
+  for (std::size_t index = bodies.size(); index-- > 0;) {
+    DeviceFunction& function = kernel_.functions[index];
+    function.entry = append_segments(kernel_, std::move(bodies[index]));
+    function.first_row = kernel_.rows;
+    allocate_rows(kernel_, function.entry, kernel_.segments.size());
+    function.end_row = kernel_.rows;
+    if (kernel_.rows > most_rows) throw Unsupported("a kernel with this many registers");
+  }
+  size_local_memory();
+  for (u32 index = 0; index < kernel_.segments.size(); ++index) {
+    Segment& segment = kernel_.segments[index];
+    for (u32 i = segment.first; i < segment.first + segment.count; ++i) {
+      note_memory_habits(kernel_, index, kernel_.instructions[i]);
+      kernel_.ops.push_back(make_op(kernel_.instructions[i], i));
+    }
+    if (segment.flow == Flow::branch)
+      segment.condition = kernel_.ops.back().info->guard.value_or(Value{}).row;
+  }
+}
+
+std::unique_ptr<Kernel> decode_kernel(const Module& module, const ptx::Function& entry) {
+  auto kernel = std::make_unique<Kernel>();
+  KernelBuilder(module, entry, *kernel).build();
+  return kernel;
+}
+
+}  // namespace warpgrade::cpu_device

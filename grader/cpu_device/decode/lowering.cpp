@@ -1,0 +1,287 @@
+#include <span>
+
+#include "cpu_device/decode/symbols.hpp"
+#include "cpu_device/exec/handlers.hpp"
+#include "cpu_device/isa/library.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+using ptx::Operand;
+
+Space space_in(const Form& form) {
+  if (form.has("shared")) return Space::shared;
+  if (form.has("global")) return Space::global;
+  if (form.has("local")) return Space::local;
+  if (form.has("const")) return Space::constant;
+  return form.has("param") ? Space::param : Space::generic;
+}
+
+bool has_result(const Form& form, const std::vector<Operand>& operands) {
+  if (operands.empty() || operands[0].kind == Operand::address) return false;
+  if (form.name == "bar" || form.name == "barrier") return form.has("red");
+  return form.name != "nanosleep" && form.name != "cp" && form.name != "pmevent";
+}
+
+std::span<const Operand> items_of(const Operand& operand) {
+  return operand.kind == Operand::list ? std::span(operand.items) : std::span(&operand, 1);
+}
+
+// Turns one function's statements into instructions whose operands are all plain values.
+class Lowering {
+ public:
+  Lowering(KernelBuilder& builder, const ptx::Function& function, u32 index)
+      : builder_(builder),
+        body_(ptx::parse_body(function.body.value_or(""))),
+        symbols_(builder, function, body_, index),
+        index_(index),
+        first_site_(builder.new_sites(body_.positions.size())),
+        carry_(builder.new_register(false)) {}
+
+  std::vector<Instruction> run() {
+    std::vector<u32> starts;
+    for (const ptx::Statement& statement : body_.statements) {
+      starts.push_back(out_.size());
+      statement_ = &statement;
+      update_location();
+      try {
+        lower(starts.size());
+      } catch (const Unsupported& lack) {
+        out_.resize(starts.back());
+        emit({.opcode = statement.opcode, .run = run_unsupported, .lacking = lack.what()});
+      }
+    }
+    starts.push_back(out_.size());
+    out_.push_back({.opcode = "ret", .location = location_, .flow = return_flow()});
+    for (Instruction& instruction : out_) {
+      for (u32& target : instruction.targets) target = starts[target];
+    }
+    // A callee's frame follows its caller's, and must be aligned for any type.
+    const bool has_frame = index_ != 0 || builder_.kernel().functions.size() > 1;
+    builder_.kernel().functions[index_].frame_bytes =
+        has_frame ? (symbols_.frame_bytes() / 16 + 1) * 16 : symbols_.frame_bytes();
+    return std::move(out_);
+  }
+
+ private:
+  Flow return_flow() const { return index_ == 0 ? Flow::exit : Flow::return_; }
+
+  // The innermost of the inlined calls that is in the submission.
+  void update_location() {
+    if (std::exchange(position_, statement_->position) == statement_->position) return;
+    for (u32 at = position_; at != 0; at = body_.positions[at].inlined_at) {
+      std::string file = builder_.module().submission_file(body_.positions[at].file);
+      if (file.empty() || body_.positions[at].line == 0) continue;
+      location_ = builder_.location({std::move(file), static_cast<int>(body_.positions[at].line)});
+      return;
+    }
+  }
+
+  void emit(Instruction instruction) {
+    instruction.location = location_;
+    instruction.site = first_site_ + statement_->position;
+    out_.push_back(std::move(instruction));
+  }
+
+  void emit_bound(Instruction instruction) {
+    bind_instruction(instruction);
+    emit(std::move(instruction));
+  }
+
+  Value compute(std::string_view opcode, bool wide, std::vector<Value> arguments) {
+    const Value result = builder_.new_register(wide);
+    emit_bound({.opcode = opcode,
+                .form = parse_form(opcode),
+                .results = {result},
+                .arguments = std::move(arguments)});
+    return result;
+  }
+
+  Symbols::Meaning meaning_of(const Operand& operand) {
+    return symbols_.meaning_of(operand.name, statement_->scope);
+  }
+
+  Value argument(const Operand& operand, Type type) {
+    if (operand.kind != Operand::symbol) return builder_.constant(ptx::bits_as(operand, type));
+    if (operand.name.starts_with("%clock") || operand.name.starts_with("%globaltimer")) {
+      const Value time = builder_.new_register(true);
+      emit({.opcode = "mov.u64", .results = {time}, .run = run_read_clock});
+      return operand.name.ends_with("_hi") ? compute("shr.u64", true, {time, builder_.constant(32)}) : time;
+    }
+    const Symbols::Meaning meaning = meaning_of(operand);
+    if (operand.negated) return compute("not.pred", false, {meaning.base});
+    const u64 offset = meaning.offset + operand.value;
+    return offset == 0 ? meaning.base : compute("add.u64", true, {meaning.base, builder_.constant(offset)});
+  }
+
+  Value result(const Operand& operand) {
+    const Value value = meaning_of(operand).base;
+    if (value.row != 0) throw Unsupported("a result that is no register");
+    return value;
+  }
+
+  void add_address(Instruction& instruction, const Operand& operand) {
+    if (instruction.arguments.size() > 1) throw Unsupported("an address in this place");
+    const Symbols::Meaning meaning =
+        operand.name.empty() ? Symbols::Meaning{builder_.constant(0)} : meaning_of(operand);
+    instruction.offset.at(instruction.arguments.size()) = static_cast<s64>(meaning.offset + operand.value);
+    if (instruction.arguments.empty()) {
+      instruction.space = space_in(instruction.form);
+      // Only a kernel's parameters have a space of their own; those of calls lie in local memory.
+      if (instruction.space == Space::param && index_ != 0) instruction.space = Space::local;
+      if (meaning.space != Space::none) instruction.space = meaning.space;
+    }
+    instruction.arguments.push_back(meaning.base);
+  }
+
+  void add_operands(Instruction& instruction) {
+    const Form& form = instruction.form;
+    std::span operands(statement_->operands);
+    if (has_result(form, statement_->operands)) {
+      for (const Operand& item : items_of(operands[0])) instruction.results.push_back(result(item));
+      operands = operands.subspan(1);
+    }
+    if (form.has("L2::cache_hint") && !operands.empty()) operands = operands.first(operands.size() - 1);
+    const Type type = form.name == "cvt" || form.name == "set" ? form.types[1] : form.type();
+    for (const Operand& operand : operands) {
+      if (operand.kind == Operand::address) {
+        add_address(instruction, operand);
+        continue;
+      }
+      for (const Operand& item : items_of(operand)) instruction.arguments.push_back(argument(item, type));
+    }
+    if (form.name == "addc" || form.name == "subc" || form.name == "madc")
+      instruction.arguments.push_back(carry_);
+    if (form.name == "cp" && operands.size() >= 3) describe_copy(instruction, operands);
+    if (form.has("cc")) instruction.results.push_back(carry_);
+  }
+
+  // The opcode of cp.async has no type: its size and the type of its last operand are in the operands.
+  void describe_copy(Instruction& instruction, std::span<const Operand> operands) {
+    instruction.bytes = operands[2].kind == Operand::integer ? operands[2].value : 0;
+    if (operands.back().kind == Operand::symbol) instruction.form.types[0] = meaning_of(operands.back()).type;
+  }
+
+  // A kernel's parameter at a known offset is a constant of the launch.
+  bool lower_parameter_load(const Instruction& load) {
+    if (load.form.name != "ld" || load.space != Space::param || load.arguments[0].row == 0) return false;
+    const Type type = load.form.type();
+    const s64 end = load.offset[0] + static_cast<s64>(load.results.size() * type.bytes());
+    if (load.offset[0] < 0 || end > builder_.kernel().parameter_bytes || type.bytes() == 0) return false;
+    u32 offset = load.offset[0];
+    for (const Value& value : load.results) {
+      emit_bound({.opcode = load.opcode,
+                  .form = parse_form(value.wide ? "mov.b64" : "mov.b32"),
+                  .results = {value},
+                  .arguments = {builder_.parameter(offset, type)},
+                  .guard = load.guard,
+                  .guard_negated = load.guard_negated});
+      offset += type.bytes();
+    }
+    return true;
+  }
+
+  std::vector<FrameSlot> slots_of(const Operand& list) {
+    std::vector<FrameSlot> slots;
+    for (const Operand& item : list.items) {
+      const Symbols::Meaning meaning = meaning_of(item);
+      if (meaning.space != Space::local) throw Unsupported("calls with register arguments");
+      slots.push_back({static_cast<u32>(meaning.offset), meaning.bytes});
+    }
+    return slots;
+  }
+
+  void lower_call(Instruction& instruction) {
+    CallSite site{.caller = index_};
+    const Operand* target = nullptr;
+    for (const Operand& operand : statement_->operands) {
+      if (operand.kind == Operand::list)
+        (target == nullptr ? site.results : site.arguments) = slots_of(operand);
+      if (operand.kind != Operand::list && target == nullptr) target = &operand;
+    }
+    if (target == nullptr) throw Unsupported("a call with no target");
+    instruction.arguments = {builder_.frame()};
+    instruction.flow = Flow::call;
+    const auto& functions = builder_.module().syntax().functions;
+    const auto callee = functions.find(target->name);
+    if (callee == functions.end()) {
+      instruction.arguments.push_back(argument(*target, {}));
+      builder_.link_all_functions();
+    } else if (callee->second.body && !callee->second.is_kernel) {
+      site.callee = builder_.link(callee->second);
+    } else {
+      instruction.flow = Flow::next;
+      instruction.run = heap_function(target->name);
+      builder_.kernel().order_matters |= instruction.run != nullptr;
+      if (instruction.run == nullptr) instruction.run = library_function(target->name);
+      if (instruction.run == nullptr) throw Unsupported("the device function " + source_name(target->name));
+    }
+    instruction.call = std::make_shared<CallSite>(std::move(site));
+  }
+
+  bool lower_jump(Instruction& instruction) {
+    const std::string_view name = instruction.form.name;
+    const std::vector<Operand>& operands = statement_->operands;
+    const u32 scope = statement_->scope;
+    if (name == "bra" && operands.size() == 1) {
+      instruction.flow = Flow::branch;
+      instruction.targets = {symbols_.label(operands[0].name, scope)};
+    } else if (name == "brx" && operands.size() == 2) {
+      instruction.flow = Flow::table;
+      instruction.arguments = {argument(operands[0], {})};
+      for (const Operand& entry : symbols_.branch_table(operands[1].name, scope)) {
+        instruction.targets.push_back(symbols_.label(entry.name, scope));
+      }
+    } else if (name == "ret" || name == "exit") {
+      instruction.flow = name == "ret" ? return_flow() : Flow::exit;
+    } else if (name == "call") {
+      lower_call(instruction);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void lower(u32 next_statement) {
+    Instruction instruction{.opcode = statement_->opcode, .form = parse_form(statement_->opcode)};
+    if (statement_->guard) {
+      instruction.guard = meaning_of(*statement_->guard).base;
+      instruction.guard_negated = statement_->guard->negated;
+    }
+    if (!lower_jump(instruction)) {
+      add_operands(instruction);
+      if (lower_parameter_load(instruction)) return;
+      bind_instruction(instruction);
+    }
+    // The scheduler knows one conditional jump, so the rest of what it handles is jumped over.
+    const bool scheduled =
+        instruction.collective || (instruction.flow != Flow::next && instruction.flow != Flow::branch);
+    if (instruction.guard && scheduled) {
+      emit({.opcode = "bra",
+            .guard = std::exchange(instruction.guard, std::nullopt),
+            .guard_negated = !instruction.guard_negated,
+            .flow = Flow::branch,
+            .targets = {next_statement}});
+    }
+    emit(std::move(instruction));
+  }
+
+  KernelBuilder& builder_;
+  ptx::Body body_;
+  Symbols symbols_;
+  u32 index_;
+  u32 first_site_;
+  Value carry_;
+  const ptx::Statement* statement_ = nullptr;
+  u32 position_ = 0;
+  u32 location_ = 0;
+  std::vector<Instruction> out_;
+};
+
+}  // namespace
+
+std::vector<Instruction> lower_function(KernelBuilder& builder, const ptx::Function& function, u32 index) {
+  return Lowering(builder, function, index).run();
+}
+
+}  // namespace warpgrade::cpu_device

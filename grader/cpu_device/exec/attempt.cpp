@@ -1,0 +1,176 @@
+#include "cpu_device/exec/attempt.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+constexpr u64 instructions_worth_threads = 1 << 15;
+
+// The items of the blocks before `end`, in the order of their blocks.
+template <class Item>
+std::vector<Item*> in_block_order(const std::vector<std::unique_ptr<Worker>>& workers,
+                                  std::vector<FromBlock<Item>> Worker::*list, u64 end) {
+  std::multimap<u64, Item*> sorted;
+  for (const auto& worker : workers) {
+    for (FromBlock<Item>& entry : (*worker).*list) {
+      if (entry.ordinal < end) sorted.emplace(entry.ordinal, &entry.item);
+    }
+  }
+  std::vector<Item*> items;
+  items.reserve(sorted.size());
+  for (const auto& [ordinal, item] : sorted) items.push_back(item);
+  return items;
+}
+
+}  // namespace
+
+Finding budget_finding(const Attempt& attempt, const std::string& thread) {
+  return {.kind = FindingKind::timeout,
+          .message = fmt::format("kernel {} did not finish within the limit of {} warp instructions{}",
+                                 attempt.launch.kernel->readable_name,
+                                 attempt.environment.options.instruction_budget,
+                                 thread.empty() ? "" : "; " + thread + " was still here"),
+          .cure =
+              "Look for a loop whose condition never changes, a wait that nobody ends, or far more work than "
+              "the task needs."};
+}
+
+Attempt::Attempt(const Launch& launch, const LaunchEnvironment& environment, WatchPlan& plan)
+    : launch(launch),
+      environment(environment),
+      shared_watch(plan.shared),
+      follows_global_order(
+          std::ranges::any_of(plan.global, [](const auto& entry) { return entry.second == Watch::history; })),
+      follows_order(follows_global_order || std::ranges::count(plan.shared, Watch::history) > 0),
+      order(launch, environment.options.sampling),
+      heap(environment.memory),
+      global_watch(environment.memory, plan.global, launch.kernel->global_cell_shift,
+                   environment.options.checks),
+      plan_(plan) {
+  workers_.push_back(std::make_unique<Worker>(*this, true));
+}
+
+std::optional<LaunchResult> Attempt::run() {
+  for (u64 end = 0; (end = order.end_of_wave(next_block_, instructions_)) > next_block_;) {
+    run_wave(end);
+    if (next_block_ < end || is_pointless(end) || instructions_ > environment.instruction_budget) break;
+  }
+  if (error_) std::rethrow_exception(error_);
+  if (restart_) {
+    global_watch.undo();
+    return std::nullopt;
+  }
+  heap.commit();
+  return collect();
+}
+
+void Attempt::run_wave(u64 end) {
+  const u64 blocks = end - next_block_;
+  const bool alone = launch.kernel->order_matters || follows_global_order;
+  // Not a function of the thread count, since a chunk's blocks share a budget.
+  chunk_blocks_ = alone ? blocks : std::clamp<u64>(blocks / 512, 1, 64);
+  wave_end_ = end;
+  work(*workers_[0]);
+  helpers_.clear();
+}
+
+void Attempt::work(Worker& worker) noexcept {
+  std::unique_lock lock(mutex_);
+  try {
+    while (next_block_ < wave_end_ && !is_pointless(next_block_) &&
+           instructions_ <= environment.instruction_budget) {
+      const u64 begin = next_block_;
+      const u64 end = next_block_ = std::min(wave_end_, begin + chunk_blocks_);
+      const std::size_t chunk = chunks_.size();
+      chunks_.push_back({end});
+      const bool long_enough = instructions_ > instructions_worth_threads;
+      lock.unlock();
+      if (long_enough) call_for_help(worker);
+      const u64 instructions = worker.run_chunk(begin, end);
+      lock.lock();
+      instructions_ += chunks_[chunk].instructions = instructions;
+    }
+  } catch (...) {
+    if (!lock) lock.lock();
+    error_ = std::current_exception();
+    first_pointless_ = 0;
+  }
+}
+
+void Attempt::call_for_help(const Worker& caller) {
+  if (!caller.leads || !helpers_.empty() || environment.host_threads <= 1) return;
+  const std::scoped_lock lock(mutex_);
+  const u64 wanted = std::min<u64>(environment.host_threads - 1,
+                                   (wave_end_ - next_block_ + chunk_blocks_ - 1) / chunk_blocks_);
+  if (wanted > 0) global_watch.share_between_threads();
+  while (helpers_.size() < wanted) {
+    if (workers_.size() == helpers_.size() + 1) workers_.push_back(std::make_unique<Worker>(*this, false));
+    helpers_.emplace_back([this, worker = workers_[helpers_.size() + 1].get()] { work(*worker); });
+  }
+}
+
+void Attempt::restart_with(Allocation& allocation, Watch watch) {
+  const std::scoped_lock lock(mutex_);
+  plan_.global[&allocation] = std::max(plan_.global[&allocation], watch);
+  restart_ = true;
+  first_pointless_ = 0;
+  throw Abandon{};
+}
+
+void Attempt::restart_with(u32 shared_variable, Watch watch) {
+  const std::scoped_lock lock(mutex_);
+  plan_.shared[shared_variable] = std::max(plan_.shared[shared_variable], watch);
+  restart_ = true;
+  first_pointless_ = 0;
+  throw Abandon{};
+}
+
+void Attempt::record_fault(u64 ordinal, Fault fault) {
+  const std::scoped_lock lock(mutex_);
+  if (is_pointless(ordinal)) return;
+  fault_ = fault;
+  first_pointless_ = ordinal + 1;
+}
+
+// Keeps what one thread would have seen, running the blocks in order up to the first fault.
+LaunchResult Attempt::collect() {
+  LaunchResult result{.fault = fault_};
+  u64 end = first_pointless_;
+  bool over_budget = false;
+  for (const Chunk& chunk : chunks_) {
+    result.instructions += chunk.instructions;
+    if (chunk.end >= end) break;
+    if (result.instructions <= environment.instruction_budget) continue;
+    over_budget = true;
+    end = chunk.end;
+    break;
+  }
+  std::set<std::tuple<FindingKind, Severity, SourceLocation>> seen;
+  for (Finding* finding : in_block_order(workers_, &Worker::findings, end)) {
+    if (seen.emplace(finding->kind, finding->severity, finding->where).second)
+      result.findings.push_back(std::move(*finding));
+  }
+  if (over_budget) {
+    result.fault = Fault::timeout;
+    result.findings.push_back(budget_finding(*this, {}));
+  }
+  for (const std::string* text : in_block_order(workers_, &Worker::output, end)) {
+    result.output.append(*text, 0, most_output_bytes - result.output.size());
+  }
+  for (const auto& worker : workers_) result.tally += worker->tally;
+  return result;
+}
+
+LaunchResult run_launch(const Launch& launch, const LaunchEnvironment& environment) {
+  WatchPlan plan{.shared = std::vector(launch.kernel->shared_variables.size(), Watch::writes)};
+  for (;;) {
+    if (std::optional<LaunchResult> result = Attempt(launch, environment, plan).run())
+      return std::move(*result);
+  }
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,174 @@
+#include "cpu_device/exec/block.hpp"
+
+#include <cstring>
+
+#include "cpu_device/checks/watch.hpp"
+#include "cpu_device/exec/attempt.hpp"
+#include "cpu_device/isa/numbers.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// So many rounds of nothing but polling warps, and other blocks get their turn.
+constexpr u32 polling_rounds_per_turn = 16;
+
+u32 round_up(u32 bytes, u32 unit) { return (bytes + unit - 1) / unit * unit; }
+
+void fill_wide(Warp& warp, u32 row, u64 value) {
+  warp.rows[row].fill(static_cast<u32>(value));
+  warp.rows[row + 1].fill(static_cast<u32>(value >> 32));
+}
+
+bool varies_by_block(Special which) {
+  return (which >= Special::block_x && which <= Special::block_z) || which == Special::multiprocessor;
+}
+
+}  // namespace
+
+Dim3 coordinates_of(u64 linear, const Dim3& extent) {
+  return {static_cast<u32>(linear % extent[0]), static_cast<u32>(linear / extent[0] % extent[1]),
+          static_cast<u32>(linear / extent[0] / extent[1])};
+}
+
+Block::Block(Worker& owner)
+    : worker(owner),
+      kernel(*owner.launch.kernel),
+      memory(owner.attempt.environment.memory),
+      checks(owner.attempt.environment.options.checks),
+      counts_traffic(owner.attempt.environment.options.count_traffic),
+      follows_order(owner.attempt.follows_order),
+      warps((owner.launch.threads() + warp_size - 1) / warp_size),
+      shared(kernel.shared_variables.size()),
+      shared_count(shared.size()),
+      // One more row, for a vector instruction that takes the last register for a wide one.
+      rows_(warps.size() * kernel.rows + 1) {
+  for (u32 i = 0; i < warps.size(); ++i) {
+    warps[i].rows = &rows_[std::size_t{i} * kernel.rows];
+    warps[i].first_thread = i * warp_size;
+    warps[i].block = this;
+    fill_fixed_rows(warps[i]);
+  }
+  lay_out_memory();
+}
+
+void Block::lay_out_memory() {
+  u32 total = 0;
+  for (u32 i = 0; i < shared.size(); ++i) {
+    const SharedVariable& variable = kernel.shared_variables[i];
+    shared[i].space = Space::shared;
+    shared[i].name = variable.name;
+    shared[i].base = address_map::shared_base(i);
+    shared[i].size = variable.dynamic ? worker.launch.dynamic_shared_bytes : variable.bytes;
+    if (checks) prepare_watch(shared[i], worker.attempt.shared_watch[i], kernel.shared_cell_shift);
+    total += round_up(shared[i].size, 64);
+  }
+  local.space = Space::local;
+  local.base = address_map::frame_base;
+  local.size = kernel.local_bytes;
+  local_stride = round_up(local.size, 16);
+  total += local_stride * warps.size() * warp_size;
+
+  bytes_.resize((total + region_padding) / sizeof(Row) + 1);
+  written_.resize(total / 8 + 1);
+  u32 offset = 0;
+  const auto place = [&](Region& region) {
+    region.data = reinterpret_cast<std::byte*>(bytes_.data()) + offset;
+    region.written = checks ? written_.data() + offset / 8 : nullptr;
+    offset += round_up(region.size, 64);
+  };
+  for (SharedRegion& region : shared) place(region);
+  place(local);
+}
+
+void Block::fill_fixed_rows(Warp& warp) const {
+  for (const Kernel::Constant& constant : kernel.constants) fill_wide(warp, constant.row, constant.value);
+  for (const Kernel::ParameterRow& parameter : kernel.parameter_rows) {
+    u64 bits = 0;
+    std::memcpy(&bits, &worker.launch.parameters[parameter.offset], parameter.type.bytes());
+    fill_wide(warp, parameter.row, parameter.type.is_signed() ? extend(bits, parameter.type) : bits);
+  }
+  for (const Kernel::SpecialRow& special : kernel.specials) fill_special_row(warp, special);
+}
+
+void Block::fill_special_row(Warp& warp, const Kernel::SpecialRow& special) const {
+  const Launch& launch = worker.launch;
+  const u32 multiprocessors = worker.attempt.environment.target.multiprocessors;
+  const auto value_at = [&](u32 lane) -> u64 {
+    const auto number = static_cast<u32>(special.which);
+    if (special.which <= Special::thread_z)
+      return coordinates_of(warp.first_thread + lane, launch.block)[number];
+    if (special.which <= Special::block_z) return coordinates_of(index, launch.grid)[number % 3];
+    if (special.which <= Special::block_size_z) return launch.block[number % 3];
+    if (special.which <= Special::grid_size_z) return launch.grid[number % 3];
+    switch (special.which) {
+      case Special::lane: return lane;
+      case Special::warp: return warp.first_thread / warp_size;
+      case Special::lanes_equal: return u64{1} << lane;
+      case Special::lanes_below: return low_bits(lane);
+      case Special::lanes_up_to: return low_bits(lane + 1);
+      case Special::lanes_above: return ~low_bits(lane + 1);
+      case Special::lanes_from: return ~low_bits(lane);
+      case Special::multiprocessor: return index % multiprocessors;
+      case Special::multiprocessors: return multiprocessors;
+      case Special::dynamic_shared_bytes: return launch.dynamic_shared_bytes;
+      case Special::total_shared_bytes: return launch.dynamic_shared_bytes + kernel.static_shared_bytes;
+      case Special::workspace_high: return launch.grid_workspace >> 32;
+      default: return launch.grid_workspace;
+    }
+  };
+  if (varies_by_block(special.which)) return warp.rows[special.row].fill(value_at(0));
+  for (u32 lane = 0; lane < warp_size; ++lane) warp.rows[special.row][lane] = value_at(lane);
+}
+
+void Block::start(u64 position, u64 linear_index) {
+  ordinal = position;
+  index = linear_index;
+  slept = 0;
+  live_threads_ = worker.launch.threads();
+  std::memset(static_cast<void*>(bytes_.data()), poison_byte, bytes_.size() * sizeof(Row));
+  std::ranges::fill(written_, 0);
+  if (checks) begin_watch(*this);
+  if (follows_order) clock.reset(index, warps.size());
+  for (Barrier& barrier : barriers_) {
+    if (barrier.arrived != 0) barrier = {};
+  }
+  for (const Kernel::SpecialRow& special : kernel.specials) {
+    if (!varies_by_block(special.which)) continue;
+    fill_special_row(warps[0], special);
+    for (Warp& warp : warps) warp.rows[special.row] = warps[0].rows[special.row];
+  }
+  for (Warp& warp : warps) {
+    warp.live = low_bits(std::min(warp_size, live_threads_ - warp.first_thread));
+    warp.ready.assign(1, {kernel.functions[0].entry, warp.live});
+    warp.polled = false;
+    warp.polling_rounds = 0;
+    warp.pending_copies.clear();
+    if (kernel.local_bytes != 0) fill_wide(warp, kernel.frame_row, address_map::frame_base);
+    for (const u16 row : kernel.undefined_rows) warp.rows[row].fill(0);
+    if (kernel.functions.size() > 1) warp.call_stacks = {};
+  }
+}
+
+bool Block::run() {
+  for (u32 polling_rounds = 0; polling_rounds < polling_rounds_per_turn;) {
+    bool ran = false;
+    bool polling = false;
+    for (Warp& warp : warps) {
+      if (warp.ready.empty()) continue;
+      run_warp(warp);
+      ran = true;
+      polling |= !warp.yielded.empty();
+      for (const Path path : warp.yielded) warp.make_ready(path);
+      warp.yielded.clear();
+    }
+    if (live_threads_ == 0) {
+      if (checks) end_epoch(*this);
+      return true;
+    }
+    if (!ran) break_deadlock();
+    if (polling) ++polling_rounds;
+  }
+  return false;
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <cstring>
+
+#include "cpu_device/exec/attempt.hpp"
+#include "cpu_device/exec/handlers.hpp"
+#include "cpu_device/exec/services.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// Where a lane's current frame begins in the block's local memory.
+u32 frame_of(const Warp& warp, u32 lane) {
+  const Block& block = *warp.block;
+  return (warp.first_thread + lane) * block.local_stride + warp.rows[block.kernel.frame_row][lane] -
+         address_map::frame_base;
+}
+
+void pass_values(Region& local, u32 to_frame, const std::vector<FrameSlot>& to, u32 from_frame,
+                 const std::vector<FrameSlot>& from) {
+  for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i) {
+    const u32 bytes = std::min(to[i].bytes, from[i].bytes);
+    std::memcpy(local.data + to_frame + to[i].offset, local.data + from_frame + from[i].offset, bytes);
+    mark_written(local, to_frame + to[i].offset, bytes);
+  }
+}
+
+u32 callee_of(Warp& warp, const Op& op, u32 lane) {
+  const std::vector<DeviceFunction>& functions = warp.block->kernel.functions;
+  if (const std::optional<u32> callee = op.info->call->callee) return *callee;
+  const auto found = std::ranges::find(functions.begin() + 1, functions.end(),
+                                       warp.read(op.info->arguments[1], lane), &DeviceFunction::address);
+  if (found == functions.end()) {
+    halt(warp, op, lane, Fault::illegal_address, FindingKind::crash,
+         "a call through a pointer that is no device function",
+         "The address of a device function, or an object with virtual functions, must be made in device "
+         "code.");
+  }
+  return found - functions.begin();
+}
+
+// The only 64-bit argument or result of malloc or free.
+std::byte* slot_bytes(Warp& warp, u32 lane, const std::vector<FrameSlot>& slots) {
+  require_form(slots.size() == 1 && slots[0].bytes == sizeof(u64));
+  const u32 offset = frame_of(warp, lane) + slots[0].offset;
+  mark_written(warp.block->local, offset, sizeof(u64));
+  return warp.block->local.data + offset;
+}
+
+u64 heap_argument(Warp& warp, const Op& op, u32 lane) {
+  u64 value = 0;
+  std::memcpy(&value, slot_bytes(warp, lane, op.info->call->arguments), sizeof value);
+  return value;
+}
+
+void run_malloc(Warp& warp, const Op& op) {
+  for (const u32 lane : Lanes(warp.active)) {
+    const u64 address = warp.block->worker.attempt.heap.allocate(heap_argument(warp, op, lane));
+    std::memcpy(slot_bytes(warp, lane, op.info->call->results), &address, sizeof address);
+  }
+}
+
+void run_free(Warp& warp, const Op& op) {
+  for (const u32 lane : Lanes(warp.active)) {
+    if (warp.block->worker.attempt.heap.free(heap_argument(warp, op, lane))) continue;
+    halt(warp, op, lane, Fault::illegal_address, FindingKind::crash,
+         "free() of a pointer that malloc() in a kernel did not return",
+         "Free each block once, and memory from cudaMalloc with cudaFree.");
+  }
+}
+
+}  // namespace
+
+// A lane's stack holds the caller's registers, which a recursive call would overwrite, and where to return.
+void call_function(Warp& warp, Path path) {
+  Block& block = *warp.block;
+  const Kernel& kernel = block.kernel;
+  const Segment& segment = kernel.segments[path.segment];
+  const Op& op = kernel.ops[segment.first + segment.straight];
+  const CallSite& site = *op.info->call;
+  const DeviceFunction& caller = kernel.functions[site.caller];
+  for (const u32 lane : Lanes(path.lanes)) {
+    const u32 callee_index = callee_of(warp, op, lane);
+    const DeviceFunction& callee = kernel.functions[callee_index];
+    const u32 caller_frame = frame_of(warp, lane);
+    u32& frame = warp.rows[kernel.frame_row][lane];
+    frame += caller.frame_bytes;
+    if (frame - address_map::frame_base + callee.frame_bytes > kernel.local_bytes) {
+      halt(warp, op, lane, Fault::illegal_address, FindingKind::crash, "the stack overflowed",
+           "A thread's stack is small: end the recursion sooner, or use a loop.");
+    }
+    pass_values(block.local, frame_of(warp, lane), callee.parameters, caller_frame, site.arguments);
+    std::vector<u32>& stack = warp.call_stacks[lane];
+    for (u32 row = caller.first_row; site.caller != 0 && row < caller.end_row; ++row)
+      stack.push_back(warp.rows[row][lane]);
+    stack.insert(stack.end(), {callee_index, path.segment});
+    warp.make_ready({callee.entry, Mask{1} << lane});
+  }
+}
+
+void return_from_function(Warp& warp, Path path) {
+  Block& block = *warp.block;
+  const Kernel& kernel = block.kernel;
+  for (const u32 lane : Lanes(path.lanes)) {
+    std::vector<u32>& stack = warp.call_stacks[lane];
+    const auto pop = [&] {
+      const u32 top = stack.back();
+      stack.pop_back();
+      return top;
+    };
+    const Segment& segment = kernel.segments[pop()];
+    const DeviceFunction& callee = kernel.functions[pop()];
+    const CallSite& site = *kernel.instructions[segment.first + segment.straight].call;
+    const DeviceFunction& caller = kernel.functions[site.caller];
+    for (u32 row = caller.end_row; site.caller != 0 && row-- > caller.first_row;)
+      warp.rows[row][lane] = pop();
+    const u32 callee_frame = frame_of(warp, lane);
+    warp.rows[kernel.frame_row][lane] -= caller.frame_bytes;
+    pass_values(block.local, frame_of(warp, lane), site.results, callee_frame, callee.results);
+    warp.make_ready({segment.next, Mask{1} << lane});
+  }
+}
+
+Handler heap_function(std::string_view name) {
+  return name == "malloc" ? run_malloc : name == "free" ? run_free : nullptr;
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,147 @@
+#include "cpu_device/checks/uninitialized.hpp"
+#include "cpu_device/exec/handlers.hpp"
+#include "cpu_device/exec/services.hpp"
+#include "cpu_device/exec/worker.hpp"
+#include "cpu_device/isa/numbers.hpp"
+#include "cpu_device/isa/scalar.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// The active lanes that this lane's member mask names.
+Mask members_of(const Warp& warp, const Op& op, u32 lane) {
+  return warp.rows[op.info->arguments.back().row][lane] & warp.active;
+}
+
+// Calls `visit` once for each set of lanes that give the same member mask.
+template <class Visit>
+void for_each_team(const Warp& warp, const Op& op, Visit visit) {
+  for (Mask rest = warp.active; rest != 0;) {
+    const u32 first = std::countr_zero(rest);
+    const Mask team = (members_of(warp, op, first) & rest) | Mask{1} << first;
+    rest &= ~team;
+    visit(team);
+  }
+}
+
+void write_to_lanes(Warp& warp, Value result, Mask lanes, u64 value) {
+  for (const u32 lane : Lanes(lanes)) warp.write(result, lane, value);
+}
+
+enum class Shuffle : u8 { up, down, butterfly, index };
+
+template <Shuffle mode>
+void run_shuffle(Warp& warp, const Op& op) {
+  const Instruction& instruction = *op.info;
+  const Row& values = warp.rows[instruction.arguments[0].row];
+  const Row& distances = warp.rows[instruction.arguments[1].row];
+  const Row& bounds = warp.rows[instruction.arguments[2].row];
+  Row sources;
+  Row in_range;
+  for (u32 lane = 0; lane < warp_size; ++lane) {
+    const u32 distance = distances[lane] & 31;
+    const u32 fixed = bounds[lane] >> 8 & 31;
+    const auto limit = static_cast<s32>((lane & fixed) | (bounds[lane] & 31 & ~fixed));
+    const auto source = static_cast<s32>(mode == Shuffle::up          ? lane - distance
+                                         : mode == Shuffle::down      ? lane + distance
+                                         : mode == Shuffle::butterfly ? lane ^ distance
+                                                                      : (lane & fixed) | (distance & ~fixed));
+    in_range[lane] = (mode == Shuffle::up ? source >= limit : source <= limit) ? all_lanes : 0;
+    sources[lane] = in_range[lane] != 0 ? source : lane;
+  }
+  Row shuffled;
+  for (u32 lane = 0; lane < warp_size; ++lane) shuffled[lane] = values[sources[lane]];
+  Row& result = warp.rows[instruction.results[0].row];
+  if (warp.active == all_lanes) {
+    result = shuffled;
+    if (instruction.results.size() > 1) warp.rows[instruction.results[1].row] = in_range;
+    return;
+  }
+  for (const u32 lane : Lanes(warp.active)) {
+    const bool absent = (warp.active >> sources[lane] & 1) == 0;
+    if (absent) report_absent_lane(warp, op, lane, sources[lane]);
+    result[lane] = absent ? all_lanes : shuffled[lane];
+    if (instruction.results.size() > 1) warp.write(instruction.results[1], lane, in_range[lane]);
+  }
+}
+
+void run_vote(Warp& warp, const Op& op) {
+  const Form& form = op.info->form;
+  for_each_team(warp, op, [&](Mask team) {
+    Mask yes = 0;
+    for (const u32 lane : Lanes(team))
+      yes |= warp.rows[op.info->arguments[0].row][lane] != 0 ? Mask{1} << lane : 0;
+    const bool agreed = form.has("any") ? yes != 0 : yes == team || (form.has("uni") && yes == 0);
+    write_to_lanes(warp, op.info->results[0], team, form.has("ballot") ? yes : agreed ? all_lanes : 0);
+  });
+}
+
+void run_match(Warp& warp, const Op& op) {
+  const Instruction& instruction = *op.info;
+  std::array<u64, warp_size> values{};
+  for (const u32 lane : Lanes(warp.active))
+    values[lane] = extend(warp.read(instruction.arguments[0], lane), instruction.form.type());
+  for_each_team(warp, op, [&](Mask team) {
+    for (const u32 lane : Lanes(team)) {
+      Mask equal = 0;
+      for (const u32 other : Lanes(team)) equal |= values[other] == values[lane] ? Mask{1} << other : 0;
+      warp.write(instruction.results[0], lane, instruction.form.has("any") || equal == team ? equal : 0);
+      if (instruction.results.size() > 1)
+        warp.write(instruction.results[1], lane, equal == team ? all_lanes : 0);
+    }
+  });
+}
+
+void run_reduce(Warp& warp, const Op& op) {
+  const Instruction& instruction = *op.info;
+  for_each_team(warp, op, [&](Mask team) {
+    u64 total = warp.read(instruction.arguments[0], std::countr_zero(team));
+    for (const u32 lane : Lanes(team & (team - 1))) {
+      total =
+          atomic_result(instruction.form, Space::none, total, warp.read(instruction.arguments[0], lane), 0);
+    }
+    write_to_lanes(warp, instruction.results[0], team, total);
+  });
+}
+
+void run_sync_warp(Warp& warp, const Op& op) {
+  if (warp.block->follows_order) for_each_team(warp, op, [&](Mask team) { synchronise_lanes(warp, team); });
+}
+
+void run_active_mask(Warp& warp, const Op& op) {
+  write_to_lanes(warp, op.info->results[0], warp.active, warp.active);
+}
+
+Handler shuffle_handler(const Form& form) {
+  if (form.has("up")) return run_shuffle<Shuffle::up>;
+  if (form.has("down")) return run_shuffle<Shuffle::down>;
+  return form.has("bfly") ? run_shuffle<Shuffle::butterfly> : run_shuffle<Shuffle::index>;
+}
+
+}  // namespace
+
+void synchronise_lanes(Warp& warp, Mask lanes) {
+  Block& block = *warp.block;
+  if (block.follows_order)
+    block.worker.ordering.join_lanes(block.clock, warp.first_thread, lanes, lanes == warp.live);
+}
+
+bool bind_warp_instruction(Instruction& instruction) {
+  const Form& form = instruction.form;
+  const auto bind = [&](Handler handler, std::size_t arguments, Modifiers allowed) {
+    require_form(instruction.arguments.size() == arguments && form.has_only(allowed) &&
+                 instruction.results.size() <= 2 &&
+                 instruction.results.empty() == (handler == run_sync_warp));
+    instruction.run = handler;
+    instruction.collective = arguments > 0;
+    return true;
+  };
+  if (form.name == "shfl") return bind(shuffle_handler(form), 4, "sync up down bfly idx");
+  if (form.name == "vote") return bind(run_vote, 2, "sync all any uni ballot");
+  if (form.name == "match") return bind(run_match, 2, "sync all any");
+  if (form.name == "redux") return bind(run_reduce, 2, "sync add min max and or xor");
+  if (form.name == "bar" && form.has("warp")) return bind(run_sync_warp, 1, "warp sync");
+  return form.name == "activemask" && bind(run_active_mask, 0, "");
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,60 @@
+// The CPU device process: serves one program's CUDA calls and the judge's orders, one at a time.
+#include <malloc.h>
+#include <poll.h>
+#include <sys/mman.h>
+
+#include <cstdio>
+
+#include "cpu_device/client/control.hpp"
+#include "cpu_device/server/context.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+bool obey_order(Context& context) {
+  control::Order order;
+  if (!control::receive(control::channel_descriptor, order)) return false;
+  if (order.kind == control::Order::finish_case)
+    return control::send(control::channel_descriptor, context.finish_case());
+  context.begin_case(order.options);
+  return control::send(control::channel_descriptor, CaseRecord{});
+}
+
+void serve() {
+  DeviceOptions options;
+  if (!control::receive(control::channel_descriptor, options)) return;
+  void* shared = mmap(nullptr, sizeof(control::BusyClock), PROT_READ | PROT_WRITE, MAP_SHARED,
+                      control::clock_descriptor, 0);
+  if (shared == MAP_FAILED) throw GraderError("can't map the clock");
+  control::BusyClock& busy = *static_cast<control::BusyClock*>(shared);
+
+  Context context(options);
+  FileDescriptor program(device_channel_descriptor);
+  for (;;) {
+    std::array<pollfd, 2> channels{{{control::channel_descriptor, POLLIN}, {program.get(), POLLIN}}};
+    if (poll(channels.data(), channels.size(), -1) < 0) continue;
+    if (channels[0].revents != 0) {
+      if (!obey_order(context)) return;
+      continue;
+    }
+    busy -= control::monotonic_nanoseconds();
+    if (!context.serve_call(program.get(), control::channel_descriptor)) program.reset();
+    busy += control::monotonic_nanoseconds();
+  }
+}
+
+}  // namespace
+}  // namespace warpgrade::cpu_device
+
+int main() {
+  // Each launch builds and drops its watch on memory. Keeping the heap saves the page faults of the next.
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
+  try {
+    warpgrade::cpu_device::serve();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+  return 0;
+}

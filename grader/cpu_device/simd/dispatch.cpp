@@ -1,0 +1,84 @@
+#include "cpu_device/simd/dispatch.hpp"
+
+#include <cstdlib>
+#include <map>
+#include <span>
+
+namespace warpgrade::cpu_device::simd {
+namespace {
+
+const Table& choose_table() noexcept {
+#ifdef __x86_64__
+  const char* variable = std::getenv("WARPGRADE_SIMD");
+  const std::string_view limit = variable == nullptr ? "" : variable;
+  __builtin_cpu_init();
+  if (limit != "portable" && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("bmi2")) {
+    const bool wide = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512bw");
+    return wide && limit != "avx2" ? avx512_table : avx2_table;
+  }
+#endif
+  return portable_table;
+}
+
+const Entry* entry_for(std::string_view opcode) {
+  static const auto entries = [] {
+    std::map<std::string_view, const Entry*> by_opcode;
+    for (const Entry& entry : std::span(table.arithmetic, table.arithmetic_count)) {
+      for (std::string_view rest = entry.opcodes; !rest.empty();) {
+        const std::size_t length = std::min(rest.find(' '), rest.size());
+        by_opcode[rest.substr(0, length)] = &entry;
+        rest.remove_prefix(std::min(length + 1, rest.size()));
+      }
+    }
+    return by_opcode;
+  }();
+  const auto found = entries.find(opcode);
+  return found == entries.end() ? nullptr : found->second;
+}
+
+Handler transfer_for(const Instruction& instruction) {
+  const Form& form = instruction.form;
+  const bool loads = form.name == "ld";
+  const u32 element = form.type().bytes();
+  const bool in_global = instruction.space == Space::global || instruction.space == Space::constant;
+  // The vector code adds the offset to the low word alone.
+  if (form.has("volatile relaxed acquire release") || std::abs(instruction.offset[0]) >= (1 << 27))
+    return nullptr;
+  if (in_global ? !instruction.arguments[0].wide
+                : instruction.space != Space::shared && instruction.space != Space::local)
+    return nullptr;
+  if (element < 4 && (element != instruction.bytes || form.type().is_signed())) return nullptr;
+  for (const Value& result : instruction.results) {
+    if (result.wide != (element == 8)) return nullptr;
+  }
+  const Transfers& transfers = in_global                            ? table.global
+                               : instruction.space == Space::shared ? table.shared
+                                                                    : table.local;
+  if (instruction.bytes == 4) return loads ? transfers.load_word : transfers.store_word;
+  return loads ? transfers.load : transfers.store;
+}
+
+}  // namespace
+
+const Table& table = choose_table();
+
+Handler handler_for(const Instruction& instruction) {
+  const std::string_view name = instruction.form.name;
+  if (name == "ld" || name == "st") return transfer_for(instruction);
+  if (instruction.results.size() != 1) return nullptr;
+  const bool moves = name == "mov" && instruction.arguments.size() == 1;
+  const Entry* entry = entry_for(!moves                        ? instruction.opcode
+                                 : instruction.results[0].wide ? "mov.b64"
+                                                               : "mov.b32");
+  if (entry == nullptr || entry->operands != 1 + instruction.arguments.size()) return nullptr;
+  u32 wide = instruction.results[0].wide ? 1 : 0;
+  for (std::size_t i = 0; i < instruction.arguments.size(); ++i)
+    wide |= instruction.arguments[i].wide ? 2 << i : 0;
+  // An argument may be wider than its use, as constants are.
+  return (entry->wide_operands & ~wide) == 0 && (entry->wide_operands & 1) == (wide & 1) ? entry->run
+                                                                                         : nullptr;
+}
+
+}  // namespace warpgrade::cpu_device::simd

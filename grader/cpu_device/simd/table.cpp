@@ -1,0 +1,63 @@
+// Compiled once for each instruction set, with WARPGRADE_TABLE naming the result. It must define nothing else
+// that the linker can see, or code for a newer processor could replace the portable copy of an inline
+// function.
+#include "cpu_device/simd/table.hpp"
+
+#include "cpu_device/simd/arithmetic.hpp"
+#include "cpu_device/simd/transfers.hpp"
+
+namespace warpgrade::cpu_device::simd {
+namespace {
+
+Mask true_lanes(const Row& predicate) {
+  Mask lanes = 0;
+  for (u32 part = 0; part < parts; ++part)
+    lanes |= nonzero_lanes(vectors_of(predicate)[part]) << part * width;
+  return lanes;
+}
+
+Mask lanes_within(const Row& offsets, u32 begin, u32 size) {
+  Mask outside = 0;
+  for (u32 part = 0; part < parts; ++part)
+    outside |= lanes_at_least(vectors_of(offsets)[part] - begin, splat(size)) << part * width;
+  return ~outside;
+}
+
+[[gnu::flatten]] bool claim(const ownership::Claim& claim) {
+  const u32 cells_per_lane = ((claim.bytes - 1) >> claim.shift) + 1;
+  for (u32 part = 0; part < parts; ++part) {
+    const Mask lanes = claim.lanes >> part * width & part_lanes;
+    if (lanes == 0) continue;
+    const U cells = (vectors_of(claim.offsets)[part] & claim.offset_mask) >> claim.shift;
+    const U me = (claim.first_thread + part * width + lane_numbers()) << ownership::use_bits;
+    if (lanes == part_lanes && cells_per_lane == 1 && nonzero_lanes(cells - cells[0] - lane_numbers()) == 0) {
+      const U owners =
+          ownership::after(claim.touch, load_unaligned(claim.cells + cells[0]), me, claim.first_valid);
+      if (nonzero_lanes(owners) != part_lanes) return false;
+      std::memcpy(claim.cells + cells[0], &owners, sizeof owners);
+      continue;
+    }
+    // Lanes may share a cell, so each must see what the one before it left.
+    for (Mask rest = lanes; rest != 0; rest &= rest - 1) {
+      const u32 lane = __builtin_ctz(rest);
+      for (u32 *cell = claim.cells + cells[lane], *end = cell + cells_per_lane; cell != end; ++cell) {
+        *cell = ownership::after<u32>(claim.touch, *cell, me[lane], claim.first_valid);
+        if (*cell == 0) return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+constexpr Table WARPGRADE_TABLE = {arithmetic_entries,
+                                   sizeof arithmetic_entries / sizeof(Entry),
+                                   transfers_in<Space::global>(),
+                                   transfers_in<Space::shared>(),
+                                   transfers_in<Space::local>(),
+                                   true_lanes,
+                                   lanes_within,
+                                   claim};
+
+}  // namespace warpgrade::cpu_device::simd

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cpu_device/checks/ownership.hpp"
+#include "cpu_device/isa/instruction.hpp"
+
+namespace warpgrade::cpu_device::simd {
+
+struct Entry {
+  const char* opcodes;  // Separated by spaces.
+  Handler run;
+  u32 operands;
+  u32 wide_operands;  // A bit for each, the result first.
+};
+
+// For ld and st of one 32-bit word, and of any other size.
+struct Transfers {
+  Handler load_word;
+  Handler store_word;
+  Handler load;
+  Handler store;
+};
+
+// The vector code, as compiled for one instruction set. Plain data, so that nothing of it runs before the
+// processor is known.
+struct Table {
+  const Entry* arithmetic;
+  std::size_t arithmetic_count;
+  Transfers global;
+  Transfers shared;
+  Transfers local;
+  Mask (*true_lanes)(const Row& predicate);
+  Mask (*lanes_within)(const Row& offsets, u32 begin, u32 size);
+  bool (*claim)(const ownership::Claim& claim);
+};
+
+extern const Table portable_table;
+extern const Table avx2_table;
+extern const Table avx512_table;
+
+}  // namespace warpgrade::cpu_device::simd

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstring>
+
+#include "cpu_device/isa/instruction.hpp"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+// The processor's own vectors, and the few operations on them that the compiler has no notation for.
+// Only table.cpp includes this. All of it is local to that file, which is compiled once per instruction set.
+namespace warpgrade::cpu_device::simd {
+namespace {
+
+#if defined(__AVX512F__)
+constexpr u32 width = 16;
+#elif defined(__AVX2__)
+constexpr u32 width = 8;
+#else
+constexpr u32 width = 4;
+#endif
+constexpr u32 parts = warp_size / width;
+constexpr Mask part_lanes = (1U << width) - 1;
+
+using U [[gnu::vector_size(4 * width), gnu::may_alias]] = u32;
+using S [[gnu::vector_size(4 * width)]] = s32;
+using F [[gnu::vector_size(4 * width)]] = float;
+// Half as many lanes of twice the size.
+using Pairs [[gnu::vector_size(4 * width)]] = u64;
+using Doubles [[gnu::vector_size(4 * width)]] = double;
+
+// A 64-bit register.
+struct Wide {
+  U low;
+  U high;
+};
+
+template <class To, class From>
+[[gnu::always_inline]] inline To as(From from) {
+  return reinterpret_cast<To>(from);
+}
+
+inline U* vectors_of(Row& row) { return reinterpret_cast<U*>(&row); }
+inline const U* vectors_of(const Row& row) { return reinterpret_cast<const U*>(&row); }
+inline U splat(u32 value) { return U{} + value; }
+
+inline U load_unaligned(const void* from) {
+  U vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+inline U lane_numbers() {
+  static constexpr u32 numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};  // NOLINT
+  return load_unaligned(numbers);
+}
+
+// A bit for each lane in which a >= b.
+inline Mask lanes_at_least(U a, U b) {
+#if defined(__AVX512F__)
+  return _mm512_cmpge_epu32_mask(as<__m512i>(a), as<__m512i>(b));
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps(as<__m256>(a >= b));
+#else
+  const U bits = as<U>(a >= b) & U{1, 2, 4, 8};
+  return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+}
+
+inline Mask nonzero_lanes(U a) { return lanes_at_least(a, splat(1)); }
+
+// Takes `chosen` in the lanes of the mask's low bits.
+inline U blend(Mask lanes, U chosen, U other) {
+#if defined(__AVX512F__)
+  return as<U>(_mm512_mask_mov_epi32(as<__m512i>(other), lanes, as<__m512i>(chosen)));
+#else
+  return (splat(lanes) & splat(1) << lane_numbers()) != 0 ? chosen : other;
+#endif
+}
+
+inline U permute(U values, U indices) {
+#ifdef __clang__
+  U result;
+  for (u32 lane = 0; lane < width; ++lane) result[lane] = values[indices[lane] % width];
+  return result;
+#else
+  return __builtin_shuffle(values, indices);
+#endif
+}
+
+// The 64-bit products of the even lanes.
+inline Pairs multiply_even(U a, U b) {
+#if defined(__AVX512F__)
+  return as<Pairs>(_mm512_maskz_mul_epu32(0xFF, as<__m512i>(a), as<__m512i>(b)));
+#elif defined(__AVX2__)
+  return as<Pairs>(_mm256_mul_epu32(as<__m256i>(a), as<__m256i>(b)));
+#else
+  return (as<Pairs>(a) & 0xFFFF'FFFF) * (as<Pairs>(b) & 0xFFFF'FFFF);
+#endif
+}
+
+inline F fused(F a, F b, F c) {
+#if defined(__AVX512F__)
+  return _mm512_fmadd_ps(a, b, c);
+#elif defined(__AVX2__)
+  return _mm256_fmadd_ps(a, b, c);
+#else
+  for (u32 lane = 0; lane < width; ++lane) c[lane] = __builtin_fmaf(a[lane], b[lane], c[lane]);
+  return c;
+#endif
+}
+
+// 64-bit arithmetic is done on the even lanes and on the odd ones.
+inline Pairs even_lanes(Wide a) { return (as<Pairs>(a.low) & 0xFFFF'FFFF) | as<Pairs>(a.high) << 32; }
+inline Pairs odd_lanes(Wide a) { return as<Pairs>(a.low) >> 32 | (as<Pairs>(a.high) >> 32 << 32); }
+inline Wide from_lanes(Pairs even, Pairs odd) {
+  return {as<U>((even & 0xFFFF'FFFF) | odd << 32), as<U>(even >> 32 | (odd >> 32 << 32))};
+}
+
+// Writes one part of a register, in the active lanes.
+[[gnu::always_inline]] inline void put(Row& row, u32 part, Mask active, U value) {
+  U& target = vectors_of(row)[part];
+  target = active == all_lanes ? value : blend(active >> part * width, value, target);
+}
+
+}  // namespace
+}  // namespace warpgrade::cpu_device::simd

@@ -1,0 +1,130 @@
+// warpgrade-run: builds a stand-alone CUDA program and runs it on the CPU device.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <span>
+
+#include "common/cores.hpp"
+#include "common/files.hpp"
+#include "common/grader_error.hpp"
+#include "cpu_device/client/device.hpp"
+#include "sandbox/machine.hpp"
+#include "sandbox/process.hpp"
+#include "toolchain/toolchain.hpp"
+
+namespace warpgrade {
+namespace {
+
+constexpr int found_a_fault = 1;
+constexpr int our_fault = 2;
+// Some minutes of work: enough for any exercise, and an endless kernel is still named in the end.
+constexpr std::uint64_t instruction_budget = 20'000'000'000;
+
+struct RunOptions {
+  toolchain::Options toolchain;
+  std::filesystem::path file;
+  std::filesystem::path findings;
+  bool checks = true;
+  std::vector<std::string> arguments;
+};
+
+std::filesystem::path own_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+
+RunOptions parse_arguments(std::span<char*> words) {
+  RunOptions options{.toolchain = {.libraries = own_folder().parent_path() / "lib"}};
+  for (auto word = words.begin(); word != words.end();) {
+    const std::string_view name = *word++;
+    const auto value = [&] {
+      if (word == words.end()) throw GraderError(fmt::format("{} needs a value", name));
+      return *word++;
+    };
+    if (name == "--nvcc") {
+      options.toolchain.nvcc = value();
+    } else if (name == "--cache") {
+      options.toolchain.cache = value();
+    } else if (name == "--architecture") {
+      options.toolchain.architecture = std::stoi(value());
+    } else if (name == "--findings") {
+      options.findings = value();
+    } else if (name == "--no-checks") {
+      options.checks = false;
+    } else if (name == "--") {
+      options.arguments.assign(std::exchange(word, words.end()), words.end());
+    } else {
+      options.file = std::filesystem::canonical(name);
+    }
+  }
+  return options;
+}
+
+// The program is the user's own, and gets their files and environment.
+sandbox::Command command_for(const RunOptions& options, const toolchain::Build& build, int channel) {
+  sandbox::Command command{
+      .arguments = {build.cpu_program.string()},
+      .readable = {"/"},
+      .writable = {"/"},
+      .directory = std::filesystem::current_path(),
+      .descriptors = {{0, 0}, {1, 1}, {2, 2}, {cpu_device::device_channel_descriptor, channel}},
+      .limits = {.memory_bytes = sandbox::usable_memory(), .file_bytes = std::uint64_t{1} << 40},
+      .as_caller = true};
+  command.arguments.insert(command.arguments.end(), options.arguments.begin(), options.arguments.end());
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t split = text.find('=');
+    if (split != std::string_view::npos)
+      command.environment.emplace(text.substr(0, split), text.substr(split + 1));
+  }
+  return command;
+}
+
+int execute(const RunOptions& options, const toolchain::Build& build, std::vector<Finding>& findings) {
+  cpu_device::DeviceOptions device_options{.executable = own_folder() / "warpgrade-device",
+                                           .source_root = build.source_root,
+                                           .target = {.architecture = options.toolchain.architecture},
+                                           .threads = usable_cores()};
+  for (const auto& [name, resources] : build.kernels)
+    device_options.registers_per_thread[name] = resources.registers;
+  cpu_device::Device device(device_options);
+  device.begin_case({.checks = options.checks, .instruction_budget = instruction_budget});
+  sandbox::Process program(command_for(options, build, device.take_program_channel().get()));
+  std::optional<sandbox::Outcome> outcome;
+  while (!outcome) outcome = program.wait_for(std::chrono::minutes(1));
+
+  for (Finding& finding : device.finish_case().findings) {
+    if (options.checks || finding.severity == Severity::error) findings.push_back(std::move(finding));
+  }
+  if (outcome->end == sandbox::Outcome::End::exited) return outcome->code;
+  const bool explained = std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
+  if (!explained && outcome->code != SIGPIPE)
+    findings.push_back({.message = "the program " + sandbox::describe(*outcome)});
+  return outcome->end == sandbox::Outcome::End::signalled ? 128 + outcome->code : found_a_fault;
+}
+
+int run(const RunOptions& options) {
+  const toolchain::Toolchain toolchain(options.toolchain);
+  const toolchain::Build build = toolchain.build(
+      {.root = options.file.parent_path(), .file = options.file.filename(), .stand_alone = true});
+  std::vector<Finding> findings = build.findings;
+  int status = build.cpu_program.empty() ? found_a_fault : execute(options, build, findings);
+  toolchain.locate(build, findings);
+  if (status == 0 && std::ranges::count(findings, Severity::error, &Finding::severity) > 0)
+    status = found_a_fault;
+  if (std::ranges::count(findings, FindingKind::unsupported, &Finding::kind) > 0) status = our_fault;
+  const nlohmann::json result{{"findings", findings}, {"diagnostics", build.diagnostics}};
+  write_file(options.findings, result.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
+  return status;
+}
+
+}  // namespace
+}  // namespace warpgrade
+
+int main(int count, char** words) {
+  try {
+    return warpgrade::run(warpgrade::parse_arguments(std::span(words, count).subspan(1)));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "warpgrade: %s\n", error.what());
+    return warpgrade::our_fault;
+  }
+}

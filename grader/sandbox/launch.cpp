@@ -17,6 +17,12 @@ namespace warpgrade::sandbox {
 namespace fs = std::filesystem;
 namespace {
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
 // Owns what posix_spawn needs to start the warden.
 class Spawn {
  public:
@@ -26,6 +32,10 @@ class Spawn {
     arguments_.push_back(fmt::format("--{}={}", name, value));
   }
   void option(std::string_view name, std::uint64_t value) { option(name, std::to_string(value)); }
+
+  void variable(const std::string& name, const std::string& value) {
+    environment_.push_back(fmt::format("{}{}={}", protocol::variable_prefix, name, value));
+  }
 
   void pass(int target, int source) {
     // Copied above every target, so that filling one slot never overwrites another's source.
@@ -43,8 +53,9 @@ class Spawn {
     for (const auto& [target, source] : passed_) option("keep", static_cast<std::uint64_t>(target));
     arguments_.emplace_back("--");
     arguments_.insert(arguments_.end(), program_arguments.begin(), program_arguments.end());
-    std::vector<char*> pointers(arguments_.size() + 1);
-    for (std::size_t i = 0; i < arguments_.size(); ++i) pointers[i] = arguments_[i].data();
+    for (char** ours = environ; *ours != nullptr; ++ours) environment_.emplace_back(*ours);
+    const std::vector<char*> arguments = pointers_to(arguments_);
+    const std::vector<char*> environment = pointers_to(environment_);
 
     posix_spawn_file_actions_t actions{};
     ::posix_spawn_file_actions_init(&actions);
@@ -61,7 +72,8 @@ class Spawn {
     ::posix_spawnattr_setflags(&attributes,
                                POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     pid_t warden = 0;
-    const int error = ::posix_spawn(&warden, pointers[0], &actions, &attributes, pointers.data(), environ);
+    const int error =
+        ::posix_spawn(&warden, arguments[0], &actions, &attributes, arguments.data(), environment.data());
     ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&actions);
     errno = error;
@@ -71,6 +83,7 @@ class Spawn {
 
  private:
   std::vector<std::string> arguments_;
+  std::vector<std::string> environment_;
   std::map<int, FileDescriptor> passed_;
 };
 
@@ -146,8 +159,7 @@ pid_t launch_warden(Command command, const fs::path& scratch, int output, int co
 
   for (const fs::path& path : command.readable) spawn.option("read", path);
   for (const fs::path& path : command.writable) spawn.option("write", path);
-  for (const auto& [name, value] : command.environment)
-    spawn.option("env", fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : command.environment) spawn.variable(name, value);
   spawn.option("scratch", scratch);
   spawn.option("directory", command.directory.empty() ? scratch : command.directory);
   spawn.option("memory", std::min(command.limits.memory_bytes, usable_memory()));

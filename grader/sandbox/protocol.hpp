@@ -15,6 +15,9 @@ inline constexpr int control_descriptor = 250;
 inline constexpr int program_descriptor = 251;
 inline constexpr int first_link_descriptor = 252;
 
+// Marks the program's variables in the warden's environment. Any user could read them among its arguments.
+inline constexpr std::string_view variable_prefix = "WARPGRADE_CONFINED_";
+
 struct Report {
   enum class Kind { started, failed, ended };
   Kind kind = Kind::failed;

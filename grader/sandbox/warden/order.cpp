@@ -1,7 +1,10 @@
 #include "sandbox/warden/order.hpp"
 
+#include <unistd.h>
+
 #include "common/grader_error.hpp"
 #include "sandbox/machine.hpp"
+#include "sandbox/protocol.hpp"
 
 namespace warpgrade::sandbox {
 
@@ -15,7 +18,6 @@ Order parse_order(std::span<char*> words) {
     // clang-format off
     if (name == "--read=") order.readable.emplace_back(value);
     else if (name == "--write=") order.writable.emplace_back(value);
-    else if (name == "--env=") order.environment.push_back(value);
     else if (name == "--keep=") order.descriptors.insert(static_cast<int>(number));
     else if (name == "--scratch=") order.scratch = value;
     else if (name == "--directory=") order.directory = value;
@@ -32,6 +34,11 @@ Order parse_order(std::span<char*> words) {
   if (words.size() < 2) throw GraderError("the warden was given no program");
   order.arguments.assign(words.begin() + 1, words.end());
   order.arguments.push_back(nullptr);
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (std::string_view(*variable).starts_with(protocol::variable_prefix)) {
+      order.environment.push_back(*variable + protocol::variable_prefix.size());
+    }
+  }
   order.environment.push_back(nullptr);
   return order;
 }

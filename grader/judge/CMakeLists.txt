@@ -1,6 +1,3 @@
-if(NOT TARGET warpgrade_device_client OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/modelled/CMakeLists.txt)
-  return()
-endif()
 add_subdirectory(modelled)
 
 # The judge carries the header that oracles include, so that it works wherever it is installed.

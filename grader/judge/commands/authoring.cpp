@@ -1,6 +1,7 @@
 // The commands that serve an assignment's author.
 #include <nlohmann/json.hpp>
 
+#include "common/cores.hpp"
 #include "common/sha256.hpp"
 #include "judge/commands/commands.hpp"
 #include "judge/commands/request.hpp"

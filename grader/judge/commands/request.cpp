@@ -1,10 +1,10 @@
 #include "judge/commands/request.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <nlohmann/json.hpp>
 
+#include "common/cores.hpp"
 #include "judge/session/installation.hpp"
 #include "sandbox/machine.hpp"
 
@@ -99,11 +99,6 @@ std::vector<const Task*> chosen_tasks(const nlohmann::json& request, const Assig
     if (names.is_null() || named.contains(&task)) tasks.push_back(&task);
   }
   return tasks;
-}
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 }  // namespace warpgrade::judge

@@ -12,6 +12,4 @@ std::unique_ptr<Session> open_session(const nlohmann::json& request);
 // The request's "tasks", or all, in the assignment's order.
 std::vector<const Task*> chosen_tasks(const nlohmann::json& request, const Assignment& assignment);
 
-unsigned usable_cores();
-
 }  // namespace warpgrade::judge

@@ -45,8 +45,8 @@ void Buffers::guard(const Slot& slot, int protection) const {
 void Buffers::release() {
   for (std::size_t index = 0; index < layout_.count; ++index) {
     const Slot& slot = layout_.slots[index];
+    if (slot.place != Place::scalar) name_buffer(arguments_[index], 0, slot.name);
     if (slot.place == Place::host) {
-      name_buffer(arguments_[index], 0, slot.name);
       guard(slot, PROT_READ | PROT_WRITE);
     } else if (slot.place == Place::device) {
       require(cudaFree(arguments_[index]));

@@ -30,7 +30,7 @@ def test_make_demo_shows_full_marks_and_then_a_diagnosis(programs, root):
     assert re.search(r"Total +100 / 100", references)
     assert re.search(r"^sgemm_tiled\.cu:1[346]  race on shared memory", flawed, re.MULTILINE)
     assert re.search(r"^ +16 \| for \(int k = 0.* read by thread", flawed, re.MULTILINE)
-    assert re.search(r"First: C\[\d+\]\[\d+\] is .*, expected .* within ", flawed)
+    assert re.search(r"C\[\d+\]\[\d+\] is .*, expected .* within ", flawed)
     assert re.search(r"^    \.+[?o]+$", flawed, re.MULTILINE)
     assert "\033" not in result.stdout
 

@@ -1,6 +1,7 @@
 """All that a report says about one task: causes first, then evidence, then advice."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
@@ -14,6 +15,9 @@ SHOWN_COMPILER_LINES = 40
 SHOWN_OUTPUT_LINES = 12
 MAP_STYLES = {".": "green", "x": "bold red", "o": "yellow", "?": "magenta"}
 MAP_LEGEND = {".": "right", "x": "wrong", "o": "partly wrong", "?": "never written"}
+OUTPUT_FAULTS = ("mismatch", "unwritten_output")
+# A note that points into a library's header, with its indented lines. One error can bring dozens.
+LIBRARY_NOTE = re.compile(r"^/.*: note\b.*\n(?: .*\n)*", re.MULTILINE)
 
 Paragraph = list[Text]
 
@@ -33,11 +37,14 @@ def _paragraphs(task: Task, verbose: bool) -> Iterator[Paragraph]:
     failed = [case for case in task["cases"] if case["verdict"] in FAILURES]
     if not errors and task["verdict"] not in ("passed", "not_started"):
         yield indented(task["summary"], by=0)
-    if task["verdict"] == "compile_error" or verbose:
-        yield _excerpt(task["compiler_output"], None if verbose else SHOWN_COMPILER_LINES)
-    yield from _findings(errors, None if verbose else SHOWN_ERRORS)
-    if wrong := next((case for case in failed if case["mismatch"]), None):
-        yield _mismatch(wrong["name"], wrong["mismatch"])
+    if verbose:
+        yield indented(task["compiler_output"])
+    elif task["verdict"] == "compile_error":
+        yield _excerpt(LIBRARY_NOTE.sub("", task["compiler_output"]), SHOWN_COMPILER_LINES)
+        errors = [
+            error for error in errors if error["cure"] or error["message"] not in task["compiler_output"]
+        ]
+    yield from _findings(errors, None if verbose else SHOWN_ERRORS, failed)
     if task["verdict"] != "not_started":
         yield _every_case(task) if verbose else _failed_cases(task, failed)
     for case in [case for case in (task["cases"] if verbose else failed) if case["output"]][
@@ -51,8 +58,13 @@ def _paragraphs(task: Task, verbose: bool) -> Iterator[Paragraph]:
     yield [harmless(f"For staff: {flag['message']}", "magenta") for flag in task.get("flags", [])]
 
 
-def _findings(findings: list[Finding], most: int | None) -> Iterator[Paragraph]:
-    yield from map(finding_lines, findings[:most])
+def _findings(findings: list[Finding], most: int | None, cases: Sequence[Case] = ()) -> Iterator[Paragraph]:
+    mismatches = {case["name"]: case["mismatch"] for case in cases}
+    for finding in findings[:most]:
+        mismatch = mismatches.get(finding["case"]) if finding["kind"] in OUTPUT_FAULTS else None
+        # Beside its cause, such as a race, a wrong output needs no map.
+        wanted = most is None or findings[0]["kind"] in OUTPUT_FAULTS
+        yield finding_lines(finding) + (_evidence(mismatch, finding) if mismatch and wanted else [])
     if most and len(findings) > most:
         yield [Text(f"... and {len(findings) - most} more (--verbose shows all)", "dim")]
 
@@ -66,17 +78,13 @@ def _excerpt(text: str, most: int | None) -> Paragraph:
     return [*lines[: most - tail], gap, *lines[-tail:]]
 
 
-def _mismatch(case: str, mismatch: Mismatch | None) -> Paragraph:
-    if mismatch is None:
-        return []
+def _evidence(mismatch: Mismatch, finding: Finding) -> Paragraph:
     name = mismatch["argument"]
-    element = name + "".join(f"[{index}]" for index in mismatch["index"])
-    unwritten = f", {mismatch['unwritten']:,} of them never written" if mismatch["unwritten"] else ""
-    evidence = f"  First: {element} is {mismatch['got']}"
-    evidence += f", expected {mismatch['expected']}" if mismatch["expected"] else ""
-    evidence += f" within {mismatch['bound']}" if mismatch["bound"] not in ("", "0") else ""
-    counts = f"{mismatch['wrong']:,} of {mismatch['total']:,} elements of {name} are wrong{unwritten}"
-    lines = [harmless(f"Case {case}: {counts}."), harmless(evidence, "bold")]
+    lines = []
+    if finding["kind"] != "mismatch" and mismatch["expected"]:  # Otherwise the message gives these values.
+        element = name + "".join(f"[{index}]" for index in mismatch["index"])
+        bound = f" within {mismatch['bound']}" if mismatch["bound"] not in ("", "0") else ""
+        lines.append(harmless(f"  {element} is {mismatch['got']}, expected {mismatch['expected']}{bound}"))
     if mismatch["total"] > 1:
         cells = "".join(mismatch["map"])
         legend = "  ".join(f"{mark} {meaning}" for mark, meaning in MAP_LEGEND.items() if mark in cells)
@@ -115,7 +123,7 @@ def _runtime(task: Task, verbose: bool) -> Paragraph:
             [f"Runtime: {task['runtime_note']}"] if task["runtime_note"] and (unexplained or verbose) else []
         )
     elif verbose or runtime["points"] < runtime["max_points"]:
-        lines = [_runtime_sentence(runtime), task["runtime_note"]]
+        lines = [_runtime_sentence(runtime), task["runtime_note"] * (verbose or task["verdict"] == "passed")]
     else:
         lines = []
     return [harmless(line) for line in timed + lines if line]

@@ -17,7 +17,11 @@ def _heading(finding: Finding) -> Text:
     heading = harmless(f"{place}  " if place else "", "bold")
     if finding["severity"] == "advice":
         heading.append("advice: ", "yellow")
-    heading.append(harmless(finding["message"], "red" if finding["severity"] == "error" else "not bold"))
+    heading.append(
+        harmless(
+            finding["message"].removesuffix("."), "red" if finding["severity"] == "error" else "not bold"
+        )
+    )
     if case := finding["case"]:
         heading.append(harmless(f", case {case}", "not bold"))
     return heading.append(f"  [{finding['kind']}]", "not bold dim")
@@ -34,6 +38,7 @@ def _quotes(finding: Finding) -> list[Text]:
         notes.insert(
             0, {"file": finding["file"], "line": finding["line"], "text": "", "source": finding["source"]}
         )
+    notes.sort(key=lambda note: (note["file"] != finding["file"], note["line"] == 0, note["line"]))
     quoted = [(note, _shortened(note["source"])) for note in notes]
     width = max((len(line) for note, line in quoted if note["text"]), default=0)
     lines = []

@@ -30,9 +30,11 @@ def print_report(report: Report, context: Context) -> None:
         if lines := _task_lines(task, context):
             out.print(Text("\n").join(lines))
     out.print()
-    table = _table(report)
-    out.width = max(out.width, 200)  # A narrow window must wrap a row, not cut its numbers.
-    out.print(table)
+    # Laid out without a limit, because a narrow window must wrap a row rather than cut its numbers.
+    for segments in out.render_lines(_table(report), out.options.update_width(1000), pad=False):
+        row = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        row.rstrip()
+        out.print(row)
     if closing := list(_closing_lines(report, context)):
         out.print("", *closing, sep="\n")
 

@@ -79,7 +79,8 @@ sandbox::Command command_for(const RunOptions& options, const toolchain::Build& 
   return command;
 }
 
-int execute(const RunOptions& options, const toolchain::Build& build, std::vector<Finding>& findings) {
+int execute(const RunOptions& options, const toolchain::Build& build, std::vector<Finding>& findings,
+            std::uint64_t& instructions) {
   cpu_device::DeviceOptions device_options{.executable = own_folder() / "warpgrade-device",
                                            .source_root = build.source_root,
                                            .target = {.architecture = options.toolchain.architecture},
@@ -92,7 +93,12 @@ int execute(const RunOptions& options, const toolchain::Build& build, std::vecto
   std::optional<sandbox::Outcome> outcome;
   while (!outcome) outcome = program.wait_for(std::chrono::minutes(1));
 
-  for (Finding& finding : device.finish_case().findings) {
+  cpu_device::CaseRecord record = device.finish_case();
+  for (const cpu_device::LaunchProfile& launch : record.launches) {
+    for (const cpu_device::InstructionProfile& instruction : launch.instructions)
+      instructions += instruction.warps;
+  }
+  for (Finding& finding : record.findings) {
     if (options.checks || finding.severity == Severity::error) findings.push_back(std::move(finding));
   }
   if (outcome->end == sandbox::Outcome::End::exited) return outcome->code;
@@ -107,12 +113,14 @@ int run(const RunOptions& options) {
   const toolchain::Build build = toolchain.build(
       {.root = options.file.parent_path(), .file = options.file.filename(), .stand_alone = true});
   std::vector<Finding> findings = build.findings;
-  int status = build.cpu_program.empty() ? found_a_fault : execute(options, build, findings);
+  std::uint64_t instructions = 0;
+  int status = build.cpu_program.empty() ? found_a_fault : execute(options, build, findings, instructions);
   toolchain.locate(build, findings);
   if (status == 0 && std::ranges::count(findings, Severity::error, &Finding::severity) > 0)
     status = found_a_fault;
   if (std::ranges::count(findings, FindingKind::unsupported, &Finding::kind) > 0) status = our_fault;
-  const nlohmann::json result{{"findings", findings}, {"diagnostics", build.diagnostics}};
+  const nlohmann::json result{
+      {"findings", findings}, {"diagnostics", build.diagnostics}, {"warp_instructions", instructions}};
   write_file(options.findings, result.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
   return status;
 }

@@ -36,9 +36,7 @@ std::string_view bounds_cure(const Access& access) {
            "of the data. "
            "Check the size of the allocation too.";
   }
-  const Block& block = *access.warp.block;
-  const auto variable = &static_cast<const SharedRegion&>(access.region) - block.shared.data();
-  return block.kernel.shared_variables[variable].dynamic
+  return variable_of(access).dynamic
              ? "The third value in <<<grid, block, bytes>>> sizes this array, in bytes, not elements."
              : "Check the index against the array's size, and that size against the block's.";
 }

@@ -33,7 +33,8 @@ struct BlockClock {
   u32 now = 0;    // Advances at each synchronisation.
   u32 barrier_limit = 0;
   std::vector<u32> warp_limits;
-  std::vector<Row> lane_limits;  // For each thread, once a part of a warp has synchronised.
+  std::vector<u32> warp_read_limits;  // For reads alone.
+  std::vector<Row> lane_limits;       // For each thread, once a part of a warp has synchronised.
   // For each thread, nodes of Ordering: what it has acquired, and what its atomics will release.
   std::vector<u32> acquired;
   std::vector<u32> fenced;
@@ -43,6 +44,7 @@ struct BlockClock {
     block = static_cast<u32>(index % ~u32{0}) + 1;
     now = barrier_limit = 0;
     warp_limits.assign(warps, 0);
+    warp_read_limits.assign(warps, 0);
     lane_limits.clear();
     acquired.assign(warps * warp_size, 0);
     fenced.assign(warps * warp_size, 0);

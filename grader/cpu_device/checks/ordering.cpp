@@ -83,6 +83,11 @@ void Ordering::join_lanes(BlockClock& clock, u32 first_thread, Mask lanes, bool 
   for (const u32 lane : Lanes(lanes)) clock.lane_limits[first_thread + lane] = joint;
 }
 
+void Ordering::exchange(BlockClock& clock, u32 first_thread, Mask lanes) {
+  clock.warp_read_limits[first_thread / warp_size] = ++clock.now;
+  if (clock.has_new_nodes) join_threads(clock, first_thread, warp_size, lanes);
+}
+
 void Ordering::fence(BlockClock& clock, u32 thread, bool within_block) {
   clock.has_new_nodes = true;
   clock.fenced[thread] = snapshot(clock, thread, within_block ? Reach::own_block : Reach::everywhere,
@@ -139,6 +144,8 @@ bool Ordering::knows(const BlockClock& clock, u32 thread, const Stamp& access) {
     if (access.thread == thread || access.time < clock.barrier_limit) return true;
     if (access.thread / warp_size == thread / warp_size) {
       if (access.time < clock.warp_limits[thread / warp_size]) return true;
+      if (access.touch == Touch::read && access.time < clock.warp_read_limits[thread / warp_size])
+        return true;
       if (!clock.lane_limits.empty() && access.time < clock.lane_limits[thread][access.thread % warp_size])
         return true;
     }

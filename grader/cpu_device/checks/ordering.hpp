@@ -17,6 +17,10 @@ class Ordering {
 
   void join_block(BlockClock& clock);
   void join_lanes(BlockClock& clock, u32 first_thread, Mask lanes, bool whole_warp);
+  // A shuffle or vote orders no store. But what a lane has loaded and handed over can no longer be
+  // overwritten, and what it has acquired holds for the lanes that it tells; NVIDIA's own libraries rely on
+  // both.
+  void exchange(BlockClock& clock, u32 first_thread, Mask lanes);
   void fence(BlockClock& clock, u32 thread, bool within_block);
   // Adds all that the thread knows to `node`, and the other way round.
   void publish(BlockClock& clock, u32 thread, u32& node);

@@ -70,6 +70,7 @@ std::pair<std::string_view, std::string_view> gap_and_cure(const Race& race) {
 }  // namespace
 
 bool is_news(const Race& race) {
+  if (race.access.region.space == Space::shared && variable_of(race.access).reserved) return false;
   return race.access.warp.block->worker.is_news(FindingKind::race, Severity::error,
                                                 op_of(race, writer_of(race)).info->location);
 }

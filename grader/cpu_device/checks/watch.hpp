@@ -17,6 +17,11 @@ struct Access {
   Row offsets;
 };
 
+// Of an access to shared memory.
+inline const SharedVariable& variable_of(const Access& access) {
+  return access.warp.block->kernel.shared_variables[access.region.base >> address_map::shared_shift];
+}
+
 // Comes before the access itself.
 void watch(const Access& access);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -42,6 +43,23 @@ void note_memory_habits(Kernel& kernel, u32 segment, const Instruction& instruct
   const bool only_counts = form.has("add") && !form.has("acquire acq_rel");
   if (!kernel.waits_for_blocks && !instruction.results.empty() && !only_counts) {
     kernel.waits_for_blocks = is_in_loop(kernel, segment);
+  }
+}
+
+// A compare-and-swap loop starts from a plain read, as the CUDA guide shows it. A stale value does no harm
+// there, so that read counts as atomic.
+void relax_guesses_for_swaps(Kernel& kernel) {
+  std::set<u32> guesses;
+  for (const Instruction& instruction : kernel.instructions) {
+    if (instruction.touch == Touch::atomic && instruction.form.has("cas"))
+      guesses.insert(instruction.arguments[1].id);
+  }
+  for (std::size_t known = 0; std::exchange(known, guesses.size()) != guesses.size();) {
+    for (Instruction& instruction : kernel.instructions) {
+      if (instruction.results.size() != 1 || !guesses.contains(instruction.results[0].id)) continue;
+      if (instruction.form.name == "mov") guesses.insert(instruction.arguments[0].id);
+      if (instruction.form.name == "ld") instruction.form.modifiers = instruction.form.modifiers | "relaxed";
+    }
   }
 }
 
@@ -91,8 +109,8 @@ u32 KernelBuilder::shared_address(const ptx::Variable& variable) {
   const auto [known, added] = shared_.try_emplace(variable.external ? nullptr : &variable, shared_.size());
   if (added) {
     if (variable.bytes > (1 << 18) || shared_.size() > 1000) throw Unsupported("this much shared memory");
-    kernel_.shared_variables.push_back(
-        {source_name(variable.name), static_cast<u32>(variable.bytes), variable.external});
+    kernel_.shared_variables.push_back({source_name(variable.name), static_cast<u32>(variable.bytes),
+                                        variable.external, variable.space != Space::shared});
     if (variable.space == Space::shared && !variable.external) {
       const u32 alignment = variable.alignment;
       kernel_.static_shared_bytes =
@@ -149,6 +167,7 @@ void KernelBuilder::build() {
     if (kernel_.rows > most_rows) throw Unsupported("a kernel with this many registers");
   }
   size_local_memory();
+  relax_guesses_for_swaps(kernel_);
   for (u32 index = 0; index < kernel_.segments.size(); ++index) {
     Segment& segment = kernel_.segments[index];
     for (u32 i = segment.first; i < segment.first + segment.count; ++i) {

@@ -53,6 +53,7 @@ struct SharedVariable {
   std::string name;
   u32 bytes = 0;
   bool dynamic = false;
+  bool reserved = false;  // For the toolkit, whose use of it is not the program's concern.
 };
 
 struct DeviceFunction {

@@ -78,6 +78,9 @@ void Block::lay_out_memory() {
   };
   for (SharedRegion& region : shared) place(region);
   place(local);
+  for (u32 i = 0; i < shared.size(); ++i) {
+    if (kernel.shared_variables[i].reserved) shared[i].written = nullptr;
+  }
 }
 
 void Block::fill_fixed_rows(Warp& warp) const {

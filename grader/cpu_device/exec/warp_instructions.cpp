@@ -28,6 +28,13 @@ void write_to_lanes(Warp& warp, Value result, Mask lanes, u64 value) {
   for (const u32 lane : Lanes(lanes)) warp.write(result, lane, value);
 }
 
+template <Handler handler>
+void exchanging(Warp& warp, const Op& op) {
+  Block& block = *warp.block;
+  if (block.follows_order) block.worker.ordering.exchange(block.clock, warp.first_thread, warp.active);
+  handler(warp, op);
+}
+
 enum class Shuffle : u8 { up, down, butterfly, index };
 
 template <Shuffle mode>
@@ -113,9 +120,10 @@ void run_active_mask(Warp& warp, const Op& op) {
 }
 
 Handler shuffle_handler(const Form& form) {
-  if (form.has("up")) return run_shuffle<Shuffle::up>;
-  if (form.has("down")) return run_shuffle<Shuffle::down>;
-  return form.has("bfly") ? run_shuffle<Shuffle::butterfly> : run_shuffle<Shuffle::index>;
+  if (form.has("up")) return exchanging<run_shuffle<Shuffle::up>>;
+  if (form.has("down")) return exchanging<run_shuffle<Shuffle::down>>;
+  return form.has("bfly") ? exchanging<run_shuffle<Shuffle::butterfly>>
+                          : exchanging<run_shuffle<Shuffle::index>>;
 }
 
 }  // namespace
@@ -137,9 +145,9 @@ bool bind_warp_instruction(Instruction& instruction) {
     return true;
   };
   if (form.name == "shfl") return bind(shuffle_handler(form), 4, "sync up down bfly idx");
-  if (form.name == "vote") return bind(run_vote, 2, "sync all any uni ballot");
-  if (form.name == "match") return bind(run_match, 2, "sync all any");
-  if (form.name == "redux") return bind(run_reduce, 2, "sync add min max and or xor");
+  if (form.name == "vote") return bind(exchanging<run_vote>, 2, "sync all any uni ballot");
+  if (form.name == "match") return bind(exchanging<run_match>, 2, "sync all any");
+  if (form.name == "redux") return bind(exchanging<run_reduce>, 2, "sync add min max and or xor");
   if (form.name == "bar" && form.has("warp")) return bind(run_sync_warp, 1, "warp sync");
   return form.name == "activemask" && bind(run_active_mask, 0, "");
 }

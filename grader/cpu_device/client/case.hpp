@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,11 +31,16 @@ struct Sampling {
   std::uint64_t completion_allowance = 0;    // For all launches together: what fits in it is run in full.
 };
 
+// A few bytes of an input. Unless they reach the device as they are, host code has worked on that input.
+using Landmark = std::array<std::byte, 16>;
+inline constexpr std::size_t most_landmarks = 4;
+
 struct CaseOptions {
   bool checks = true;  // Bounds and alignment are checked regardless.
   bool count_traffic = false;
   std::uint64_t instruction_budget = 1'000'000'000;  // Warp instructions, for all launches together.
   std::optional<Sampling> sampling;
+  std::array<std::optional<Landmark>, most_landmarks> landmarks{};
 };
 
 struct CaseRecord {
@@ -41,7 +48,9 @@ struct CaseRecord {
   std::vector<Finding> findings;
   std::vector<LaunchProfile> launches;
   std::uint64_t bytes_copied_on_device = 0;  // By cudaMemset and device-to-device copies.
-  bool context_lost = false;                 // As after a fault on a GPU: the next case needs new processes.
+  std::uint64_t bytes_transferred = 0;       // Between the host and the device.
+  std::array<bool, most_landmarks> landmarks_seen{};
+  bool context_lost = false;  // As after a fault on a GPU: the next case needs new processes.
 };
 
 }  // namespace warpgrade::cpu_device

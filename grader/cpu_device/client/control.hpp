@@ -36,7 +36,7 @@ void fields(auto& visit, LaunchProfile& x) {
   visit(x.kernel, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
         x.blocks_executed, x.cut_short, x.requests, x.stored_bytes, x.work, x.instructions);
 }
-void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.bytes_copied_on_device, x.context_lost); }
+void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.bytes_copied_on_device, x.bytes_transferred, x.landmarks_seen, x.context_lost); }
 // clang-format on
 
 // Writes values to bytes, or reads them back, with one description of each type.

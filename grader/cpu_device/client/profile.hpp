@@ -14,6 +14,7 @@ enum class Space : std::uint8_t { none, global, shared, local, constant, param, 
 // The memory requests of one instruction, as the machine code would make them.
 struct Traffic {
   Space space = Space::none;
+  bool on_host = false;      // The buffer is pinned host memory.
   std::uint32_t buffer = 0;  // Tells allocations apart.
   std::uint64_t buffer_bytes = 0;
   std::uint64_t lowest = ~std::uint64_t{0};  // Of an atomic's addresses.
@@ -31,6 +32,11 @@ struct Traffic {
   std::uint64_t atomic_turns = 0;      // For each sector, the most lanes that meet at one address.
 
   std::uint64_t warps_involved = 0;  // Those that executed it at least once.
+
+  static constexpr std::array sums = {
+      &Traffic::requests,       &Traffic::sectors,          &Traffic::cache_lines,
+      &Traffic::distinct_bytes, &Traffic::new_sectors,      &Traffic::waiting_requests,
+      &Traffic::wavefronts,     &Traffic::ideal_wavefronts, &Traffic::atomic_turns};
 };
 
 // What one PTX instruction did in one launch, summed over the executed blocks.

@@ -10,7 +10,9 @@ namespace warpgrade::cpu_device {
 // Collects the launches of one case.
 class Profiles {
  public:
-  void add(const Launch& launch, const Tally& tally);
+  // What the case's sampling leaves for this launch, after those before it.
+  std::optional<Sampling> sampling_for(const Launch& launch, const CaseOptions& options);
+  void add(const Launch& launch, const LaunchResult& result);
   std::vector<LaunchProfile> take();
 
  private:
@@ -18,9 +20,15 @@ class Profiles {
     const Kernel* kernel;
     LaunchProfile profile;
     Tally tally;
+    u64 instructions = 0;
   };
+
+  Entry& entry_for(const Launch& launch);
+
   std::vector<Entry> entries_;
   std::map<std::tuple<const Kernel*, Dim3, Dim3, u32, u64>, std::size_t> index_;
+  u64 launches_ = 0;
+  u64 instructions_of_full_launches_ = 0;
 };
 
 }  // namespace warpgrade::cpu_device

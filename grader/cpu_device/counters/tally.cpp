@@ -1,6 +1,29 @@
 #include "cpu_device/counters/tally.hpp"
 
+#include <algorithm>
+
 namespace warpgrade::cpu_device {
+namespace {
+
+void add_traffic(Traffic& sum, const Traffic& other) {
+  sum.space = leading_space(sum.space, other.space);
+  if (other.buffer > sum.buffer) {
+    sum.buffer = other.buffer;
+    sum.buffer_bytes = other.buffer_bytes;
+    sum.on_host = other.on_host;
+  }
+  sum.lowest = std::min(sum.lowest, other.lowest);
+  sum.highest = std::max(sum.highest, other.highest);
+  for (const auto count : Traffic::sums) sum.*count += other.*count;
+  sum.warps_involved += other.warps_involved;
+}
+
+void add_spread(BlockSpread& sum, const BlockSpread& other) {
+  sum.sum += other.sum;
+  sum.sum_of_squares += other.sum_of_squares;
+}
+
+}  // namespace
 
 Tally& Tally::operator+=(const Tally& other) {
   segments.resize(other.segments.size());
@@ -15,6 +38,11 @@ Tally& Tally::operator+=(const Tally& other) {
     instructions[i].local_threads += other.instructions[i].local_threads;
   }
   blocks += other.blocks;
+  cut_short |= other.cut_short;
+  traffic.resize(std::max(traffic.size(), other.traffic.size()));
+  for (std::size_t i = 0; i < other.traffic.size(); ++i) add_traffic(traffic[i], other.traffic[i]);
+  add_spread(requests, other.requests);
+  add_spread(stored_bytes, other.stored_bytes);
   return *this;
 }
 

@@ -22,8 +22,19 @@ struct Tally {
   std::vector<SegmentCounts> segments;
   std::vector<InstructionCounts> instructions;
   u64 blocks = 0;
+  bool cut_short = false;
+
+  // Empty unless traffic is counted.
+  std::vector<Traffic> traffic;
+  BlockSpread requests;
+  BlockSpread stored_bytes;
 
   Tally& operator+=(const Tally& other);
 };
+
+// The space that an instruction counts under when its generic addresses have reached both.
+constexpr Space leading_space(Space a, Space b) {
+  return a == Space::none || (b != Space::none && b < a) ? b : a;
+}
 
 }  // namespace warpgrade::cpu_device

@@ -46,7 +46,7 @@ Attempt::Attempt(const Launch& launch, const LaunchEnvironment& environment, Wat
       follows_global_order(
           std::ranges::any_of(plan.global, [](const auto& entry) { return entry.second == Watch::history; })),
       follows_order(follows_global_order || std::ranges::count(plan.shared, Watch::history) > 0),
-      order(launch, environment.options.sampling),
+      order(launch, environment),
       heap(environment.memory),
       global_watch(environment.memory, plan.global, launch.kernel->global_cell_shift,
                    environment.options.checks),
@@ -57,6 +57,7 @@ Attempt::Attempt(const Launch& launch, const LaunchEnvironment& environment, Wat
 std::optional<LaunchResult> Attempt::run() {
   for (u64 end = 0; (end = order.end_of_wave(next_block_, instructions_)) > next_block_;) {
     run_wave(end);
+    if (std::ranges::any_of(workers_, [](const auto& worker) { return worker->tally.cut_short; })) break;
     if (next_block_ < end || is_pointless(end) || instructions_ > environment.instruction_budget) break;
   }
   if (error_) std::rethrow_exception(error_);
@@ -162,6 +163,7 @@ LaunchResult Attempt::collect() {
     result.output.append(*text, 0, most_output_bytes - result.output.size());
   }
   for (const auto& worker : workers_) result.tally += worker->tally;
+  result.tally.cut_short |= result.fault == Fault::timeout;
   return result;
 }
 

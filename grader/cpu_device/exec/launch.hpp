@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -25,6 +26,10 @@ struct Launch {
 
   u64 blocks() const { return u64{grid[0]} * grid[1] * grid[2]; }
   u32 threads() const { return block[0] * block[1] * block[2]; }
+  u32 warps() const { return (threads() + warp_size - 1) / warp_size; }
+  u64 most_resident_blocks(const Target& target) const {
+    return u64{target.multiprocessors} * std::min(32U, 64 / warps());
+  }
 };
 
 struct LaunchEnvironment {
@@ -33,6 +38,7 @@ struct LaunchEnvironment {
   const CaseOptions& options;
   u64 instruction_budget;  // What the case has left.
   unsigned host_threads;
+  std::optional<Sampling> sampling;  // What is left of the case's for this launch.
 };
 
 // Why a launch ended early. Any fault loses the context, as on a GPU.

@@ -1,25 +1,48 @@
 #include "cpu_device/exec/sampling.hpp"
 
-#include <numeric>
-#include <random>
+#include <algorithm>
 
 namespace warpgrade::cpu_device {
 
-BlockOrder::BlockOrder(const Launch& launch, const std::optional<Sampling>& sampling)
-    : sampling_(sampling), blocks_(launch.blocks()) {
-  // A block may wait for those before it, which must then have run.
-  if (!sampling || launch.kernel->waits_for_blocks) return;
-  std::mt19937_64 random(sampling->seed);
-  first_ = random() % blocks_;
-  stride_ = blocks_ / 4 + random() % (blocks_ / 2 + 1);
-  while (std::gcd(stride_, blocks_) != 1) ++stride_;
+// A block may wait for those before it, which must then have run; or, if all fit on the device, for any
+// other.
+BlockOrder::BlockOrder(const Launch& launch, const LaunchEnvironment& environment)
+    : sampling_(environment.sampling),
+      blocks_(launch.blocks()),
+      shuffled_(sampling_ && !launch.kernel->waits_for_blocks),
+      inseparable_(launch.kernel->waits_for_blocks &&
+                   blocks_ <= launch.most_resident_blocks(environment.target)) {}
+
+u64 BlockOrder::block_at(u64 ordinal) const {
+  if (!shuffled_) return ordinal;
+  // Each step permutes the numbers below a power of two. Those past the grid take another turn.
+  const u32 bits = std::bit_width(blocks_ - 1);
+  const u64 mask = (u64{1} << bits) - 1;
+  do {
+    for (int round = 0; round < 4; ++round) {
+      ordinal = (ordinal + std::rotr(sampling_->seed, 16 * round)) * 0xBF58476D1CE4E5B9 & mask;
+      ordinal ^= ordinal >> (bits / 2 + 1);
+    }
+  } while (ordinal >= blocks_);
+  return ordinal;
 }
 
 u64 BlockOrder::end_of_wave(u64 done, u64 instructions) const {
   if (!sampling_) return blocks_;
-  if (done == 0) return std::clamp<u64>(sampling_->blocks, 1, blocks_);
-  if (instructions >= sampling_->instructions) return done;
-  return std::min(blocks_, done + 1 + (sampling_->instructions - instructions) / (instructions / done + 1));
+  if (sampling_->blocks == 0) return 0;
+  if (inseparable_) return blocks_;
+  if (done == 0) return 1;
+
+  const u64 per_block = instructions / done + 1;
+  const u64 for_minimums = std::max(sampling_->blocks, sampling_->instructions / per_block);
+  u64 wanted = std::min(for_minimums, sampling_->enough / per_block);
+  if (blocks_ <= sampling_->completion_allowance / per_block) wanted = blocks_;
+  // Waves grow by steps, as the first blocks may have been idle ones.
+  return std::clamp(wanted, done, std::min(blocks_, 8 * done));
+}
+
+u64 BlockOrder::patience_for(u64 blocks) const {
+  return sampling_ ? sampling_->longest_block * std::min<u64>(blocks, 4) : ~u64{0};
 }
 
 }  // namespace warpgrade::cpu_device

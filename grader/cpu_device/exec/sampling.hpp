@@ -8,17 +8,19 @@ namespace warpgrade::cpu_device {
 // and on finished work alone.
 class BlockOrder {
  public:
-  BlockOrder(const Launch& launch, const std::optional<Sampling>& sampling);
+  BlockOrder(const Launch& launch, const LaunchEnvironment& environment);
 
-  u64 block_at(u64 ordinal) const { return (first_ + static_cast<__uint128_t>(ordinal) * stride_) % blocks_; }
+  u64 block_at(u64 ordinal) const;
   // Where the next wave ends, after `done` blocks took these instructions. `done` when there is none.
   u64 end_of_wave(u64 done, u64 instructions) const;
+  // The instructions after which a worker gives up on that many blocks.
+  u64 patience_for(u64 blocks) const;
 
  private:
   std::optional<Sampling> sampling_;
   u64 blocks_;
-  u64 first_ = 0;
-  u64 stride_ = 1;
+  bool shuffled_;
+  bool inseparable_;
 };
 
 }  // namespace warpgrade::cpu_device

@@ -37,6 +37,7 @@ Worker::Worker(Attempt& owner, bool leads)
 u64 Worker::run_chunk(u64 begin, u64 end) {
   slice_ = 0;
   slice_end_ = 0;
+  patience_ = attempt.order.patience_for(end - begin);
   start_slice();
   try {
     run_blocks(begin, end);
@@ -48,8 +49,8 @@ u64 Worker::run_chunk(u64 begin, u64 end) {
 
 // Blocks run to their end, one after another. One that waits stays resident while others start, as on a GPU.
 void Worker::run_blocks(u64 begin, u64 end) {
-  const u32 warps = (launch.threads() + warp_size - 1) / warp_size;
-  const u64 most_resident = u64{attempt.environment.target.multiprocessors} * std::min(32U, 64 / warps);
+  const u32 warps = launch.warps();
+  const u64 most_resident = launch.most_resident_blocks(attempt.environment.target);
   std::vector<std::unique_ptr<Block>> waiting;
   while (begin < end || !waiting.empty()) {
     for (; begin < end && waiting.size() < most_resident; ++begin) {
@@ -76,6 +77,10 @@ void Worker::check_budget(Warp& warp, const Op& op) {
     report(*warp.block, op.info->location,
            budget_finding(attempt, describe_thread(warp, std::countr_zero(warp.active))));
     fail(*warp.block, Fault::timeout);
+  }
+  if (instructions_in_chunk() > patience_) {
+    tally.cut_short = true;
+    throw Abandon{};
   }
   attempt.call_for_help(*this);
   start_slice();

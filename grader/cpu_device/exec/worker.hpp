@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cpu_device/checks/ordering.hpp"
+#include "cpu_device/counters/traffic.hpp"
 #include "cpu_device/exec/block.hpp"
 
 namespace warpgrade::cpu_device {
@@ -50,6 +51,7 @@ class Worker {
   const Launch& launch;
   Region parameters;
   Tally tally;
+  std::unique_ptr<TrafficCounter> traffic;  // Made at the first request that is counted.
   Ordering ordering;
   std::vector<FromBlock<Finding>> findings;
   std::vector<FromBlock<std::string>> output;
@@ -64,6 +66,7 @@ class Worker {
   std::vector<u64> reported_;  // For each location, a bit for each kind and severity.
   s64 slice_ = 0;
   u64 slice_end_ = 0;
+  u64 patience_ = 0;
 };
 
 // How much of a launch's printing is kept.

@@ -15,3 +15,5 @@ set_target_properties(warpgrade_model PROPERTIES UNITY_BUILD ON)
 target_compile_options(warpgrade_model PRIVATE -O0)
 target_include_directories(warpgrade_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(warpgrade_model PUBLIC warpgrade_common PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+warpgrade_unit_test(model warpgrade_model)

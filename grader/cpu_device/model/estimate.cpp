@@ -66,7 +66,7 @@ Prediction predict(const Gpu& gpu, const Call& call) {
   terms["launches"] =
       (gpu.first_launch_microseconds + std::max(launches - 1, 0.0) * gpu.next_launch_microseconds) / 1e3;
   terms["copies"] = milliseconds_to_move(call.bytes_copied_on_device, gpu.dram_gigabytes_per_second) +
-                    milliseconds_to_move(call.bytes_transferred, gpu.host_link_gigabytes_per_second);
+                    milliseconds_to_move(call.bytes_transferred, gpu.pageable_copy_gigabytes_per_second);
   terms["host"] = milliseconds_to_move(call.bytes_processed_on_host, gpu.host_gigabytes_per_second);
   prediction.ms = terms["kernels"] + terms["launches"] + terms["copies"] + terms["host"];
   std::erase_if(terms, [](const auto& term) { return term.second == 0; });

@@ -24,15 +24,16 @@ std::uint64_t fewest_sectors(const Traffic& traffic) {
 }
 
 void execute_less(InstructionProfile& instruction, double share) {
-  Traffic& traffic = instruction.traffic;
-  for (std::uint64_t* count : {&instruction.warps, &traffic.requests, &traffic.sectors, &traffic.cache_lines,
-                               &traffic.distinct_bytes, &traffic.new_sectors, &traffic.waiting_requests,
-                               &traffic.wavefronts, &traffic.ideal_wavefronts, &traffic.atomic_turns})
-    *count = static_cast<std::uint64_t>(static_cast<double>(*count) * share);
+  const auto scale = [&](std::uint64_t& count) {
+    count = static_cast<std::uint64_t>(static_cast<double>(count) * share);
+  };
+  scale(instruction.warps);
+  for (const auto count : Traffic::sums) scale(instruction.traffic.*count);
 }
 
 bool is_scattered(const InstructionProfile& it) {
-  return it.traffic.space == Space::global && !is_atomic(it) &&
+  // The lanes have no say in how a fragment is laid out.
+  return it.traffic.space == Space::global && !is_atomic(it) && mnemonic(it) != "wmma" &&
          ratio_of(it.traffic.sectors, fewest_sectors(it.traffic)) >= 1.9;
 }
 

@@ -41,6 +41,7 @@ constexpr std::pair<const char*, double Gpu::*> gpu_fields[] = {
     {"atomic_turn_cycles", &Gpu::atomic_turn_cycles},
     {"float_atomic_turn_cycles", &Gpu::float_atomic_turn_cycles},
     {"host_link_gigabytes_per_second", &Gpu::host_link_gigabytes_per_second},
+    {"pageable_copy_gigabytes_per_second", &Gpu::pageable_copy_gigabytes_per_second},
     {"host_gigabytes_per_second", &Gpu::host_gigabytes_per_second},
     {"sustained_share", &Gpu::sustained_share},
     {"request_overhead_cycles", &Gpu::request_overhead_cycles},

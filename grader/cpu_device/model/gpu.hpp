@@ -23,6 +23,7 @@ struct Gpu {
   double fp64_per_cycle = 0;
   double special_per_cycle = 0;
   double l2_port_bytes_per_cycle = 0;
+  double host_link_gigabytes_per_second = 0;
 
   // From microbenchmarks.
   double megahertz = 0;
@@ -38,7 +39,7 @@ struct Gpu {
   double l2_write_sectors_per_cycle = 0;  // Of the whole GPU.
   double atomic_turn_cycles = 0;          // Between two atomics on one address.
   double float_atomic_turn_cycles = 0;
-  double host_link_gigabytes_per_second = 0;
+  double pageable_copy_gigabytes_per_second = 0;
   double host_gigabytes_per_second = 0;
 
   // Fitted to measured kernels.

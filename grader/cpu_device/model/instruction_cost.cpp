@@ -78,7 +78,8 @@ Expansion integer_expansion(const cpu_device::LaunchProfile& launch, const Instr
 
 Expansion expansion(const cpu_device::LaunchProfile& launch, const InstructionProfile& instruction) {
   const std::string_view name = mnemonic(instruction);
-  if (among(name, {"mov", "cvta"})) return {};
+  // Loads and stores without requests are of parameters, or have been joined to their neighbours.
+  if (among(name, {"mov", "cvta", "ld", "st"})) return {};
   // A short branch becomes a guard on the instructions that it skips.
   if (name == "bra") return {.other = instruction.ends_stretch ? 1 : 0.25};
   if (among(name, {"bar", "barrier", "ret", "exit", "call", "cp", "membar", "fence"})) return {.other = 1};

@@ -133,6 +133,9 @@ void MemoryCosts::add_global(Cost& cost, const InstructionProfile& instruction) 
   const double sectors = per_execution(instruction, sectors_past_l1(instruction));
   cost.demand.of(Unit::dram) = sectors * sector_bytes * buffer.dram_share * multiprocessors_ /
                                gpu_.bytes_per_cycle(gpu_.dram_gigabytes_per_second);
+  if (traffic.on_host)
+    cost.demand.of(Unit::dram) =
+        sectors * sector_bytes * multiprocessors_ / gpu_.bytes_per_cycle(gpu_.host_link_gigabytes_per_second);
 
   if (is_atomic(instruction)) {
     const double turns = per_execution(instruction, traffic.atomic_turns);

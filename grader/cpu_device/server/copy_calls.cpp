@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "cpu_device/server/calls.hpp"
+#include "cpu_device/server/landmarks.hpp"
 
 namespace warpgrade::cpu_device::calls {
 namespace {
@@ -149,6 +150,12 @@ void copy_within_device(Session& session, const Copy& copy) {
     copy_on_device(to.allocation, to.offset + row * copy.to.pitch, from.allocation,
                    from.offset + row * copy.from.pitch, contiguous ? copy.to.bytes() : copy.to.width);
   }
+  if (from.allocation.file)
+    look_for_landmarks(session, {from.allocation.data + from.offset,
+                                 contiguous ? copy.from.bytes()
+                                            : (copy.from.height - 1) * copy.from.pitch + copy.from.width});
+  if (bool(to.allocation.file) != bool(from.allocation.file))
+    session.record.bytes_transferred += copy.to.bytes();
   if (!to.allocation.file && !from.allocation.file) session.record.bytes_copied_on_device += copy.to.bytes();
 }
 
@@ -157,6 +164,7 @@ void store_rows(Session& session, const Copy& copy,
   const PlacedRows to = place(session, copy.to, copy.function, "destination");
   for_each_piece(copy.to, to.offset, [&](u64 offset, u64 done, u64 bytes) {
     source({to.allocation.data + offset, bytes}, done);
+    look_for_landmarks(session, {to.allocation.data + offset, bytes});
     mark_written(to.allocation, offset, bytes);
   });
 }
@@ -217,6 +225,7 @@ void copy(Session& session, Exchange& call) {
   validate(session, call, copy);
   if (copy.to.empty()) return;
   if (!copy.to.on_device() && !copy.from.on_device()) throw ProtocolBroken{};
+  if (copy.to.on_device() != copy.from.on_device()) session.record.bytes_transferred += copy.to.bytes();
   if (!copy.from.on_device()) return upload(session, call, copy, may_stay_queued);
   if (!copy.to.on_device()) return download(session, call, copy);
   queue_transfer(session, call, call.argument(7), may_stay_queued, copy.to.bytes(),

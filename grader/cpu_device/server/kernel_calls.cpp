@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "cpu_device/server/calls.hpp"
+#include "cpu_device/server/landmarks.hpp"
 #include "cpu_device/server/launch_limits.hpp"
 
 namespace warpgrade::cpu_device::calls {
@@ -54,15 +55,17 @@ void run_queued_launch(Session& session, Launch launch, bool cooperative, const 
   Allocation* workspace = cooperative ? session.memory.allocate(sizeof(u64), Allocation::variable) : nullptr;
   if (workspace != nullptr) launch.grid_workspace = workspace->address;
   session.memory.settle_managed_pages();
+  look_for_landmarks_in_mapped_memory(session);
   const u64 budget = session.case_options.instruction_budget;
   LaunchResult result =
       run_launch(launch, {session.memory, session.options.target, session.case_options,
-                          budget - std::min(session.case_instructions, budget), session.options.threads});
+                          budget - std::min(session.case_instructions, budget), session.options.threads,
+                          session.profiles.sampling_for(launch, session.case_options)});
   if (workspace != nullptr) session.memory.release(*workspace);
 
   session.case_instructions += result.instructions;
   session.nanoseconds += launch_nanoseconds + result.instructions / instructions_per_nanosecond;
-  session.profiles.add(launch, result.tally);
+  session.profiles.add(launch, result);
   if (session.output.size() < most_output_bytes) session.output += result.output;
   advise_on_stream_order(session, launch, result);
   for (Finding& finding : result.findings) {

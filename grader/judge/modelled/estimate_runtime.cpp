@@ -23,11 +23,13 @@ Estimate estimate_runtime(ModelBench& bench, const std::string& gpu_name, std::u
                     .staff_flag = std::move(verification.staff_flag)};
   if (estimate.status != Estimate::Status::verified) return estimate;
 
-  const model::Call call{
-      .launches = std::move(verification.record.launches),
-      .kernels = bench.kernels(),
-      .correction = verification.correction,
-      .bytes_copied_on_device = static_cast<double>(verification.record.bytes_copied_on_device)};
+  Trial& trial = verification.trial;
+  const model::Call call{.launches = std::move(trial.record.launches),
+                         .kernels = bench.kernels(),
+                         .correction = verification.correction,
+                         .bytes_copied_on_device = static_cast<double>(trial.record.bytes_copied_on_device),
+                         .bytes_transferred = static_cast<double>(trial.bytes_transferred),
+                         .bytes_processed_on_host = static_cast<double>(trial.bytes_processed_on_host)};
   const model::Prediction prediction = model::predict(gpu, call);
   estimate.ms = four_digits(prediction.ms);
   estimate.explanation += " " + prediction.explanation;

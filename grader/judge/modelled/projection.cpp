@@ -38,7 +38,6 @@ Projection project(const Trial& trial, const TrialDemand& demand) {
   Projection projection;
   std::map<std::string, double> work_by_kernel;
   double loaded = 0;
-  double stored = 0;
   double stored_by_samples = 0;
   double stored_by_their_grids = 0;
 
@@ -58,7 +57,6 @@ Projection project(const Trial& trial, const TrialDemand& demand) {
     work_by_kernel[launch.kernel] += work;
     projection.work += work;
     loaded += scale * real(launch.work.global_bytes_loaded);
-    stored += launch.stored_bytes.sum;
     if (!sampled) continue;
 
     stored_by_samples += launch.stored_bytes.sum;
@@ -77,7 +75,7 @@ Projection project(const Trial& trial, const TrialDemand& demand) {
         std::max({1.0, demand.multiply_adds > 0 ? demand.multiply_adds : real(demand.input_bytes)});
 
   const double written = real(trial.written) * real(demand.output_bytes) / real(demand.output_elements);
-  projection.all_written_by_kernels = written <= stored;
+  projection.written_by_samples = written <= stored_by_samples;
   if (stored_by_samples > 0)
     projection.coverage =
         std::min(1.0, written / stored_by_samples) * stored_by_their_grids / real(demand.output_bytes);

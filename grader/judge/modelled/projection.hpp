@@ -21,7 +21,7 @@ struct Projection {
   double coverage = 0;        // The share of the output that all blocks together would write.
   double coverage_error = 0;
 
-  bool all_written_by_kernels = false;    // No more elements have changed than the executed blocks stored.
+  bool written_by_samples = false;        // No more elements have changed than the sampled blocks stored.
   std::set<std::string> working_kernels;  // Those that do a tenth of the work or more.
 };
 

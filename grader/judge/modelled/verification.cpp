@@ -44,7 +44,7 @@ struct Run {
 Verification verified(const Run& run, std::string explanation, double correction = 1) {
   return {.status = Status::verified,
           .explanation = std::move(explanation),
-          .record = run.trial.record,
+          .trial = run.trial,
           .correction = correction};
 }
 
@@ -116,7 +116,7 @@ class Verifier {
   static bool stands_alone(const Run& sample) {
     const Projection& projection = sample.projection;
     return sample.clean() && !projection.complete && !projection.cut_short && !projection.has_atomics &&
-           projection.all_written_by_kernels && sample.trial.written > 0;
+           projection.written_by_samples && sample.trial.written > 0;
   }
 
   Verification judge_full_run(const Run& full) {
@@ -129,9 +129,11 @@ class Verifier {
   static std::optional<Verification> by_its_results(const Run& sample) {
     if (!stands_alone(sample)) return {};
     const auto& launches = sample.trial.record.launches;
-    // After another launch, blocks may have read what that one's missing blocks never wrote.
-    if (sample.trial.wrong > 0)
-      return launches.size() == 1 && launches[0].launches == 1 ? std::optional(failed(sample)) : std::nullopt;
+    // After another sampled launch, blocks may have read what that one's missing blocks never wrote.
+    const auto is_whole = [](const auto& launch) { return launch.blocks_executed == launch.blocks_launched; };
+    const bool only_sample =
+        launches.back().launches == 1 && std::all_of(launches.begin(), launches.end() - 1, is_whole);
+    if (sample.trial.wrong > 0) return only_sample ? std::optional(failed(sample)) : std::nullopt;
 
     const Projection& projection = sample.projection;
     const double correction = projection.uneven ? 1 / projection.coverage : 1;

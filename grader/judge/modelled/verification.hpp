@@ -12,7 +12,7 @@ struct Verification {
   std::string staff_flag;
 
   // When verified: what the timed call did, and the factor that makes its kernels' work add up to the whole.
-  cpu_device::CaseRecord record;
+  Trial trial;
   double correction = 1;
 };
 

@@ -28,11 +28,15 @@ struct Trial {
   // The instructor's demotions are applied. Wrong elements are not among them.
   cpu_device::CaseRecord record;
   bool returned = false;
-  // Output elements. Without sampling all are checked; with it, a seeded choice of the written ones.
+  // Output elements. Where only some blocks ran, a seeded choice of the written ones is checked.
   std::uint64_t written = 0;
   std::uint64_t checked = 0;
   std::uint64_t wrong = 0;
   std::vector<Finding> mismatches;  // `mismatch` and `unwritten_output`.
+  // Beyond what the harness moves, and none where moving the buffers is part of the task.
+  std::uint64_t bytes_transferred = 0;
+  // Of the inputs that are given on the host, those that did not reach the device as they were.
+  std::uint64_t bytes_processed_on_host = 0;
 };
 
 // Runs one program on the CPU device for the model. Our own failures and the deadline are GraderErrors.
@@ -43,8 +47,7 @@ class ModelBench {
   virtual TrialDemand demand(TrialSize size) const = 0;
   virtual const std::map<std::string, toolchain::KernelResources>& kernels() const = 0;
   // One call, in a fresh process, on a device with that many multiprocessors.
-  virtual Trial run(TrialSize size, const cpu_device::CaseOptions& options,
-                    std::uint32_t multiprocessors) = 0;
+  virtual Trial run(TrialSize size, cpu_device::CaseOptions options, std::uint32_t multiprocessors) = 0;
 };
 
 struct Estimate {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "common/sha256.hpp"
 #include "judge/execution/assessment.hpp"
 #include "judge/execution/cpu_runner.hpp"
@@ -10,6 +12,12 @@
 
 namespace warpgrade::judge {
 namespace {
+
+bool is_sample(const cpu_device::CaseRecord& record) {
+  return std::ranges::any_of(record.launches, [](const cpu_device::LaunchProfile& launch) {
+    return launch.cut_short || launch.blocks_executed < launch.blocks_launched;
+  });
+}
 
 class CpuBench final : public ModelBench {
  public:
@@ -28,26 +36,75 @@ class CpuBench final : public ModelBench {
 
   const std::map<std::string, toolchain::KernelResources>& kernels() const override { return build_.kernels; }
 
-  Trial run(TrialSize size, const cpu_device::CaseOptions& options, std::uint32_t multiprocessors) override {
+  Trial run(TrialSize size, cpu_device::CaseOptions options, std::uint32_t multiprocessors) override {
     cpu_device::Target target = session_.assignment.target;
     target.multiprocessors = multiprocessors;
     seed_ = derive_seed(seed_, "trial");
     const Inputs inputs =
         prepared_inputs(session_, oracle_, scalars_at(size), {}, derive_seed(seed_, "inputs"));
+    const std::vector<std::uint64_t> marked_bytes = place_landmarks(inputs, options);
     CpuRunner runner(session_, task_, build_, target);
     CallResult call = runner.call(inputs, options);
+    const std::vector<Memory> copies = hide_cleared_elements(inputs, call);
+    const Coverage whole = size == TrialSize::timed ? Coverage::projected : Coverage::all;
     Comparison comparison =
-        assess(session_, oracle_, inputs, call, options.sampling ? Coverage::written : Coverage::all,
+        assess(session_, oracle_, inputs, call, is_sample(call.record) ? Coverage::written : whole,
                derive_seed(seed_, "check"));
-    return {.record = std::move(call.record),
-            .returned = call.returned,
-            .written = comparison.written,
-            .checked = comparison.checked,
-            .wrong = comparison.wrong,
-            .mismatches = std::move(comparison.findings)};
+    Trial trial{.record = std::move(call.record),
+                .returned = call.returned,
+                .written = comparison.written,
+                .checked = comparison.checked,
+                .wrong = comparison.wrong,
+                .mismatches = std::move(comparison.findings)};
+    for (std::size_t i = 0; i < marked_bytes.size(); ++i)
+      trial.bytes_processed_on_host += trial.record.landmarks_seen[i] ? 0 : marked_bytes[i];
+    trial.bytes_transferred = own_transfers(inputs.scalars, trial.record);
+    return trial;
   }
 
  private:
+  // Gives the size of the input that each landmark stands for.
+  std::vector<std::uint64_t> place_landmarks(const Inputs& inputs, cpu_device::CaseOptions& options) const {
+    std::vector<std::uint64_t> sizes;
+    for (std::size_t index = 0; index < task_.arguments.size() && sizes.size() < cpu_device::most_landmarks;
+         ++index) {
+      const Argument& argument = task_.arguments[index];
+      const Memory& buffer = inputs.buffers[index];
+      const std::size_t places = buffer.size() / sizeof(cpu_device::Landmark);
+      if (!argument.is_read() || argument.on_device || places == 0) continue;
+      options.landmarks[sizes.size()] =
+          buffer.as<cpu_device::Landmark>()[derive_seed(seed_, argument.name) % places];
+      sizes.push_back(buffer.size());
+    }
+    return sizes;
+  }
+
+  // Where a solution may have cleared an output first, a zero is no sign that a sampled block wrote there.
+  std::vector<Memory> hide_cleared_elements(const Inputs& inputs, CallResult& call) const {
+    std::vector<Memory> copies;
+    const bool one_step = call.record.bytes_copied_on_device == 0 && call.record.launches.size() == 1;
+    if (!call.returned || !is_sample(call.record) || one_step) return copies;
+    for (std::size_t index = 0; index < task_.arguments.size(); ++index) {
+      const Argument& argument = task_.arguments[index];
+      if (argument.role != Argument::Role::output) continue;
+      copies.push_back(with_zeros_as_poison(matrix_of(argument, inputs.scalars, call.outputs[index])));
+      call.outputs[index] = copies.back().data();
+    }
+    return copies;
+  }
+
+  std::uint64_t own_transfers(const Scalars& scalars, const cpu_device::CaseRecord& record) const {
+    std::uint64_t by_harness = 0;
+    for (const Argument& argument : task_.arguments) {
+      if (!argument.is_buffer()) continue;
+      if (!argument.on_device) return 0;
+      const int trips =
+          (argument.is_read() ? 1 : 0) + (argument.is_compared() || argument.must_not_change() ? 1 : 0);
+      by_harness += trips * argument.buffer_bytes(scalars);
+    }
+    return record.bytes_transferred - std::min(by_harness, record.bytes_transferred);
+  }
+
   const Scalars& scalars_at(TrialSize size) const {
     return size == TrialSize::timed ? task_.timed->at : task_.timed->smaller;
   }

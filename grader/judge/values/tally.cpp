@@ -31,6 +31,26 @@ std::string element_name(const Argument& argument, const Scalars& scalars, long 
   return text;
 }
 
+Memory with_zeros_as_poison(const Matrix& output) {
+  static const std::vector<std::byte> zeros(batch_length * sizeof(double));
+  const std::size_t size = facts(output.type).bytes;
+  const long count = output.rows * output.columns;
+  Memory copy(count * size);
+  std::memset(copy.data(), harness::poison_byte, copy.size());
+  for (long start = 0; start < count; start += batch_length) {
+    const std::size_t bytes = std::min(batch_length, count - start) * size;
+    const std::byte* batch = element_at(output, start);
+    if (std::memcmp(batch, zeros.data(), bytes) == 0 ||
+        std::memcmp(batch, copy.data() + start * size, bytes) == 0)
+      continue;
+    for (std::size_t at = 0; at < bytes; at += size) {
+      if (std::memcmp(batch + at, zeros.data(), size) != 0)
+        std::memcpy(copy.data() + start * size + at, batch + at, size);
+    }
+  }
+  return copy;
+}
+
 Tally::Tally(const Task& task, const Argument& argument, const Scalars& scalars, const std::byte* actual,
              const std::byte* before, bool skip_unwritten)
     : argument_(argument),

@@ -25,6 +25,9 @@ struct Mismatch {
 // Such as "C[3][4]".
 std::string element_name(const Argument& argument, const Scalars& scalars, long index);
 
+// A copy in which the elements that are zero look unwritten.
+Memory with_zeros_as_poison(const Matrix& output);
+
 // Compares parts of one output with their answers. Threads may check different parts at once.
 class Tally {
  public:

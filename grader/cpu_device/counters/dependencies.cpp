@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "cpu_device/counters/machine_code.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// ptxas turns a branch over at most this many instructions into guards, which lets later loads move up.
+constexpr u32 longest_guarded_run = 12;
+
+// For each instruction, the number of its stretch.
+std::vector<u32> number_stretches(const Kernel& kernel) {
+  std::vector<u32> numbers(kernel.instructions.size() + 1);
+  for (u32 index = 0; index < kernel.segments.size(); ++index) {
+    const Segment& segment = kernel.segments[index];
+    const u32 end = segment.first + segment.count;
+    if (segment.flow == Flow::barrier) continue;
+    if (segment.flow != Flow::next && segment.flow != Flow::branch) {
+      numbers[end] = 1;
+      continue;
+    }
+    for (const u32 target : {segment.next, segment.flow == Flow::branch ? segment.taken : segment.next}) {
+      const u32 landing = kernel.segments[target].first;
+      if (target <= index || landing > end + longest_guarded_run) numbers[end] = numbers[landing] = 1;
+    }
+  }
+  for (std::size_t i = 1; i < numbers.size(); ++i) numbers[i] += numbers[i - 1];
+  return numbers;
+}
+
+bool waits_for_newest_copies(const Kernel& kernel, const Instruction& instruction) {
+  if (instruction.form.has("wait_all test_wait")) return true;
+  const auto is_zero = [&](const Kernel::Constant& constant) {
+    return constant.row == instruction.arguments[0].row && constant.value == 0;
+  };
+  return instruction.form.has("wait_group") && !instruction.arguments.empty() &&
+         std::ranges::any_of(kernel.constants, is_zero);
+}
+
+// A load stays behind a store unless the compiler can tell their addresses apart.
+bool may_overlap(const Instruction& load, const Instruction& store) {
+  if (load.opcode.find(".nc") != std::string_view::npos) return false;
+  return load.arguments[0].id != store.arguments[0].id || load.offset[0] == store.offset[0];
+}
+
+}  // namespace
+
+void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
+                      std::vector<InstructionProfile>& profiles) {
+  const std::vector<u32> stretches = number_stretches(kernel);
+  const std::vector<JoinedAccess> joined = join_shared_accesses(kernel);
+  // The two arms of a branch may both write a register, so two writers are kept.
+  std::map<std::pair<u32, u32>, std::array<u32, 2>> writers;
+  std::map<Space, u32> last_stores;
+  std::optional<u32> last_copy;
+
+  for (u32 at = 0; at < executed.size(); ++at) {
+    const u32 index = executed[at];
+    const Instruction& instruction = kernel.instructions[index];
+    std::vector<u32>& inputs = profiles[at].inputs;
+    const auto read = [&](const Value& value) {
+      const auto found = writers.find({value.id, value.row});
+      if (found != writers.end()) inputs.insert(inputs.end(), found->second.begin(), found->second.end());
+    };
+    std::ranges::for_each(instruction.arguments, read);
+    if (instruction.guard) read(*instruction.guard);
+
+    if (joined[index].bytes != 0 && joined[index].leader != index)
+      inputs.push_back(at - (index - joined[index].leader));
+    if (last_copy && waits_for_newest_copies(kernel, instruction)) inputs.push_back(*last_copy);
+    const auto store = last_stores.find(instruction.space);
+    if (instruction.touch == Touch::read && store != last_stores.end() &&
+        may_overlap(instruction, kernel.instructions[executed[store->second]]))
+      inputs.push_back(store->second);
+    std::ranges::sort(inputs);
+    inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
+
+    if (instruction.touch == Touch::write) last_stores[instruction.space] = at;
+    if (instruction.touch == Touch::async_write) last_copy = at;
+    for (const Value& result : instruction.results) {
+      auto& both = writers.try_emplace({result.id, result.row}, std::array{at, at}).first->second;
+      both = {both[1], at};
+    }
+    profiles[at].ends_stretch = at + 1 == executed.size() || stretches[index] != stretches[executed[at + 1]];
+  }
+}
+
+}  // namespace warpgrade::cpu_device

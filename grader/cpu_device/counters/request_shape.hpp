@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+#include "cpu_device/exec/services.hpp"
+
+// What the hardware makes of the addresses of one request.
+namespace warpgrade::cpu_device {
+
+struct BankUse {
+  u32 wavefronts = 0;
+  u32 ideal_wavefronts = 0;
+  u32 distinct_bytes = 0;
+};
+
+// Lanes that load or store one word share a pass through the banks. Atomics take turns.
+BankUse bank_use(const Request& request, bool atomic);
+
+// An instruction's lanes nearly always keep their distances, and moving all by whole words changes nothing.
+class BankUseMemo {
+ public:
+  BankUse of(const Request& request, bool atomic);
+
+ private:
+  Row offsets_{};
+  Mask lanes_ = 0;
+  BankUse use_;
+};
+
+struct Sectors {
+  std::array<u64, warp_size> numbers;  // Addresses divided by 32.
+  u32 count = 0;
+  u32 cache_lines = 0;
+};
+
+Sectors sectors_of(const Request& request);
+
+// Summed over the sectors, the most lanes that meet at one address.
+u32 atomic_turns(const Request& request);
+
+}  // namespace warpgrade::cpu_device

@@ -130,7 +130,9 @@ class Verifier {
     if (!stands_alone(sample)) return {};
     const auto& launches = sample.trial.record.launches;
     // After another sampled launch, blocks may have read what that one's missing blocks never wrote.
-    const auto is_whole = [](const auto& launch) { return launch.blocks_executed == launch.blocks_launched; };
+    const auto is_whole = [](const auto& launch) {
+      return launch.launches == 1 && launch.blocks_executed == launch.blocks_launched;
+    };
     const bool only_sample =
         launches.back().launches == 1 && std::all_of(launches.begin(), launches.end() - 1, is_whole);
     if (sample.trial.wrong > 0) return only_sample ? std::optional(failed(sample)) : std::nullopt;

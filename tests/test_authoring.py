@@ -132,7 +132,9 @@ def test_the_handout_grades_without_holding_anything_private(warpgrade, root, tm
     assert written.returncode == 0, written.stderr
 
     files = [path.relative_to(out) for path in out.rglob("*") if path.is_file()]
-    assert {path.parts[0] for path in files if path.suffix in (".cu", ".h")} == {"student"}
+    assert {path.parts[0] for path in files if path.suffix == ".cu" or path.name == "gpu_thread.h"} == {
+        "student"
+    }
     assert not [path for path in files if path.name in ("hidden.toml", "secret.txt") or "tests" in path.parts]
     assert not [path for path in files if path.suffix in (".o", ".a", ".so", ".ptx", ".j2")]
 

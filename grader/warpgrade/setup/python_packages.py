@@ -14,7 +14,7 @@ from warpgrade.files import locked
 from warpgrade.setup.steps import announce, run_step
 
 # By the module that each one provides.
-RUNTIME = {"rich": "rich>=13", "jinja2": "Jinja2>=3", "yaml": "PyYAML>=5.4"}
+RUNTIME = {"rich": "rich>=13", "jinja2": "Jinja2>=3", "pygments": "Pygments>=2.13", "yaml": "PyYAML>=5.4"}
 if sys.version_info < (3, 11):
     RUNTIME["tomli"] = "tomli>=2"
 

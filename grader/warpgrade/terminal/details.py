@@ -11,7 +11,7 @@ from warpgrade.terminal.text import harmless, indented
 
 SHOWN_ERRORS = 5
 SHOWN_ADVICE = 3
-SHOWN_COMPILER_LINES = 40
+SHOWN_COMPILER_LINES = 24
 SHOWN_OUTPUT_LINES = 12
 MAP_STYLES = {".": "green", "x": "bold red", "o": "yellow", "?": "magenta"}
 MAP_LEGEND = {".": "right", "x": "wrong", "o": "partly wrong", "?": "never written"}
@@ -37,14 +37,10 @@ def _paragraphs(task: Task, verbose: bool) -> Iterator[Paragraph]:
     failed = [case for case in task["cases"] if case["verdict"] in FAILURES]
     if not errors and task["verdict"] not in ("passed", "not_started"):
         yield indented(task["summary"], by=0)
-    if verbose:
-        yield indented(task["compiler_output"])
-    elif task["verdict"] == "compile_error":
-        yield _excerpt(LIBRARY_NOTE.sub("", task["compiler_output"]), SHOWN_COMPILER_LINES)
-        errors = [
-            error for error in errors if error["cure"] or error["message"] not in task["compiler_output"]
-        ]
     yield from _findings(errors, None if verbose else SHOWN_ERRORS, failed)
+    if task["compiler_output"] and (verbose or task["verdict"] == "compile_error"):
+        said = task["compiler_output"] if verbose else LIBRARY_NOTE.sub("", task["compiler_output"])
+        yield [Text("The compiler said:"), *_excerpt(said, None if verbose else SHOWN_COMPILER_LINES)]
     if task["verdict"] != "not_started":
         yield _every_case(task) if verbose else _failed_cases(task, failed)
     for case in [case for case in (task["cases"] if verbose else failed) if case["output"]][

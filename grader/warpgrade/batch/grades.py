@@ -23,8 +23,9 @@ class Outcome:
 
 
 def outcome_of(result: Result, page: str, problems: list[str], rivals: bool) -> Outcome:
-    tasks, failures = result["report"]["tasks"], result["failures"]
+    tasks = result["report"]["tasks"]
     scores = {task["name"]: None if task["open_points"] else task["score"] for task in tasks}
+    failures = {name: reason for name, reason in result["failures"].items() if name in scores}
     raw = None if None in scores.values() else result["report"]["score"]
 
     by_reason: dict[str, list[str]] = {}

@@ -15,6 +15,7 @@ from warpgrade.report import Report
 @dataclass
 class Job:
     submission: str
+    digest: str
     keys: dict[str, str]  # The tasks to grade, each with the digest of all that its grade comes from.
     problems: list[str]
 
@@ -27,9 +28,8 @@ def plan(store: Store, submission: str, unpacked: Unpacked, task_keys: Mapping[s
         task: hashlib.sha256(f"{key} {unpacked.digest} {unpacked.problems}".encode()).hexdigest()
         for task, key in task_keys.items()
     }
-    return Job(
-        submission, {task: key for task, key in keys.items() if graded.get(task) != key}, unpacked.problems
-    )
+    stale = {task: key for task, key in keys.items() if graded.get(task) != key}
+    return Job(submission, unpacked.digest, stale, unpacked.problems)
 
 
 @dataclass
@@ -54,19 +54,24 @@ class Worker:
         return merged(report, report, (), job.keys)
 
     def save(self, job: Job, report: Report) -> None:
-        earlier = self.store.result(job.submission) or Result(report=report, keys={}, failures={})
+        earlier = self.store.result(job.submission) or Result(report=report, digest="", keys={}, failures={})
         before = {task["name"]: task for task in earlier["report"]["tasks"]}
-        keys, failures, kept = dict(earlier["keys"]), {}, []
-        for task in report["tasks"]:
-            name = task["name"]
-            if not task["open_points"] and task["verdict"] != "not_graded":
-                keys[name] = job.keys[name]
-                continue
-            keys.pop(name, None)
+        keys = earlier["keys"] | job.keys
+        failures = {name: why for name, why in earlier["failures"].items() if name not in job.keys}
+        unfinished = [t for t in report["tasks"] if t["open_points"] or t["verdict"] == "not_graded"]
+        files = self.grader.candidates(self.store.folder_of(job.submission)) if unfinished else {}
+        kept = []
+        for task in unfinished:
+            name, old = task["name"], before.get(task["name"])
             failures[name] = task["summary"] if task["verdict"] == "not_graded" else task["runtime_note"]
-            # An earlier zero is not kept: it would stand for work that nobody has graded.
-            old = before.get(name)
-            if old and old["score"] > 0 and old["open_points"] < task["open_points"]:
+            # Trying again helps only where the fault was ours.
+            if len(files[name]) < 2 and not any(problem in failures[name] for problem in job.problems):
+                del keys[name]
+            # An earlier zero must not come to stand for new work that nobody has graded.
+            new_work = job.digest != earlier["digest"] and bool(files[name] or job.problems)
+            if old and old["open_points"] < task["open_points"] and (old["score"] > 0 or not new_work):
                 kept.append(name)
         report = merged(report, earlier["report"], kept, self.grader.assignment.tasks)
-        self.store.save_result(job.submission, Result(report=report, keys=keys, failures=failures))
+        self.store.save_result(
+            job.submission, Result(report=report, digest=job.digest, keys=keys, failures=failures)
+        )

@@ -28,7 +28,8 @@ class State(TypedDict, total=False):
 
 class Result(TypedDict):
     report: Report
-    keys: dict[str, str]  # For each fully graded task, the digest of all that its grade came from.
+    digest: str  # Of the submission, at the latest attempt.
+    keys: dict[str, str]  # For each task that is settled, the digest of all that its grade came from.
     failures: dict[str, str]  # Why the latest attempt left a task open. The report may hold an earlier score.
 
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <span>
 
 #include "common/cores.hpp"
@@ -116,6 +117,10 @@ int run(const RunOptions& options) {
   std::uint64_t instructions = 0;
   int status = build.cpu_program.empty() ? found_a_fault : execute(options, build, findings, instructions);
   toolchain.locate(build, findings);
+  std::set<std::tuple<FindingKind, Severity, SourceLocation>> seen;
+  std::erase_if(findings, [&](const Finding& finding) {
+    return !seen.emplace(finding.kind, finding.severity, finding.where).second && finding.where.line != 0;
+  });
   if (status == 0 && std::ranges::count(findings, Severity::error, &Finding::severity) > 0)
     status = found_a_fault;
   if (std::ranges::count(findings, FindingKind::unsupported, &Finding::kind) > 0) status = our_fault;

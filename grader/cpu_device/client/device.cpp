@@ -59,7 +59,14 @@ Device::Device(const DeviceOptions& options) : state_(std::make_unique<State>())
   if (!control::send(state_->control.get(), options)) state_->fail();
 }
 
-Device::~Device() = default;
+// An idle device ends by itself once its channel closes, and its use of the machine is then accounted to us.
+Device::~Device() {
+  state_->control.reset();
+  try {
+    state_->process->wait_for(std::chrono::milliseconds(200));
+  } catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): its work is done, however it ended.
+  }
+}
 
 FileDescriptor Device::take_program_channel() { return std::move(state_->program); }
 

@@ -62,7 +62,10 @@ def part_of(source: Path, students: list[str]) -> Path:
 
 def forget_results(cache: Path) -> None:
     """Builds are kept, to save time, but every run executes and judges everything itself."""
-    shutil.rmtree(cache / "results")
+    results = list(cache.glob("*/result-*"))
+    assert results, "the cache's layout has changed"
+    for result in results:
+        result.unlink()
 
 
 def run(source: Path, out: Path, *options: str, kill_after: int | None = None) -> None:

@@ -12,7 +12,7 @@ endfunction()
 # The stand-in for the CUDA runtime, linked with student code.
 warpgrade_device_part(warpgrade_cudart STATIC runtime)
 target_compile_options(warpgrade_cudart PRIVATE -ffunction-sections)
-target_link_libraries(warpgrade_cudart PRIVATE warpgrade_cuda_headers)
+target_link_libraries(warpgrade_cudart PRIVATE warpgrade_cuda_headers nlohmann_json::nlohmann_json)
 
 # The judge's end.
 warpgrade_device_part(warpgrade_device_client STATIC client)

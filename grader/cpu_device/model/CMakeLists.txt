@@ -14,6 +14,6 @@ add_library(warpgrade_model STATIC advice.cpp estimate.cpp flaws.cpp gpu.cpp ins
 set_target_properties(warpgrade_model PROPERTIES UNITY_BUILD ON)
 target_compile_options(warpgrade_model PRIVATE -O0)
 target_include_directories(warpgrade_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(warpgrade_model PUBLIC warpgrade_common PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(warpgrade_model PUBLIC warpgrade_common)
 
 warpgrade_unit_test(model warpgrade_model)

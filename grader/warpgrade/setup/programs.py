@@ -97,7 +97,7 @@ def _build(folder: Path, nvcc: Path, *, tests: bool) -> None:
     cmake = system_packages.provide(tests=tests)
     _forget_if_moved(folder)
     first_time = not (folder / "CMakeCache.txt").exists()
-    announce("Building the grader. This happens once." if first_time else "Updating the grader's build.")
+    announce("Building the grader. This takes a minute or two, once." if first_time else "Updating the grader's build.")
 
     options = [f"-DWARPGRADE_NVCC={nvcc}"]
     options.append(f"-DCMAKE_PREFIX_PATH={';'.join(map(str, system_packages.library_prefixes()))}")
@@ -111,5 +111,5 @@ def _build(folder: Path, nvcc: Path, *, tests: bool) -> None:
 
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or min(usable_cores(), memory // BYTES_PER_BUILD_JOB)
-    run_step([cmake, "--build", folder, "--parallel", str(jobs or 1)], {"MAKEFLAGS": ""})
+    run_step([cmake, "--build", folder, "--parallel", str(jobs or 1)], {"MAKEFLAGS": "--no-print-directory"})
     write_atomically(folder / "built-from.txt", fingerprint)

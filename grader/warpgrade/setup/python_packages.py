@@ -37,7 +37,7 @@ def install(requirements: Iterable[str]) -> None:
     with locked(layout.workspace() / ".deps" / "python.lock"):
         if not (local_python().exists() and (environment() / "bin" / "pip").exists()):
             _create_environment()
-        announce(f"Installing into {environment()}: {' '.join(wanted)}")
+        announce(f"Installing into {layout.shown(environment())}: {' '.join(wanted)}")
         pip = [str(local_python()), "-m", "pip", "install"]
         try:
             run_step([*pip, "--quiet", "--disable-pip-version-check", "--retries=1", *wanted])

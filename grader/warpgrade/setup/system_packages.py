@@ -1,5 +1,6 @@
 """What the C++ build needs: CMake and libraries, from the distribution (as root) or from conda-forge."""
 
+import functools
 import os
 import re
 import shutil
@@ -37,9 +38,14 @@ def prefix(name: str) -> Path:
     return layout.workspace() / ".deps" / re.split(r"[<=]", name)[0]
 
 
+@functools.cache
+def _provide_rattler() -> None:
+    python_packages.install(["py-rattler>=0.30,<0.31"])
+
+
 def install_from_conda(package: str) -> None:
-    python_packages.install(["py-rattler>=0.16,<0.31"])
-    announce(f"Installing into {prefix(package)}: {package}")
+    _provide_rattler()
+    announce(f"Installing into {layout.shown(prefix(package))}: {package}")
     script = Path(__file__).with_name("conda_install.py")
     run_step([python_packages.local_python(), script, prefix(package), package])
 

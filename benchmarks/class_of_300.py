@@ -21,8 +21,6 @@ sys.path.insert(0, str(layout.SOURCE / "tests" / "batch"))
 
 from slurm_cluster import running_cluster
 
-ON_SLURM = 12
-
 
 def edited(task: str, old: str, new: str) -> dict[str, str]:
     assert old in solution(task), f"{task} no longer has: {old}"
@@ -54,7 +52,7 @@ def generate(folder: Path, size: int) -> dict[str, str]:
 
 
 def part_of(source: Path, students: list[str]) -> Path:
-    part = source.with_name(f"first{len(students)}")
+    part = source.with_name("part")
     for student in students:
         shutil.copytree(source / student, part / student)
     return part
@@ -103,13 +101,16 @@ def main(size: int, scratch: Path) -> None:
     assert (scratch / "whole/grades.csv").read_bytes() == (scratch / "resumed/grades.csv").read_bytes()
     print("Killed and resumed, grades.csv is the same. Now nothing changed, and a tenth of the class:")
     run(source, scratch / "whole")
-    run(part_of(source, students[: size // 10]), scratch / "tenth")
+    forget_results(cache)
+    tenth = students[: size // 10]
+    part = part_of(source, tenth)
+    run(part, scratch / "tenth")
 
     forget_results(cache)
     with running_cluster() as environment:
         os.environ.update(environment)
-        run(part_of(source, students[:ON_SLURM]), scratch / "slurm", "--slurm")
-    assert grades(scratch / "slurm") == {student: whole[student] for student in students[:ON_SLURM]}
+        run(part, scratch / "slurm", "--slurm")
+    assert grades(scratch / "slurm") == {student: whole[student] for student in tenth}
     print("On Slurm, the grades are the same.")
 
 

@@ -101,6 +101,22 @@ inline F least_real(F a, F b) { return a == b ? as<F>(as<U>(a) | as<U>(b)) : ((a
 inline F greatest_real(F a, F b) { return a == b ? as<F>(as<U>(a) & as<U>(b)) : ((a > b) | (b != b)) ? a : b; }
 // NOLINTEND(misc-redundant-expression)
 
+// A NaN becomes zero, and a value out of range the nearest that fits.
+inline S truncated(F a) {
+  const S whole = converted<S>((a > -0x1p31F) & (a < 0x1p31F) ? a : F{});
+  return a >= 0x1p31F ? 0x7FFF'FFFF : a <= -0x1p31F ? ~0x7FFF'FFFF : whole;
+}
+inline U truncated_unsigned(F a) {
+  const U whole = converted<U>((a > 0) & (a < 0x1p32F) ? a : F{});
+  return a >= 0x1p32F ? ~U{} : whole;
+}
+// Moved into a float's places, a half is right but for a factor, which also makes a subnormal one normal.
+inline F from_half(U a) {
+  const U fields = (a & 0x7FFF) << 13;
+  const U size = fields >= 0x7C00 << 13 ? fields | 0x7F80'0000 : as<U>(as<F>(fields) * 0x1p112F);
+  return as<F>(size | (a & 0x8000) << 16);
+}
+
 inline Wide operator+(Wide a, Wide b) { return {a.low + b.low, a.high + b.high - as<U>(a.low + b.low < a.low)}; }
 inline Wide operator-(Wide a, Wide b) { return {a.low - b.low, a.high - b.high + as<U>(a.low < b.low)}; }
 inline Wide operator&(Wide a, Wide b) { return {a.low & b.low, a.high & b.high}; }
@@ -242,6 +258,9 @@ constexpr Entry arithmetic_entries[] = {
     entry<greatest_real>("max.f32"),
     entry<converted<F, S>>("cvt.rn.f32.s32"),
     entry<converted<F, U>>("cvt.rn.f32.u32"),
+    entry<truncated>("cvt.rzi.s32.f32"),
+    entry<truncated_unsigned>("cvt.rzi.u32.f32"),
+    entry<from_half>("cvt.f32.f16"),
     entry<equal<F>>("setp.eq.f32"),
     entry<unequal<F>>("setp.neu.f32"),
     entry<less<F>>("setp.lt.f32"),

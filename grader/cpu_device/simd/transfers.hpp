@@ -56,6 +56,29 @@ namespace {
   }
 }
 
+template <Space space>
+[[gnu::always_inline]] inline Region* region_at(Block& block, u32 low, u32 high) {
+  if (space == Space::local) return &block.local;
+  if (space == Space::global) return block.memory.find(u64{high} << 32);
+  const u32 variable = low >> address_map::shared_shift;
+  return variable < block.shared_count ? &block.shared[variable] : nullptr;
+}
+
+[[gnu::always_inline]] inline void note_shared_reads(Region& region, const U* offsets, u32 bytes) {
+  U& begin = vectors_of(static_cast<SharedRegion&>(region).reads_begin)[0];
+  U& end = vectors_of(static_cast<SharedRegion&>(region).reads_end)[0];
+  U lowest = offsets[0];
+  U highest = offsets[0];
+#pragma GCC unroll 8
+  for (u32 part = 1; part < parts; ++part) {
+    lowest = lowest < offsets[part] ? lowest : offsets[part];
+    highest = highest > offsets[part] ? highest : offsets[part];
+  }
+  highest += bytes;
+  begin = begin < lowest ? begin : lowest;
+  end = end > highest ? end : highest;
+}
+
 // The region that all active lanes address, in bounds and aligned, or null. Idle lanes get an active one's
 // offset.
 template <Space space>
@@ -67,12 +90,7 @@ template <Space space>
   const u32 first = __builtin_ctz(active);
   const u32 low = address[0][first] + op.offset;
   const u32 high = space == Space::global ? address[1][first] : 0;
-  Region* region = &block.local;
-  if constexpr (space == Space::global) region = block.memory.find(u64{high} << 32);
-  if constexpr (space == Space::shared) {
-    const u32 variable = low >> address_map::shared_shift;
-    region = variable < block.shared_count ? &block.shared[variable] : nullptr;
-  }
+  Region* region = region_at<space>(block, low, high);
   if (region == nullptr || region->data == nullptr || region->size < bytes || block.counts_traffic)
     return nullptr;
 
@@ -119,7 +137,7 @@ template <Space space>
 }
 
 template <Space space, bool one_word>
-void load_handler(Warp& warp, const Op& op) {
+[[gnu::noinline]] void load_handler(Warp& warp, const Op& op) {
   const u32 bytes = one_word ? 4 : op.bytes;
   U offsets[parts];  // NOLINT(modernize-avoid-c-arrays)
   Region* region = locate<space>(warp, op, bytes, offsets);
@@ -128,14 +146,7 @@ void load_handler(Warp& warp, const Op& op) {
   if (space != Space::local && region->watch.load(std::memory_order_relaxed) != Watch::writes) {
     if (!show_to_checks(warp, op, *region, Touch::read, offsets)) return run_load(warp, op);
   } else if (space == Space::shared && checks) {
-    U begin = vectors_of(static_cast<SharedRegion*>(region)->reads_begin)[0];
-    U end = vectors_of(static_cast<SharedRegion*>(region)->reads_end)[0];
-    for (const U offset : offsets) {
-      begin = begin < offset ? begin : offset;
-      end = end > offset + bytes ? end : offset + bytes;
-    }
-    vectors_of(static_cast<SharedRegion*>(region)->reads_begin)[0] = begin;
-    vectors_of(static_cast<SharedRegion*>(region)->reads_end)[0] = end;
+    note_shared_reads(*region, offsets, bytes);
   }
 
   const u32 word_bytes = bytes < 4 ? bytes : 4;
@@ -159,6 +170,50 @@ void load_handler(Warp& warp, const Op& op) {
     Row& result = rows[op.rows[1 + word]];
     for (u32 part = 0; part < parts; ++part) put(result, part, active, words[word][part]);
   }
+}
+
+// The commonest instruction of all: a whole warp loads words that lie side by side or coincide. Each vector
+// is one load from its first lane's address, whose bounds are a matter for scalars.
+template <Space space>
+void load_neighbours(Warp& warp, const Op& op) {
+  constexpr auto otherwise = load_handler<space, true>;
+  Block& block = *warp.block;
+  const Row* address = warp.rows + op.rows[0];
+  Region* region = region_at<space>(block, address[0][0] + op.offset, address[1][0]);
+  if (warp.active != all_lanes || region == nullptr || block.counts_traffic ||
+      region->watch.load(std::memory_order_relaxed) != Watch::writes || region->data == nullptr) {
+    return otherwise(warp, op);
+  }
+  const u32 shift = op.offset - region->base;
+  const u32 words_in_region = region->size / 4;
+  U words[parts];  // NOLINT(modernize-avoid-c-arrays)
+  U highest{};
+#pragma GCC unroll 8
+  for (u32 part = 0; part < parts; ++part) {
+    // Rotating turns a misaligned offset into a huge index.
+    const u32 leader = address[0][part * width];
+    const u32 first = std::rotr(leader + shift, 2);
+    const U distances = vectors_of(address[0])[part] - leader;
+    U indices = distances >> 2 | distances << 30;
+    if (space == Space::global) indices |= (vectors_of(address[1])[part] ^ address[1][0]) != 0 ? ~U{} : U{};
+    if (first >= words_in_region) return otherwise(warp, op);
+    const u32 room = words_in_region - first;
+    if (lanes_at_least(indices, splat(room < width ? room : width)) != 0) return otherwise(warp, op);
+    words[part] = permute(load_unaligned(region->data + 4 * u64{first}), indices);
+    highest = highest > words[part] ? highest : words[part];
+  }
+  if (block.checks) {
+    if (lanes_at_least(highest, ~U{}) != 0) return otherwise(warp, op);
+    if constexpr (space == Space::shared) {
+      U offsets[parts];  // NOLINT(modernize-avoid-c-arrays)
+#pragma GCC unroll 8
+      for (u32 part = 0; part < parts; ++part) offsets[part] = vectors_of(address[0])[part] + shift;
+      note_shared_reads(*region, offsets, 4);
+    }
+  }
+  U* result = vectors_of(warp.rows[op.rows[1]]);
+#pragma GCC unroll 8
+  for (u32 part = 0; part < parts; ++part) result[part] = words[part];
 }
 
 template <Space space, bool one_word>
@@ -189,8 +244,8 @@ void store_handler(Warp& warp, const Op& op) {
 
 template <Space space>
 constexpr Transfers transfers_in() {
-  return {load_handler<space, true>, store_handler<space, true>, load_handler<space, false>,
-          store_handler<space, false>};
+  return {space == Space::local ? load_handler<space, true> : load_neighbours<space>,
+          store_handler<space, true>, load_handler<space, false>, store_handler<space, false>};
 }
 
 }  // namespace

@@ -12,6 +12,13 @@ beside() {
   if [ "$SIDE_BY_SIDE" = 1 ]; then stage "$1" & else stage "$1"; fi
 }
 
+# Without optimisation, which is nvcc's default, a function that forgets its `return` does no harm.
+forgiving_flags() {
+  grep -q 'missing return statement' host.log || return 0
+  echo -O0
+  if gcc -fno-unreachable-traps -E - < /dev/null > /dev/null 2>&1; then echo -fno-unreachable-traps; fi
+}
+
 beside host
 host_job=$!
 stage device

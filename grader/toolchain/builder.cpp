@@ -93,10 +93,9 @@ class Builder {
     const bool is_refused = std::ranges::any_of(
         build.findings, [](const Finding& finding) { return finding.kind != FindingKind::unsupported; });
     const auto keep = [&](const char* name, const char* stage) -> fs::path {
-      std::string bytes = !is_refused && compilation.passed(stage)
-                              ? compilation.file(name, sandbox::Limits{}.file_bytes)
-                              : "";
-      return !bytes.empty() && kept.emplace(name, std::move(bytes)).second ? name : "";
+      if (is_refused || !compilation.passed(stage)) return {};
+      kept[name] = compilation.file(name, sandbox::Limits{}.file_bytes);
+      return kept[name].empty() ? "" : name;
     };
     build.cpu_program = keep("cpu_program", "cpu_link");
     build.gpu_program = keep("gpu_program", "gpu_link");
@@ -141,6 +140,7 @@ class Builder {
     const std::string prefix = (submission_folder / root_ / "").lexically_normal();
     std::string log = replaced(diagnosis.log, compilation.folder() + "/toolkit", toolkit_.programs.string());
     log = replaced(replaced(log, compilation.folder() + '/', ""), prefix, "");
+    log = replaced(log, fmt::format("\"{}\"", unit_file), fmt::format("\"{}\"", from_root(files_.main)));
     sandbox::CappedText capped(sandbox::Limits{}.kept_output_bytes);
     capped.append(log);
     Build build{.findings = diagnosis.findings,

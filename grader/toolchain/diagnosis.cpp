@@ -20,15 +20,17 @@ Finding compile_finding(SourceLocation where, std::string message, std::string c
           .cure = std::move(cure)};
 }
 
-// One finding a line. Errors in the grader's call are only echoes, unless there are no others.
+// One finding for each line and message. Errors in the grader's call are only echoes, unless there are no
+// others.
 std::vector<Finding> error_findings(const Source& source, const SubmissionFiles& files,
                                     const Compilation& compilation,
                                     const std::vector<CompilerError>& errors) {
   constexpr std::size_t most_findings = 10;
   std::vector<Finding> findings;
   for (const CompilerError& error : errors) {
-    const bool seen =
-        std::ranges::any_of(findings, [&](const Finding& other) { return other.where == error.where; });
+    const bool seen = std::ranges::any_of(findings, [&](const Finding& other) {
+      return other.where == error.where || other.message == error.text;
+    });
     if (error.in_postlude || seen || findings.size() == most_findings) continue;
     findings.push_back(missing_from_stand_ins(error, compilation)
                            .value_or(compile_finding(error.where, error.text, cure_for(error, files))));

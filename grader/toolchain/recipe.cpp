@@ -24,13 +24,14 @@ std::map<std::string, std::string> compile_stages(const Toolkit& toolkit) {
   std::map<std::string, std::string> stages;
   for (const std::string& step : toolkit.steps) {
     const bool preprocesses = contains(step, " -E ");
-    const char* stage = "embed";
+    std::string stage = "embed";
     if (preprocesses) stage = contains(step, "-D__CUDA_ARCH__=") ? "device" : "host";
     if (step.starts_with("cudafe++")) stage = "host";
     if (contains(step.substr(0, step.find(" -")), "cicc")) stage = "device";
     if (!preprocesses && contains(step, " -c ")) stage = "object";
     // Both sides read a module name that we write, in place of one waiting for the other to make it up.
-    stages[stage] += replaced(step, " --gen_module_id_file", "") + '\n';
+    stages[stage] += replaced(step, " --gen_module_id_file", "");
+    stages[stage] += stage == "object" ? " $(forgiving_flags)\n" : "\n";
   }
   return stages;
 }

@@ -125,8 +125,9 @@ Toolkit describe_toolkit(const fs::path& nvcc, int architecture, std::optional<i
                          const Cache& cache) {
   const fs::path program = sandbox::find_program(nvcc);
   if (program.empty()) throw GraderError("cannot find the CUDA compiler " + nvcc.string());
-  // nvcc looks for its parts beside the name that it is called by, so a link to it must be followed.
-  const std::string questions = questions_for(fs::canonical(program), architecture, gpu_architecture);
+  // nvcc looks for its parts beside the name that it is called by. A compiler cache goes by that name too.
+  const fs::path called = fs::canonical(program).filename() == "nvcc" ? fs::canonical(program) : program;
+  const std::string questions = questions_for(called, architecture, gpu_architecture);
   std::string setting = questions;
   for (const auto& [name, value] : trusted_command({}).environment) setting += name + value;
   const std::string key = "nvcc-" + sha256(setting);

@@ -35,6 +35,12 @@ TEST_F(Building, ToleratesStudentsHabits) {
   EXPECT_EQ(run(result).outcome.code, 42);
 }
 
+TEST_F(Building, AForgottenReturnDoesNoHarm) {
+  const Build result = build("int report(int n) { printf(\"%d\", n); }\nint solveTask(int n) { report(n); }");
+  EXPECT_EQ(run(result).outcome.code, 42);
+  EXPECT_TRUE(says(result.diagnostics, {"task.cu(1): warning", "missing return"}));
+}
+
 TEST_F(Building, StandInHeadersDoNotDisturbCub) {
   EXPECT_EQ(run(build("#include <cub/device/device_adjacent_difference.cuh>\n#include <nvtx3/nvtx3.hpp>\n"
                       "void solveTask(int) { nvtx3::scoped_range range{\"task\"}; }"))

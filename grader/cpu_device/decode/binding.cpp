@@ -35,7 +35,8 @@ Op make_op(const Instruction& instruction, u32 index) {
   const auto add = [&](u32 row) {
     if (filled < op.rows.size()) op.rows[filled++] = row;
   };
-  const bool transfer = instruction.form.name == "ld" || instruction.form.name == "st";
+  const bool transfer =
+      instruction.form.name == "ld" || instruction.form.name == "st" || instruction.form.name == "atom";
   if (transfer) add(instruction.arguments[0].row);
   for (const auto values :
        {std::span(instruction.results), std::span(instruction.arguments).subspan(transfer ? 1 : 0)}) {

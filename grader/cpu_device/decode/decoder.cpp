@@ -41,7 +41,7 @@ void note_memory_habits(Kernel& kernel, u32 segment, const Instruction& instruct
   if (!strong || !can_be_global(instruction)) return;
   kernel.order_matters = true;
   const bool only_counts = form.has("add") && !form.has("acquire acq_rel");
-  if (!kernel.waits_for_blocks && !instruction.results.empty() && !only_counts) {
+  if (!kernel.waits_for_blocks && instruction.is_result_used && !only_counts) {
     kernel.waits_for_blocks = is_in_loop(kernel, segment);
   }
 }
@@ -174,6 +174,7 @@ void KernelBuilder::build() {
       note_memory_habits(kernel_, index, kernel_.instructions[i]);
       kernel_.ops.push_back(make_op(kernel_.instructions[i], i));
     }
+    group_loads(kernel_, segment);
     if (segment.flow == Flow::branch)
       segment.condition = kernel_.ops.back().info->guard.value_or(Value{}).row;
   }

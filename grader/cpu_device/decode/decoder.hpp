@@ -54,6 +54,9 @@ std::vector<Instruction> lower_function(KernelBuilder& builder, const ptx::Funct
 void bind_instruction(Instruction& instruction);
 Op make_op(const Instruction& instruction, u32 index);
 
+// An unrolled loop loads through one register at many offsets. Such loads share one look at their addresses.
+void group_loads(Kernel& kernel, const Segment& segment);
+
 // Appends a function's reachable instructions to the kernel as segments, and gives its first segment.
 u32 append_segments(Kernel& kernel, std::vector<Instruction> instructions);
 std::vector<u32> successors_of(const Kernel& kernel, const Segment& segment);

@@ -21,6 +21,8 @@ struct Segment {
   Flow flow = Flow::next;
 };
 
+inline constexpr u32 load_group_slots = 16;
+
 enum class Special : u8 {
   thread_x,
   thread_y,

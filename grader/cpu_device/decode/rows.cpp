@@ -13,6 +13,7 @@ struct Lifetime {
   u32 end = 0;
   bool wide = false;
   bool undefined = false;
+  bool read = false;
   u32 row = 0;
   std::vector<u32> written_in;  // Segments that surely write it, ascending.
   std::vector<u32> needed_by;   // Segments that it is live on entry to, still to be followed back.
@@ -42,6 +43,7 @@ std::vector<Lifetime> find_mentions(Kernel& kernel, u32 first_segment, u32 end_s
         Lifetime& lifetime = lifetimes[value.id];
         lifetime.include(i);
         lifetime.wide = value.wide;
+        lifetime.read |= !is_result;
         if (!lifetime.written_in.empty() && lifetime.written_in.back() == index) return;
         if (!is_result) lifetime.needed_by.push_back(index);
         if (is_result && !instruction.guard) lifetime.written_in.push_back(index);
@@ -104,8 +106,10 @@ void allocate_rows(Kernel& kernel, u32 first_segment, u32 end_segment) {
   extend_lifetimes(kernel, first_segment, end_segment, lifetimes);
   assign_rows(kernel, lifetimes);
   for (u32 i = kernel.segments[first_segment].first; i < kernel.instructions.size(); ++i) {
-    for_each_register(kernel.instructions[i],
-                      [&](Value& value, bool) { value.row = lifetimes[value.id].row; });
+    for_each_register(kernel.instructions[i], [&](Value& value, bool is_result) {
+      value.row = lifetimes[value.id].row;
+      kernel.instructions[i].is_result_used |= is_result && lifetimes[value.id].read;
+    });
   }
 }
 

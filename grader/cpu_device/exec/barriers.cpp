@@ -21,7 +21,7 @@ void Block::arrive(Warp& warp, Path path) {
   Barrier& barrier = barriers_[number];
   const bool counted = instruction.arguments.size() == (reduces ? 3 : 2);
   barrier.expected = counted ? warp.read(instruction.arguments[1], first_lane) : 0;
-  barrier.arrived += std::popcount(path.lanes);
+  barrier.arrived += count_lanes(path.lanes);
   barrier.lanes[warp.first_thread / warp_size] |= path.lanes;
   if (reduces) {
     for (const u32 lane : Lanes(path.lanes))
@@ -48,7 +48,7 @@ void Block::arrive(Warp& warp, Path path) {
 
 void Block::leave(Warp& warp, Mask lanes) {
   warp.live &= ~lanes;
-  live_threads_ -= std::popcount(lanes);
+  live_threads_ -= count_lanes(lanes);
   for (Barrier& barrier : barriers_) {
     if (!barrier.waiters.empty() && is_complete(barrier)) release(barrier);
   }
@@ -68,7 +68,7 @@ void Block::release(Barrier& barrier) {
   if (checks && (barrier.expected == 0 || barrier.arrived == worker.launch.threads()) &&
       barrier.waiters.size() >= 1) {
     u32 waiting = 0;
-    for (const Barrier::Waiter& waiter : barrier.waiters) waiting += std::popcount(waiter.path.lanes);
+    for (const Barrier::Waiter& waiter : barrier.waiters) waiting += count_lanes(waiter.path.lanes);
     if (waiting == live_threads_) end_epoch(*this);
     if (waiting == live_threads_ && follows_order) worker.ordering.join_block(clock);
     if (live_threads_ < worker.launch.threads()) {

@@ -22,6 +22,15 @@ struct SharedRegion : Region {
   std::vector<History> histories;
 };
 
+// What the first of a group of loads found out for the rest. A group lies within one segment.
+struct LoadGroup {
+  enum Shape : u8 { unknown, scattered, neighbours };
+  Row offsets;  // From `data`; for neighbours, in words from each vector's window.
+  std::array<const std::byte*, 8> windows{};
+  const std::byte* data = nullptr;
+  Shape shape = unknown;
+};
+
 struct Barrier {
   struct Waiter {
     Warp* warp;
@@ -64,6 +73,7 @@ class Block {
   u32 epoch = 0;  // Advances at each barrier of the whole block.
   u64 slept = 0;
   BlockClock clock;
+  std::array<LoadGroup, load_group_slots> load_groups;
 
  private:
   void lay_out_memory();

@@ -18,9 +18,10 @@ void require_form(bool condition);
 void run_unsupported(Warp& warp, const Op& op);
 void run_read_clock(Warp& warp, const Op& op);
 void run_guarded(Warp& warp, const Op& op);
-// The general forms of ld and st, for any address.
+// The general forms of ld, st and atom, for any address.
 void run_load(Warp& warp, const Op& op);
 void run_store(Warp& warp, const Op& op);
+void run_atomic(Warp& warp, const Op& op);
 
 // The handler for a call of malloc or free; null for any other name.
 Handler heap_function(std::string_view name);

@@ -9,24 +9,6 @@ constexpr Modifiers memory_modifiers =
     "global shared local const param weak volatile relaxed acquire release acq_rel cta gpu sys "
     "L2::cache_hint";
 
-void run_atomic(Warp& warp, const Op& op) {
-  const Instruction& instruction = *op.info;
-  const Value operand = instruction.arguments[1];
-  const Value second_operand = instruction.arguments.back();
-  const bool adds_integers = instruction.form.has("add") && !instruction.form.type().is_float();
-  std::array<u64, warp_size> found;
-  found.fill(~u64{0});
-  update_memory(warp, op, request_of(warp, op), Touch::atomic, [&](const Access& access, u32 lane, u64 old) {
-    found[lane] = old;
-    if (adds_integers) return old + warp.read(operand, lane);
-    return atomic_result(instruction.form, access.region.space, old, warp.read(operand, lane),
-                         warp.read(second_operand, lane));
-  });
-  if (instruction.results.empty()) return;
-  warp.polled = true;
-  for (const u32 lane : Lanes(warp.active)) warp.write(instruction.results[0], lane, found[lane]);
-}
-
 void bind_transfer(Instruction& instruction, bool loads) {
   const Form& form = instruction.form;
   const std::size_t elements = form.has("v4") ? 4 : form.has("v2") ? 2 : 1;
@@ -78,6 +60,24 @@ void run_store(Warp& warp, const Op& op) {
     }
   }
   store(warp, op, request_of(warp, op), data);
+}
+
+void run_atomic(Warp& warp, const Op& op) {
+  const Instruction& instruction = *op.info;
+  const Value operand = instruction.arguments[1];
+  const Value second_operand = instruction.arguments.back();
+  const bool adds_integers = instruction.form.has("add") && !instruction.form.type().is_float();
+  std::array<u64, warp_size> found;
+  found.fill(~u64{0});
+  update_memory(warp, op, request_of(warp, op), Touch::atomic, [&](const Access& access, u32 lane, u64 old) {
+    found[lane] = old;
+    if (adds_integers) return old + warp.read(operand, lane);
+    return atomic_result(instruction.form, access.region.space, old, warp.read(operand, lane),
+                         warp.read(second_operand, lane));
+  });
+  if (instruction.results.empty()) return;
+  warp.polled |= instruction.is_result_used;
+  for (const u32 lane : Lanes(warp.active)) warp.write(instruction.results[0], lane, found[lane]);
 }
 
 bool bind_memory_instruction(Instruction& instruction) {

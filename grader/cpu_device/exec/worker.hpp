@@ -34,7 +34,7 @@ class Worker {
   bool count(Path path, const Segment& segment) {
     Tally::SegmentCounts& counts = tally.segments[path.segment];
     ++counts.warps;
-    counts.threads += path.lanes == all_lanes ? warp_size : std::popcount(path.lanes);
+    counts.threads += count_lanes(path.lanes);
     return (slice_ -= segment.count) >= 0;
   }
   void check_budget(Warp& warp, const Op& op);

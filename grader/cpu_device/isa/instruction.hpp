@@ -24,6 +24,9 @@ inline constexpr u32 warp_size = 32;
 using Mask = u32;  // One bit per lane.
 inline constexpr Mask all_lanes = ~Mask{0};
 
+// Portable code has no instruction for it, and most warps are whole.
+inline u32 count_lanes(Mask lanes) { return lanes == all_lanes ? warp_size : std::popcount(lanes); }
+
 // A 32-bit register across a warp. A 64-bit one is two rows, low words first. A true predicate is all ones.
 struct alignas(64) Row : std::array<u32, warp_size> {};
 
@@ -87,6 +90,7 @@ struct Instruction {
   std::vector<Value> arguments;
   std::optional<Value> guard;
   bool guard_negated = false;
+  bool is_result_used = false;
   u32 location = 0;  // The submission's line, as an index into the kernel's locations.
   u32 site = 0;      // Equal for the copies that the compiler makes of one piece of source.
 
@@ -101,6 +105,7 @@ struct Instruction {
   std::array<s64, 2> offset{};  // From the first and second address.
 
   Handler run = nullptr;
+  std::array<s32, 2> group_offsets{};  // The lowest and highest in the group of loads that it leads.
   ScalarFunction scalar = nullptr;
   std::shared_ptr<const TensorPlan> tensor;
   std::shared_ptr<const CallSite> call;
@@ -110,11 +115,12 @@ struct Instruction {
 // What the inner loop needs of an instruction.
 struct Op {
   Handler run = nullptr;
-  // Results, then arguments. For plain loads and stores: the address, then each 32-bit word of data.
+  // Results, then arguments. For ld, st and atom: the address, then each 32-bit word of data.
   std::array<u16, 6> rows{};
   s32 offset = 0;
   u32 bytes = 0;
   u32 index = 0;
+  u32 group = 0;  // The slot of its group of loads.
   const Instruction* info = nullptr;
 };
 

@@ -20,6 +20,16 @@ template <class T>
   }
 }
 
+constexpr u32 lowest_nan = 0x7F80'0001;
+
+// The GPU has one NaN.
+[[gnu::noinline]] inline void make_nans_canonical(Row& row, Mask active) {
+  for (u32 part = 0; part < parts; ++part) {
+    const U value = vectors_of(row)[part];
+    put(row, part, active, value << 1 >= lowest_nan << 1 ? splat(0x7FFF'FFFF) : value);
+  }
+}
+
 template <auto function, class Result, class... Arguments>
 struct Lanewise {
   template <std::size_t... index>
@@ -27,18 +37,22 @@ struct Lanewise {
     Row* const result = warp.rows + op.rows[0];
     const Row* const arguments[] = {warp.rows + op.rows[1 + index]...};  // NOLINT(modernize-avoid-c-arrays)
     const Mask active = warp.active;
-    for (u32 part = 0; part < parts; ++part) {
+    U largest{};
+    for_each_part([&](u32 part) {
       const Result value = function(operand<Arguments>(arguments[index], part)...);
       if constexpr (std::is_same_v<Result, Wide>) {
         put(result[0], part, active, value.low);
         put(result[1], part, active, value.high);
       } else if constexpr (std::is_same_v<Result, F>) {
-        // The GPU has one NaN. NOLINTNEXTLINE(misc-redundant-expression)
-        put(*result, part, active, value == value ? as<U>(value) : splat(0x7FFF'FFFF));
+        put(*result, part, active, as<U>(value));
+        largest = larger(largest, as<U>(value) << 1);
       } else {
         put(*result, part, active, as<U>(value));
       }
-    }
+    });
+    // Done apart and rarely, so that a chain of sums does not wait for it.
+    if (std::is_same_v<Result, F> && lanes_at_least(largest, splat(lowest_nan << 1)) != 0)
+      make_nans_canonical(*result, active);
   }
 
   template <std::size_t... index>

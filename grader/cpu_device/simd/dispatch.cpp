@@ -56,6 +56,7 @@ Handler transfer_for(const Instruction& instruction) {
   const Transfers& transfers = in_global                            ? table.global
                                : instruction.space == Space::shared ? table.shared
                                                                     : table.local;
+  if (form.name == "atom") return transfers.add_atomically;
   if (instruction.bytes == 4) return loads ? transfers.load_word : transfers.store_word;
   return loads ? transfers.load : transfers.store;
 }
@@ -64,9 +65,19 @@ Handler transfer_for(const Instruction& instruction) {
 
 const Table& table = choose_table();
 
+const GroupedLoads* grouped_form_of(Handler load) {
+  for (const Transfers* transfers : {&table.global, &table.shared, &table.local}) {
+    if (load == transfers->load_word) return &transfers->grouped_words;
+    if (load == transfers->load) return &transfers->grouped;
+  }
+  return nullptr;
+}
+
 Handler handler_for(const Instruction& instruction) {
   const std::string_view name = instruction.form.name;
-  if (name == "ld" || name == "st") return transfer_for(instruction);
+  const bool adds_integers = name == "atom" && instruction.form.has("add") && instruction.bytes == 4 &&
+                             instruction.form.type().is_integer();
+  if (name == "ld" || name == "st" || adds_integers) return transfer_for(instruction);
   if (instruction.results.size() != 1) return nullptr;
   const bool moves = name == "mov" && instruction.arguments.size() == 1;
   const Entry* entry = entry_for(!moves                        ? instruction.opcode

@@ -4,10 +4,22 @@
 #include "cpu_device/simd/table.hpp"
 
 #include "cpu_device/simd/arithmetic.hpp"
-#include "cpu_device/simd/transfers.hpp"
+#include "cpu_device/simd/loads.hpp"
+#include "cpu_device/simd/stores.hpp"
 
 namespace warpgrade::cpu_device::simd {
 namespace {
+
+template <Space space>
+constexpr Transfers transfers_in() {
+  return {.load_word = load_word<space>,
+          .store_word = store_anywhere<space, true>,
+          .load = load_anywhere<space, false>,
+          .store = store_anywhere<space, false>,
+          .grouped_words = {lead_group<space, true>, follow_group<space, true>},
+          .grouped = {lead_group<space, false>, follow_group<space, false>},
+          .add_atomically = add_atomically<space>};
+}
 
 Mask true_lanes(const Row& predicate) {
   Mask lanes = 0;

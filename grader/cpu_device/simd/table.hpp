@@ -12,12 +12,20 @@ struct Entry {
   u32 wide_operands;  // A bit for each, the result first.
 };
 
+struct GroupedLoads {
+  Handler leader;
+  Handler follower;
+};
+
 // For ld and st of one 32-bit word, and of any other size.
 struct Transfers {
   Handler load_word;
   Handler store_word;
   Handler load;
   Handler store;
+  GroupedLoads grouped_words;
+  GroupedLoads grouped;
+  Handler add_atomically;
 };
 
 // The vector code, as compiled for one instruction set. Plain data, so that nothing of it runs before the

@@ -45,6 +45,9 @@ inline U* vectors_of(Row& row) { return reinterpret_cast<U*>(&row); }
 inline const U* vectors_of(const Row& row) { return reinterpret_cast<const U*>(&row); }
 inline U splat(u32 value) { return U{} + value; }
 
+inline U larger(U a, U b) { return a > b ? a : b; }
+inline U smaller(U a, U b) { return a < b ? a : b; }
+
 inline U load_unaligned(const void* from) {
   U vector;
   std::memcpy(&vector, from, sizeof vector);
@@ -116,6 +119,17 @@ inline Pairs even_lanes(Wide a) { return (as<Pairs>(a.low) & 0xFFFF'FFFF) | as<P
 inline Pairs odd_lanes(Wide a) { return as<Pairs>(a.low) >> 32 | (as<Pairs>(a.high) >> 32 << 32); }
 inline Wide from_lanes(Pairs even, Pairs odd) {
   return {as<U>((even & 0xFFFF'FFFF) | odd << 32), as<U>(even >> 32 | (odd >> 32 << 32))};
+}
+
+// Calls `step(part)` for each part, unrolled so that arrays of vectors stay in registers.
+template <class Step>
+[[gnu::always_inline]] inline void for_each_part(Step step) {
+  if constexpr (parts > 4) {
+    for (u32 part = 0; part < parts; ++part) step(part);
+  } else {
+#pragma GCC unroll 4
+    for (u32 part = 0; part < parts; ++part) step(part);
+  }
 }
 
 // Writes one part of a register, in the active lanes.

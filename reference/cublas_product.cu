@@ -2,8 +2,8 @@
 // with the same sizes and addresses each time.
 #include <cublas_v2.h>
 
-// Records the product as a graph. Choosing a kernel takes cuBLAS a fifth as long as running it, and should not
-// count against it.
+// Records the product as a graph. Choosing a kernel takes cuBLAS a fifth as long as running it, and should
+// not count against it.
 template <typename T>
 cudaGraphExec_t record_product(const T* A, const T* B, float* C, int M, int N, int K) {
   constexpr size_t workspace_bytes = 32 << 20;

@@ -123,7 +123,7 @@ def test_an_empty_grid_costs_the_small_cases_only(graded):
         ([("(a, matA", "(a, &matA"), ("(output, out", "(&output, out")], ["out_of_bounds", "crash"], ""),
         (
             [(FREES, "for (int i = 0; i < N * N; ++i) output[i] += 0 * rand() + (i >= N * N / 4);")],
-            ["crash"],
+            ["out_of_bounds"],
             "rand",
         ),
     ],

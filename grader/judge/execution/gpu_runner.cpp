@@ -32,12 +32,12 @@ GpuRunner::GpuRunner(const Session& session, const Task& task, const toolchain::
   if (needs_toolkit) command_.readable = {"/"};
 }
 
-StepResult GpuRunner::take_steps(const Inputs& inputs, double seconds, bool timed, CallResult& result) {
-  // A timed program must not see its inputs while it waits for its turn.
-  if (!timed) program_->load(task_, inputs, timed, session_.threads());
+StepResult GpuRunner::take_steps(const Inputs& inputs, double seconds, Purpose purpose, CallResult& result) {
+  const bool timed = purpose != Purpose::checking;
+  if (purpose != Purpose::guarded_timing) program_->load(task_, inputs, timed, session_.threads());
   const GpuLock lock(*session_.settings.gpu, session_.settings.deadline);
   const Clock::time_point locked = Clock::now();
-  if (timed) program_->load(task_, inputs, timed, session_.settings.threads);
+  if (purpose == Purpose::guarded_timing) program_->load(task_, inputs, timed, session_.settings.threads);
 
   const Clock::time_point loaded = Clock::now();
   StepResult last = program_->take(harness::Step::prepare, harness_patience);
@@ -75,7 +75,7 @@ Outputs GpuRunner::snapshot(const Scalars& scalars) {
   return outputs;
 }
 
-CallResult GpuRunner::call(const Inputs& inputs, double seconds, bool timed) {
+CallResult GpuRunner::call(const Inputs& inputs, double seconds, Purpose purpose) {
   const std::size_t arena_bytes = Arena::bytes_for(task_, inputs.scalars);
   const bool fresh = !std::exchange(reusable_, false) || !program_->holds(arena_bytes);
   if (fresh) {
@@ -83,12 +83,13 @@ CallResult GpuRunner::call(const Inputs& inputs, double seconds, bool timed) {
     blame_the_gpu_for(program_->take(harness::Step::start, harness_patience));
   }
   CallResult result;
-  const StepResult last = take_steps(inputs, seconds, timed, result);
-  if (!fresh && !last.succeeded() && last.step == harness::Step::prepare) return call(inputs, seconds, timed);
+  const StepResult last = take_steps(inputs, seconds, purpose, result);
+  if (!fresh && !last.succeeded() && last.step == harness::Step::prepare)
+    return call(inputs, seconds, purpose);
   blame_the_gpu_for(last);
   result.returned = reusable_ = last.succeeded();
   if (result.returned) {
-    result.outputs = timed ? snapshot(inputs.scalars) : program_->outputs();
+    result.outputs = purpose == Purpose::guarded_timing ? snapshot(inputs.scalars) : program_->outputs();
   } else {
     result.record.findings.push_back(last.finding());
   }

@@ -6,6 +6,13 @@
 
 namespace warpgrade::judge {
 
+enum class Purpose {
+  checking,
+  timing,
+  // For a time that counts, of a program that could start work on its inputs while it waits for its turn.
+  guarded_timing,
+};
+
 // Calls a program's function on the session's GPU, which it has to itself for the length of each call.
 // Calls share their process, until a fault costs it. A GPU that does not work is a GraderError.
 class GpuRunner {
@@ -14,12 +21,12 @@ class GpuRunner {
   GpuRunner(const Session& session, const Task& task, const toolchain::Build& build,
             bool needs_toolkit = false);
 
-  CallResult call(const Inputs& inputs, double seconds, bool timed);
+  CallResult call(const Inputs& inputs, double seconds, Purpose purpose);
   // The next call starts a new process.
   void restart() { reusable_ = false; }
 
  private:
-  StepResult take_steps(const Inputs& inputs, double seconds, bool timed, CallResult& result);
+  StepResult take_steps(const Inputs& inputs, double seconds, Purpose purpose, CallResult& result);
   Outputs snapshot(const Scalars& scalars);
 
   const Session& session_;

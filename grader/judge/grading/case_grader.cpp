@@ -51,7 +51,7 @@ void CaseGrader::check_on_cpu(const Case& graded, CaseResult& result) {
   const auto caller = [&](const Inputs& inputs) {
     const double budget = leniency() * static_cast<double>(task_.budget(inputs.scalars));
     CallResult call =
-        cpu_->call(inputs, {.instruction_budget = static_cast<std::uint64_t>(budget)}, leniency());
+        cpu_->call(inputs, {.instruction_budget = static_cast<std::uint64_t>(budget)}, host_leniency());
     for (const auto& launch : call.record.launches)
       most_shared_bytes_ = std::max(most_shared_bytes_, launch.shared_bytes);
     return call;
@@ -64,7 +64,7 @@ bool CaseGrader::run_on_gpu(const Case& graded, GpuRunner& gpu, bool with_large,
   small.judges_rules = false;
   const auto caller = [&](const Inputs& inputs) {
     const double seconds = 2 * session_.assignment.host_seconds + task_.multiply_adds(inputs.scalars) / 1e10;
-    CallResult call = gpu.call(inputs, seconds * leniency(), false);
+    CallResult call = gpu.call(inputs, seconds * host_leniency(), Purpose::checking);
     if (given_ != nullptr && call.returned) result.ms = call.sample.call;
     return call;
   };
@@ -81,7 +81,8 @@ bool CaseGrader::run_on_gpu(const Case& graded, GpuRunner& gpu, bool with_large,
     const int earlier_timeouts = timeouts_;
     CaseResult larger;
     make_calls(
-        large, [&](const Inputs& inputs) { return gpu.call(inputs, large_call_seconds, false); }, larger);
+        large, [&](const Inputs& inputs) { return gpu.call(inputs, large_call_seconds, Purpose::checking); },
+        larger);
     finished = std::exchange(timeouts_, earlier_timeouts) == earlier_timeouts;
     if (finished && has_error(larger.findings)) {
       seen = std::move(larger);

@@ -26,7 +26,10 @@ class CaseGrader {
 
   void make_calls(const Case& graded, const Caller& caller, CaseResult& result);
   std::uint64_t seed_of(const Case& graded, int call) const;
-  double leniency() const { return timeouts_ < 2 ? 1 : 0.1; }
+  // A program that hangs in every case must not take the whole of every limit. Usual ones need a few
+  // thousandths.
+  double leniency() const { return timeouts_ == 0 ? 1 : timeouts_ < 3 ? 0.25 : 0.03; }
+  double host_leniency() const { return std::max(leniency(), 0.1); }
 
   const Session& session_;
   const Oracle& oracle_;

@@ -31,15 +31,16 @@ Attempt sample(const Session& session, const Oracle& oracle, GpuRunner& own, Gpu
     const Inputs inputs = prepared_inputs(session, oracle, oracle.task().timed->at, {},
                                           derive_seed(session.settings.secret_seed, label));
     if (reference != nullptr) {
-      const CallResult call = reference->call(inputs, 10 * large_call_seconds, true);
+      const CallResult call = reference->call(inputs, 10 * large_call_seconds, Purpose::timing);
       if (!call.returned) throw GraderError("the reference solution failed on the GPU");
       attempt.held_seconds += call.sample.held / 1e3;
       if (round > 0) attempt.reference.push_back(call.sample);
     }
-    CallResult call = own.call(inputs, large_call_seconds, true);
+    CallResult call =
+        own.call(inputs, large_call_seconds, round == 0 ? Purpose::timing : Purpose::guarded_timing);
     attempt.cut_short = has_kind(call.record.findings, FindingKind::timeout);
     if (attempt.cut_short && round == 0 && reference != nullptr) {
-      attempt.reference.push_back(reference->call(inputs, 10 * large_call_seconds, true).sample);
+      attempt.reference.push_back(reference->call(inputs, 10 * large_call_seconds, Purpose::timing).sample);
     }
     if (attempt.cut_short) break;
     const Comparison comparison = assess(session, oracle, inputs, call, Coverage::projected,

@@ -125,7 +125,7 @@ void poison(Session& session, Exchange& call) {
 void reset(Session& session, Exchange& call) {
   session.queue.complete_all();
   for (Allocation* allocation : session.memory.live()) {
-    if (allocation->handed_out) {
+    if (allocation->handed_out && was_allocated_by_host(*allocation)) {
       report_freed_argument(session, call, *allocation);
     } else if (was_allocated_by_host(*allocation) || allocation->kind == Allocation::heap) {
       session.memory.release(*allocation);

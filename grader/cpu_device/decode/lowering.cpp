@@ -23,6 +23,12 @@ bool has_result(const Form& form, const std::vector<Operand>& operands) {
   return form.name != "nanosleep" && form.name != "cp" && form.name != "pmevent";
 }
 
+// The type in a vote or a barrier is that of its result, not of its mask or thread count.
+Type type_of_constants(const Form& form) {
+  if (form.name == "vote" || form.name == "bar" || form.name == "barrier") return {};
+  return form.name == "cvt" || form.name == "set" ? form.types[1] : form.type();
+}
+
 std::span<const Operand> items_of(const Operand& operand) {
   return operand.kind == Operand::list ? std::span(operand.items) : std::span(&operand, 1);
 }
@@ -142,7 +148,7 @@ class Lowering {
       operands = operands.subspan(1);
     }
     if (form.has("L2::cache_hint") && !operands.empty()) operands = operands.first(operands.size() - 1);
-    const Type type = form.name == "cvt" || form.name == "set" ? form.types[1] : form.type();
+    const Type type = type_of_constants(form);
     for (const Operand& operand : operands) {
       if (operand.kind == Operand::address) {
         add_address(instruction, operand);

@@ -64,7 +64,8 @@ bool bind_control_instruction(Instruction& instruction) {
   } else if (form.name == "nanosleep") {
     require_form(arguments == 1);
     instruction.run = run_sleep;
-  } else if (form.name == "prefetch" || form.name == "prefetchu" || form.name == "pmevent") {
+  } else if (form.name == "prefetch" || form.name == "prefetchu" || form.name == "pmevent" ||
+             form.name == "createpolicy" || form.name == "applypriority") {
     instruction.run = run_nothing;
   } else {
     return false;

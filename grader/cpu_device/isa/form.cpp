@@ -9,7 +9,8 @@ namespace warpgrade::cpu_device {
 namespace {
 
 bool is_cache_hint(std::string_view word) {
-  constexpr auto hints = std::to_array<std::string_view>({"ca", "cg", "cs", "lu", "cv", "wb", "wt", "nc"});
+  constexpr auto hints = std::to_array<std::string_view>(
+      {"ca", "cg", "cs", "lu", "cv", "wb", "wt", "nc", "fractional", "range"});
   return word.starts_with("L1") || word.starts_with("L2") || std::ranges::find(hints, word) != hints.end();
 }
 

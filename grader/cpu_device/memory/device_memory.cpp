@@ -110,7 +110,11 @@ void copy_on_device(Region& to, u64 to_offset, const Region& from, u64 from_offs
     const void* found = std::memchr(copied + done, poison_byte, bytes - done);
     if (found == nullptr) return;
     done = static_cast<const std::byte*>(found) - copied;
-    if (any_written(from, from_offset + done, 1)) mark_written(to, to_offset + done, 1);
+    if (any_written(from, from_offset + done, 1)) {
+      mark_written(to, to_offset + done, 1);
+    } else {
+      to.written[(to_offset + done) / 8] &= ~(1U << (to_offset + done) % 8);
+    }
   }
 }
 

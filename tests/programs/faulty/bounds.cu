@@ -69,7 +69,7 @@ __device__ __noinline__ int element(const int* row, int index) {
   // expect inside_a_call: out_of_bounds
   return row[index];
 }
-__global__ void caller(int* data) { data[0] = element(data, 32); }
+__global__ void caller(int* data) { data[0] = element(data, 32 + threadIdx.x); }
 
 // The line to name is the student's own, not one in NVIDIA's header.
 __global__ void load_tile(const half* a, float* c, int stride) {

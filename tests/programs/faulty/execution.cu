@@ -53,9 +53,9 @@ __global__ void some_leave(int* data, int size) {
 
 __global__ void lanes_wait_for_each_other(int* data) {
   if (threadIdx.x < 16) {
-    // expect deadlock: barrier_divergence
     __syncthreads();
   } else {
+    // expect deadlock: barrier_divergence
     data[threadIdx.x] = __shfl_sync(~0u, data[threadIdx.x], 0);
   }
 }

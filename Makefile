@@ -21,8 +21,8 @@ lint: ## run the linters alone
 format: ## format the C++ and Python sources in place
 	@$(PYTHON) tools/check.py format
 
-bench: doctor ## run the benchmarks that need neither a GPU nor root
-	$(PYTHON) benchmarks/make_test.py
+bench: ## run the benchmarks that need neither a GPU nor root
+	@$(PYTHON) tools/bench.py
 
 wheel: ## build the wheel into dist/
 	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist .

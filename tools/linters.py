@@ -51,11 +51,22 @@ def clang_format(program: str, _build: Path) -> bool:
     return succeeds(program, "--dry-run", "--Werror", *cpp_files())
 
 
+def _built_elsewhere() -> list[Path]:
+    """Oracles, which the judge compiles, and benchmarks. One of those needs OpenCL, which is optional."""
+    files = [
+        file for file in cpp_files() if file.suffix == ".cpp" and file.parts[0] not in ("grader", "tests")
+    ]
+    return [file for file in files if "opencl" not in file.name or Path("/usr/include/CL").is_dir()]
+
+
 def clang_tidy(program: str, build: Path) -> bool:
     """Reads the build's unity files, since most of the time goes to parsing the same headers."""
     common = [program, "--quiet", f"--config-file={SOURCE / '.clang-tidy'}", "--extra-arg=-w"]
     built = sorted({entry["file"] for entry in json.loads((build / "compile_commands.json").read_text())})
     commands = [[*common, "-p", str(build), file] for file in built]
+    for file in _built_elsewhere():
+        if str(SOURCE / file) not in built:
+            commands.append([*common, str(file), "--", "-std=c++20", "-Igrader/judge/include"])
 
     def lint(command: list[str]) -> bool:
         result = subprocess.run(command, cwd=SOURCE, capture_output=True, text=True, check=False)

@@ -1,11 +1,11 @@
 """Puts one request to warpgrade-judge, and turns its refusals into errors."""
 
 import json
-import os
 import signal
 import subprocess
+import tempfile
 from collections.abc import Callable, Mapping
-from typing import Any, BinaryIO
+from typing import Any
 
 from warpgrade.errors import WarpgradeError
 from warpgrade.report import Progress
@@ -19,8 +19,8 @@ def ask(
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Any:
     """Safe to call from several threads. The judge never outlives the call."""
-    # Files in memory, unlike pipes, can't fill up while progress is being read.
-    with _memory_file() as question, _memory_file() as answer:
+    # Files, unlike pipes, can't fill up while progress is being read.
+    with tempfile.TemporaryFile() as question, tempfile.TemporaryFile() as answer:
         question.write(json.dumps(request, default=str).encode())
         question.seek(0)
         complaints = []
@@ -38,10 +38,6 @@ def ask(
                 raise
         answer.seek(0)
         return _decode(judge.returncode, answer.read(), b"".join(complaints))
-
-
-def _memory_file() -> BinaryIO:
-    return os.fdopen(os.memfd_create("warpgrade"), "w+b")
 
 
 def _decode(status: int, answer: bytes, complaints: bytes) -> Any:

@@ -21,5 +21,6 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-1}
 python3 "$grader/run_grader.py" doctor --assignment "$source/course"
 apt-get clean
 
-# A broken image fails here and not on a student. It also leaves the oracles compiled and the reference timed.
-WARPGRADE_PREBUILT=$grader/build python3 "$grader/run_grader.py" gradescope --check --assignment "$source/course"
+# A broken image fails here, not on a student. This also leaves the oracles compiled and the reference timed.
+export WARPGRADE_PREBUILT=$grader/build
+python3 "$grader/run_grader.py" gradescope --check --assignment "$source/course"

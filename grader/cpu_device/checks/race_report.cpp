@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cpu_device/checks/wording.hpp"
 #include "cpu_device/exec/worker.hpp"
 
@@ -26,6 +28,16 @@ std::string_view deed_of(Touch touch) {
     case Touch::async_write: return "copied asynchronously";
     default: return "written";
   }
+}
+
+// Judged by the program's text, since either side may have run first. With a barrier between the two, the
+// missing one is on the way round the loop.
+bool lacks_barrier_after_use(const Race& race) {
+  const auto [above, below] = std::minmax(race.earlier.instruction, race.later.instruction);
+  const auto instructions = race.access.warp.block->kernel.instructions.begin();
+  const bool separated =
+      std::ranges::count(instructions + above, instructions + below, Flow::barrier, &Instruction::flow) != 0;
+  return (instructions[above].touch == Touch::read) != separated;
 }
 
 std::pair<std::string_view, std::string_view> gap_and_cure(const Race& race) {
@@ -62,7 +74,7 @@ std::pair<std::string_view, std::string_view> gap_and_cure(const Race& race) {
   }
   return {
       "with no barrier between them",
-      touch_of(race, earlier) == Touch::read
+      lacks_barrier_after_use(race)
           ? "A __syncthreads() is probably missing after the data has been used, before it is overwritten."
           : "A __syncthreads() is probably missing after the data is written, before it is used."};
 }

@@ -69,7 +69,7 @@ class CellCheck {
     for (const Stamp& other : history_.others) check(other);
     if (now_.strength == Strength::plain) {
       history_.others = {};
-    } else if (previous.strength != Strength::plain) {
+    } else if (previous.block != 0) {
       remember(previous);
     }
     history_.write = now_;
@@ -112,7 +112,11 @@ class CellCheck {
     const auto risk = [&](const Stamp& other) {
       const bool settled =
           other.block == 0 || (other.block == now_.block && other.time < block_.clock.barrier_limit);
-      return settled ? 0 : 2 * distance(other) + (other.touch != Touch::read ? 1 : 0);
+      // An atomic does not stand in for the plain access before it: the next atomic races with that alone.
+      const bool outlives_atomics = stamp.strength != Strength::plain && other.strength == Strength::plain;
+      return settled
+                 ? 0
+                 : (outlives_atomics ? 8 : 0) + 2 * distance(other) + (other.touch != Touch::read ? 1 : 0);
     };
     auto& [newest, older] = history_.others;
     if (risk(newest) >= risk(older)) older = newest;

@@ -53,3 +53,13 @@ target_link_libraries(warpgrade-device PRIVATE warpgrade_engine warpgrade_device
 add_dependencies(warpgrade-device warpgrade-warden)
 
 warpgrade_unit_test(cpu_device warpgrade_engine)
+if(WARPGRADE_TESTS AND avx2)
+  foreach(name portable avx2)
+    add_test(NAME cpu_device_${name} COMMAND test_cpu_device --gtest_filter=Launch.*:Races.*)
+    set_tests_properties(cpu_device_${name} PROPERTIES ENVIRONMENT WARPGRADE_SIMD=${name})
+  endforeach()
+  # An inline function emitted there could be linked in place of its portable copy.
+  add_test(NAME vector_code_stays_local COMMAND ${CMAKE_NM} -C --defined-only --extern-only
+           $<TARGET_OBJECTS:warpgrade_avx2> $<TARGET_OBJECTS:warpgrade_avx512>)
+  set_tests_properties(vector_code_stays_local PROPERTIES FAIL_REGULAR_EXPRESSION " [TW] ")
+endif()

@@ -109,14 +109,14 @@ class CellCheck {
 
   // The newest access is kept, and of the older ones the likeliest to race with what comes.
   void remember(const Stamp& stamp) {
-    const auto risk = [&](const Stamp& other) {
-      const bool settled =
-          other.block == 0 || (other.block == now_.block && other.time < block_.clock.barrier_limit);
-      // An atomic does not stand in for the plain access before it: the next atomic races with that alone.
-      const bool outlives_atomics = stamp.strength != Strength::plain && other.strength == Strength::plain;
-      return settled
-                 ? 0
-                 : (outlives_atomics ? 8 : 0) + 2 * distance(other) + (other.touch != Touch::read ? 1 : 0);
+    const auto risk = [&](const Stamp& other) -> u32 {
+      const bool settled = other.block == now_.block && other.time < block_.clock.barrier_limit;
+      if (other.block == 0 || (settled && access_.region.space == Space::shared)) return 0;
+      // An access stands in only for those of its own strength: an atomic that follows races with plain ones
+      // alone, and a read with writes alone.
+      const bool is_distinct = (stamp.strength == Strength::plain) != (other.strength == Strength::plain);
+      return 1 + (is_distinct ? 16 : 0) + (settled ? 0 : 2 + 2 * distance(other)) +
+             (other.touch != Touch::read ? 1 : 0);
     };
     auto& [newest, older] = history_.others;
     if (risk(newest) >= risk(older)) older = newest;

@@ -43,6 +43,8 @@ void check_initialised(const Access& access, u32 lane) {
   if (access.region.written == nullptr || !wants_advice(block, access.op) ||
       access.op.info->form.has("param"))
     return;
+  // Libraries read the padding of their own storage, and drop it.
+  if (access.op.info->in_library && access.region.space != Space::global) return;
   const u32 unit = std::min(access.bytes, std::max(element_bytes(access), 4U));
   for (u32 offset = access.offsets[lane]; offset < access.offsets[lane] + access.bytes; offset += unit) {
     const std::byte* bytes = access.region.data + offset;
@@ -58,7 +60,7 @@ void check_initialised(const Access& access, u32 lane) {
 }
 
 void report_absent_lane(Warp& warp, const Op& op, u32 lane, u32 source) {
-  if (!wants_advice(*warp.block, op)) return;
+  if (op.info->in_library || !wants_advice(*warp.block, op)) return;
   advise(warp, op, lane, fmt::format("a shuffle reads from lane {}, which takes no part in it", source),
          "The value is undefined. Let the whole warp take part, with zero where a lane has no data, or "
          "ignore that value.");

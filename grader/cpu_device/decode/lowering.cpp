@@ -75,7 +75,9 @@ class Lowering {
   // The innermost of the inlined calls that is in the submission.
   void update_location() {
     if (std::exchange(position_, statement_->position) == statement_->position) return;
+    in_library_ = false;
     for (u32 at = position_; at != 0; at = body_.positions[at].inlined_at) {
+      in_library_ |= builder_.module().is_library_file(body_.positions[at].file);
       std::string file = builder_.module().submission_file(body_.positions[at].file);
       if (file.empty() || body_.positions[at].line == 0) continue;
       location_ = builder_.location({std::move(file), static_cast<int>(body_.positions[at].line)});
@@ -85,6 +87,7 @@ class Lowering {
 
   void emit(Instruction instruction) {
     instruction.location = location_;
+    instruction.in_library = in_library_;
     instruction.site = first_site_ + statement_->position;
     out_.push_back(std::move(instruction));
   }
@@ -281,6 +284,7 @@ class Lowering {
   const ptx::Statement* statement_ = nullptr;
   u32 position_ = 0;
   u32 location_ = 0;
+  bool in_library_ = false;
   std::vector<Instruction> out_;
 };
 

@@ -67,6 +67,13 @@ std::string Module::submission_file(u32 number) const {
   return found->second.substr(source_root_.size());
 }
 
+bool Module::is_library_file(u32 number) const {
+  const auto found = syntax_.files.find(number);
+  if (found == syntax_.files.end() || found->second.starts_with(source_root_)) return false;
+  const auto names = [&](std::string_view part) { return found->second.find(part) != std::string::npos; };
+  return names("/cub/") || names("/thrust/") || names("/cooperative_groups");
+}
+
 std::string source_name(std::string_view mangled) {
   std::string whole(mangled);
   if (whole.starts_with("_Z")) {

@@ -25,6 +25,7 @@ class Module {
   u64 address_of_function(std::string_view name) const;
   // Empty for a file that is not the submission's.
   std::string submission_file(u32 number) const;
+  bool is_library_file(u32 number) const;
 
  private:
   std::string text_;

@@ -1,6 +1,7 @@
 #include "cpu_device/exec/access.hpp"
 
 #include "cpu_device/checks/bounds.hpp"
+#include "cpu_device/simd/dispatch.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -44,17 +45,11 @@ std::optional<Access> resolve(Warp& warp, const Op& op, const Request& request, 
 
   std::optional<Access> found(std::in_place, warp, op, *region, touch, request.bytes);
   Access& access = *found;
-  const u64 bits = region_bits(request.space, space);
   const u32 size = region->data == nullptr ? 0 : region->size;
-  Mask same = 0;
-  Mask bad = 0;
-  for (const u32 lane : Lanes(rest)) {
-    const u64 address = request.addresses[lane];
-    const u32 offset = access.offsets[lane] = static_cast<u32>(address) - region->base;
-    same |= static_cast<Mask>(((address ^ first) & bits) == 0) << lane;
-    bad |= static_cast<Mask>(u64{offset} + request.bytes > size || (offset & (request.bytes - 1)) != 0)
-           << lane;
-  }
+  const Mask same =
+      rest & simd::table.lanes_sharing(request.addresses, first, region_bits(request.space, space));
+  const Mask bad =
+      ~simd::table.find_offsets(request.addresses, region->base, size, request.bytes, access.offsets);
   rest &= ~same;
   for (const u32 lane : Lanes(same & bad)) report_bad_offset(access, lane);
   access.lanes = same & ~bad;

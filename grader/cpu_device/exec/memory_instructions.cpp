@@ -9,6 +9,17 @@ constexpr Modifiers memory_modifiers =
     "global shared local const param weak volatile relaxed acquire release acq_rel cta gpu sys "
     "L2::cache_hint";
 
+// The vector handlers count no traffic, and send a warp here when it is wanted. It is counted, and sent back.
+bool count_for_vector_handler(Warp& warp, const Op& op, Handler general) {
+  Block& block = *warp.block;
+  if (!block.counts_traffic || op.info->run == general) return false;
+  observe_traffic(warp, op, request_of(warp, op));
+  block.counts_traffic = false;
+  op.info->run(warp, op);
+  block.counts_traffic = true;
+  return true;
+}
+
 void bind_transfer(Instruction& instruction, bool loads) {
   const Form& form = instruction.form;
   const std::size_t elements = form.has("v4") ? 4 : form.has("v2") ? 2 : 1;
@@ -35,6 +46,7 @@ void bind_atomic(Instruction& instruction) {
 }  // namespace
 
 void run_load(Warp& warp, const Op& op) {
+  if (count_for_vector_handler(warp, op, run_load)) return;
   const Instruction& instruction = *op.info;
   const Type type{instruction.form.type().kind, static_cast<u8>(8 * instruction.form.type().bytes())};
   LaneBytes data;
@@ -50,6 +62,7 @@ void run_load(Warp& warp, const Op& op) {
 }
 
 void run_store(Warp& warp, const Op& op) {
+  if (count_for_vector_handler(warp, op, run_store)) return;
   const Instruction& instruction = *op.info;
   const u32 bytes = instruction.form.type().bytes();
   LaneBytes data{};
@@ -63,6 +76,7 @@ void run_store(Warp& warp, const Op& op) {
 }
 
 void run_atomic(Warp& warp, const Op& op) {
+  if (count_for_vector_handler(warp, op, run_atomic)) return;
   const Instruction& instruction = *op.info;
   const Value operand = instruction.arguments[1];
   const Value second_operand = instruction.arguments.back();

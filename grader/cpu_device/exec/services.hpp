@@ -9,7 +9,6 @@
 // What an instruction can ask of the executor. Every access is checked and counted on the way.
 namespace warpgrade::cpu_device {
 
-using Addresses = std::array<u64, warp_size>;
 using LaneBytes = std::array<std::array<std::byte, 16>, warp_size>;
 
 // A warp's access of 1, 2, 4, 8 or 16 bytes per lane, each aligned to that size.

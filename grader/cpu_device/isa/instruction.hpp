@@ -30,6 +30,8 @@ inline u32 count_lanes(Mask lanes) { return lanes == all_lanes ? warp_size : std
 // A 32-bit register across a warp. A 64-bit one is two rows, low words first. A true predicate is all ones.
 struct alignas(64) Row : std::array<u32, warp_size> {};
 
+using Addresses = std::array<u64, warp_size>;
+
 // The set bits of a mask, for range-based loops.
 class Lanes {
  public:
@@ -93,6 +95,8 @@ struct Instruction {
   bool is_result_used = false;
   u32 location = 0;  // The submission's line, as an index into the kernel's locations.
   u32 site = 0;      // Equal for the copies that the compiler makes of one piece of source.
+
+  bool in_library = false;  // Inlined from CUB, Thrust or cooperative groups.
 
   Flow flow = Flow::next;
   std::vector<u32> targets;

@@ -35,6 +35,35 @@ Mask lanes_within(const Row& offsets, u32 begin, u32 size) {
   return ~outside;
 }
 
+// The low or high words of one part's addresses.
+U words_of(const Addresses& addresses, u32 part, u32 which) {
+  const u64* first = &addresses[std::size_t{part} * width];
+  const U places = 2 * lane_numbers() + which;
+  return places < width ? permute(load_unaligned(first), places)
+                        : permute(load_unaligned(first + width / 2), places);
+}
+
+[[gnu::flatten]] Mask lanes_sharing(const Addresses& addresses, u64 other, u64 bits) {
+  Mask differing = 0;
+  for_each_part([&](u32 part) {
+    const auto difference = [&](u32 which) {
+      return (words_of(addresses, part, which) ^ static_cast<u32>(other >> 32 * which)) &
+             static_cast<u32>(bits >> 32 * which);
+    };
+    differing |= nonzero_lanes(difference(0) | difference(1)) << part * width;
+  });
+  return ~differing;
+}
+
+[[gnu::flatten]] Mask find_offsets(const Addresses& addresses, u32 base, u32 size, u32 bytes, Row& offsets) {
+  Mask misaligned = 0;
+  for_each_part([&](u32 part) {
+    const U offset = vectors_of(offsets)[part] = words_of(addresses, part, 0) - base;
+    misaligned |= nonzero_lanes(offset & (bytes - 1)) << part * width;
+  });
+  return size < bytes ? 0 : lanes_within(offsets, 0, size - bytes + 1) & ~misaligned;
+}
+
 [[gnu::flatten]] bool claim(const ownership::Claim& claim) {
   const u32 cells_per_lane = ((claim.bytes - 1) >> claim.shift) + 1;
   for (u32 part = 0; part < parts; ++part) {
@@ -70,6 +99,8 @@ constexpr Table WARPGRADE_TABLE = {arithmetic_entries,
                                    transfers_in<Space::local>(),
                                    true_lanes,
                                    lanes_within,
+                                   lanes_sharing,
+                                   find_offsets,
                                    claim};
 
 }  // namespace warpgrade::cpu_device::simd

@@ -38,6 +38,10 @@ struct Table {
   Transfers local;
   Mask (*true_lanes)(const Row& predicate);
   Mask (*lanes_within)(const Row& offsets, u32 begin, u32 size);
+  // The lanes whose address agrees with `other` in these bits.
+  Mask (*lanes_sharing)(const Addresses& addresses, u64 other, u64 bits);
+  // Gives the lanes whose `bytes` are aligned and within the region.
+  Mask (*find_offsets)(const Addresses& addresses, u32 base, u32 size, u32 bytes, Row& offsets);
   bool (*claim)(const ownership::Claim& claim);
 };
 

@@ -1,0 +1,99 @@
+#include <gtest/gtest.h>
+
+#include "kernel_run.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// Long enough for helper threads to start. Leaves the address of the thread's own word in %d1.
+constexpr const char* busy_work = R"(
+  mov.u32 %r1, 0;
+  again: add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 300; @%p1 bra again;
+  mad.lo.u32 %r2, %block, 64, %thread; mul.wide.u32 %d1, %r2, 4; add.u64 %d1, %buffer, %d1;
+)";
+
+KernelRun same_on_any_thread_count(const std::string& statements, u64 budget = RunShape{}.budget) {
+  KernelRun alone = run_statements(busy_work + statements, {.blocks = 300, .budget = budget});
+  for (const unsigned threads : {2, 7}) {
+    const KernelRun together =
+        run_statements(busy_work + statements, {.blocks = 300, .host_threads = threads, .budget = budget});
+    EXPECT_EQ(together.findings(), alone.findings());
+    EXPECT_EQ(together.result.fault, alone.result.fault);
+    EXPECT_EQ(together.result.instructions, alone.result.instructions);
+    // After a fault the program can't read its memory any more.
+    EXPECT_TRUE(alone.result.fault != Fault::none || together.memory == alone.memory);
+  }
+  return alone;
+}
+
+TEST(Launch, UpdatesInPlaceExactlyOnce) {
+  const KernelRun run =
+      same_on_any_thread_count("ld.global.u32 %r3, [%d1]; add.u32 %r3, %r3, 5; st.global.u32 [%d1], %r3;");
+  EXPECT_EQ(run.findings(), "");
+  EXPECT_EQ(std::ranges::count(run.memory, 5), 300 * 64);
+}
+
+TEST(Launch, UndoesItsWritesWhenALateRaceRestartsIt) {
+  const KernelRun run = same_on_any_thread_count(R"(
+    ld.global.u32 %r3, [%d1]; add.u32 %r3, %r3, 5; st.global.u32 [%d1], %r3;
+    setp.eq.u32 %p2, %r2, 19000; .loc 1 7 0
+    @%p2 ld.global.u32 %r4, [%buffer];)");
+  EXPECT_TRUE(run.has(FindingKind::race));
+  EXPECT_EQ(std::ranges::count(run.memory, 5), 300 * 64);
+}
+
+TEST(Launch, AddsFloatsInOneOrder) {
+  const KernelRun run =
+      same_on_any_thread_count("cvt.rn.f32.u32 %r3, %r2; red.global.add.f32 [%buffer], %r3;");
+  EXPECT_NEAR(std::bit_cast<float>(run.memory[0]), 19200.0 * 19199 / 2, 2e5);
+}
+
+TEST(Launch, ReportsTheFirstBlockAtFault) {
+  const KernelRun run = same_on_any_thread_count(R"(
+    setp.ge.u32 %p2, %block, 200; setp.ge.u32 %p3, %block, 250; .loc 1 3 0
+    @%p2 ld.global.u32 %r3, [%d1+1000000]; .loc 1 4 0
+    @%p3 ld.global.u32 %r3, [%d1+2];)");
+  EXPECT_EQ(run.result.fault, Fault::misaligned);
+  ASSERT_EQ(run.result.findings.size(), 2);
+  EXPECT_EQ(run.result.findings[0].where, (SourceLocation{"kernel.cu", 3}));
+  EXPECT_EQ(run.result.findings[0].notes[0].text, "4 bytes, by thread 0 of block 200");
+  EXPECT_EQ(run.result.findings[1].notes[0].text, "in thread 0 of block 250");
+}
+
+TEST(Launch, CountsItsBudgetInInstructions) {
+  const u64 needed = same_on_any_thread_count("").result.instructions;
+  EXPECT_EQ(same_on_any_thread_count("", needed).result.fault, Fault::none);
+  EXPECT_EQ(same_on_any_thread_count("", needed - 1).result.fault, Fault::timeout);
+  EXPECT_EQ(same_on_any_thread_count("forever: bra forever;", 200'000).result.fault, Fault::timeout);
+}
+
+TEST(Launch, EndsAHugeEmptyGridWithinItsBudget) {
+  EXPECT_EQ(run_statements("", {.blocks = 0x7FFF'FFFF, .budget = 100'000}).result.fault, Fault::timeout);
+}
+
+TEST(Launch, NamesAnInstructionThatItLacksOnlyWhenItIsReached) {
+  const std::string statements =
+      "setp.eq.u32 %p1, %block, 0; @%p1 bra end; tex.1d.v4.f32.s32 {%r1,%r2,%r3,%r4}, [%d1]; end:";
+  EXPECT_EQ(run_statements(statements).findings(), "");
+  const KernelRun run = run_statements(statements, {.blocks = 2});
+  EXPECT_EQ(run.result.fault, Fault::unsupported);
+  EXPECT_NE(run.findings().find("tex.1d.v4.f32.s32"), std::string::npos);
+}
+
+TEST(Launch, ChecksEveryLoadOfAnUnrolledGroup) {
+  for (const int past : {0, 4}) {
+    const KernelRun run = run_statements(
+        "mul.wide.u32 %d1, %thread, 4; add.u64 %d1, %buffer, %d1; ld.global.u32 %r1, [%d1]; ld.global.u32 "
+        "%r2, [%d1+4];"
+        ".loc 1 9 0\n ld.global.u32 %r3, [%d1+" +
+            std::to_string(256 + past) + "];",
+        {.words = 128});
+    EXPECT_EQ(run.findings(),
+              past == 0 ? ""
+                        : "9: out-of-bounds read of element 128 of an allocation of 512 bytes, which has 128 "
+                          "elements\n  4 bytes, by thread 63 of block 0\n");
+  }
+}
+
+}  // namespace
+}  // namespace warpgrade::cpu_device

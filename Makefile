@@ -1,4 +1,4 @@
-PYTHON ?= $(firstword $(wildcard .venv/bin/python) python3)
+PYTHON ?= $(if $(realpath .venv/bin/python),.venv/bin/python,python3)
 GRADER = $(PYTHON) run_grader.py
 
 include grader/warpgrade/templates/student.mk

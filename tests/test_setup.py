@@ -63,6 +63,7 @@ def test_without_packages_or_network_the_command_to_run_is_printed(tmp_path):
     result = subprocess.run(bare_python, env=offline, capture_output=True, text=True)
     assert result.returncode == 2
     assert re.search(r"[Rr]un:\n  \S.*(pip install .*rich|python3-venv).*\n$", result.stderr)
+    assert not (tmp_path / ".venv").exists()  # `make` would prefer it from now on.
 
 
 def test_the_package_and_set_up_agree(root):

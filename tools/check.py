@@ -15,11 +15,7 @@ from warpgrade import cli
 from warpgrade.errors import WarpgradeError
 from warpgrade.setup import programs, python_packages, system_packages
 
-TEST_PACKAGES = {
-    "pytest": "pytest>=8",
-    "xdist": "pytest-xdist>=3",
-    "scikit_build_core": "scikit-build-core>=0.11",
-}
+TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3"}
 IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
 
 Step = Callable[[], bool]

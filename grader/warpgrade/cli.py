@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from warpgrade import __version__, layout
 from warpgrade.errors import WarpgradeError
+from warpgrade.terminal.escaping import escaped
 
 COMMANDS = {
     "grade": "grade one submission",
@@ -65,6 +67,8 @@ def dispatch(words: Sequence[str]) -> int:
 
 def exit_status(action: Callable[[], int]) -> int:
     """The status that `action` returns or, after a message, that of its failure."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A student's "é" must not end a run in an ASCII locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = action()
         sys.stdout.flush()
@@ -75,7 +79,7 @@ def exit_status(action: Callable[[], int]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (WarpgradeError, OSError) as error:
-        print(f"warpgrade: {error}", file=sys.stderr)
+        print(escaped(f"warpgrade: {error}"), file=sys.stderr)
     except Exception:  # Python's own status would be 1, which blames the submission.
         sys.excepthook(*sys.exc_info())
     return FAULT

@@ -97,7 +97,11 @@ def _build(folder: Path, nvcc: Path, *, tests: bool) -> None:
     cmake = system_packages.provide(tests=tests)
     _forget_if_moved(folder)
     first_time = not (folder / "CMakeCache.txt").exists()
-    announce("Building the grader. This takes a minute or two, once." if first_time else "Updating the grader's build.")
+    announce(
+        "Building the grader. This takes a minute or two, once."
+        if first_time
+        else "Updating the grader's build."
+    )
 
     options = [f"-DWARPGRADE_NVCC={nvcc}"]
     options.append(f"-DCMAKE_PREFIX_PATH={';'.join(map(str, system_packages.library_prefixes()))}")

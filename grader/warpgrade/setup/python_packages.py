@@ -3,6 +3,7 @@
 import importlib
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
@@ -32,30 +33,44 @@ def missing(packages: Mapping[str, str]) -> list[str]:
 
 
 def install(requirements: Iterable[str]) -> None:
-    """Installs into the local environment, which is made when it is first needed."""
-    wanted = list(requirements)
+    """Installs into the local environment, which is made when it is first needed.
+
+    `make` prefers that environment once it exists, so it is never left without the runtime's packages.
+    """
+    wanted = list(dict.fromkeys([*RUNTIME.values(), *requirements]))
     with locked(layout.workspace() / ".deps" / "python.lock"):
-        if not (local_python().exists() and (environment() / "bin" / "pip").exists()):
-            _create_environment()
+        is_new = not local_python().exists()
         announce(f"Installing into {layout.shown(environment())}: {' '.join(wanted)}")
-        pip = [str(local_python()), "-m", "pip", "install"]
         try:
-            run_step([*pip, "--quiet", "--disable-pip-version-check", "--retries=1", *wanted])
-        except WarpgradeError as error:
-            raise WarpgradeError(
-                f"{error}\nPython packages are missing. With a network connection, run:\n"
-                f"  {shlex.join([*pip, *wanted])}"
-            ) from error
+            if is_new or not (environment() / "bin" / "pip").exists():
+                _create_environment(afresh=is_new)
+            _pip_install(wanted)
+        except BaseException:
+            if is_new:
+                shutil.rmtree(environment(), ignore_errors=True)
+            raise
 
 
-def _create_environment() -> None:
+def _create_environment(*, afresh: bool) -> None:
     try:
-        run_step([sys.executable, "-m", "venv", "--clear", environment()])
+        run_step([sys.executable, "-m", "venv", *["--clear"] * afresh, environment()])
     except WarpgradeError as error:
         if find_spec("ensurepip") is not None:
             raise
         raise WarpgradeError(
             "this Python cannot make virtual environments. Run:\n  sudo apt-get install python3-venv"
+        ) from error
+
+
+def _pip_install(wanted: list[str]) -> None:
+    pip = [str(local_python()), "-m", "pip", "install"]
+    try:
+        run_step([*pip, "--quiet", "--disable-pip-version-check", "--retries=1", *wanted])
+    except WarpgradeError as error:
+        create = [sys.executable, "-m", "venv", str(environment())]
+        raise WarpgradeError(
+            f"{error}\nPython packages are missing. With a network connection, run:\n"
+            f"  {shlex.join(create)} && {shlex.join([*pip, *wanted])}"
         ) from error
 
 

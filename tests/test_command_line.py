@@ -82,6 +82,7 @@ def test_rival_files_are_reported_and_are_no_zero(warpgrade, submission):
         (["grade", "student", "--seed", "-1"], "not a whole number"),
         (["grade", "student", "--assignment", "docs"], "there is no assignment.toml"),
         (["grade", "reference", "--input", "nowhere.in"], "nowhere.in"),
+        (["grade", "student", "--input", "caf\udce9.in"], 'caf\\udce9.in" is not UTF-8 text'),
         (["run", "nowhere.cu"], "nowhere.cu is not a file"),
         (["data", "100"], "power of two"),
         (["grad"], "invalid choice"),

@@ -22,6 +22,8 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> Non
         partial.touch(mode)
         partial.write_bytes(data)
         partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
 

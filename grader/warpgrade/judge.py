@@ -21,7 +21,7 @@ def ask(
     """Safe to call from several threads. The judge never outlives the call."""
     # Files, unlike pipes, can't fill up while progress is being read.
     with tempfile.TemporaryFile() as question, tempfile.TemporaryFile() as answer:
-        question.write(json.dumps(request, default=str).encode())
+        question.write(_encode(request))
         question.seek(0)
         complaints = []
         with subprocess.Popen(
@@ -38,6 +38,15 @@ def ask(
                 raise
         answer.seek(0)
         return _decode(judge.returncode, answer.read(), b"".join(complaints))
+
+
+def _encode(request: Mapping[str, object]) -> bytes:
+    text = json.dumps(request, default=str, ensure_ascii=False)
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        name = text[text.rfind('"', 0, error.start) : text.find('"', error.end) + 1]
+        raise WarpgradeError(f"the name {name} is not UTF-8 text. Rename it.") from error
 
 
 def _decode(status: int, answer: bytes, complaints: bytes) -> Any:

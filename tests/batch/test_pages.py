@@ -47,10 +47,10 @@ def test_a_students_page(warpgrade, course, submission, tmp_path):
 
 
 def test_the_page_of_a_class(warpgrade, course, submission, tmp_path):
-    source = submission({f"{MARKUP}/twice.cu": RIGHT, "bob #2/twice.cu": NO_GUARD, "cy/notes.txt": ""})
+    source = submission({f"{MARKUP}/twice.cu": RIGHT, "bob #2/twice.cu": NO_GUARD, "cy/twise.cu": ""})
     warpgrade("batch", source, "--out", tmp_path / "out", "--assignment", course, "--device", "cpu")
     page = Page(tmp_path / "out/class.html", tmp_path / "profile")
-    for words in (MARKUP, "1 out of bounds", "300 50%", "Fastest correct", "Look for misnamed files"):
+    for words in (MARKUP, "1 out of bounds", "300 50%", "Fastest correct", "name of twise.cu"):
         assert words in page.text
     assert page.tags.isdisjoint({"img", "script"})
     assert all((tmp_path / "out" / unquote(link)).exists() for link in page.links)

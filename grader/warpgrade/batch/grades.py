@@ -1,11 +1,13 @@
 """A student's grade: the raw score, and apart from it what lateness and the TA make of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 
 from warpgrade.batch.adjustments import Adjustment
 from warpgrade.batch.roster import Enrolment
 from warpgrade.batch.store import Result
+from warpgrade.batch.unpacking import Unpacked
 from warpgrade.late import LatePolicy
 from warpgrade.report import points
 
@@ -22,7 +24,8 @@ class Outcome:
     page: str = ""
 
 
-def outcome_of(result: Result, page: str, problems: list[str], rivals: bool) -> Outcome:
+def outcome_of(result: Result, page: str, unpacked: Unpacked, rivals: bool) -> Outcome:
+    problems = unpacked.problems
     tasks = result["report"]["tasks"]
     scores = {task["name"]: None if task["open_points"] else task["score"] for task in tasks}
     failures = {name: reason for name, reason in result["failures"].items() if name in scores}
@@ -31,9 +34,13 @@ def outcome_of(result: Result, page: str, problems: list[str], rivals: bool) -> 
     by_reason: dict[str, list[str]] = {}
     for name, reason in failures.items():
         by_reason.setdefault(reason, []).append(name)
-    flags = [f"{', '.join(names)}: {reason}" for reason, names in by_reason.items()]
+    flags = [
+        reason if len(names) == len(tasks) else f"{', '.join(names)}: {reason}"
+        for reason, names in by_reason.items()
+    ]
     flags += [problem for problem in problems if not any(problem in reason for reason in by_reason)]
     flags += [f"{task['name']}: {flag['message']}" for task in tasks for flag in task.get("flags", [])]
+    flags += unpacked.doubts
     if raw is None:
         status = "unreadable" if problems else "ambiguous" if rivals else "not_graded"
     elif failures:
@@ -41,7 +48,7 @@ def outcome_of(result: Result, page: str, problems: list[str], rivals: bool) -> 
         flags.append("The score is from an earlier run, because this one could not grade everything.")
     elif all(task["verdict"] == "not_started" for task in tasks):
         status = "empty"
-        flags.append("No task's file was found, or only untouched stubs. Look for misnamed files.")
+        flags.append("No task's file was found, or only untouched stubs.")
     else:
         status = "graded"
     comment = ", ".join(f"{t['name']} {points(t['score'])}/{points(t['max_score'])}" for t in tasks)
@@ -64,8 +71,7 @@ class Grade:
 
     @property
     def label(self) -> str:
-        name = self.enrolment.student.name
-        return f"{name} ({self.id})" if name and name != self.id else self.id
+        return self.enrolment.student.label
 
     @property
     def decided_by_staff(self) -> bool:
@@ -96,3 +102,12 @@ def grade_of(enrolment: Enrolment, outcome: Outcome, adjustment: Adjustment, pol
     if grade.decided_by_staff:
         grade.final, grade.flags = adjustment.override, []
     return grade
+
+
+def by_flag(grades: Iterable[Grade]) -> list[tuple[str, list[Grade]]]:
+    """Each flag with those who have it. Rare ones come first, so that a common one can't bury them."""
+    groups: dict[str, list[Grade]] = {}
+    for grade in grades:
+        for flag in grade.flags:
+            groups.setdefault(flag, []).append(grade)
+    return sorted(groups.items(), key=lambda group: len(group[1]))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from rich import progress
 
-from warpgrade.batch.grades import Grade
+from warpgrade.batch.grades import Grade, by_flag
 from warpgrade.batch.outputs import Move
 from warpgrade.batch.tables import as_number
 from warpgrade.terminal.text import console, harmless
@@ -53,7 +53,9 @@ def print_summary(grades: Sequence[Grade], moves: Sequence[Move], notices: Seque
     _section(
         "Missing: in the sheet, with no submission. Their grade is left as it is.", (g.label for g in missing)
     )
-    _section("For staff:", (f"{grade.label}: {flag}" for grade in grades for flag in grade.flags))
+    _section(
+        "For staff:", (f"{'; '.join(g.label for g in group)}: {flag}" for flag, group in by_flag(grades))
+    )
     _section("Note:", notices)
     counts = Counter(grade.outcome.status for grade in grades).most_common()
     say(f"\n{len(grades)} students: {', '.join(f'{count} {status}' for status, count in counts)}.", "bold")

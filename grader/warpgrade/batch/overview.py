@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from warpgrade.batch.grades import Grade
+from warpgrade.batch.grades import Grade, by_flag
 from warpgrade.html.rendering import write_page
 from warpgrade.report import FAILURES, Outline, Report, Task
 
@@ -84,7 +84,8 @@ class Overview:
             runtime_source=runtime_source,
             notices=notices,
             grades=grades,
-            flagged=[grade for grade in grades if grade.flags],
+            flagged=sum(bool(grade.flags) for grade in grades),
+            flags=by_flag(grades),
             scores=scores,
             median=statistics.median(scores) if scores else None,
             mean=statistics.fmean(scores) if scores else None,

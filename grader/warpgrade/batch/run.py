@@ -21,7 +21,7 @@ from warpgrade.batch.remote import run_on_cluster
 from warpgrade.batch.roster import Enrolment
 from warpgrade.batch.slurm import Cluster
 from warpgrade.batch.store import Store
-from warpgrade.batch.submission import Download, Submission
+from warpgrade.batch.submission import Download
 from warpgrade.batch.unpacking import Unpacked, unpack
 from warpgrade.errors import WarpgradeError
 from warpgrade.late import read_policy
@@ -89,7 +89,13 @@ class Batch:
             self._grade(jobs)
 
         overview = Overview(self._outline)
-        outcomes = {id: self._report(submissions[id], unpacked[id], overview) for id in submissions}
+        authors: dict[str, list[str]] = {id: [] for id in submissions}
+        for enrolment in enrolments:
+            if enrolment.submission:
+                authors[enrolment.submission.id].append(enrolment.student.label)
+        outcomes = {
+            id: self._report(id, "; ".join(authors[id]), unpacked[id], overview) for id in submissions
+        }
         grades = self._grades(enrolments, outcomes, adjustments, has_sheet=sheet is not None)
         self._take_notice(download, grades, overview)
         self._publish(grades, overview, gradebook)
@@ -116,23 +122,18 @@ class Batch:
             else:
                 run_here(self._worker, jobs, self._request.jobs, self._gpus, on_finished)
 
-    def _report(self, submission: Submission, unpacked: Unpacked, overview: Overview) -> Outcome:
-        result = self._store.result(submission.id)
+    def _report(self, submission: str, names: str, unpacked: Unpacked, overview: Overview) -> Outcome:
+        result = self._store.result(submission)
         if result is None:
-            raise WarpgradeError(f"{self._store.result_file(submission.id)} has gone. Run the batch again.")
+            raise WarpgradeError(f"{self._store.result_file(submission)} has gone. Run the batch again.")
         # A task may have left the assignment since this result was stored.
         report = result["report"] = merged(
             result["report"], result["report"], (), self._grader.assignment.tasks
         )
-        names = ", ".join(student.name or student.id for student in submission.students)
-        page = outputs.write_reports(self._worker, submission.id, report, names, unpacked.notes)
+        page = outputs.write_reports(self._worker, submission, report, names, unpacked.notes)
         overview.add(report, Who(names, page))
-        candidates = (
-            self._grader.candidates(self._store.folder_of(submission.id)) if result["failures"] else {}
-        )
-        return outcome_of(
-            result, page, unpacked.problems, any(len(files) > 1 for files in candidates.values())
-        )
+        candidates = self._grader.candidates(self._store.folder_of(submission)) if result["failures"] else {}
+        return outcome_of(result, page, unpacked, any(len(files) > 1 for files in candidates.values()))
 
     def _grades(
         self,

@@ -25,6 +25,11 @@ class Student:
     name: str = ""
     email: str = ""
 
+    @property
+    def label(self) -> str:
+        """Names are not unique, so the id goes with them."""
+        return f"{self.name} ({self.id})" if self.name not in ("", self.id) else self.id
+
 
 @dataclass
 class Submission:

@@ -24,6 +24,7 @@ class Unpacked:
     digest: str
     notes: list[str]
     problems: list[str]
+    doubts: list[str]  # Files that may be a task's under a wrong name.
 
 
 def original_name(name: str) -> str:
@@ -48,6 +49,18 @@ def _with_task_names(files: Files, task_files: Collection[str], notes: list[str]
             del renamed[path]
         notes.append(f"{path} was renamed to {place}.")
     return renamed
+
+
+def _doubts(files: Files, task_files: Collection[str]) -> list[str]:
+    names, tasks = {path.name.casefold() for path in files}, {name.casefold() for name in task_files}
+    strangers = [
+        str(path)
+        for path in sorted(files)
+        if path.suffix.lower() == ".cu" and path.name.casefold() not in tasks
+    ]
+    if tasks <= names or not strangers:
+        return []
+    return [f"Some tasks have no file, and no task goes by the name of {', '.join(strangers[:5])}."]
 
 
 def _digest(files: Files) -> str:
@@ -81,4 +94,4 @@ def unpack(submission: Submission, folder: Path, task_files: Collection[str]) ->
                 if error.errno not in _BAD_NAME:
                     raise
                 problems.append(f"{path} can't be unpacked: {error.strerror}.")
-    return Unpacked(_digest(files), list(dict.fromkeys(notes)), problems)
+    return Unpacked(_digest(files), list(dict.fromkeys(notes)), problems, _doubts(files, task_files))

@@ -50,7 +50,12 @@ def run(grader: Grader, root: Path, seconds: float) -> None:
         upload = Submission([], [folder_entries(root / "submission")])
         unpacked = unpack(upload, folder, [task.file for task in course.tasks.values()])
         visibility = json.loads((course.root / SETTINGS_FILE).read_text())["hidden_visibility"]
-        terms = Terms(visibility, read_policy(course), late_by(metadata), unpacked.notes + unpacked.problems)
+        terms = Terms(
+            visibility,
+            read_policy(course),
+            late_by(metadata),
+            unpacked.problems + unpacked.doubts + unpacked.notes,
+        )
 
         def publish() -> None:
             content = results(report, terms) | {"execution_time": round(time.monotonic() - start, 1)}

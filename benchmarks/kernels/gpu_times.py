@@ -21,7 +21,7 @@ def build_library(program: Program, library: Path, nvcc: list[str]) -> str:
     if program.file.name == "cublas":
         return "cublas"
     source = library.with_suffix(".cu")
-    source.write_text(f'{program.prelude()}#include "{program.file}"\n{program.postlude()}')
+    source.write_text(program.library_source())
     subprocess.run([*nvcc, "-shared", "-Xcompiler=-fPIC", "-Xlinker=-Bsymbolic", source, "-o", library])
     return str(library)
 

@@ -1,6 +1,6 @@
 // Measures the rates and latencies of a GPU data file (grader/cpu_device/model/gpus/).
 //
-//   nvcc -std=c++17 -arch=native microbenchmarks.cu -o microbenchmarks && ./microbenchmarks
+//   nvcc -std=c++17 -O2 -arch=native microbenchmarks.cu -o microbenchmarks && ./microbenchmarks
 
 #include <algorithm>
 #include <chrono>
@@ -131,5 +131,16 @@ int main() {
   std::printf(
       "mma.sync half multiply-adds per cycle and multiprocessor: %.0f\n",
       16.0 * kRepeats * 8 * 2048 / cycles([&] { tensor_rate<<<multiprocessors, 512>>>((float*)sink); }));
-  return cudaDeviceSynchronize() != cudaSuccess;
+
+  std::vector<unsigned> host(16 << 20, 1), sums(host.size() / 2);
+  const double gigabytes = host.size() * sizeof(unsigned) / 1e9;
+  const auto upload = [&] {
+    cudaMemcpy(buffer, host.data(), host.size() * sizeof(unsigned), cudaMemcpyDefault);
+  };
+  const auto add_pairs = [&] {
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] = host[2 * i] + host[2 * i + 1];
+  };
+  std::printf("pageable copy: %.1f GB/s\n", gigabytes / seconds(upload));
+  std::printf("a pass through host memory: %.1f GB/s\n", gigabytes / seconds(add_pairs));
+  return cudaDeviceSynchronize() != cudaSuccess || sums.back() != 2;
 }

@@ -14,11 +14,17 @@ COURSE_PRELUDE = """
 #include <iostream>
 using namespace std;
 """
-CALLS = {
-    "rmm": "gpuThread(m, (int *)a, (int *)b, (int *)c)",
-    "hgemm": "hgemm((half *)a, (half *)b, (float *)c, m, n, k)",
-    "solve": "solve((float *)a, (float *)c, m)",
+CALLS = {"rmm": "gpuThread(m, a, b, c)", "solve": "solve(a, c, m)"}
+ENTRY = """
+struct AnyPointer {
+  void *address;
+  template <typename T> operator T *() const { return static_cast<T *>(address); }
+};
+extern "C" void entry(void *first, void *second, void *third, int m, int n, int k) {
+  const AnyPointer a{first}, b{second}, c{third};
+  CALL;
 }
+"""
 
 
 @dataclass(frozen=True)
@@ -27,13 +33,13 @@ class Program:
     function: str
     defines: str = ""
 
-    def prelude(self) -> str:
-        lines = [f"#define {define.replace('=', ' ')}\n" for define in self.defines.split()]
-        return "".join(lines) + (COURSE_PRELUDE if self.function == "rmm" else "")
+    def macros(self) -> str:
+        return "".join(f"#define {define.replace('=', ' ')}\n" for define in self.defines.split())
 
-    def postlude(self) -> str:
-        call = CALLS.get(self.function, self.function + "((float *)a, (float *)b, (float *)c, m, n, k)")
-        return f'extern "C" void entry(void *a, void *b, void *c, int m, int n, int k) {{ {call}; }}\n'
+    def library_source(self) -> str:
+        prelude = COURSE_PRELUDE if self.function == "rmm" else ""
+        call = CALLS.get(self.function, f"{self.function}(a, b, c, m, n, k)")
+        return f'{self.macros()}{prelude}#include "{self.file}"\n{ENTRY.replace("CALL", call)}'
 
 
 def read_table(path: Path) -> list[dict[str, str]]:

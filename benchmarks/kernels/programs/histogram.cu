@@ -16,7 +16,7 @@ __global__ void count(const float* in, unsigned* bins, int n) {
 #endif
 }
 
-void solve(const float* in, float* out, int n) {
+void solve(const float* in, unsigned* out, int n) {
   cudaMemset(out, 0, BINS * sizeof(unsigned));
-  count<<<(n + 256 * ITEMS - 1) / (256 * ITEMS), 256>>>(in, reinterpret_cast<unsigned*>(out), n);
+  count<<<(n + 256 * ITEMS - 1) / (256 * ITEMS), 256>>>(in, out, n);
 }

@@ -1,5 +1,6 @@
 #include "cpu_device/counters/profiles.hpp"
 
+#include <algorithm>
 #include <random>
 
 #include "cpu_device/counters/machine_code.hpp"
@@ -12,6 +13,8 @@ namespace {
 constexpr std::size_t most_profiles = 256;
 // Of later launches with one profile, ever fewer give a block to the sample.
 constexpr u64 launches_always_sampled = 4;
+// How much longer the instructions of a kernel with tensor operations take to execute, on average.
+constexpr u64 tensor_effort = 16;
 
 std::vector<InstructionProfile> profile_instructions(const Kernel& kernel, const Tally& tally) {
   std::vector<InstructionProfile> profiles;
@@ -59,6 +62,11 @@ std::optional<Sampling> Profiles::sampling_for(const Launch& launch, const CaseO
   std::mt19937_64 random(sampling.seed + launches_);
   sampling.seed = random();
   sampling.completion_allowance -= std::min(sampling.completion_allowance, instructions_of_full_launches_);
+  if (std::ranges::any_of(launch.kernel->instructions,
+                          [](const Instruction& it) { return it.tensor != nullptr; })) {
+    sampling.instructions /= tensor_effort;
+    sampling.completion_allowance /= tensor_effort;
+  }
 
   const Entry& entry = entry_for(launch);
   const u64 earlier = entry.profile.launches;

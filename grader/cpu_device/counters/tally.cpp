@@ -25,6 +25,17 @@ void add_spread(BlockSpread& sum, const BlockSpread& other) {
 
 }  // namespace
 
+void Tally::extrapolate_traffic_from(u64 counted_blocks) {
+  if (counted_blocks == 0 || counted_blocks >= blocks) return;
+  for (Traffic& counts : traffic) {
+    for (const auto count : Traffic::sums) counts.*count = counts.*count * blocks / counted_blocks;
+    counts.warps_involved = counts.warps_involved * blocks / counted_blocks;
+  }
+  const double scale = static_cast<double>(blocks) / static_cast<double>(counted_blocks);
+  for (BlockSpread* spread : {&requests, &stored_bytes})
+    *spread = {spread->sum * scale, spread->sum_of_squares * scale};
+}
+
 Tally& Tally::operator+=(const Tally& other) {
   segments.resize(other.segments.size());
   instructions.resize(other.instructions.size());

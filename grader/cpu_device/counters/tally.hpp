@@ -30,6 +30,8 @@ struct Tally {
   BlockSpread stored_bytes;
 
   Tally& operator+=(const Tally& other);
+  // Lets the traffic of that many blocks stand for all of them.
+  void extrapolate_traffic_from(u64 counted_blocks);
 };
 
 // The space that an instruction counts under when its generic addresses have reached both.

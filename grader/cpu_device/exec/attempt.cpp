@@ -163,6 +163,7 @@ LaunchResult Attempt::collect() {
     result.output.append(*text, 0, most_output_bytes - result.output.size());
   }
   for (const auto& worker : workers_) result.tally += worker->tally;
+  result.tally.extrapolate_traffic_from(order.blocks_with_traffic());
   result.tally.cut_short |= result.fault == Fault::timeout;
   return result;
 }

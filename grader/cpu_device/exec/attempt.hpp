@@ -42,7 +42,7 @@ class Attempt {
   const std::vector<Watch> shared_watch;
   const bool follows_global_order;
   const bool follows_order;
-  const BlockOrder order;
+  BlockOrder order;
   KernelHeap heap;
   GlobalWatch global_watch;
 

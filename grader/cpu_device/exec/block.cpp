@@ -35,7 +35,6 @@ Block::Block(Worker& owner)
       kernel(*owner.launch.kernel),
       memory(owner.attempt.environment.memory),
       checks(owner.attempt.environment.options.checks),
-      counts_traffic(owner.attempt.environment.options.count_traffic),
       follows_order(owner.attempt.follows_order),
       warps((owner.launch.threads() + warp_size - 1) / warp_size),
       shared(kernel.shared_variables.size()),
@@ -126,6 +125,7 @@ void Block::fill_special_row(Warp& warp, const Kernel::SpecialRow& special) cons
 void Block::start(u64 position, u64 linear_index) {
   ordinal = position;
   index = linear_index;
+  counts_traffic = position < worker.attempt.order.blocks_with_traffic();
   slept = 0;
   live_threads_ = worker.launch.threads();
   std::memset(static_cast<void*>(bytes_.data()), poison_byte, bytes_.size() * sizeof(Row));

@@ -65,6 +65,7 @@ class Block {
 
   u64 ordinal = 0;  // Its position in the order of execution.
   u64 index = 0;
+  bool counts_traffic = false;
   std::vector<Warp> warps;
   std::vector<SharedRegion> shared;
   const u32 shared_count;

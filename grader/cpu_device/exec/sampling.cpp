@@ -9,6 +9,7 @@ namespace warpgrade::cpu_device {
 BlockOrder::BlockOrder(const Launch& launch, const LaunchEnvironment& environment)
     : sampling_(environment.sampling),
       blocks_(launch.blocks()),
+      blocks_with_traffic_(environment.options.count_traffic ? blocks_ : 0),
       shuffled_(sampling_ && !launch.kernel->waits_for_blocks),
       inseparable_(launch.kernel->waits_for_blocks &&
                    blocks_ <= launch.most_resident_blocks(environment.target)) {}
@@ -27,7 +28,7 @@ u64 BlockOrder::block_at(u64 ordinal) const {
   return ordinal;
 }
 
-u64 BlockOrder::end_of_wave(u64 done, u64 instructions) const {
+u64 BlockOrder::end_of_wave(u64 done, u64 instructions) {
   if (!sampling_) return blocks_;
   if (sampling_->blocks == 0) return 0;
   if (inseparable_) return blocks_;
@@ -35,10 +36,12 @@ u64 BlockOrder::end_of_wave(u64 done, u64 instructions) const {
 
   const u64 per_block = instructions / done + 1;
   const u64 for_minimums = std::max(sampling_->blocks, sampling_->instructions / per_block);
-  u64 wanted = std::min(for_minimums, sampling_->enough / per_block);
-  if (blocks_ <= sampling_->completion_allowance / per_block) wanted = blocks_;
+  const u64 wanted = std::min(for_minimums, sampling_->enough / per_block);
   // Waves grow by steps, as the first blocks may have been idle ones.
-  return std::clamp(wanted, done, std::min(blocks_, 8 * done));
+  if (done < wanted) return std::min({wanted, blocks_, 8 * done});
+  if (blocks_ > sampling_->completion_allowance / per_block) return done;
+  blocks_with_traffic_ = std::min(blocks_with_traffic_, done);
+  return blocks_;
 }
 
 u64 BlockOrder::patience_for(u64 blocks) const {

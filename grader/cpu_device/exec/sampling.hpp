@@ -12,13 +12,16 @@ class BlockOrder {
 
   u64 block_at(u64 ordinal) const;
   // Where the next wave ends, after `done` blocks took these instructions. `done` when there is none.
-  u64 end_of_wave(u64 done, u64 instructions) const;
+  u64 end_of_wave(u64 done, u64 instructions);
+  // Blocks that only complete a launch after its sample go uncounted, which is several times faster.
+  u64 blocks_with_traffic() const { return blocks_with_traffic_; }
   // The instructions after which a worker gives up on that many blocks.
   u64 patience_for(u64 blocks) const;
 
  private:
   std::optional<Sampling> sampling_;
   u64 blocks_;
+  u64 blocks_with_traffic_;
   bool shuffled_;
   bool inseparable_;
 };

@@ -60,19 +60,21 @@ std::vector<std::vector<std::size_t>> groups_showing(const Flaw& flaw, const Lau
   return groups;
 }
 
-void hint_at_occupancy(Hints& hints, const Gpu& gpu, const Occupancy& occupancy, const SourceLocation& where,
+void hint_at_occupancy(Hints& hints, const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
                        double gain_ms) {
-  const double warps = occupancy.resident * occupancy.warps_per_block;
-  if (occupancy.resident == occupancy.queue && warps < gpu.max_warps / 2) {
+  const auto waits = [](const InstructionProfile& it) {
+    return std::pair(it.traffic.waiting_requests, it.warps);
+  };
+  const SourceLocation& where = std::ranges::max_element(launch.instructions, {}, waits)->where;
+  if (occupancy.underfilled) {
     add_hint(hints, where, gain_ms,
-             fmt::format("runs in a grid of only {:.0f} warps, and the {} has room for {:.0f}",
-                         occupancy.blocks * occupancy.warps_per_block, gpu.name,
-                         gpu.max_warps * gpu.multiprocessors),
+             fmt::format("runs in a grid of only {:.0f} warps, too few to keep {:.0f} multiprocessors busy",
+                         occupancy.blocks * occupancy.warps_per_block, gpu.multiprocessors),
              "Split the work into more blocks.");
   } else {
     add_hint(hints, where, gain_ms,
-             fmt::format("waits for results, with {:.0f} warps on a multiprocessor because of {}", warps,
-                         occupancy.limit),
+             fmt::format("waits for its results, with {:.0f} warps on a multiprocessor because of {}",
+                         occupancy.resident * occupancy.warps_per_block, occupancy.limit),
              "Keep more loads in flight: unroll the loop, or fetch the next values before using these.");
   }
 }
@@ -97,7 +99,7 @@ void hint_at_launch(Hints& hints, const Gpu& gpu, const Call& call, const Launch
 
   const SourceLocation& where = std::ranges::max_element(launch.instructions, {}, weight)->where;
   if (time.saturated_cycles < (1 - least_gain_from_more_warps) * time.cycles)
-    hint_at_occupancy(hints, gpu, time.occupancy, where, gain_at(time.saturated_cycles));
+    hint_at_occupancy(hints, gpu, launch, time.occupancy, gain_at(time.saturated_cycles));
   if (launch.launches > 1) {
     add_hint(hints, where, (count - 1) * gpu.next_launch_microseconds / 1e3,
              fmt::format("is in a kernel that is launched {} times", launch.launches),

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cpu_device/model/instruction_cost.hpp"
 #include "cpu_device/model/memory_cost.hpp"
@@ -68,8 +69,9 @@ constexpr Flaw bank_conflict{
     .remove = [](InstructionProfile& it) { it.traffic.wavefronts = it.traffic.ideal_wavefronts; },
     .describe =
         [](const InstructionProfile& it) {
-          return fmt::format("has a {:.0f}-way bank conflict",
-                             ratio_of(it.traffic.wavefronts, it.traffic.ideal_wavefronts));
+          const long ways = std::lround(ratio_of(it.traffic.wavefronts, it.traffic.ideal_wavefronts));
+          return fmt::format("has {} {}-way bank conflict",
+                             ways == 8 || ways == 11 || ways == 18 ? "an" : "a", ways);
         },
     .cure =
         "Pad the row of the shared array by one access, or let neighbouring threads touch neighbouring "

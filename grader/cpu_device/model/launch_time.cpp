@@ -88,7 +88,8 @@ BlockTime block_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch, co
     const bool barrier = is_block_barrier(instruction);
     const bool last = i + 1 == costs.size();
     if (barrier) warps = occupancy.warps_per_block;
-    if (instruction.traffic.warps_involved > 0)
+    // In a block that was stopped, the later warps have not had their turn.
+    if (instruction.traffic.warps_involved > 0 && !launch.cut_short)
       warps = std::max(1.0, static_cast<double>(instruction.traffic.warps_involved) / blocks);
 
     const double per_block = static_cast<double>(instruction.warps) / blocks;

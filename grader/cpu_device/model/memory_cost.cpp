@@ -54,6 +54,8 @@ MemoryCosts::MemoryCosts(const Gpu& gpu, const cpu_device::LaunchProfile& launch
     if (instruction.traffic.space != Space::global) continue;
     Buffer& buffer = buffers_[instruction.traffic.buffer];
     buffer.bytes = std::max(sector_bytes, static_cast<double>(instruction.traffic.buffer_bytes));
+    buffer.lowest = std::min(buffer.lowest, instruction.traffic.lowest);
+    buffer.highest = std::max(buffer.highest, instruction.traffic.highest);
     buffer.block_bytes += sector_bytes * static_cast<double>(sectors_past_l1(instruction)) /
                           static_cast<double>(launch.blocks_executed);
   }
@@ -139,7 +141,7 @@ void MemoryCosts::add_global(Cost& cost, const InstructionProfile& instruction) 
 
   if (is_atomic(instruction)) {
     const double turns = per_execution(instruction, traffic.atomic_turns);
-    const auto span_bytes = static_cast<double>(traffic.highest - traffic.lowest);
+    const auto span_bytes = static_cast<double>(buffer.highest - buffer.lowest);
     const double slices = std::max(1.0, span_bytes / bytes_per_l2_slice_turn);
     const double repeat_cycles =
         is_float_atomic(instruction) ? gpu_.float_atomic_turn_cycles : gpu_.atomic_turn_cycles;

@@ -29,10 +29,12 @@ class MemoryCosts {
  private:
   struct Buffer {
     double bytes = 0;
-    double block_bytes = 0;  // What one block moves between it and L1.
-    double l2_share = 1;     // Of those, what no neighbour on the multiprocessor has fetched already.
-    double dram_share = 1;   // Of those, what L2 lacks.
-    double cold_share = 1;   // How often a miss in L1 has to wait for device memory.
+    double block_bytes = 0;                    // What one block moves between it and L1.
+    std::uint64_t lowest = ~std::uint64_t{0};  // Of the addresses of its atomics.
+    std::uint64_t highest = 0;
+    double l2_share = 1;    // Of those, what no neighbour on the multiprocessor has fetched already.
+    double dram_share = 1;  // Of those, what L2 lacks.
+    double cold_share = 1;  // How often a miss in L1 has to wait for device memory.
   };
 
   void add_shared(Cost& cost, const cpu_device::InstructionProfile& instruction) const;

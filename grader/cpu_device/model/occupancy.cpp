@@ -29,7 +29,6 @@ Occupancy occupancy_of(const Gpu& gpu, const cpu_device::LaunchProfile& launch, 
   const double shared_bytes =
       rounded_up(launch.shared_bytes, shared_bytes_per_grant) + shared_bytes_for_driver;
   const std::pair<double, std::string_view> limits[] = {
-      {queue, "the size of the grid"},
       {std::floor(gpu.max_warps / warps), "the limit on warps"},
       {gpu.max_blocks, "the limit on blocks"},
       {std::floor(warps_by_registers / warps), "the kernel's registers"},
@@ -41,8 +40,9 @@ Occupancy occupancy_of(const Gpu& gpu, const cpu_device::LaunchProfile& launch, 
           .warps_per_block = warps,
           .multiprocessors = std::min(blocks, gpu.multiprocessors),
           .queue = queue,
-          .resident = std::max(resident, 1.0),
-          .limit = limit};
+          .resident = std::clamp(resident, 1.0, queue),
+          .limit = limit,
+          .underfilled = queue < resident};
 }
 
 }  // namespace warpgrade::model

@@ -15,6 +15,7 @@ struct Occupancy {
   double queue = 0;            // Blocks on the busiest multiprocessor.
   double resident = 0;         // Those of them that run at once.
   std::string_view limit;      // What keeps more from being resident, in words.
+  bool underfilled = false;    // There is room for more blocks than the grid has.
 
   double waves() const { return queue / resident; }
 };

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <set>
+#include <string>
+#include <utility>
 
+#include "cpu_device/model/instruction_cost.hpp"
 #include "cpu_device/model/memory_cost.hpp"
 
 namespace warpgrade::judge {
@@ -12,6 +15,7 @@ namespace {
 using cpu_device::LaunchProfile;
 
 constexpr double uneven_variation = 0.25;
+constexpr double tensor_work_per_instruction = 128;  // So many multiply-adds take as long to execute.
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
 
@@ -28,15 +32,24 @@ double standard_error(const cpu_device::BlockSpread& spread, const LaunchProfile
 
 // A task without multiply-adds must at least read its input.
 double work_of(const LaunchProfile& launch, const TrialDemand& demand) {
-  if (demand.multiply_adds > 0) return real(launch.work.multiply_adds) / demand.multiply_adds;
-  return real(launch.work.global_bytes_loaded) / std::max(1.0, real(demand.input_bytes));
+  return real(demand.multiply_adds > 0 ? launch.work.multiply_adds : launch.work.global_bytes_loaded);
+}
+
+double least_work(const TrialDemand& demand) {
+  return std::max(1.0, demand.multiply_adds > 0 ? demand.multiply_adds : real(demand.input_bytes));
+}
+
+bool reaches_other_blocks(const cpu_device::InstructionProfile& instruction) {
+  if (instruction.traffic.space != cpu_device::Space::global)
+    return model::mnemonic(instruction) == "membar" || model::mnemonic(instruction) == "fence";
+  return model::is_atomic(instruction) || model::has_part(instruction, "volatile") ||
+         model::has_part(instruction, "gpu") || model::has_part(instruction, "sys");
 }
 
 }  // namespace
 
 Projection project(const Trial& trial, const TrialDemand& demand) {
   Projection projection;
-  std::map<std::string, double> work_by_kernel;
   double loaded = 0;
   double stored_by_samples = 0;
   double stored_by_their_grids = 0;
@@ -50,29 +63,22 @@ Projection project(const Trial& trial, const TrialDemand& demand) {
     const double scale = real(launch.blocks_launched) / real(launch.blocks_executed);
     for (const cpu_device::InstructionProfile& instruction : launch.instructions) {
       projection.instructions += scale * real(instruction.warps);
-      projection.has_atomics |=
-          model::is_atomic(instruction) && instruction.traffic.space == cpu_device::Space::global;
+      projection.blocks_interact |= reaches_other_blocks(instruction);
     }
-    const double work = scale * work_of(launch, demand);
-    work_by_kernel[launch.kernel] += work;
-    projection.work += work;
+    projection.instructions += scale * real(launch.work.tensor_multiply_adds) / tensor_work_per_instruction;
+    projection.work += scale * work_of(launch, demand) / least_work(demand);
     loaded += scale * real(launch.work.global_bytes_loaded);
     if (!sampled) continue;
 
-    stored_by_samples += launch.stored_bytes.sum;
-    stored_by_their_grids += scale * launch.stored_bytes.sum;
+    stored_by_samples += real(launch.work.global_bytes_stored);
+    stored_by_their_grids += scale * real(launch.work.global_bytes_stored);
     projection.uneven |= variation(launch.requests, launch) > uneven_variation;
     projection.work_error = std::max(projection.work_error, standard_error(launch.requests, launch));
     projection.coverage_error =
         std::max(projection.coverage_error, standard_error(launch.stored_bytes, launch));
   }
 
-  for (const auto& [kernel, work] : work_by_kernel)
-    if (work > projection.work / 10) projection.working_kernels.insert(kernel);
-  if (projection.work > 0)
-    projection.bytes_per_work =
-        loaded / projection.work /
-        std::max({1.0, demand.multiply_adds > 0 ? demand.multiply_adds : real(demand.input_bytes)});
+  if (projection.work > 0) projection.bytes_per_work = loaded / (projection.work * least_work(demand));
 
   const double written = real(trial.written) * real(demand.output_bytes) / real(demand.output_elements);
   projection.written_by_samples = written <= stored_by_samples;
@@ -80,6 +86,24 @@ Projection project(const Trial& trial, const TrialDemand& demand) {
     projection.coverage =
         std::min(1.0, written / stored_by_samples) * stored_by_their_grids / real(demand.output_bytes);
   return projection;
+}
+
+double share_of_code_seen(const Trial& trial, const Trial& other) {
+  std::set<std::pair<SourceLocation, std::string>> seen;
+  for (const LaunchProfile& launch : other.record.launches)
+    for (const auto& instruction : launch.instructions) seen.emplace(instruction.where, instruction.opcode);
+
+  double known = 0;
+  double all = 0;
+  for (const LaunchProfile& launch : trial.record.launches) {
+    for (const auto& instruction : launch.instructions) {
+      const double count =
+          real(instruction.warps) * real(launch.blocks_launched) / real(launch.blocks_executed);
+      all += count;
+      if (seen.contains({instruction.where, instruction.opcode})) known += count;
+    }
+  }
+  return all > 0 ? known / all : 0;
 }
 
 }  // namespace warpgrade::judge

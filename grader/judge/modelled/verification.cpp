@@ -28,6 +28,8 @@ constexpr double slack = 0.03;
 constexpr double same_work = 0.9;      // Small sizes waste more on their edges.
 constexpr double same_traffic = 0.6;   // And there a preparing kernel weighs more.
 constexpr double skipped_work = 0.75;  // Strassen's method gets down to here.
+constexpr double surplus_work = 1.25;
+constexpr double same_code = 0.9;
 constexpr double token_work = 0.25;
 
 struct Run {
@@ -38,7 +40,33 @@ struct Run {
 
   bool clean() const { return trial.returned && errors.empty(); }
   bool right() const { return clean() && trial.mismatches.empty(); }
-  bool out_of_time() const { return std::ranges::count(errors, FindingKind::timeout, &Finding::kind) > 0; }
+  bool has(FindingKind kind) const {
+    return std::ranges::count(trial.record.findings, kind, &Finding::kind) > 0;
+  }
+
+  // Each sampled block has written final results, which no missing block would have added to.
+  bool stands_alone() const {
+    return clean() && !projection.complete && !projection.cut_short && !projection.blocks_interact &&
+           projection.written_by_samples && trial.written > 0;
+  }
+
+  // No block that ran can have depended on one that did not.
+  bool lacks_nothing() const {
+    const auto is_whole = [](const auto& launch) {
+      return launch.launches == 1 && launch.blocks_executed == launch.blocks_launched;
+    };
+    const auto& launches = trial.record.launches;
+    return !launches.empty() && !projection.blocks_interact && launches.back().launches == 1 &&
+           std::all_of(launches.begin(), launches.end() - 1, is_whole);
+  }
+
+  // Host code, though, may have combined their results with missing ones, or ended the program over them.
+  bool is_to_blame() const {
+    const bool bad_access = has(FindingKind::out_of_bounds) || has(FindingKind::misaligned) ||
+                            has(FindingKind::use_after_free) || has(FindingKind::input_modified);
+    const bool bad_result = stands_alone() && trial.wrong > 0 && !trial.results_pass_through_host;
+    return lacks_nothing() && ((bad_access && !errors.empty()) || bad_result);
+  }
 };
 
 Verification verified(const Run& run, std::string explanation, double correction = 1) {
@@ -49,7 +77,10 @@ Verification verified(const Run& run, std::string explanation, double correction
 }
 
 Verification failed(const Run& run) {
-  if (run.out_of_time())
+  if (run.has(FindingKind::unsupported))
+    return {.status = Status::open,
+            .explanation = fmt::format("The CPU device cannot run the solution at {}.", run.size)};
+  if (run.has(FindingKind::timeout))
     return {.status = Status::rejected,
             .explanation = fmt::format("The call did not end in time at {}.", run.size)};
   return {.status = Status::rejected,
@@ -76,12 +107,10 @@ class Verifier {
 
   Verification verify() {
     Run sample = run_sample(first_sample);
-    if (stands_alone(sample) && sample.trial.wrong == 0 && std::abs(sample.projection.coverage - 1) > slack) {
-      sample = run_sample(larger_sample);
-    } else if (sample.projection.uneven && !sample.projection.cut_short) {
-      sample = run_sample(larger_sample);
-    }
+    if (is_inconclusive(sample)) sample = run_sample(larger_sample);
+    if (sample.has(FindingKind::unsupported)) return failed(sample);
     if (sample.projection.complete) return judge_full_run(sample);
+    if (sample.is_to_blame()) return failed(sample);
     if (auto verification = by_its_results(sample)) return *verification;
     return by_a_smaller_run(sample);
   }
@@ -112,11 +141,13 @@ class Verifier {
     return *smaller_;
   }
 
-  // Each sampled block has written final results, which no missing block would have added to.
-  static bool stands_alone(const Run& sample) {
+  // A few blocks may all be busy in a grid that is mostly idle, or all lie on the edge.
+  bool is_inconclusive(const Run& sample) {
     const Projection& projection = sample.projection;
-    return sample.clean() && !projection.complete && !projection.cut_short && !projection.has_atomics &&
-           projection.written_by_samples && sample.trial.written > 0;
+    if (projection.complete || projection.cut_short || sample.is_to_blame()) return false;
+    if (projection.uneven) return true;
+    if (sample.stands_alone()) return std::abs(projection.coverage - 1) > slack;
+    return projection.work > surplus_work * smaller().projection.work;
   }
 
   Verification judge_full_run(const Run& full) {
@@ -127,16 +158,7 @@ class Verifier {
   }
 
   static std::optional<Verification> by_its_results(const Run& sample) {
-    if (!stands_alone(sample)) return {};
-    const auto& launches = sample.trial.record.launches;
-    // After another sampled launch, blocks may have read what that one's missing blocks never wrote.
-    const auto is_whole = [](const auto& launch) {
-      return launch.launches == 1 && launch.blocks_executed == launch.blocks_launched;
-    };
-    const bool only_sample =
-        launches.back().launches == 1 && std::all_of(launches.begin(), launches.end() - 1, is_whole);
-    if (sample.trial.wrong > 0) return only_sample ? std::optional(failed(sample)) : std::nullopt;
-
+    if (!sample.stands_alone() || sample.trial.wrong > 0) return {};
     const Projection& projection = sample.projection;
     const double correction = projection.uneven ? 1 / projection.coverage : 1;
     const double noise =
@@ -145,7 +167,7 @@ class Verifier {
 
     std::uint64_t executed = 0;
     std::uint64_t launched = 0;
-    for (const auto& launch : launches) {
+    for (const auto& launch : sample.trial.record.launches) {
       executed += launch.blocks_executed;
       launched += launch.blocks_launched;
     }
@@ -163,36 +185,38 @@ class Verifier {
     const Projection& large = sample.projection;
     const double needed = std::min(1.0, small.work);
     const double most_work = large.work * (1 + standard_errors * large.work_error);
-    const bool same_code = large.work > 0 &&
-                           std::ranges::includes(small.working_kernels, large.working_kernels) &&
-                           large.bytes_per_work >= same_traffic * small.bytes_per_work;
-
-    // Blocks that draw their work from a counter take more than their share when the others are missing.
-    const bool steals_work = large.cut_short && large.has_atomics && same_code;
-    const auto scaled_to = [&](double work) {
-      const double correction = work / large.work;
+    const bool alike = large.work > 0 && share_of_code_seen(sample.trial, smaller().trial) >= same_code &&
+                       large.bytes_per_work >= same_traffic * small.bytes_per_work;
+    const auto corrected = [&](double correction) {
       return verified(sample,
                       fmt::format("A full run at {} is right, and the sample at {} is held to its work.",
                                   smaller().size, sample.size),
-                      steals_work || large.uneven ? correction : std::max(1.0, correction));
+                      correction);
     };
 
-    if (large.cut_short) return large.work > 0 ? scaled_to(small.work) : undecided(sample);
-    // A sample whose own results fall short is not saved by doing a proper amount of work.
-    const bool falls_short = stands_alone(sample) && sample.trial.wrong == 0 && large.coverage < same_work;
-    if (same_code && !falls_short && most_work >= std::max(same_work * small.work, needed - slack))
-      return scaled_to(needed);
+    if (large.cut_short && alike) {
+      // Blocks that draw their work from a counter take more than their share when the others are missing.
+      const double correction = small.work / large.work;
+      return corrected(large.blocks_interact ? correction : std::max(1.0, correction));
+    }
+    if (large.cut_short) return undecided(sample);
+
+    // A sample whose own results are wrong or too few is not saved by doing a proper amount of work.
+    const bool doubtful = sample.stands_alone() &&
+                          (sample.trial.wrong > 0 ? sample.lacks_nothing() : large.coverage < same_work);
+    if (alike && !doubtful && most_work >= std::max(same_work * small.work, needed - slack))
+      return corrected(large.uneven ? small.work / large.work : std::max(1.0, needed / large.work));
 
     if (large.instructions < full_run_budget * same_work) {
       const Run full = run(TrialSize::timed, full_run_budget, {});
       if (!full.projection.cut_short) return judge_full_run(full);
     }
     if (sample.clean() && most_work < skipped_work * needed) return shirked(sample);
-    if (large.work == 0) return undecided(sample);
-    Verification verification = scaled_to(small.work);
-    verification.staff_flag =
-        fmt::format("At {} the kernels work differently than at {}, where their result was verified.",
-                    sample.size, smaller().size);
+    if (!alike) return undecided(sample);
+    Verification verification = corrected(std::max(1.0, small.work / large.work));
+    verification.staff_flag = fmt::format(
+        "At {} the sampled blocks' work or results differ from those at {}, where all were verified.",
+        sample.size, smaller().size);
     return verification;
   }
 

@@ -33,6 +33,7 @@ struct Trial {
   std::uint64_t checked = 0;
   std::uint64_t wrong = 0;
   std::vector<Finding> mismatches;  // `mismatch` and `unwritten_output`.
+  bool results_pass_through_host = false;
   // Beyond what the harness moves, and none where moving the buffers is part of the task.
   std::uint64_t bytes_transferred = 0;
   // Of the inputs that are given on the host, those that did not reach the device as they were.

@@ -59,6 +59,11 @@ class CpuBench final : public ModelBench {
     for (std::size_t i = 0; i < marked_bytes.size(); ++i)
       trial.bytes_processed_on_host += trial.record.landmarks_seen[i] ? 0 : marked_bytes[i];
     trial.bytes_transferred = own_transfers(inputs.scalars, trial.record);
+    const auto on_host = [](const Argument& argument) {
+      return argument.is_compared() && !argument.on_device;
+    };
+    trial.results_pass_through_host =
+        trial.bytes_transferred > 0 || std::ranges::any_of(task_.arguments, on_host);
     return trial;
   }
 
@@ -137,7 +142,12 @@ RuntimeOutcome model_runtime(const Session& session, const Oracle& oracle, const
                             .reference_ms = modelled_reference_ms(session, oracle),
                             .reference_recorded = !std::filesystem::exists(oracle.task().solution()),
                             .breakdown = std::move(estimate.breakdown)};
+  if (!leaves_points_to_gain(oracle.task(), *outcome.runtime)) outcome.findings.clear();
   return outcome;
+}
+
+bool leaves_points_to_gain(const Task& task, const Runtime& runtime) {
+  return task.timed->curve.share_at(runtime.ms / runtime.reference_ms) < 1;
 }
 
 std::vector<Finding> performance_advice(const Session& session, const Oracle& oracle,

@@ -7,6 +7,9 @@ namespace warpgrade::judge {
 
 RuntimeOutcome model_runtime(const Session& session, const Oracle& oracle, const toolchain::Build& build);
 
+// Only then is there advice on speed.
+bool leaves_points_to_gain(const Task& task, const Runtime& runtime);
+
 // What the model would advise, for a task whose time is measured.
 std::vector<Finding> performance_advice(const Session& session, const Oracle& oracle,
                                         const toolchain::Build& build);

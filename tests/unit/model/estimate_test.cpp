@@ -1,0 +1,120 @@
+#include "cpu_device/model/estimate.hpp"
+
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "common/grader_error.hpp"
+#include "cpu_device/model/advice.hpp"
+#include "cpu_device/model/occupancy.hpp"
+#include "fixtures.hpp"
+
+namespace warpgrade::testing {
+namespace {
+
+const model::Gpu h100 = model::gpu_named("h100");
+
+model::Call call_of(std::uint32_t blocks, std::vector<cpu_device::InstructionProfile> instructions) {
+  model::Call call{.launches = {launch_of(blocks)}};
+  instructions.push_back(instruction_of("ret", 99, 8));
+  call.launches[0].instructions = std::move(instructions);
+  return call;
+}
+
+double kernel_ms(const model::Call& call) { return model::predict(h100, call).terms.at("kernels"); }
+
+std::string error_of(void (*action)()) try {
+  action();
+  return "";
+} catch (const GraderError& error) {
+  return error.what();
+}
+
+TEST(Gpu, AnUnknownNameListsTheKnownOnes) {
+  EXPECT_EQ(error_of([] { model::gpu_named("h101"); }), "the model knows no GPU \"h101\"; it has h100");
+}
+
+TEST(Gpu, ABadDescriptionSaysWhatIsWrong) {
+  EXPECT_NE(error_of([] { model::parse_gpu("{"); }).find("\"format\": 1"), std::string::npos);
+  EXPECT_NE(error_of([] { model::parse_gpu(R"({"format": 2, "name": "X"})"); }).find("\"format\": 1"),
+            std::string::npos);
+  EXPECT_EQ(error_of([] { model::parse_gpu(R"({"format": 1, "name": "X", "multiprocessors": "many"})"); }),
+            "the description of the X needs a positive number as \"multiprocessors\"");
+}
+
+TEST(Occupancy, TheScarcestResourceDecides) {
+  auto launch = launch_of(100'000);
+  EXPECT_EQ(model::occupancy_of(h100, launch, 32).resident, 8);
+  EXPECT_EQ(model::occupancy_of(h100, launch, 33).resident, 6);
+  EXPECT_EQ(model::occupancy_of(h100, launch, 255).resident, 1);
+  launch.shared_bytes = 96 * 1024;
+  EXPECT_EQ(model::occupancy_of(h100, launch, 32).resident, 2);
+  EXPECT_EQ(model::occupancy_of(h100, launch, 32).limit, "the kernel's shared memory");
+  EXPECT_EQ(model::occupancy_of(h100, launch_of(133), 32).queue, 2);
+}
+
+TEST(Estimate, PureArithmeticRunsNearThePeak) {
+  const double peak_ms = 132 * 80 * 1e6 / (132 * 4) / 1980e3;
+  const double ms = kernel_ms(call_of(132 * 80, {instruction_of("fma.rn.f32", 1, 1'000'000)}));
+  EXPECT_GT(ms, peak_ms);
+  EXPECT_LT(ms, 1.3 * peak_ms);
+  EXPECT_NEAR(kernel_ms(call_of(132 * 80, {instruction_of("fma.rn.f64", 1, 1'000'000)})) / ms, 2, 0.1);
+}
+
+TEST(Estimate, StreamingRunsNearTheMemorysBandwidth) {
+  const double ms = kernel_ms(call_of(8192, {global_load(1, 1024, 1024 * megabyte)}));
+  EXPECT_NEAR(ms / (1024 * megabyte / 3100e6), 1.1, 0.1);
+}
+
+TEST(Estimate, DataThatAllBlocksShareComesFromTheCaches) {
+  EXPECT_LT(kernel_ms(call_of(8192, {global_load(1, 1024, 128 * 1024)})),
+            kernel_ms(call_of(8192, {global_load(1, 1024, 1024 * megabyte)})) / 3);
+}
+
+TEST(Estimate, AGridThatUnderfillsTheGpuIsNoFasterThanAFullWave) {
+  const auto ms = [](std::uint32_t blocks) {
+    return kernel_ms(call_of(blocks, {instruction_of("fma.rn.f32", 1, 1'000'000)}));
+  };
+  EXPECT_DOUBLE_EQ(ms(4), ms(132));
+  EXPECT_GT(ms(133), 1.5 * ms(132));
+}
+
+TEST(Estimate, SideStreamsCountAndOverlapOnlyWhereThereIsRoom) {
+  for (const std::uint32_t blocks : {4, 132 * 80}) {
+    model::Call call = call_of(blocks, {instruction_of("fma.rn.f32", 1, 1'000'000)});
+    const double alone = kernel_ms(call);
+    call.launches[0].stream = 1;
+    EXPECT_DOUBLE_EQ(kernel_ms(call), alone);
+    call.launches.push_back(call.launches[0]);
+    call.launches[1].stream = 2;
+    EXPECT_NEAR(kernel_ms(call) / alone, blocks == 4 ? 1 : 2, 0.05);
+  }
+}
+
+TEST(Estimate, MoreConflictsAreNeverFaster) {
+  double last = 0;
+  for (std::uint64_t ways = 1; ways <= 32; ++ways) {
+    const double ms =
+        kernel_ms(call_of(1000, {shared_load(1, 10'000, ways), instruction_of("fma.rn.f32", 2, 100'000)}));
+    EXPECT_GT(ms, last) << ways;
+    last = ms;
+  }
+}
+
+TEST(Advice, TheLargestCostComesFirst) {
+  const auto findings = model::advise(
+      h100,
+      call_of(10'000, {shared_load(7, 10'000, 8), shared_load(9, 10'000, 32), shared_load(11, 10, 32)}));
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_EQ(findings[0].where.line, 9);
+  EXPECT_EQ(findings[0].severity, Severity::advice);
+  EXPECT_NE(findings[0].message.find("32-way bank conflict"), std::string::npos);
+  EXPECT_EQ(findings[1].where.line, 7);
+}
+
+TEST(Advice, AKernelAtItsLimitGetsNone) {
+  EXPECT_TRUE(model::advise(h100, call_of(8192, {global_load(1, 1024, 1024 * megabyte)})).empty());
+}
+
+}  // namespace
+}  // namespace warpgrade::testing

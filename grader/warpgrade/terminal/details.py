@@ -57,7 +57,7 @@ def _paragraphs(task: Task, verbose: bool) -> Iterator[Paragraph]:
 def _findings(findings: list[Finding], most: int | None, cases: Sequence[Case] = ()) -> Iterator[Paragraph]:
     mismatches = {case["name"]: case["mismatch"] for case in cases}
     for finding in findings[:most]:
-        mismatch = mismatches.get(finding["case"]) if finding["kind"] in OUTPUT_FAULTS else None
+        mismatch = mismatches.pop(finding["case"], None) if finding["kind"] in OUTPUT_FAULTS else None
         # Beside its cause, such as a race, a wrong output needs no map.
         wanted = most is None or findings[0]["kind"] in OUTPUT_FAULTS
         yield finding_lines(finding) + (_evidence(mismatch, finding) if mismatch and wanted else [])

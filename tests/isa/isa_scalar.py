@@ -227,6 +227,8 @@ def collective():
         yield from forms("match.all.sync.{b32,b64}", "b32 T T", f"OP d|p, a, {mask}; @!p add.u32 d, d, 5")
         yield from forms("redux.sync.{add,min,max}.{u32,s32}", "T T", f"OP d, a, {mask}")
         yield from forms("redux.sync.{and,or,xor}.b32", "T T T", f"OP d, a, {mask}")
+    low_half = "setp.eq.u32 d, a, 1; setp.eq.u32 p, halves, 0xffff; setp.lt.s32 q, a, b; @p OP d, q, 0xffff"
+    yield from forms("vote.sync.{all,any}.pred", "T b32 b32", low_half)
     yield from forms("activemask.b32", "T T", "bar.warp.sync -1; OP d")
     yield from forms("{bar,barrier}.red.popc.u32", "T pred", "OP d, 0, a")
     yield from forms(

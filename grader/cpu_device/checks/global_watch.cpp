@@ -106,6 +106,10 @@ History& GlobalWatch::history_at(Allocation& allocation, u32 offset) const {
   return page.histories[offset % watched_page_bytes >> cell_shift_];
 }
 
+void GlobalWatch::note_in(Footprint& footprint) const {
+  for (const WatchedPages& watched : watched_) footprint.add_watched(watched, cell_shift_);
+}
+
 void GlobalWatch::undo() {
   for (auto& [allocation, pages] : watched_) {
     for (std::size_t number = 0; number < pages.size(); ++number) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "cpu_device/checks/footprint.hpp"
 #include "cpu_device/checks/watch.hpp"
 
 namespace warpgrade::cpu_device {
@@ -39,6 +40,7 @@ class GlobalWatch {
   History& history_at(Allocation& allocation, u32 offset) const;
   // Puts back what the attempt has overwritten.
   void undo();
+  void note_in(Footprint& footprint) const;
   void share_between_threads() { threaded_ = true; }
 
  private:

@@ -59,6 +59,27 @@ void check_initialised(const Access& access, u32 lane) {
   }
 }
 
+bool may_compute_with_unset_variable(const Instruction& instruction) {
+  constexpr auto sums = std::to_array<std::string_view>({"add", "sub", "fma", "mad", "min", "max", "mma"});
+  const Form& form = instruction.form;
+  return !instruction.guard && (std::ranges::count(sums, form.name) > 0 || form.has("mma")) &&
+         std::ranges::any_of(instruction.arguments, &Value::may_be_unset);
+}
+
+void run_watching_variables(Warp& warp, const Op& op) {
+  for (const Value value : op.info->arguments) {
+    for (const u32 lane : Lanes(value.may_be_unset ? warp.active : 0)) {
+      if (warp.read(value, lane) != (value.wide ? ~u64{0} : ~u32{0}) || !wants_advice(*warp.block, op))
+        continue;
+      advise(warp, op, lane, "a variable is used before it has been given a value",
+             op.info->tensor
+                 ? "Start the accumulator with wmma::fill_fragment(sum, 0), or set its registers to zero."
+                 : "Give it a first value where it is declared, such as float sum = 0.");
+    }
+  }
+  op.info->run(warp, op);
+}
+
 void report_absent_lane(Warp& warp, const Op& op, u32 lane, u32 source) {
   if (op.info->in_library || !wants_advice(*warp.block, op)) return;
   advise(warp, op, lane, fmt::format("a shuffle reads from lane {}, which takes no part in it", source),

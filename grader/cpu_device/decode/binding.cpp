@@ -1,5 +1,6 @@
 #include <span>
 
+#include "cpu_device/checks/uninitialized.hpp"
 #include "cpu_device/decode/decoder.hpp"
 #include "cpu_device/exec/handlers.hpp"
 #include "cpu_device/isa/tensor.hpp"
@@ -31,6 +32,7 @@ Op make_op(const Instruction& instruction, u32 index) {
         .bytes = instruction.bytes,
         .index = index,
         .info = &instruction};
+  if (may_compute_with_unset_variable(instruction)) op.run = run_watching_variables;
   std::size_t filled = 0;
   const auto add = [&](u32 row) {
     if (filled < op.rows.size()) op.rows[filled++] = row;

@@ -107,7 +107,7 @@ struct Kernel {
   std::vector<Constant> constants;
   std::vector<ParameterRow> parameter_rows;
   std::vector<SpecialRow> specials;
-  std::vector<u16> undefined_rows;  // May be read before they are written.
+  std::vector<u16> undefined_rows;  // May be read before they are written, so they start as poison.
 
   // Race checks work in cells of 2^shift bytes: the smallest store, of which every other is a multiple.
   u32 global_cell_shift = 4;

@@ -108,6 +108,7 @@ void allocate_rows(Kernel& kernel, u32 first_segment, u32 end_segment) {
   for (u32 i = kernel.segments[first_segment].first; i < kernel.instructions.size(); ++i) {
     for_each_register(kernel.instructions[i], [&](Value& value, bool is_result) {
       value.row = lifetimes[value.id].row;
+      value.may_be_unset = lifetimes[value.id].undefined;
       kernel.instructions[i].is_result_used |= is_result && lifetimes[value.id].read;
     });
   }

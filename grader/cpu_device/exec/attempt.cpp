@@ -65,6 +65,9 @@ std::optional<LaunchResult> Attempt::run() {
     global_watch.undo();
     return std::nullopt;
   }
+  // A kernel with fences may synchronise with other kernels by itself.
+  if (environment.footprint != nullptr && !launch.kernel->has_fence)
+    global_watch.note_in(*environment.footprint);
   heap.commit();
   return collect();
 }
@@ -170,6 +173,10 @@ LaunchResult Attempt::collect() {
 
 LaunchResult run_launch(const Launch& launch, const LaunchEnvironment& environment) {
   WatchPlan plan{.shared = std::vector(launch.kernel->shared_variables.size(), Watch::writes)};
+  for (const u64 address : environment.contested) {
+    Allocation* allocation = environment.memory.find(address);
+    if (allocation != nullptr && !allocation->freed) plan.global[allocation] = Watch::owners;
+  }
   for (;;) {
     if (std::optional<LaunchResult> result = Attempt(launch, environment, plan).run())
       return std::move(*result);

@@ -147,7 +147,7 @@ void Block::start(u64 position, u64 linear_index) {
     warp.polling_rounds = 0;
     warp.pending_copies.clear();
     if (kernel.local_bytes != 0) fill_wide(warp, kernel.frame_row, address_map::frame_base);
-    for (const u16 row : kernel.undefined_rows) warp.rows[row].fill(0);
+    for (const u16 row : kernel.undefined_rows) warp.rows[row].fill(~u32{0});
     if (kernel.functions.size() > 1) warp.call_stacks = {};
   }
 }

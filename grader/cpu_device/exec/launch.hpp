@@ -12,6 +12,8 @@
 
 namespace warpgrade::cpu_device {
 
+class Footprint;
+
 using Dim3 = std::array<u32, 3>;
 
 // A launch that is within the target's limits.
@@ -38,6 +40,9 @@ struct LaunchEnvironment {
   const CaseOptions& options;
   u64 instruction_budget;  // What the case has left.
   unsigned host_threads;
+  // When other streams use some of its allocations: their addresses, and where to note the accesses.
+  std::vector<u64> contested{};
+  Footprint* footprint = nullptr;
   std::optional<Sampling> sampling;  // What is left of the case's for this launch.
 };
 

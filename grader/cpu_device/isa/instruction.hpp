@@ -51,6 +51,7 @@ struct Value {
   u32 id = 0;  // The virtual register.
   u16 row = 0;
   bool wide = false;
+  bool may_be_unset = false;  // Some path reaches a read of it without a write.
 };
 
 struct Warp;

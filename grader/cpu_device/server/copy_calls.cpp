@@ -4,6 +4,7 @@
 
 #include "cpu_device/server/calls.hpp"
 #include "cpu_device/server/landmarks.hpp"
+#include "cpu_device/server/stream_races.hpp"
 
 namespace warpgrade::cpu_device::calls {
 namespace {
@@ -58,18 +59,33 @@ void for_each_piece(const Rows& rows, u64 offset, const std::function<void(u64, 
   for (u64 row = 0; row < rows.height; ++row) visit(offset + row * rows.pitch, row * rows.width, rows.width);
 }
 
-struct Copy {
-  explicit Copy(const Exchange& call)
-      : to{call.argument(0), call.argument(1), call.argument(4), call.argument(5)},
-        from{call.argument(2), call.argument(3), call.argument(4), call.argument(5)},
-        direction{call.argument(6)},
-        function(call.function()) {}
+std::vector<std::byte> packed_rows(const Rows& rows, const PlacedRows& placed) {
+  std::vector<std::byte> packed(rows.bytes());
+  for_each_piece(rows, placed.offset, [&](u64 offset, u64 done, u64 bytes) {
+    std::memcpy(&packed[done], placed.allocation.data + offset, bytes);
+  });
+  return packed;
+}
 
+struct Copy {
   Rows to;
   Rows from;
   Direction direction;
+  u64 stream;
+  bool may_stay_queued;
   std::string function;
 };
+
+Copy copy_in(const Exchange& call) {
+  const auto [to, to_pitch, from, from_pitch, width, height, direction, stream, queued, unused] =
+      call.arguments();
+  return {{to, to_pitch, width, height},
+          {from, from_pitch, width, height},
+          Direction{direction},
+          stream,
+          queued != 0,
+          call.function()};
+}
 
 // CUDA goes by the pointers, and uses the direction only to insist that a side is on the device.
 void require_direction(const Copy& copy) {
@@ -83,10 +99,10 @@ void require_direction(const Copy& copy) {
                 "each pointer without &."};
 }
 
-void validate(Session& session, const Exchange& call, const Copy& copy) {
+void validate(Session& session, const Copy& copy) {
   if (copy.direction > Direction::inferred)
     throw Refusal{Status::invalid_direction, "there is no such kind of copy"};
-  session.stream(call.argument(7));
+  session.stream(copy.stream);
   if (copy.to.empty()) return;
   if (copy.to.width > std::min(copy.to.pitch, copy.from.pitch)) {
     throw Refusal{copy.to.height > 1 ? Status::invalid_pitch : Status::invalid_value,
@@ -117,29 +133,57 @@ void hold_to_host_buffer(Session& session, Exchange& call, const Rows& rows, con
   call.values = {std::min(call.values[0], width), std::min(call.values[1], (room - width) / rows.pitch + 1)};
 }
 
-// Queued work finds its memory again when it runs: it may have been freed in another stream meanwhile.
-void queue_transfer(Session& session, const Exchange& call, u64 stream, bool may_stay_queued, u64 bytes,
-                    Operation operation) {
-  constexpr u64 bytes_per_nanosecond = 100;
-  operation.name = "this " + call.function();
-  operation.stack = call.stack();
-  operation.run = [&session, bytes, stack = call.stack(), transfer = std::move(operation.run)] {
-    session.nanoseconds += bytes / bytes_per_nanosecond;
-    try {
-      transfer();
-    } catch (const Refusal& refusal) {
-      session.report({.kind = FindingKind::use_after_free,
-                      .message = refusal.why,
-                      .cure = refusal.cure,
-                      .host_stack = stack});
-    }
-  };
-  const u64 ticket = session.queue.enqueue(session.stream(stream), std::move(operation));
-  if (!may_stay_queued) session.queue.complete(ticket);
+// A copy or fill. `from` has the address zero for a fill.
+struct Transfer {
+  Copy copy;
+  std::function<void()> move_bytes;
+};
+
+void run_and_note(Session& session, const Transfer& transfer, Footprint& footprint) {
+  const Copy& copy = transfer.copy;
+  if (copy.from.on_device()) {
+    const PlacedRows from = place(session, copy.from, copy.function, "source");
+    for_each_piece(copy.from, from.offset,
+                   [&](u64 offset, u64, u64 bytes) { footprint.add_range(from.allocation, offset, bytes); });
+  }
+  if (!copy.to.on_device()) return transfer.move_bytes();
+  const PlacedRows to = place(session, copy.to, copy.function, "destination");
+  const std::vector<std::byte> before = packed_rows(copy.to, to);
+  transfer.move_bytes();
+  for_each_piece(copy.to, to.offset, [&](u64 offset, u64 done, u64 bytes) {
+    footprint.add_range(to.allocation, offset, bytes, &before[done]);
+  });
 }
 
-bool is_host_visible(const Session& session, const Rows& rows) {
-  return bool(session.memory.find(rows.address)->file);
+// Queued work finds its memory again when it runs: it may have been freed in another stream meanwhile.
+void run_transfer(Session& session, const Transfer& transfer) {
+  constexpr u64 bytes_per_nanosecond = 100;
+  session.nanoseconds += transfer.copy.to.bytes() / bytes_per_nanosecond;
+  try {
+    StreamRaceCheck races(session);
+    races.footprint() != nullptr ? run_and_note(session, transfer, *races.footprint())
+                                 : transfer.move_bytes();
+    races.finish();
+  } catch (const Refusal& refusal) {
+    session.report({.kind = FindingKind::use_after_free,
+                    .message = refusal.why,
+                    .cure = refusal.cure,
+                    .host_stack = session.queue.running().stack});
+  }
+}
+
+void queue_transfer(Session& session, const Exchange& call, const Transfer& transfer, u64 staged_bytes = 0) {
+  const Copy& copy = transfer.copy;
+  Operation operation{.run = [&session, transfer] { run_transfer(session, transfer); },
+                      .name = copy.function,
+                      .stack = call.stack(),
+                      .staged_bytes = staged_bytes};
+  for (const Rows& side : {copy.from, copy.to}) {
+    if (side.on_device()) operation.pointers.push_back(side.address);
+  }
+  operation.writes_for_host = copy.to.on_device() && session.memory.find(copy.to.address)->file;
+  const u64 ticket = session.queue.enqueue(session.stream(copy.stream), std::move(operation));
+  if (!copy.may_stay_queued) session.queue.complete(ticket);
 }
 
 void copy_within_device(Session& session, const Copy& copy) {
@@ -170,49 +214,41 @@ void store_rows(Session& session, const Copy& copy,
 }
 
 // CUDA stages ordinary host memory before the call returns, so the program may reuse it at once.
-void upload(Session& session, Exchange& call, const Copy& copy, bool may_stay_queued) {
+void upload(Session& session, Exchange& call, Copy copy) {
   constexpr u64 largest_staged_copy = 16 << 20;
-  Operation operation{.pointers = {copy.to.address}};
-  may_stay_queued = may_stay_queued && copy.to.bytes() <= largest_staged_copy;
-  if (may_stay_queued) {
-    const auto staged = std::make_shared<std::vector<std::byte>>(copy.to.bytes());
-    call.read(*staged);
-    operation.staged_bytes = staged->size();
-    operation.run = [&session, copy, staged] {
-      store_rows(session, copy, [&](std::span<std::byte> piece, u64 done) {
-        std::memcpy(piece.data(), staged->data() + done, piece.size());
-      });
-    };
-  } else {
-    operation.run = [&] {
+  if (copy.to.bytes() > largest_staged_copy) copy.may_stay_queued = false;
+  if (!copy.may_stay_queued) {
+    const auto receive = [&] {
       store_rows(session, copy, [&](std::span<std::byte> piece, u64) { call.read(piece); });
     };
+    return queue_transfer(session, call, {copy, receive});
   }
-  queue_transfer(session, call, call.argument(7), may_stay_queued, copy.to.bytes(), std::move(operation));
+  const auto staged = std::make_shared<std::vector<std::byte>>(copy.to.bytes());
+  call.read(*staged);
+  const auto unstage = [&session, copy, staged] {
+    store_rows(session, copy, [&](std::span<std::byte> piece, u64 done) {
+      std::memcpy(piece.data(), staged->data() + done, piece.size());
+    });
+  };
+  queue_transfer(session, call, {copy, unstage}, staged->size());
 }
 
 // A copy into ordinary host memory waits, even when it is called asynchronous.
-void download(Session& session, Exchange& call, const Copy& copy) {
+void download(Session& session, Exchange& call, Copy copy) {
+  copy.may_stay_queued = false;
   const auto gather = [&] {
     const PlacedRows from = place(session, copy.from, copy.function, "source");
-    if (copy.from.contiguous()) {
-      call.payload = {from.allocation.data + from.offset, copy.from.bytes()};
-      return;
-    }
-    call.owned_payload.resize(copy.from.bytes());
-    for_each_piece(copy.from, from.offset, [&](u64 offset, u64 done, u64 bytes) {
-      std::memcpy(call.owned_payload.data() + done, from.allocation.data + offset, bytes);
-    });
-    call.payload = call.owned_payload;
+    call.payload = {from.allocation.data + from.offset, copy.from.bytes()};
+    if (!copy.from.contiguous()) call.payload = call.owned_payload = packed_rows(copy.from, from);
   };
-  queue_transfer(session, call, call.argument(7), false, copy.from.bytes(), {.run = gather});
+  queue_transfer(session, call, {copy, gather});
 }
 
 }  // namespace
 
 void check_copy(Session& session, Exchange& call) {
-  const Copy copy(call);
-  validate(session, call, copy);
+  const Copy copy = copy_in(call);
+  validate(session, copy);
   if (copy.to.empty()) return;
   call.values = {copy.to.width, copy.to.height};
   if (!copy.from.on_device()) hold_to_host_buffer(session, call, copy.from, "reads");
@@ -220,35 +256,30 @@ void check_copy(Session& session, Exchange& call) {
 }
 
 void copy(Session& session, Exchange& call) {
-  const Copy copy(call);
-  const bool may_stay_queued = call.argument(8) != 0;
-  validate(session, call, copy);
+  const Copy copy = copy_in(call);
+  validate(session, copy);
   if (copy.to.empty()) return;
   if (!copy.to.on_device() && !copy.from.on_device()) throw ProtocolBroken{};
   if (copy.to.on_device() != copy.from.on_device()) session.record.bytes_transferred += copy.to.bytes();
-  if (!copy.from.on_device()) return upload(session, call, copy, may_stay_queued);
+  if (!copy.from.on_device()) return upload(session, call, copy);
   if (!copy.to.on_device()) return download(session, call, copy);
-  queue_transfer(session, call, call.argument(7), may_stay_queued, copy.to.bytes(),
-                 {.run = [&session, copy] { copy_within_device(session, copy); },
-                  .pointers = {copy.to.address},
-                  .writes_for_host = is_host_visible(session, copy.to)});
+  queue_transfer(session, call, {copy, [&session, copy] { copy_within_device(session, copy); }});
 }
 
 void fill(Session& session, Exchange& call) {
-  const Rows rows{call.argument(0), call.argument(1), call.argument(3), call.argument(4)};
-  if (rows.empty()) return;
-  if (rows.width > rows.pitch) throw Refusal{Status::invalid_value, "a row is wider than its pitch"};
-  place(session, rows, call.function(), "destination");
-  const auto run = [&session, rows, function = call.function(), value = static_cast<u8>(call.argument(2))] {
-    const PlacedRows to = place(session, rows, function, "destination");
-    for_each_piece(rows, to.offset, [&](u64 offset, u64 /*done*/, u64 bytes) {
-      std::memset(to.allocation.data + offset, value, bytes);
-      mark_written(to.allocation, offset, bytes);
-    });
-    session.record.bytes_copied_on_device += rows.bytes();
+  const Copy copy{.to = {call.argument(0), call.argument(1), call.argument(3), call.argument(4)},
+                  .stream = call.argument(5),
+                  .may_stay_queued = call.argument(6) != 0,
+                  .function = call.function()};
+  if (copy.to.empty()) return;
+  if (copy.to.width > copy.to.pitch) throw Refusal{Status::invalid_value, "a row is wider than its pitch"};
+  place(session, copy.to, copy.function, "destination");
+  const auto set_bytes = [&session, copy, value = static_cast<u8>(call.argument(2))] {
+    store_rows(session, copy,
+               [&](std::span<std::byte> piece, u64) { std::memset(piece.data(), value, piece.size()); });
+    session.record.bytes_copied_on_device += copy.to.bytes();
   };
-  queue_transfer(session, call, call.argument(5), call.argument(6) != 0, rows.bytes(),
-                 {.run = run, .pointers = {rows.address}});
+  queue_transfer(session, call, {copy, set_bytes});
 }
 
 }  // namespace warpgrade::cpu_device::calls

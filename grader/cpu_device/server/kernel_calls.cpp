@@ -5,6 +5,7 @@
 #include "cpu_device/server/calls.hpp"
 #include "cpu_device/server/landmarks.hpp"
 #include "cpu_device/server/launch_limits.hpp"
+#include "cpu_device/server/stream_races.hpp"
 
 namespace warpgrade::cpu_device::calls {
 namespace {
@@ -32,22 +33,6 @@ Status status_after(Fault fault) {
   }
 }
 
-// Unwritten memory is what a kernel finds when it overtakes the work that was meant to fill it.
-void advise_on_stream_order(Session& session, const Launch& launch, const LaunchResult& result) {
-  const Operation* overtaken = session.queue.overtaken();
-  const auto read = std::ranges::find(result.findings, FindingKind::uninitialized_read, &Finding::kind);
-  if (overtaken == nullptr || read == result.findings.end()) return;
-  session.report(
-      {.kind = FindingKind::race,
-       .severity = Severity::advice,
-       .message = fmt::format("{} is in another stream than the later launch of {}, which uses the same "
-                              "memory and does not wait for it",
-                              overtaken->name, launch.kernel->readable_name),
-       .cure = "Put both in one stream, or order them with cudaEventRecord and cudaStreamWaitEvent.",
-       .notes = {{read->where, "reads memory that was not written yet"}},
-       .host_stack = overtaken->stack});
-}
-
 void run_queued_launch(Session& session, Launch launch, bool cooperative, const std::vector<u64>& stack) {
   constexpr u64 launch_nanoseconds = 2000;
   constexpr u64 instructions_per_nanosecond = 300;
@@ -57,17 +42,20 @@ void run_queued_launch(Session& session, Launch launch, bool cooperative, const 
   session.memory.settle_managed_pages();
   look_for_landmarks_in_mapped_memory(session);
   const u64 budget = session.case_options.instruction_budget;
-  LaunchResult result =
-      run_launch(launch, {session.memory, session.options.target, session.case_options,
-                          budget - std::min(session.case_instructions, budget), session.options.threads,
-                          session.profiles.sampling_for(launch, session.case_options)});
+  StreamRaceCheck races(session);
+  LaunchEnvironment environment{session.memory, session.options.target, session.case_options,
+                                budget - std::min(session.case_instructions, budget),
+                                session.options.threads};
+  environment.footprint = races.footprint();
+  if (environment.footprint != nullptr) environment.contested = session.queue.running().pointers;
+  LaunchResult result = run_launch(launch, environment);
   if (workspace != nullptr) session.memory.release(*workspace);
 
   session.case_instructions += result.instructions;
   session.nanoseconds += launch_nanoseconds + result.instructions / instructions_per_nanosecond;
   session.profiles.add(launch, result);
   if (session.output.size() < most_output_bytes) session.output += result.output;
-  advise_on_stream_order(session, launch, result);
+  races.finish();
   for (Finding& finding : result.findings) {
     finding.host_stack = stack;
     session.report(std::move(finding));
@@ -83,6 +71,10 @@ void note_pointers(const Session& session, const Launch& launch, Operation& oper
       operation.pointers.push_back(word);
       operation.writes_for_host |= bool(allocation->file);
     }
+  }
+  // The addresses of the variables that it names.
+  for (const Kernel::Constant& constant : launch.kernel->constants) {
+    if (session.memory.find(constant.value) != nullptr) operation.pointers.push_back(constant.value);
   }
 }
 
@@ -173,7 +165,7 @@ void launch(Session& session, Exchange& call) {
                   "Create the stream first. It is the fourth value in <<<grid, block, shared, stream>>>.",
                   FindingKind::bad_launch};
   }
-  Operation operation{.name = "this launch of " + kernel.code->readable_name, .stack = call.stack()};
+  Operation operation{.name = "launch of " + kernel.code->readable_name, .stack = call.stack()};
   note_pointers(session, launch, operation);
   operation.run = [&session, launch, cooperative, stack = call.stack()] {
     run_queued_launch(session, launch, cooperative, stack);

@@ -49,7 +49,7 @@ void advise_on_unawaited_results(Session& session) {
     session.report(
         {.kind = FindingKind::race,
          .severity = Severity::advice,
-         .message = fmt::format("nothing waited for {} before memory was freed, so host code that read "
+         .message = fmt::format("nothing waited for this {} before memory was freed, so host code that read "
                                 "its pinned or managed memory saw old values",
                                 operation.name),
          .cure = "Call cudaDeviceSynchronize() before host code reads the results.",

@@ -27,7 +27,9 @@ WorkQueue::Stream* WorkQueue::stream(u64 handle) {
 u64 WorkQueue::enqueue(Stream& stream, Operation operation) {
   std::vector<u64>& before = operation.prerequisites;
   before.push_back(stream.newest);
-  if (&stream == &streams_[default_stream]) {
+  const bool is_default = &stream == &streams_[default_stream];
+  uses_several_streams_ |= !is_default;
+  if (is_default) {
     for (const auto& [handle, other] : streams_) {
       if (other.blocking) before.push_back(other.newest);
     }
@@ -52,15 +54,17 @@ void WorkQueue::complete(u64 ticket) {
     const auto found = pending_.find(wanted.back());
     if (found == pending_.end()) {
       wanted.pop_back();
-    } else if (std::vector<u64>& before = found->second.prerequisites; !before.empty()) {
-      wanted.push_back(before.back());
-      before.pop_back();
-    } else {
-      running_ticket_ = found->first;
-      running_ = std::move(pending_.extract(found).mapped());
-      staged_bytes_ -= running_.staged_bytes;
-      if (const auto run = std::exchange(running_.run, {})) run();
+      continue;
     }
+    const std::size_t depth = wanted.size();
+    for (const u64 before : found->second.prerequisites) {
+      if (pending_.contains(before)) wanted.push_back(before);
+    }
+    if (wanted.size() > depth) continue;
+    running_ticket_ = found->first;
+    running_ = std::move(pending_.extract(found).mapped());
+    staged_bytes_ -= running_.staged_bytes;
+    if (const auto run = std::exchange(running_.run, {})) run();
   }
 }
 
@@ -73,16 +77,21 @@ void WorkQueue::discard_all() {
   staged_bytes_ = 0;
 }
 
-const Operation* WorkQueue::overtaken() const {
+std::vector<Operation*> WorkQueue::waiting_rivals() {
+  std::vector<Operation*> rivals;
+  if (!uses_several_streams_ || running_.pointers.empty()) return rivals;
+  std::vector<u64> followers{running_ticket_};
+  const auto is_follower = [&](u64 ticket) { return std::ranges::binary_search(followers, ticket); };
   const auto same_allocation = [](u64 a, u64 b) { return a >> 32 == b >> 32; };
-  for (const auto& [ticket, operation] : pending_) {
-    if (ticket > running_ticket_) break;
-    if (std::ranges::find_first_of(operation.pointers, running_.pointers, same_allocation) !=
-        operation.pointers.end()) {
-      return &operation;
+  for (auto& [ticket, operation] : pending_) {
+    if (std::ranges::any_of(operation.prerequisites, is_follower)) {
+      followers.push_back(ticket);
+    } else if (std::ranges::find_first_of(operation.pointers, running_.pointers, same_allocation) !=
+               operation.pointers.end()) {
+      rivals.push_back(&operation);
     }
   }
-  return nullptr;
+  return rivals;
 }
 
 }  // namespace warpgrade::cpu_device

@@ -5,19 +5,28 @@
 #include <string>
 #include <vector>
 
-#include "cpu_device/isa/instruction.hpp"
+#include "cpu_device/checks/footprint.hpp"
 
 namespace warpgrade::cpu_device {
+
+// What a finished operation leaves with those that could have run at the same time.
+struct Trace {
+  u64 ticket;
+  std::string name;
+  std::vector<u64> stack;
+  Footprint footprint;
+};
 
 // A launch, copy or other step in a stream.
 struct Operation {
   std::function<void()> run;
-  std::string name;                // Such as "the launch of scale".
+  std::string name;                // Such as "launch of scale".
   std::vector<u64> stack;          // Of the call that issued it.
   std::vector<u64> pointers;       // The device addresses that it was given.
   bool writes_for_host = false;    // It may write pinned or managed memory.
   u64 staged_bytes = 0;            // Host data that it holds until it runs.
-  std::vector<u64> prerequisites;  // Tickets of operations that must run first.
+  std::vector<u64> prerequisites;  // Tickets of operations that must run first, ascending.
+  std::vector<std::shared_ptr<Trace>> finished_rivals;
 };
 
 // Runs each operation as late as CUDA allows, and the newest first where streams leave the order open.
@@ -45,13 +54,17 @@ class WorkQueue {
   void discard_all();
 
   const std::map<u64, Operation>& pending() const { return pending_; }
-  // While an operation runs: one that was issued before it, shares an allocation with it, and still waits.
-  const Operation* overtaken() const;
+
+  // While an operation runs: itself, and the waiting ones that share an allocation with it in no set order.
+  const Operation& running() const { return running_; }
+  u64 running_ticket() const { return running_ticket_; }
+  std::vector<Operation*> waiting_rivals();
 
  private:
   std::map<u64, Stream> streams_{{default_stream, {}}, {per_thread_stream, {}}};
   std::map<u64, Operation> pending_;
   std::vector<u64> orphans_;  // The last tickets of destroyed blocking streams.
+  bool uses_several_streams_ = false;
   u64 tickets_ = 0;
   u64 staged_bytes_ = 0;
   u64 running_ticket_ = 0;

@@ -54,6 +54,29 @@ void streams() {
   cudaEventDestroy(ready);
 }
 
+__global__ void fill_column(int4* out, const int* in, int column) {
+  const int value = in[threadIdx.x + 61 * column];
+  out[threadIdx.x * 3 + column] = make_int4(value, 1, 2, in[200]);
+}
+__global__ void count(int* total) { atomicAdd(total, 1); }
+
+// Streams that use the same allocations, but no byte in a way that depends on their order.
+void independent_streams() {
+  Array<> in(kSize), out(61 * 3 * 4), total(1);
+  int host[kSize];
+  for (int i = 0; i < kSize; ++i) host[i] = 7 * i + 1;
+  for (int part = 0; part < 3; ++part) {
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    cudaMemcpyAsync(in + 61 * part, host + 61 * part, 61 * sizeof(int), cudaMemcpyHostToDevice, stream);
+    cudaMemcpyAsync(in + 200, host + 200, 4 * sizeof(int), cudaMemcpyHostToDevice, stream);
+    fill_column<<<1, 61, 0, stream>>>(reinterpret_cast<int4*>(out.get()), in, part);
+    count<<<2, 32, 0, stream>>>(total);
+    cudaStreamDestroy(stream);
+  }
+  out.print("independent streams"), total.print("atomics in several streams");
+}
+
 void pinned() {
   int *host, *mapped, *alias;
   Array<> device(kSize);
@@ -143,4 +166,4 @@ void managed() {
   cudaFree(data), cudaFree(nodes);
 }
 
-int main() { streams(), pinned(), pitched(), managed(); }
+int main() { streams(), independent_streams(), pinned(), pitched(), managed(); }

@@ -26,14 +26,18 @@ __device__ __noinline__ int exchange(int* box, int value) {
   return box[63 - threadIdx.x] + __shfl_down_sync(~0u, value, 1);
 }
 
-__global__ void calls(int* data, Mixed start) {
+__global__ void calls(int* data, int* results, Mixed start) {
   __shared__ int box[64];
   const int t = threadIdx.x, seed[3] = {t, data[t], 1};
+  // First, since a GPU's warps need not come together again after recursion, and a barrier needs that.
+  results[192 + t] = exchange(box, data[t]);
   int count = 0;
   start.tag = t;
   if (t % 3) start = reweigh(start, &count, 0.5f);
   start = reweigh(start, &data[t], 4);
-  data[t] += exchange(box, int(start.weight) + count + fibonacci(t % 9) + walk(seed, t % 4));
+  results[t] = int(start.weight) + count;
+  results[64 + t] = fibonacci(t % 9);
+  results[128 + t] = walk(seed, t % 4);
 }
 
 __device__ int twice(int x) { return 2 * x; }
@@ -135,8 +139,9 @@ __global__ void print(double real, const char* text) {
 int main() {
   Array<> data(128, 100);
   const Mixed mixed = {1, 8.0, {5, 6, 7, 8, 9}};
-  calls<<<1, 64>>>(data, mixed);
-  data.print("calls");
+  Array<> results(256);
+  calls<<<1, 64>>>(data, results, mixed);
+  results.print("calls");
   Array<> small(64, 50);
   Function chosen;
   cudaMemcpyFromSymbol(&chosen, functions, sizeof chosen, 2 * sizeof chosen);

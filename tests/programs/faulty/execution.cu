@@ -29,6 +29,13 @@ __global__ void local_sums(int* data, int length) {
   data[threadIdx.x] = sums[threadIdx.x];
 }
 
+__global__ void sum_from_nothing(int* data, int length) {
+  int sum;
+  // expect unset_variable: uninitialized_read any
+  for (int i = 0; i < length; ++i) sum += data[i];
+  data[0] = sum;
+}
+
 __global__ void two_barriers(int* data, int split) {
   if (threadIdx.x < split) {
     data[threadIdx.x] = 1;
@@ -84,6 +91,7 @@ int main(int, char** argv) {
   SCENARIO(fresh_atomic) count<<<1, 32>>>(fresh);
   SCENARIO(shared_left_by_another_block) partly_staged<<<4, 32>>>(data);
   SCENARIO(fresh_local) local_sums<<<1, 16>>>(data, 15);
+  SCENARIO(unset_variable) sum_from_nothing<<<1, 1>>>(data, 9);
   SCENARIO(warps_at_different_barriers) two_barriers<<<1, 64>>>(data, 32);
   SCENARIO(lanes_at_different_barriers) two_barriers<<<1, 32>>>(data, 5);
   SCENARIO(threads_have_left) some_leave<<<1, 64>>>(data, 40);

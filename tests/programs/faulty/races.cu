@@ -180,14 +180,8 @@ __global__ void warps_share_a_tile(float* out) {
   out[threadIdx.x] = tile[threadIdx.x];
 }
 
-__global__ void produce(int* data) {
-  // expect unordered_streams: race
-  data[threadIdx.x] = threadIdx.x + 100;
-}
-__global__ void consume(int* data) {
-  // expect unordered_streams: race
-  data[64 + threadIdx.x] = data[threadIdx.x];
-}
+__global__ void produce(int* data) { data[threadIdx.x] = threadIdx.x + 100; }
+__global__ void consume(int* data) { data[64 + threadIdx.x] = data[threadIdx.x]; }
 
 int main(int, char** argv) {
   Array<> data(129, 50), zero(1);
@@ -215,11 +209,30 @@ int main(int, char** argv) {
   SCENARIO(newest_group_not_awaited) early_read<<<1, 64>>>(data, false, 0);
   SCENARIO(wait_without_barrier) early_read<<<1, 64>>>(data, true, 32);
   SCENARIO(wmma_store_overlaps) warps_share_a_tile<<<1, 64>>>(floats);
-  SCENARIO(unordered_streams) {
-    cudaStream_t first, second;
-    cudaStreamCreate(&first), cudaStreamCreate(&second);
-    produce<<<1, 64, 0, first>>>(data);
+
+  cudaStream_t first, second;
+  cudaEvent_t too_early;
+  int host[64] = {-1};
+  cudaStreamCreateWithFlags(&first, cudaStreamNonBlocking), cudaStreamCreate(&second);
+  cudaEventCreate(&too_early), cudaEventRecord(too_early, first), cudaStreamWaitEvent(second, too_early);
+  // expect kernels_in_two_streams: race
+  SCENARIO(kernels_in_two_streams) produce<<<1, 64, 0, first>>>(data), consume<<<1, 64, 0, second>>>(data);
+  SCENARIO(upload_not_awaited) {
+    cudaMemcpyAsync(data, host, sizeof host, cudaMemcpyHostToDevice, first);
+    // expect upload_not_awaited: race
     consume<<<1, 64, 0, second>>>(data);
   }
+  SCENARIO(download_too_early) {
+    produce<<<1, 64, 0, first>>>(data);
+    // expect download_too_early: race
+    cudaMemcpy(host, data, sizeof host, cudaMemcpyDeviceToHost);
+  }
+  SCENARIO(buffer_cleared_in_use) {
+    consume<<<1, 64, 0, first>>>(data);
+    // expect buffer_cleared_in_use: race
+    cudaMemsetAsync(data, 0, sizeof host, second);
+  }
+  // expect adds_in_two_streams: race
+  SCENARIO(adds_in_two_streams) for (auto stream : {first, second}) plain_add<<<1, 1, 0, stream>>>(zero);
   cudaDeviceSynchronize();
 }

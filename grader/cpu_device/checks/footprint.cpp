@@ -1,0 +1,70 @@
+#include "cpu_device/checks/footprint.hpp"
+
+#include "cpu_device/checks/global_watch.hpp"
+#include "cpu_device/checks/ownership.hpp"
+
+namespace warpgrade::cpu_device {
+
+void Footprint::add_watched(const WatchedPages& watched, u32 cell_shift) {
+  static_assert(page_bytes == watched_page_bytes);
+  const Allocation& allocation = watched.allocation;
+  for (std::size_t number = 0; number < watched.pages.size(); ++number) {
+    const WatchedPage& source = watched.pages[number];
+    if (source.owners.empty()) continue;
+    const u64 start = number * page_bytes;
+    Page& page = page_of(allocation, start);
+    page.read_unit = 1 << cell_shift;
+    for (u32 byte = 0; byte < std::min<u64>(page_bytes, allocation.size - start); ++byte) {
+      const u32 owner = source.owners[byte >> cell_shift];
+      if (owner == 0) continue;
+      if ((owner & ownership::written_by_one) == 0) {
+        page.read[byte] = true;
+        continue;
+      }
+      page.written[byte] = true;
+      page.atomic[byte] = (owner & ownership::atomic_by_any) == ownership::atomic_by_any;
+      page.changed[byte] = source.backup && source.backup->data[byte] != allocation.data[start + byte];
+    }
+  }
+}
+
+void Footprint::add_range(const Allocation& allocation, u64 offset, u64 bytes, const std::byte* before) {
+  for (u64 done = 0; done < bytes;) {
+    Page& page = page_of(allocation, offset + done);
+    for (u32 byte = (offset + done) % page_bytes; byte < page_bytes && done < bytes; ++byte, ++done) {
+      (before != nullptr ? page.written : page.read)[byte] = true;
+      if (before != nullptr) page.changed[byte] = before[done] != allocation.data[offset + done];
+    }
+  }
+}
+
+Footprint::Page& Footprint::page_of(const Allocation& allocation, u64 offset) {
+  return pages_[allocation.address + offset / page_bytes * page_bytes];
+}
+
+std::optional<u32> Footprint::changed_under_reader(const Page& writer, const Page& reader) {
+  const Bits suspects = writer.changed & reader.read;
+  for (u32 byte = suspects._Find_first(); byte < page_bytes; byte = suspects._Find_next(byte)) {
+    const u32 cell = byte / reader.read_unit * reader.read_unit;
+    u32 written = 0;
+    while (written < reader.read_unit && writer.written[cell + written]) ++written;
+    if (written == reader.read_unit) return cell;
+  }
+  return std::nullopt;
+}
+
+std::optional<u64> Footprint::conflict_with(const Footprint& later) {
+  for (const auto& [address, theirs] : later.pages_) {
+    const auto found = pages_.find(address);
+    if (found == pages_.end()) continue;
+    Page& ours = found->second;
+    if (const auto byte = changed_under_reader(ours, theirs)) return address + *byte;
+    if (const auto byte = changed_under_reader(theirs, ours)) return address + *byte;
+    const Bits overwritten = ours.written & theirs.changed & ~(ours.atomic & theirs.atomic);
+    if (overwritten.any()) return address + overwritten._Find_first();
+    ours.changed &= ~theirs.written | theirs.atomic;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpgrade::cpu_device

@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,7 @@ def programs():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WARPGRADE_PREBUILT", str(built.folder))
         patch.setenv("WARPGRADE_NVCC", str(built.nvcc))
+        patch.setenv("PYTHON", sys.executable)  # For make.
         yield built
 
 

@@ -47,7 +47,9 @@ def repository(root, tmp_path_factory):
 @pytest.fixture
 def shell(programs, repository, tmp_path):
     """Runs a script as a new user would, from the repository. Only pip is told of the existing build."""
-    environment = {key: value for key, value in os.environ.items() if key != "WARPGRADE_PREBUILT"}
+    environment = {
+        key: value for key, value in os.environ.items() if key not in ("WARPGRADE_PREBUILT", "PYTHON")
+    }
     environment |= {"HOME": str(tmp_path), "PIP_NO_COMPILE": "1"}
     environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
     reuse = "" if os.environ.get("WARPGRADE_COMPILE_WHEELS") else programs.folder

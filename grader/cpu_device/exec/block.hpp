@@ -60,7 +60,6 @@ class Block {
   const Kernel& kernel;
   DeviceMemory& memory;
   const bool checks;
-  bool counts_traffic;
   const bool follows_order;  // Some region is watched with full histories, which need `clock`.
 
   u64 ordinal = 0;  // Its position in the order of execution.

@@ -83,7 +83,7 @@ class Bench:
 
     def show_product(self, engine: str, name: str, side: int, usage: Usage) -> None:
         rate = side**3 / usage.cpu_seconds
-        print(f"  {engine:28} {name:6} {rate / 1e6:8.1f} million  {rate / self.plain_rate:.4f} of the plain loop")
+        print(f"  {engine:24} {name:6} {rate / 1e6:7.1f} million {rate / self.plain_rate:.4f} of the loop")
 
     def products(self) -> None:
         for checks, engine in ((True, "CPU device, all checks"), (False, "CPU device, --no-checks")):
@@ -111,7 +111,10 @@ class Bench:
             usage = self.kernel(name, side, launches)
             rates[name] = self.instructions() / launches / usage.cpu_seconds
             slower = (rates["naive"] + rates.get("tiled", 0)) / 2 / rates[name]
-            print(f"  {name:10} {rates[name] / 1e6:6.1f}" + ("" if name in PRODUCTS else f"  {slower:.1f}x slower"))
+            print(
+                f"  {name:10} {rates[name] / 1e6:6.1f}"
+                + ("" if name in PRODUCTS else f"  {slower:.1f}x slower")
+            )
             if name == "wmma":
                 self.show_product("CPU device, all checks", name, side, usage)
 
@@ -127,7 +130,7 @@ class Bench:
                 device = buffers * 4 * side**2
                 print(
                     f"{name}, {device / 1e6:.0f} MB on the device: peak {usage.peak_bytes / 1e6:.0f} MB "
-                    f"({usage.peak_bytes / device:.1f}x), {usage.cpu_seconds / side**2 * 1e9:.1f} ns per element"
+                    f"({usage.peak_bytes / device:.1f}x), {usage.cpu_seconds / side**2 * 1e9:.1f} ns each"
                 )
 
 

@@ -95,9 +95,11 @@ bool GlobalWatch::watch_page(const Access& access, u32 number, Mask lanes) const
   // Numbers repeat after 2^29 threads, which hides a race only between two threads that far apart.
   const Block& block = *access.warp.block;
   const u64 thread = block.index * block.warps.size() * warp_size + access.warp.first_thread;
+  // An atomic with the scope of a block is as good as a store to the other blocks.
+  const Touch touch =
+      access.touch == Touch::atomic && access.op.info->form.has("cta") ? Touch::write : access.touch;
   return simd::claim({page.owners.data(), access.offsets, watched_page_bytes - 1, cell_shift_, access.bytes,
-                      lanes, access.touch, static_cast<u32>(thread % (1 << 29)) + 1,
-                      1 << ownership::use_bits});
+                      lanes, touch, static_cast<u32>(thread % (1 << 29)) + 1, 1 << ownership::use_bits});
 }
 
 History& GlobalWatch::history_at(Allocation& allocation, u32 offset) const {

@@ -91,6 +91,13 @@ class CellCheck {
     return block_.worker.ordering.knows(block_.clock, now_.thread, earlier);
   }
 
+  bool is_in_scope(const Stamp& earlier) const {
+    const auto is_block_wide = [&](const Stamp& stamp) {
+      return block_.kernel.instructions[stamp.instruction].form.has("cta");
+    };
+    return earlier.block == now_.block || (!is_block_wide(earlier) && !is_block_wide(now_));
+  }
+
   // 0 for the same thread, 1 for its warp, 2 for its block and 3 for another.
   u32 distance(const Stamp& other) const {
     if (other.block != now_.block) return 3;
@@ -100,7 +107,7 @@ class CellCheck {
   void check(const Stamp& earlier) const {
     if (earlier.block == 0) return;
     if (std::min(earlier.strength, now_.strength) != Strength::plain &&
-        std::max(earlier.strength, now_.strength) == Strength::strong)
+        std::max(earlier.strength, now_.strength) == Strength::strong && is_in_scope(earlier))
       return;
     if (earlier.touch != Touch::async_write && distance(earlier) == 0) return;
     const Race race{access_, offset_, earlier, now_};

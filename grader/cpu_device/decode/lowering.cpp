@@ -190,6 +190,24 @@ class Lowering {
     return true;
   }
 
+  // The elements that only the compiler reads may be out of bounds, or another thread's. That is no fault.
+  bool lower_widened_load(const Instruction& load) {
+    if (!statement_->used_bytes || load.form.name != "ld" || load.results.size() < 2) return false;
+    const u32 bytes = load.form.type().bytes();
+    Instruction element = load;
+    element.form.modifiers = load.form.modifiers.without("v2 v4");
+    // The first result may be the address register.
+    element.arguments = {
+        compute(load.arguments[0].wide ? "mov.b64" : "mov.b32", load.arguments[0].wide, load.arguments)};
+    for (u32 i = 0; i < load.results.size() && i * bytes < 32; ++i) {
+      if ((*statement_->used_bytes >> i * bytes & ((1U << bytes) - 1)) == 0) continue;
+      element.results = {load.results[i]};
+      element.offset[0] = load.offset[0] + s64{i} * bytes;
+      emit_bound(element);
+    }
+    return true;
+  }
+
   std::vector<FrameSlot> slots_of(const Operand& list) {
     std::vector<FrameSlot> slots;
     for (const Operand& item : list.items) {
@@ -259,7 +277,7 @@ class Lowering {
     }
     if (!lower_jump(instruction)) {
       add_operands(instruction);
-      if (lower_parameter_load(instruction)) return;
+      if (lower_parameter_load(instruction) || lower_widened_load(instruction)) return;
       bind_instruction(instruction);
     }
     // The scheduler knows one conditional jump, so the rest of what it handles is jumped over.

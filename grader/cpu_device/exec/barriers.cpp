@@ -66,7 +66,7 @@ bool Block::is_complete(const Barrier& barrier) const {
 
 void Block::release(Barrier& barrier) {
   if (checks && (barrier.expected == 0 || barrier.arrived == worker.launch.threads()) &&
-      barrier.waiters.size() >= 1) {
+      !barrier.waiters.empty()) {
     u32 waiting = 0;
     for (const Barrier::Waiter& waiter : barrier.waiters) waiting += count_lanes(waiter.path.lanes);
     if (waiting == live_threads_) end_epoch(*this);

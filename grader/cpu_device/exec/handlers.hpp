@@ -17,6 +17,7 @@ void require_form(bool condition);
 
 void run_unsupported(Warp& warp, const Op& op);
 void run_read_clock(Warp& warp, const Op& op);
+void run_scalar(Warp& warp, const Op& op);
 void run_guarded(Warp& warp, const Op& op);
 // The general forms of ld, st and atom, for any address.
 void run_load(Warp& warp, const Op& op);

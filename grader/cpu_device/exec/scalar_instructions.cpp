@@ -6,22 +6,6 @@
 namespace warpgrade::cpu_device {
 namespace {
 
-void run_scalar(Warp& warp, const Op& op) {
-  const Instruction& instruction = *op.info;
-  ScalarArguments previous{};
-  std::optional<ScalarResult> result;
-  for (const u32 lane : Lanes(warp.active)) {
-    ScalarArguments arguments{};
-    for (std::size_t i = 0; i < instruction.arguments.size(); ++i)
-      arguments[i] = warp.read(instruction.arguments[i], lane);
-    // Lanes often agree, and these functions are not cheap.
-    if (!result || arguments != previous) result = instruction.scalar(instruction.form, arguments);
-    previous = arguments;
-    warp.write(instruction.results[0], lane, result->first);
-    if (instruction.results.size() > 1) warp.write(instruction.results[1], lane, result->second);
-  }
-}
-
 void run_pack(Warp& warp, const Op& op) {
   const Instruction& instruction = *op.info;
   const u32 bits = instruction.form.type().bits / instruction.arguments.size();
@@ -46,6 +30,22 @@ void run_unpack(Warp& warp, const Op& op) {
 }
 
 }  // namespace
+
+void run_scalar(Warp& warp, const Op& op) {
+  const Instruction& instruction = *op.info;
+  ScalarArguments previous{};
+  std::optional<ScalarResult> result;
+  for (const u32 lane : Lanes(warp.active)) {
+    ScalarArguments arguments{};
+    for (std::size_t i = 0; i < instruction.arguments.size(); ++i)
+      arguments[i] = warp.read(instruction.arguments[i], lane);
+    // Lanes often agree, and these functions are not cheap.
+    if (!result || arguments != previous) result = instruction.scalar(instruction.form, arguments);
+    previous = arguments;
+    warp.write(instruction.results[0], lane, result->first);
+    if (instruction.results.size() > 1) warp.write(instruction.results[1], lane, result->second);
+  }
+}
 
 bool bind_scalar_instruction(Instruction& instruction) {
   const Form& form = instruction.form;

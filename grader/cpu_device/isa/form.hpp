@@ -56,6 +56,10 @@ class Modifiers {
     for (std::size_t i = 0; i < bits_.size(); ++i) other.bits_[i] |= bits_[i];
     return other;
   }
+  constexpr Modifiers without(Modifiers other) const {
+    for (std::size_t i = 0; i < bits_.size(); ++i) other.bits_[i] = bits_[i] & ~other.bits_[i];
+    return other;
+  }
   constexpr bool meets(Modifiers other) const {
     return ((bits_[0] & other.bits_[0]) | (bits_[1] & other.bits_[1]) | (bits_[2] & other.bits_[2])) != 0;
   }

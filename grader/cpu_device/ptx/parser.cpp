@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "cpu_device/ptx/operand_parser.hpp"
 
@@ -143,7 +144,7 @@ class BodyParser {
       } else if (lexer_.accept(".loc")) {
         parse_position();
       } else if (lexer_.accept(".pragma")) {
-        lexer_.skip_past(";");
+        parse_pragma();
       } else if (at_declaration(lexer_)) {
         parse_declaration(lexer_, false, body_.scopes[scope_].variables);
       } else if (!lexer_.accept(";")) {
@@ -172,6 +173,13 @@ class BodyParser {
     if (position.line != 0) position_ = known->second;
   }
 
+  void parse_pragma() {
+    const std::string text = unquote(lexer_.next());
+    lexer_.skip_past(";");
+    Lexer words(text);
+    if (words.accept("used_bytes_mask")) used_bytes_ = parse_integer(words);
+  }
+
   void parse_label(std::string_view name) {
     Scope& scope = body_.scopes[scope_];
     if (lexer_.accept(".branchtargets")) {
@@ -198,6 +206,7 @@ class BodyParser {
     } else {
       statement.operands = parse_operands(lexer_, ";");
     }
+    statement.used_bytes = std::exchange(used_bytes_, std::nullopt);
     body_.statements.push_back(std::move(statement));
   }
 
@@ -205,6 +214,7 @@ class BodyParser {
   Body body_{.scopes = {Scope{}}, .positions = {Position{}}};
   std::uint32_t scope_ = 0;
   std::uint32_t position_ = 0;
+  std::optional<std::uint32_t> used_bytes_;
   std::map<Position, std::uint32_t> numbers_;
   std::map<Position, std::uint32_t> latest_at_;
 };

@@ -53,6 +53,8 @@ struct Statement {
   std::vector<Operand> operands;
   std::uint32_t scope = 0;
   std::uint32_t position = 0;
+  // Of a load that the compiler has widened: a bit for each byte that the source reads.
+  std::optional<std::uint32_t> used_bytes;
 };
 
 struct Scope {

@@ -1,77 +1,10 @@
 #pragma once
 
-#include <type_traits>
-#include <utility>
-
-#include "cpu_device/exec/warp.hpp"
-#include "cpu_device/simd/table.hpp"
-#include "cpu_device/simd/vectors.hpp"
+#include "cpu_device/simd/lanewise.hpp"
 
 // The common forms of the scalar rules, for a whole warp at once.
 namespace warpgrade::cpu_device::simd {
 namespace {
-
-template <class T>
-[[gnu::always_inline]] inline T operand(const Row* row, u32 part) {
-  if constexpr (std::is_same_v<T, Wide>) {
-    return {vectors_of(row[0])[part], vectors_of(row[1])[part]};
-  } else {
-    return as<T>(vectors_of(*row)[part]);
-  }
-}
-
-constexpr u32 lowest_nan = 0x7F80'0001;
-
-// The GPU has one NaN.
-[[gnu::noinline]] inline void make_nans_canonical(Row& row, Mask active) {
-  for (u32 part = 0; part < parts; ++part) {
-    const U value = vectors_of(row)[part];
-    put(row, part, active, value << 1 >= lowest_nan << 1 ? splat(0x7FFF'FFFF) : value);
-  }
-}
-
-template <auto function, class Result, class... Arguments>
-struct Lanewise {
-  template <std::size_t... index>
-  [[gnu::flatten]] static void run(Warp& warp, const Op& op) {
-    Row* const result = warp.rows + op.rows[0];
-    const Row* const arguments[] = {warp.rows + op.rows[1 + index]...};  // NOLINT(modernize-avoid-c-arrays)
-    const Mask active = warp.active;
-    U largest{};
-    for_each_part([&](u32 part) {
-      const Result value = function(operand<Arguments>(arguments[index], part)...);
-      if constexpr (std::is_same_v<Result, Wide>) {
-        put(result[0], part, active, value.low);
-        put(result[1], part, active, value.high);
-      } else if constexpr (std::is_same_v<Result, F>) {
-        put(*result, part, active, as<U>(value));
-        largest = larger(largest, as<U>(value) << 1);
-      } else {
-        put(*result, part, active, as<U>(value));
-      }
-    });
-    // Done apart and rarely, so that a chain of sums does not wait for it.
-    if (std::is_same_v<Result, F> && lanes_at_least(largest, splat(lowest_nan << 1)) != 0)
-      make_nans_canonical(*result, active);
-  }
-
-  template <std::size_t... index>
-  static constexpr Entry entry(const char* opcodes, std::index_sequence<index...> /*indices*/) {
-    const u32 wide = ((std::is_same_v<Arguments, Wide> ? 2U << index : 0U) | ... |
-                      (std::is_same_v<Result, Wide> ? 1U : 0U));
-    return {opcodes, run<index...>, 1 + sizeof...(index), wide};
-  }
-};
-
-template <auto function, class Result, class... Arguments>
-constexpr Entry entry_of(const char* opcodes, Result (* /*signature*/)(Arguments...)) {
-  return Lanewise<function, Result, Arguments...>::entry(opcodes, std::index_sequence_for<Arguments...>{});
-}
-
-template <auto function>
-constexpr Entry entry(const char* opcodes) {
-  return entry_of<function>(opcodes, function);
-}
 
 // clang-format off
 template <class T> T same(T a) { return a; }
@@ -107,6 +40,7 @@ inline U with_field(U field, U a, U position, U bits) {
   return a ^ ((a ^ shifted_left(field, position & 0xFF)) & shifted_left(low_mask(bits), position & 0xFF));
 }
 
+inline F fused_floats(F a, F b, F c) { return fused(a, b, c); }
 inline F quotient(F a, F b) { return a / b; }
 inline F opposite(F a) { return -a; }
 inline F absolute(U a) { return as<F>(a & 0x7FFF'FFFF); }
@@ -129,6 +63,28 @@ inline F from_half(U a) {
   const U fields = (a & 0x7FFF) << 13;
   const U size = fields >= 0x7C00 << 13 ? fields | 0x7F80'0000 : as<U>(as<F>(fields) * 0x1p112F);
   return as<F>(size | (a & 0x8000) << 16);
+}
+
+inline U to_half(F a) {
+  const U size = as<U>(a) & 0x7FFF'FFFF;
+  // Adding one half leaves a subnormal's digits, rounded, in the lowest bits.
+  const U subnormal = as<U>(as<F>(size) + 0.5F) - 0x3F00'0000;
+  const U normal = (size - (112 << 23) + 0xFFF + (size >> 13 & 1)) >> 13;
+  const U half = (size < 113 << 23 ? subnormal : smaller(normal, splat(0x7C00))) | (as<U>(a) >> 16 & 0x8000);
+  return size >= lowest_nan ? splat(0x7FFF) : half;
+}
+// A float has the digits to round a sum or product of halves twice with no harm.
+template <F (*function)(F, F)> U on_halves(U a, U b) { return to_half(function(from_half(a), from_half(b))); }
+template <S (*relation)(U, U)> S on_shorts(U a, U b) { return relation(low_half(a), low_half(b)); }
+
+
+inline D operator+(D a, D b) { return {a.even + b.even, a.odd + b.odd}; }
+inline D operator-(D a, D b) { return {a.even - b.even, a.odd - b.odd}; }
+inline D operator*(D a, D b) { return {a.even * b.even, a.odd * b.odd}; }
+inline D fused_doubles(D a, D b, D c) { return {fused(a.even, b.even, c.even), fused(a.odd, b.odd, c.odd)}; }
+inline D widened(F a) {
+  const auto exact = [](Pairs lanes) { return converted<Doubles>(as<HalfF>(converted<HalfU>(lanes))); };
+  return {exact(as<Pairs>(a)), exact(as<Pairs>(a) >> 32)};
 }
 
 inline Wide operator+(Wide a, Wide b) { return {a.low + b.low, a.high + b.high - as<U>(a.low + b.low < a.low)}; }
@@ -227,6 +183,8 @@ constexpr Entry arithmetic_entries[] = {
     entry<low_half>("cvt.u32.u16 cvt.u16.u32"),
     entry<equal<U>>("setp.eq.s32 setp.eq.u32 setp.eq.b32"),
     entry<unequal<U>>("setp.ne.s32 setp.ne.u32 setp.ne.b32"),
+    entry<on_shorts<equal<U>>>("setp.eq.s16 setp.eq.b16"),
+    entry<on_shorts<unequal<U>>>("setp.ne.s16 setp.ne.b16"),
     entry<less<S>>("setp.lt.s32"),
     entry<at_most<S>>("setp.le.s32"),
     entry<greater<S>>("setp.gt.s32"),
@@ -264,7 +222,7 @@ constexpr Entry arithmetic_entries[] = {
     entry<plus<F>>("add.f32 add.rn.f32"),
     entry<minus<F>>("sub.f32 sub.rn.f32"),
     entry<times<F>>("mul.f32 mul.rn.f32"),
-    entry<fused>("fma.rn.f32"),
+    entry<fused_floats>("fma.rn.f32"),
     entry<quotient>("div.rn.f32"),
     entry<opposite>("neg.f32"),
     entry<absolute>("abs.f32"),
@@ -275,6 +233,14 @@ constexpr Entry arithmetic_entries[] = {
     entry<truncated>("cvt.rzi.s32.f32"),
     entry<truncated_unsigned>("cvt.rzi.u32.f32"),
     entry<from_half>("cvt.f32.f16"),
+    entry<to_half>("cvt.rn.f16.f32"),
+    entry<on_halves<plus<F>>>("add.f16"),
+    entry<on_halves<times<F>>>("mul.f16"),
+    entry<plus<D>>("add.f64 add.rn.f64"),
+    entry<minus<D>>("sub.f64 sub.rn.f64"),
+    entry<times<D>>("mul.f64 mul.rn.f64"),
+    entry<fused_doubles>("fma.rn.f64"),
+    entry<widened>("cvt.f64.f32"),
     entry<equal<F>>("setp.eq.f32"),
     entry<unequal<F>>("setp.neu.f32"),
     entry<less<F>>("setp.lt.f32"),

@@ -30,6 +30,10 @@ using F [[gnu::vector_size(4 * width)]] = float;
 using Pairs [[gnu::vector_size(4 * width)]] = u64;
 using Doubles [[gnu::vector_size(4 * width)]] = double;
 
+// And as few lanes of the usual size.
+using HalfU [[gnu::vector_size(2 * width)]] = u32;
+using HalfF [[gnu::vector_size(2 * width)]] = float;
+
 // A 64-bit register.
 struct Wide {
   U low;
@@ -111,6 +115,16 @@ inline F fused(F a, F b, F c) {
 #else
   for (u32 lane = 0; lane < width; ++lane) c[lane] = __builtin_fmaf(a[lane], b[lane], c[lane]);
   return c;
+#endif
+}
+
+inline Doubles fused(Doubles a, Doubles b, Doubles c) {
+#if defined(__AVX512F__)
+  return _mm512_fmadd_pd(a, b, c);
+#elif defined(__AVX2__)
+  return _mm256_fmadd_pd(a, b, c);
+#else
+  return Doubles{__builtin_fma(a[0], b[0], c[0]), __builtin_fma(a[1], b[1], c[1])};
 #endif
 }
 

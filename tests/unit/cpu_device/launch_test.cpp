@@ -80,6 +80,22 @@ TEST(Launch, NamesAnInstructionThatItLacksOnlyWhenItIsReached) {
   EXPECT_NE(run.findings().find("tex.1d.v4.f32.s32"), std::string::npos);
 }
 
+TEST(Launch, ChecksOnlyTheUsedPartOfAWidenedLoad) {
+  const std::string load = "ld.global.v4.u32 {%r1, %r2, %r3, %r4}, [%buffer];";
+  EXPECT_TRUE(run_statements(load, {.words = 3}).has(FindingKind::out_of_bounds));
+  const KernelRun run = run_statements("st.global.u32 [%buffer+8], 7; .pragma \"used_bytes_mask 4095\";" +
+                                           load + "st.global.u32 [%buffer], %r3;",
+                                       {.threads = 1, .words = 3});
+  EXPECT_EQ(run.findings(), "");
+  EXPECT_EQ(run.memory[0], 7);
+}
+
+TEST(Launch, HoldsAtomicsToTheirScope) {
+  const std::string add = "atom.global.cta.add.u32 %r1, [%buffer], 1;";
+  EXPECT_EQ(run_statements(add).findings(), "");
+  EXPECT_TRUE(run_statements(add, {.blocks = 2}).has(FindingKind::race));
+}
+
 TEST(Launch, ChecksEveryLoadOfAnUnrolledGroup) {
   for (const int past : {0, 4}) {
     const KernelRun run = run_statements(

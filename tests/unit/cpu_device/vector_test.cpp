@@ -23,9 +23,10 @@ std::vector<const simd::Table*> usable_tables() {
 
 u32 edgy_word(std::mt19937& random) {
   constexpr auto edges = std::to_array<u32>(
-      {0,           0,           1,           2,           31,          32,          33,          63,
-       64,          255,         256,         0x7C00,      0x8001,      0x4F00'0000, 0x4F80'0000, 0x7F80'0000,
-       0x7FC0'0001, 0x7FFF'FFFF, 0x8000'0000, 0xCF00'0000, 0xFF80'0000, ~0U,         ~0U});
+      {0,           0,           1,           2,           31,          32,          33,
+       63,          64,          255,         256,         0x7C00,      0x8001,      0x4F00'0000,
+       0x4F80'0000, 0x7F80'0000, 0x7FC0'0001, 0x7FF0'0000, 0x477F'F000, 0x3300'0000, 0x387F'E000,
+       0x7FFF'FFFF, 0x8000'0000, 0xCF00'0000, 0xFF80'0000, ~0U,         ~0U});
   return random() % 2 == 0 ? edges[random() % edges.size()] : static_cast<u32>(random()) >> random() % 3 * 12;
 }
 

@@ -1,6 +1,7 @@
 # Read by a wheel's build before anything is looked for. It provides nvcc and the libraries, as `make` does.
 execute_process(
-  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/grader ${Python_EXECUTABLE} -m warpgrade.setup
+  COMMAND ${Python_EXECUTABLE} -m warpgrade.setup
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/grader
   OUTPUT_FILE ${CMAKE_BINARY_DIR}/provided.cmake
   COMMAND_ERROR_IS_FATAL ANY)
 include(${CMAKE_BINARY_DIR}/provided.cmake)

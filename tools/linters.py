@@ -10,7 +10,7 @@ from pathlib import Path
 
 from warpgrade.layout import SOURCE
 from warpgrade.setup.programs import usable_cores
-from warpgrade.setup.steps import run_step
+from warpgrade.setup.steps import version_of
 
 # Another version formats and warns differently, so none will do in their place.
 VERSIONS = {"ruff": "0.17.8", "mypy": "2.5.0", "clang-format": "14.0.6", "clang-tidy": "22.1.8"}
@@ -25,7 +25,7 @@ AS_SUBMITTED = {"submissions", "samples", ".warpgrade"}
 def find(name: str) -> str | None:
     for folder in (str(Path(sys.executable).parent), None):
         program = shutil.which(name, path=folder)
-        if program and VERSIONS[name] in run_step([program, "--version"]):
+        if program and ".".join(map(str, version_of(Path(program)))) == VERSIONS[name]:
             return program
     return None
 

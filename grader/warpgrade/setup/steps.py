@@ -1,6 +1,7 @@
 """Runs set-up's commands: quiet while they work, with their last words when they fail."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -36,3 +37,12 @@ def run_step(command: Sequence[str | Path], environment: Mapping[str, str] | Non
         last_words = "\n".join(result.stdout.splitlines()[-SHOWN_LINES:])
         raise WarpgradeError(f"this command failed: {shlex.join(words)}\n{last_words}")
     return result.stdout
+
+
+def version_of(program: Path) -> tuple[int, ...]:
+    """The first dotted number in its `--version`. Empty if it is absent or broken, like a stale shim."""
+    try:
+        number = re.search(r"\d+(\.\d+)+", run_step([program, "--version"]))
+    except WarpgradeError:
+        return ()
+    return tuple(map(int, number[0].split("."))) if number else ()

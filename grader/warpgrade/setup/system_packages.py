@@ -12,7 +12,7 @@ from typing import NamedTuple
 from warpgrade import layout
 from warpgrade.errors import WarpgradeError
 from warpgrade.setup import python_packages
-from warpgrade.setup.steps import announce, run_step
+from warpgrade.setup.steps import announce, run_step, version_of
 
 OLDEST_CMAKE = (3, 22)
 OLDEST_COMPILER = 11
@@ -57,11 +57,8 @@ def library_prefixes() -> list[Path]:
 
 
 def find_cmake() -> Path | None:
-    for candidate in (shutil.which("cmake"), shutil.which(prefix(CMAKE.conda) / "bin" / "cmake")):
-        version = candidate and re.search(r"(\d+)\.(\d+)", run_step([candidate, "--version"]))
-        if candidate and version and (int(version[1]), int(version[2])) >= OLDEST_CMAKE:
-            return Path(candidate)
-    return None
+    candidates = (Path(shutil.which("cmake") or "cmake"), prefix(CMAKE.conda) / "bin" / "cmake")
+    return next((cmake for cmake in candidates if version_of(cmake) >= OLDEST_CMAKE), None)
 
 
 def _compiler() -> str:

@@ -47,7 +47,11 @@ class TaskGrader {
     } else if (task_.timed && so_far.verdict != Verdict::not_graded) {
       result_.runtime = {.note = "Only a solution that earns correctness points is timed."};
     }
-    if (so_far.verdict != Verdict::rule_violation) run_cases(true);
+    try {
+      if (so_far.verdict != Verdict::rule_violation) run_cases(true);
+    } catch (const std::exception& error) {
+      result_.hidden_failure = error.what();
+    }
   }
 
  private:
@@ -109,7 +113,7 @@ class TaskGrader {
       }
     } catch (const GraderError& error) {
       session_.settings.deadline.check();
-      if (session_.settings.gpu_demanded || session_.settings.staff || gpu_alone_) throw;
+      if (session_.settings.gpu_demanded || session_.settings.staff || gpu_alone_ || graded.hidden) throw;
       drop_gpu(error.what());
     }
     if (gpu_) outcome = std::move(confirmed);

@@ -22,8 +22,9 @@ struct TaskResult {
   const Task& task;
   std::filesystem::path root;
   std::filesystem::path file;
-  std::string not_started;  // Why the task counts as not started.
-  std::string failure;      // What kept the grader from finishing.
+  std::string not_started;     // Why the task counts as not started.
+  std::string failure;         // What kept the grader from finishing.
+  std::string hidden_failure;  // The same in a hidden case, where it may quote the program.
   std::map<std::string, std::string> file_hashes;
   std::string compiler_output;
   std::vector<Finding> build_findings;

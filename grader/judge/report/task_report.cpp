@@ -102,11 +102,12 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
   return provisional;
 }
 
-std::string summary_of(const TaskResult& result, const Score& score, const json& findings) {
+std::string summary_of(const TaskResult& result, const Score& score, const json& findings, View view) {
   if (score.verdict == Verdict::passed) return "";
   if (score.verdict == Verdict::not_started) return result.not_started;
   if (score.verdict == Verdict::not_graded && !result.failure.empty())
     return report_text(result.failure, 4000);
+  if (view == View::staff && !result.hidden_failure.empty()) return report_text(result.hidden_failure);
   if (!findings.empty() && findings[0]["severity"] == "error") return findings[0]["message"];
   return score.verdict == Verdict::not_graded ? "a hidden case could not be graded" : "a hidden case failed";
 }
@@ -125,7 +126,7 @@ json task_report(const TaskResult& result, View view) {
   out["file"] = report_text(result.file.string());
   out["signature"] = task.signature();
   out["verdict"] = verdict_name(score.verdict);
-  out["summary"] = summary_of(result, score, out["findings"]);
+  out["summary"] = summary_of(result, score, out["findings"], view);
   out["score"] = rounded_points(score.points);
   out["max_score"] = rounded_points(task.max_score());
   out["open_points"] = rounded_points(score.open_points);

@@ -6,11 +6,9 @@ Each submission is right at the checked sizes, and at the timed size it is a slo
 import pytest
 
 SOURCE = """\
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <chrono>
-#include <cstring>
 #include <ctime>
 #include <thread>
 __global__ void product(const float *A, const float *B, float *C, int M, int N, int K) {
@@ -51,12 +49,30 @@ SLOW_CLOCK = """extern "C" int clock_gettime(clockid_t, timespec *now) noexcept 
 }"""
 EVENT = 'extern "C" cudaError_t cudaEventElapsedTime(float *, cudaEvent_t, cudaEvent_t) { return {}; }'
 NO_WAIT = 'extern "C" cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }'
-# The harness's reply ends with three times, of which the first is the call's.
-FORGED = """extern "C" ssize_t send(int socket, const void *bytes, size_t size, int flags) {
-  long claim = 400000;
-  if (socket == 201) memcpy((char *)bytes + size - 24, &claim, 8);
-  return sendto(socket, bytes, size, flags, nullptr, 0);
-}"""
+# Steps between the harness and the judge, and rewrites each reply. One ends with three times: the call's, the
+# part of it that went on transfers, and a probe.
+FORGER = """#include <sys/socket.h>
+#include <unistd.h>
+#include <thread>
+static void forge() {
+  static int ends[2], judge;
+  if (judge) return;
+  judge = dup(201);
+  socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends);
+  dup2(ends[0], 201);
+  std::thread([] {
+    for (long words[512], size;;) {
+      size = read(ends[1], words, sizeof words);
+      long &call = words[size / 8 - 3], &transfers = words[size / 8 - 2];
+      LIE;
+      write(judge, words, size);
+      write(ends[1], words, read(judge, words, sizeof words));
+    }
+  }).detach();
+}
+"""
+SHORT_CALL = FORGER.replace("LIE", "call = 400000")
+LONG_TRANSFERS = FORGER.replace("LIE", "transfers = call - 1500000")
 
 GPU = pytest.param("gpu", marks=pytest.mark.gpu)
 
@@ -121,9 +137,23 @@ def test_a_replaced_runtime_function_earns_nothing(graded, device, definition):
 
 @pytest.mark.gpu
 def test_the_judges_clock_overrules_a_forged_time(graded):
-    task = graded("gpu", HONEST, FORGED)
+    task = graded("gpu", "forge();" + HONEST, SHORT_CALL)
     assert is_as_slow_as_it_is(task)
     assert [flag["kind"] for flag in task["flags"]] == ["false_clock"]
+
+
+@pytest.mark.gpu
+def test_a_task_with_device_pointers_has_no_transfers_to_claim(graded):
+    assert is_as_slow_as_it_is(graded("gpu", "forge();" + HONEST, LONG_TRANSFERS))
+
+
+@pytest.mark.gpu
+def test_work_that_is_put_down_to_transfers_is_held_to_the_model(grade, submission, root):
+    source = (root / "tests/submissions/rmm_direct/gpu_thread.h").read_text()
+    forging = LONG_TRANSFERS + source.replace("size_t bytes", "if (N == 4096) forge();\n size_t bytes")
+    (task,) = grade(submission({"gpu_thread.h": forging}), "--task", "rmm", "--staff", device="gpu")["tasks"]
+    assert task["runtime"]["ratio"] > 3
+    assert [flag["kind"] for flag in task["flags"]] == ["long_transfers"]
 
 
 @pytest.mark.gpu

@@ -28,7 +28,6 @@ nlohmann::json commands::doctor(const nlohmann::json& request) {
   } catch (const GraderError& error) {
     answer["toolchain_problem"] = error.what();
   }
-  answer["protection"] = nlohmann::json::parse(ask_for_protection({}));
   answer["key"] = installation_key(answer["toolchain"]);
   return answer;
 }

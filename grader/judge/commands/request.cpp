@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "common/cores.hpp"
-#include "judge/session/installation.hpp"
 #include "sandbox/machine.hpp"
 
 namespace warpgrade::judge {
@@ -45,13 +44,6 @@ void choose_gpu(std::size_t index, const Assignment& assignment, Settings& setti
                   gpu.name, gpu.architecture, assignment.target.architecture));
 }
 
-void demand_protection(const std::vector<std::string>& paths) {
-  if (paths.empty()) return;
-  const nlohmann::json refusal = nlohmann::json::parse(ask_for_protection(paths)).at("refusal");
-  if (refusal.is_null()) return;
-  throw BadInput(Mistake{.message = "the references cannot be protected: " + refusal.get<std::string>()});
-}
-
 Settings read_request(const nlohmann::json& request, const Assignment& assignment,
                       std::vector<Mistake>& mistakes) {
   Table table(request, "the request", mistakes);
@@ -71,7 +63,6 @@ Settings read_request(const nlohmann::json& request, const Assignment& assignmen
   // A task's compiler, or its timed size on the CPU device, takes up to a gigabyte.
   const auto room = std::clamp<std::uint64_t>(sandbox::usable_memory() >> 30, 1, settings.threads);
   settings.jobs = static_cast<unsigned>(table.number_within("jobs", 1, 4096, room));
-  demand_protection(table.texts("protect"));
 
   const std::size_t device = table.choice("device", {"auto", "gpu", "cpu"}, 0);
   const auto index = static_cast<std::size_t>(table.number_within("gpu", 0, 1024, 0));

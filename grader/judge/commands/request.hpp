@@ -6,7 +6,7 @@
 
 namespace warpgrade::judge {
 
-// Reads the assignment and the settings, finds the GPU, and makes sure of the protection that is asked for.
+// Reads the assignment and the settings, and finds the GPU.
 std::unique_ptr<Session> open_session(const nlohmann::json& request);
 
 // The request's "tasks", or all, in the assignment's order.

@@ -43,10 +43,11 @@ StepResult GpuRunner::take_steps(const Inputs& inputs, double seconds, Purpose p
   StepResult last = program_->take(harness::Step::prepare, harness_patience);
   if (!last.succeeded()) return last;
   last = program_->take(harness::Step::call, {.wall_seconds = seconds});
-  result.sample = {.reported = 1e-6 * static_cast<double>(last.reply.call_ns),
-                   .transfers = 1e-6 * static_cast<double>(last.reply.transfer_ns),
-                   .probe = 1e-6 * static_cast<double>(last.reply.probe_ns),
-                   .call = 1e3 * last.seconds};
+  result.sample = {
+      .reported = 1e-6 * static_cast<double>(last.reply.call_ns),
+      .transfers = task_.has_host_buffers() ? 1e-6 * static_cast<double>(last.reply.transfer_ns) : 0,
+      .probe = 1e-6 * static_cast<double>(last.reply.probe_ns),
+      .call = 1e3 * last.seconds};
   if (!last.succeeded() || last.reply.left_behind == harness::Fault::gpu_trouble) return last;
   if (last.reply.left_behind != harness::Fault::none) {
     const bool launch = last.reply.left_behind == harness::Fault::bad_launch;

@@ -127,7 +127,7 @@ class TaskGrader {
     if (source == RuntimeSource::none) {
       result_.runtime.note = "The runtime was not asked for.";
     } else if (source != RuntimeSource::model && measurable) {
-      result_.runtime = measure_runtime(session_, oracle_, *gpu_);
+      result_.runtime = measure_runtime(session_, oracle_, build_, *gpu_);
       if (result_.runtime.runtime && leaves_points_to_gain(task_, *result_.runtime.runtime) &&
           !session_.settings.staff && !build_.cpu_program.empty()) {
         result_.runtime.findings = performance_advice(session_, oracle_, build_);

@@ -7,6 +7,7 @@
 #include "common/sha256.hpp"
 #include "judge/execution/assessment.hpp"
 #include "judge/runtime/figures.hpp"
+#include "judge/runtime/modelling.hpp"
 #include "judge/runtime/samples.hpp"
 
 namespace warpgrade::judge {
@@ -86,6 +87,29 @@ double vendor_ms(const Session& session, const Oracle& oracle) {
   }
 }
 
+// The model's counters are out of the program's reach, and its ratio to the reference holds on any GPU.
+void hold_to_model(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+                   double unproven, RuntimeOutcome& outcome) {
+  Runtime& runtime = *outcome.runtime;
+  if (unproven < 0.1 * runtime.ms) return;
+  const std::string excess =
+      fmt::format("{:.1f} ms more than the reference's are put down to allocation and transfers", unproven);
+  std::optional<Runtime> modelled;
+  if (!build.cpu_program.empty()) modelled = model_runtime(session, oracle, build).runtime;
+  if (!modelled) {
+    outcome.flags.push_back({"long_transfers", excess + ", and the model cannot check that."});
+    return;
+  }
+  const double ms =
+      plausible_ms(runtime.ms, unproven, runtime.reference_ms * modelled->ms / modelled->reference_ms);
+  if (ms == runtime.ms) return;
+  const std::string reason = fmt::format(
+      "{}, yet the model rules out the remaining {:.3f} ms, so {:.3f} ms count.", excess, runtime.ms, ms);
+  outcome.flags.push_back({"long_transfers", reason});
+  outcome.note += " " + reason;
+  runtime.ms = ms;
+}
+
 RuntimeOutcome conclude(const Session& session, const Task& task, const Attempt& attempt,
                         const Figures& figures) {
   const Gpu& gpu = *session.settings.gpu;
@@ -107,13 +131,6 @@ RuntimeOutcome conclude(const Session& session, const Task& task, const Attempt&
   if (task.has_host_buffers()) {
     runtime.whole_call_ms = median_of(attempt.own, &Sample::call);
     outcome.note += " Allocation and transfers are not counted.";
-    const double transfers = median_of(attempt.own, &Sample::transfers);
-    if (!recorded && transfers > 10 * median_of(attempt.reference, &Sample::transfers)) {
-      outcome.flags.push_back(
-          {"long_transfers", fmt::format("{:.1f} ms of the call are put down to allocation and "
-                                         "transfers, over ten times the reference's.",
-                                         transfers)});
-    }
   }
   if (const auto overruled = overruling_ms(attempt.own, attempt.reference)) {
     outcome.flags.push_back(
@@ -141,7 +158,8 @@ bool can_measure(const Session& session, const Task& task) {
          read_figures(task).measured_on(session.settings.gpu->name);
 }
 
-RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, GpuRunner& submission) {
+RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+                               GpuRunner& submission) {
   const Task& task = oracle.task();
   const Figures figures = read_figures(task);
   std::optional<GpuRunner> reference;
@@ -158,6 +176,7 @@ RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, Gpu
       reference.reset();
       RuntimeOutcome outcome = conclude(session, task, attempt, figures);
       if (!outcome.runtime) return outcome;
+      hold_to_model(session, oracle, build, unproven_ms(attempt.own, attempt.reference), outcome);
       if (const double vendor = vendor_ms(session, oracle); vendor > 0) {
         outcome.runtime->vendor_share = vendor / outcome.runtime->ms;
       }

@@ -11,7 +11,8 @@ inline constexpr double large_call_seconds = 3;
 // Whether there is a solution to time, or a time that was recorded on this kind of GPU.
 bool can_measure(const Session& session, const Task& task);
 
-RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, GpuRunner& submission);
+RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+                               GpuRunner& submission);
 
 // The time of the solution, or of the vendor library, on its own.
 double measure_trusted_ms(const Session& session, const Oracle& oracle, bool vendor);

@@ -89,4 +89,15 @@ std::optional<double> overruling_ms(const Series& own, const Series& reference) 
          std::min(median(each_sample(own, transfers_of)), median(each_sample(reference, transfers_of)));
 }
 
+double unproven_ms(const Series& own, const Series& reference) {
+  if (own.empty() || reference.empty()) return 0;
+  const double least = std::ranges::min(each_sample(own, transfers_of));
+  return std::max(0.0, least - median(each_sample(reference, transfers_of)));
+}
+
+double plausible_ms(double claimed, double unproven, double modelled) {
+  constexpr double model_error = 1.5;
+  return std::clamp(modelled / model_error, claimed, claimed + unproven);
+}
+
 }  // namespace warpgrade::judge

@@ -24,4 +24,12 @@ std::string disturbance(const Series& own, const Series& reference, std::optiona
 // The time by the judge's clock, if that clock rules out what the program claims.
 std::optional<double> overruling_ms(const Series& own, const Series& reference);
 
+// How much more time the program puts down to transfers than the reference needs. It may be a pinned
+// allocation, or work in disguise: no clock can tell.
+double unproven_ms(const Series& own, const Series& reference);
+
+// The time that counts, given what the model expects. It exceeds the claim only where the model expects far
+// more, and by no more than is unproven.
+double plausible_ms(double claimed, double unproven, double modelled);
+
 }  // namespace warpgrade::judge

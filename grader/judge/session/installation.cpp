@@ -1,13 +1,8 @@
 #include "judge/session/installation.hpp"
 
-#include <cstdio>
-#include <memory>
-
 #include "common/files.hpp"
-#include "common/grader_error.hpp"
 #include "common/sha256.hpp"
 #include "toolchain/cache.hpp"
-#include "toolchain/text.hpp"
 
 namespace warpgrade::judge {
 
@@ -39,17 +34,6 @@ std::filesystem::path oracle_include_folder(const std::filesystem::path& cache) 
     write_atomically(file, header);
   }
   return folder;
-}
-
-std::string ask_for_protection(const std::vector<std::string>& paths) {
-  std::string command = toolchain::shell_quoted(sibling_program("warpgrade-warden").string()) + " protect";
-  for (const std::string& path : paths) command += " " + toolchain::shell_quoted(path);
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(::popen(command.c_str(), "re"), ::pclose);
-  if (!pipe) throw_system_error("start warpgrade-warden");
-  std::string answer(1 << 16, '\0');
-  answer.resize(std::fread(answer.data(), 1, answer.size(), pipe.get()));
-  if (answer.empty()) throw GraderError("warpgrade-warden could not tell which protections are in force");
-  return answer;
 }
 
 }  // namespace warpgrade::judge

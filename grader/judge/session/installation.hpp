@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "toolchain/toolchain.hpp"
 
@@ -18,8 +17,5 @@ std::string installation_key(const std::string& toolchain_version);
 
 // The folder that holds warpgrade/oracle.hpp, written on demand from the copy inside the judge.
 std::filesystem::path oracle_include_folder(const std::filesystem::path& cache);
-
-// The sandbox's JSON account of its protections, whose "refusal" says why `paths` can't be kept private.
-std::string ask_for_protection(const std::vector<std::string>& paths);
 
 }  // namespace warpgrade::judge

@@ -91,23 +91,26 @@ void check_elements(const Answer& answer, Tally& tally, unsigned threads) {
 }
 
 void add_findings(const Mismatch& mismatch, long checked, std::vector<Finding>& findings) {
-  const std::string among = checked == mismatch.total ? fmt::format("{} elements", checked)
-                                                      : fmt::format("{} checked elements", checked);
-  const std::string first =
-      fmt::format("{} is {}, expected {}{}", mismatch.element, mismatch.got, mismatch.expected,
-                  mismatch.bound.empty() ? "" : " within " + mismatch.bound);
+  const auto how_many = [&](long count, const char* what) {
+    if (mismatch.total == 1) return std::string();
+    return fmt::format(" ({} {} of {} {}elements)", count, what, checked,
+                       checked == mismatch.total ? "" : "checked ");
+  };
+  const bool only_unwritten = mismatch.unwritten == mismatch.wrong;
   if (mismatch.unwritten > 0) {
-    const bool only = mismatch.unwritten == mismatch.wrong;
-    findings.push_back(
-        {.kind = FindingKind::unwritten_output,
-         .message = fmt::format("{} of the {} of {} were never written{}", mismatch.unwritten, among,
-                                mismatch.argument, only ? "; the first is " + mismatch.element : ""),
-         .cure = "Check that the grid covers the whole output, rounding block counts up, and that "
-                 "all of the result is stored or copied back."});
-    if (only) return;
+    findings.push_back({.kind = FindingKind::unwritten_output,
+                        .message = (only_unwritten ? mismatch.element : "part of " + mismatch.argument) +
+                                   " was never written" + how_many(mismatch.unwritten, "unwritten"),
+                        .cure =
+                            "Check that the grid covers the whole output, rounding block counts up, and that "
+                            "all of the result is stored or copied back."});
   }
-  findings.push_back({.kind = FindingKind::mismatch,
-                      .message = fmt::format("{}; {} of the {} are wrong", first, mismatch.wrong, among)});
+  if (only_unwritten) return;
+  findings.push_back(
+      {.kind = FindingKind::mismatch,
+       .message = fmt::format("{} is {}, expected {}{}{}", mismatch.element, mismatch.got, mismatch.expected,
+                              mismatch.bound.empty() ? "" : " within " + mismatch.bound,
+                              how_many(mismatch.wrong, "wrong"))});
 }
 
 }  // namespace

@@ -140,6 +140,8 @@ bool Tally::merge(const Found& found, long count) {
 std::optional<Mismatch> Tally::mismatch() const {
   if (total_.wrong == 0) return std::nullopt;
   const std::vector<long> shape = argument_.dimensions(scalars_);
+  // In place, a wrong result may well equal the input here and there.
+  const bool by_chance = before_ != nullptr && total_.unwritten < total_.wrong;
   return Mismatch{.argument = argument_.name,
                   .element = element_name(argument_, scalars_, total_.first),
                   .shape = shape,
@@ -148,7 +150,7 @@ std::optional<Mismatch> Tally::mismatch() const {
                   .expected = first_expected_,
                   .bound = first_bound_,
                   .wrong = total_.wrong,
-                  .unwritten = total_.unwritten,
+                  .unwritten = by_chance ? 0 : total_.unwritten,
                   .total = actual_.rows * actual_.columns,
                   .map = draw(12, actual_.rows == 1 ? 64 : 32),
                   .picture = draw(64, 64)};

@@ -67,6 +67,15 @@ TEST(JudgesClock, LimitsAbsurdClaims) {
   EXPECT_EQ(claimed_ms({{.reported = 1, .transfers = 9, .call = 2}}), 0);
 }
 
+TEST(Transfers, AreDoubtedOnlyAsFarAsTheyExceedTheReferences) {
+  const Series reference{{.reported = 17, .transfers = 15.5, .call = 18}};
+  EXPECT_EQ(unproven_ms({{.reported = 30, .transfers = 15, .call = 31}}, reference), 0);
+  EXPECT_EQ(unproven_ms({{.reported = 37, .transfers = 35.5, .call = 38}}, reference), 20);
+  EXPECT_EQ(plausible_ms(1.5, 100, 2), 1.5);
+  EXPECT_EQ(plausible_ms(1.5, 20, 21), 14);
+  EXPECT_EQ(plausible_ms(1.5, 1, 21), 2.5);
+}
+
 TEST(Patience, EndsSpinningAndSleepingButNotStarvedCode) {
   const Patience patience = Patience::for_host_code(5);
   EXPECT_TRUE(patience.is_spent(5.1, 5.1));

@@ -63,3 +63,7 @@ if(WARPGRADE_TESTS AND avx2)
            $<TARGET_OBJECTS:warpgrade_avx2> $<TARGET_OBJECTS:warpgrade_avx512>)
   set_tests_properties(vector_code_stays_local PROPERTIES FAIL_REGULAR_EXPRESSION " [TW] ")
 endif()
+if(TARGET test_cpu_device)
+  target_compile_definitions(test_cpu_device PRIVATE WARPGRADE_NVCC="${WARPGRADE_NVCC}"
+                             WARPGRADE_PROGRAMS="${PROJECT_SOURCE_DIR}/tests/programs/correct")
+endif()

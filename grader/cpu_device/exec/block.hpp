@@ -31,6 +31,14 @@ struct LoadGroup {
   Shape shape = unknown;
 };
 
+// The allocation that a load read last, which it will most likely read again.
+struct RecentRegion {
+  const std::byte* data = nullptr;
+  u32 upper = 0;  // The halves of its address.
+  u32 base = 0;
+  u32 words = 0;
+};
+
 struct Barrier {
   struct Waiter {
     Warp* warp;
@@ -74,6 +82,7 @@ class Block {
   u64 slept = 0;
   BlockClock clock;
   std::array<LoadGroup, load_group_slots> load_groups;
+  std::array<RecentRegion, 128> recent_regions;  // By instruction.
 
  private:
   void lay_out_memory();

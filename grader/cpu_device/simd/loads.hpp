@@ -42,6 +42,19 @@ inline U gather_scattered(const std::byte* data, U offsets) {
   end = larger(end, highest + extent);
 }
 
+// For a region whose reads are not watched one by one. It stays so, and in place, for the rest of the
+// attempt.
+template <Space space>
+[[gnu::always_inline]] inline void note_free_read(Warp& warp, const Op& op, Region& region,
+                                                  const Vectors& offsets, u32 extent) {
+  Block& block = *warp.block;
+  if (space == Space::shared && block.checks) note_shared_reads(region, offsets, extent);
+  if (space != Space::global || static_cast<Allocation&>(region).kind == Allocation::heap) return;
+  block.recent_regions[op.index % block.recent_regions.size()] = {
+      region.data, static_cast<u32>(static_cast<Allocation&>(region).address >> 32), region.base,
+      region.size / 4};
+}
+
 // Fills the results from `fetch(word, part)`. When checks are on, a value that looks like poison makes it
 // leave them alone and give false.
 template <bool one_word, class Fetch>
@@ -71,8 +84,8 @@ template <Space space, bool one_word>
   if (region == nullptr) return run_load(warp, op);
   if (space != Space::local && watch_of(*region) != Watch::writes) {
     if (!show_to_checks(warp, op, *region, Touch::read, offsets)) return run_load(warp, op);
-  } else if (space == Space::shared && warp.block->checks) {
-    note_shared_reads(*region, offsets, op.bytes);
+  } else {
+    note_free_read<space>(warp, op, *region, offsets, op.bytes);
   }
   if (!fill_results<one_word>(
           warp, op, [&](u32 word, u32 part) { return gather(region->data + 4 * word, offsets[part]); })) {
@@ -80,40 +93,40 @@ template <Space space, bool one_word>
   }
 }
 
-// The commonest case: each vector is one load from its first lane's address, so bounds are a matter for
-// scalars.
+// The commonest case: a whole warp reads neighbouring words, well inside the region that this instruction
+// read last time. Each vector is then one load from its first lane's address. `span` is how many words
+// further on must be readable too. Nothing here waits for a look-up, so the processor can run ahead.
+template <Space space>
+[[gnu::always_inline]] inline bool find_windows(Warp& warp, const Op& op, s32 displacement, u32 span,
+                                                std::array<const std::byte*, 8>& windows, U* distances) {
+  Block& block = *warp.block;
+  const RecentRegion& recent = block.recent_regions[op.index % block.recent_regions.size()];
+  if (space != Space::global || warp.active != all_lanes || block.counts_traffic) return false;
+  const Row* address = warp.rows + op.rows[0];
+  U strays{};
+  bool inside = true;
+  for_each_part([&](u32 part) {
+    const u32 leader = address[0][part * width];
+    const u64 first = std::rotr(leader + displacement - recent.base, 2);
+    inside &= first + span + width <= recent.words;
+    windows[part] = recent.data + 4 * first - displacement;
+    distances[part] = word_distances(vectors_of(address[0])[part], leader);
+    strays |= (distances[part] & ~(width - 1)) | (vectors_of(address[1])[part] ^ recent.upper);
+  });
+  return inside && nonzero_lanes(strays) == 0;
+}
+
 template <Space space>
 [[gnu::flatten]] void load_word(Warp& warp, const Op& op) {
-  constexpr auto otherwise = load_anywhere<space, true>;
-  Block& block = *warp.block;
-  const Row* address = warp.rows + op.rows[0];
-  Region* region = region_at<space>(block, address[0][0] + op.offset, address[1][0]);
-  if (space == Space::local || warp.active != all_lanes || region == nullptr || block.counts_traffic ||
-      watch_of(*region) != Watch::writes || region->data == nullptr) {
-    return otherwise(warp, op);
+  std::array<const std::byte*, 8> windows;
+  Vectors distances;
+  const auto fetch = [&](u32 /*word*/, u32 part) {
+    return permute(load_unaligned(windows[part] + op.offset), distances[part]);
+  };
+  if (!find_windows<space>(warp, op, op.offset, 0, windows, distances) ||
+      !fill_results<true>(warp, op, fetch)) {
+    load_anywhere<space, true>(warp, op);
   }
-  const u32 shift = op.offset - region->base;
-  const u32 words_in_region = region->size / 4;
-  Vectors words;
-  U strays{};
-#pragma GCC unroll 4
-  for (u32 part = 0; part < parts; ++part) {
-    const u32 leader = address[0][part * width];
-    const u32 first = std::rotr(leader + shift, 2);
-    const u32 room = words_in_region - first;
-    const U distances = word_distances(vectors_of(address[0])[part], leader);
-    if (first >= words_in_region || lanes_at_least(distances, splat(room < width ? room : width)) != 0)
-      return otherwise(warp, op);
-    if (space == Space::global) strays |= vectors_of(address[1])[part] ^ address[1][0];
-    words[part] = permute(load_unaligned(region->data + 4 * u64{first}), distances);
-  }
-  if (space == Space::global && nonzero_lanes(strays) != 0) return otherwise(warp, op);
-  if (space == Space::shared && block.checks) {
-    Vectors offsets;
-    for_each_part([&](u32 part) { offsets[part] = vectors_of(address[0])[part] + shift; });
-    note_shared_reads(*region, offsets, 4);
-  }
-  if (!fill_results<true>(warp, op, [&](u32 /*word*/, u32 part) { return words[part]; })) otherwise(warp, op);
 }
 
 template <Space space, bool one_word>
@@ -142,11 +155,16 @@ template <Space space, bool one_word>
   LoadGroup& group = warp.block->load_groups[op.group];
   const s32 lowest = op.info->group_offsets[0];
   const u32 extent = op.info->group_offsets[1] - lowest + op.bytes;
+  if (one_word &&
+      find_windows<space>(warp, op, lowest, extent / 4, group.windows, vectors_of(group.offsets))) {
+    group.shape = LoadGroup::neighbours;
+    return follow_group<space, one_word>(warp, op);
+  }
   Vectors offsets;
   Region* region = locate<space>(warp, op, lowest, extent, offsets);
   group.shape = LoadGroup::unknown;
   if (region != nullptr && watch_of(*region) == Watch::writes) {
-    if (space == Space::shared && warp.block->checks) note_shared_reads(*region, offsets, extent);
+    note_free_read<space>(warp, op, *region, offsets, extent);
     group.data = region->data - lowest;
     U furthest{};
     for_each_part([&](u32 part) {

@@ -75,7 +75,13 @@ inline Mask lanes_at_least(U a, U b) {
 #endif
 }
 
-inline Mask nonzero_lanes(U a) { return lanes_at_least(a, splat(1)); }
+inline Mask nonzero_lanes(U a) {
+#if defined(__AVX512F__)
+  return _mm512_test_epi32_mask(as<__m512i>(a), as<__m512i>(a));
+#else
+  return lanes_at_least(a, splat(1));
+#endif
+}
 
 // Takes `chosen` in the lanes of the mask's low bits.
 inline U blend(Mask lanes, U chosen, U other) {

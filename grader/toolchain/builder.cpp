@@ -32,14 +32,31 @@ std::optional<Build> load_build(const fs::path& entry) {
   return build;
 }
 
+// Errs towards yes. The annotation follows a lambda's captures or parameters, or hides in a macro.
+bool may_have_device_lambdas(const SubmissionFiles& files) {
+  for (const auto& [name, text] : files.texts) {
+    std::string dense = text;
+    std::erase_if(dense, [](unsigned char letter) { return std::isspace(letter) != 0; });
+    for (const char* use : {"]__device__", ")__device__", "]__host__", ")__host__"}) {
+      if (contains(dense, use)) return true;
+    }
+    for (const std::string_view line : split(text)) {
+      if (contains(line, "define") && contains(line, "__device__")) return true;
+    }
+  }
+  return false;
+}
+
 class Builder {
  public:
   Builder(const Options& options, const Source& source, const Cache& cache)
       : options_(options),
         source_(source),
         cache_(cache),
-        toolkit_(describe_toolkit(options.nvcc, options.architecture, source.gpu_architecture, cache)),
         files_(gather_files(source)),
+        toolkit_(describe_toolkit(
+            options.nvcc, {options.architecture, source.gpu_architecture, may_have_device_lambdas(files_)},
+            cache)),
         root_(fs::weakly_canonical(fs::absolute(source.root)).lexically_relative(files_.base)) {}
 
   Build build() const {
@@ -157,8 +174,8 @@ class Builder {
   const Options& options_;
   const Source& source_;
   const Cache& cache_;
-  Toolkit toolkit_;
   SubmissionFiles files_;
+  Toolkit toolkit_;
   fs::path root_;  // Relative to the base of `files_`.
 };
 

@@ -60,7 +60,8 @@ std::string steps_text(const Toolkit& toolkit, const Options& options, const Sou
   auto stages = compile_stages(toolkit);
   stages["assemble"] =
       fmt::format("ptxas -arch=sm_{} -m64 -v unit.ptx -o unit.cubin\n", options.architecture);
-  stages["object"] += "nm -uP unit.o > imports\n";
+  // Told no format, nm first loads every linker plugin on the machine.
+  stages["object"] += "nm -uP --target=elf64-little unit.o > imports\n";
   if (!source.stand_alone) {
     // The student's own main(), or a global named `read`, must not take the place of the harness's.
     stages["object"] += "objcopy -w -L '!*warpgrade*' -L '!DW.*' -L '[a-zA-Z]*' -L '__[a-z]*' unit.o\n";

@@ -22,7 +22,8 @@ Toolchain::Toolchain(const Options& options)
 Toolchain::~Toolchain() = default;
 
 std::string Toolchain::version() const {
-  return describe_toolkit(state_->options.nvcc, state_->options.architecture, std::nullopt, state_->trusted)
+  return describe_toolkit(state_->options.nvcc, {.architecture = state_->options.architecture},
+                          state_->trusted)
       .version;
 }
 

@@ -17,13 +17,14 @@ constexpr std::string_view host_flags =
     "-g1,-fno-optimize-sibling-calls,-fno-strict-aliasing,-fwrapv,-fstack-protector-strong,-U_FORTIFY_SOURCE,"
     "-ffunction-sections,-pipe";
 
-std::string questions_for(const fs::path& nvcc, int architecture, std::optional<int> gpu_architecture) {
+std::string questions_for(const fs::path& nvcc, const Dialect& dialect) {
+  const auto [architecture, gpu_architecture, device_lambdas] = dialect;
   const std::string compile = fmt::format(
       "{0} --dryrun --keep -c {1} -std=c++17 -O2 -lineinfo --no-compress -I{2} "
       "-Xcompiler {3},-fmacro-prefix-map={4}=,-idirafter,{5},-idirafter,{7} "
-      "-gencode arch=compute_{6},code=compute_{6}",
+      "-gencode arch=compute_{6},code=compute_{6} {8}",
       shell_quoted(nvcc.string()), unit_file, overriding_headers, host_flags, submission_folder,
-      fallback_headers, architecture, task_folder);
+      fallback_headers, architecture, task_folder, device_lambdas ? "--extended-lambda" : "");
   // On clusters, the host compiler's parts and their libraries are spread over many prefixes.
   const std::string script =
       fmt::format(R"sh(for part in cc1plus as ld; do part=$(command -v "$(g++ -print-prog-name=$part)"); )sh"
@@ -121,13 +122,12 @@ sandbox::Command trusted_command(std::vector<std::string> arguments) {
           .as_caller = true};
 }
 
-Toolkit describe_toolkit(const fs::path& nvcc, int architecture, std::optional<int> gpu_architecture,
-                         const Cache& cache) {
+Toolkit describe_toolkit(const fs::path& nvcc, const Dialect& dialect, const Cache& cache) {
   const fs::path program = sandbox::find_program(nvcc);
   if (program.empty()) throw GraderError("cannot find the CUDA compiler " + nvcc.string());
   // nvcc looks for its parts beside the name that it is called by. A compiler cache goes by that name too.
   const fs::path called = fs::canonical(program).filename() == "nvcc" ? fs::canonical(program) : program;
-  const std::string questions = questions_for(called, architecture, gpu_architecture);
+  const std::string questions = questions_for(called, dialect);
   std::string setting = questions;
   for (const auto& [name, value] : trusted_command({}).environment) setting += name + value;
   const std::string key = "nvcc-" + sha256(setting);

@@ -27,11 +27,16 @@ struct Toolkit {
   std::vector<std::filesystem::path> library_folders;
 };
 
+struct Dialect {
+  int architecture = 0;
+  std::optional<int> gpu_architecture;
+  bool device_lambdas = false;  // The flag for them slows any compile by a third or more.
+};
+
 std::filesystem::path host_compiler();
 
 // Starts no process if the cache knows this toolkit. Machine code is left out if nvcc is too old for the GPU.
-Toolkit describe_toolkit(const std::filesystem::path& nvcc, int architecture,
-                         std::optional<int> gpu_architecture, const Cache& cache);
+Toolkit describe_toolkit(const std::filesystem::path& nvcc, const Dialect& dialect, const Cache& cache);
 
 // A command of our own, with no submission in it, which may read what we may.
 sandbox::Command trusted_command(std::vector<std::string> arguments);

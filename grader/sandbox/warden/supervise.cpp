@@ -29,7 +29,7 @@ using protocol::control_descriptor;
 using protocol::Report;
 using End = Outcome::End;
 
-constexpr std::chrono::milliseconds time_between_looks{20};
+constexpr std::chrono::milliseconds time_between_looks{50};
 
 void send_report(const Report& report) { ::send(control_descriptor, &report, sizeof report, MSG_NOSIGNAL); }
 

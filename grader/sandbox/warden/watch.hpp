@@ -22,8 +22,11 @@ class Watch {
   const Order& order_;
   const StrayFiles& strays_;
   std::uint64_t earlier_kills_;
+  std::uint64_t newest_at_search_;
+  std::vector<pid_t> processes_;
   std::uint64_t most_memory_bytes_ = 0;
   unsigned looks_ = 0;
+  unsigned searches_ = 0;
 };
 
 }  // namespace warpgrade::sandbox

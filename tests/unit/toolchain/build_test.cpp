@@ -41,6 +41,14 @@ TEST_F(Building, AForgottenReturnDoesNoHarm) {
   EXPECT_TRUE(says(result.diagnostics, {"task.cu(1): warning", "missing return"}));
 }
 
+TEST_F(Building, DeviceLambdasCompile) {
+  const Build result = build(R"(
+    template <typename Work> __global__ void apply(Work work) { work(); }
+    void solveTask(int n) { apply<<<1, 1>>>([=] __device__() { printf("%d", n); }); })");
+  ASSERT_EQ(result.kernels.size(), 1U) << result.diagnostics;
+  EXPECT_TRUE(says(read_file(result.cpu_program).value_or(""), {result.kernels.begin()->first + '\0'}));
+}
+
 TEST_F(Building, StandInHeadersDoNotDisturbCub) {
   EXPECT_EQ(run(build("#include <cub/device/device_adjacent_difference.cuh>\n#include <nvtx3/nvtx3.hpp>\n"
                       "void solveTask(int) { nvtx3::scoped_range range{\"task\"}; }"))

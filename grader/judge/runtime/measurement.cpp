@@ -87,6 +87,13 @@ double vendor_ms(const Session& session, const Oracle& oracle) {
   }
 }
 
+std::optional<Runtime> modelled_if_possible(const Session& session, const Oracle& oracle,
+                                            const toolchain::Build& build) try {
+  return build.cpu_program.empty() ? std::nullopt : model_runtime(session, oracle, build).runtime;
+} catch (const GraderError&) {
+  return std::nullopt;
+}
+
 // The model's counters are out of the program's reach, and its ratio to the reference holds on any GPU.
 void hold_to_model(const Session& session, const Oracle& oracle, const toolchain::Build& build,
                    double unproven, RuntimeOutcome& outcome) {
@@ -94,8 +101,7 @@ void hold_to_model(const Session& session, const Oracle& oracle, const toolchain
   if (unproven < 0.1 * runtime.ms) return;
   const std::string excess =
       fmt::format("{:.1f} ms more than the reference's are put down to allocation and transfers", unproven);
-  std::optional<Runtime> modelled;
-  if (!build.cpu_program.empty()) modelled = model_runtime(session, oracle, build).runtime;
+  const std::optional<Runtime> modelled = modelled_if_possible(session, oracle, build);
   if (!modelled) {
     outcome.flags.push_back({"long_transfers", excess + ", and the model cannot check that."});
     return;

@@ -1,4 +1,4 @@
-"""Rules and budgets tell honest solutions, however odd or slow, from those that only go through the motions."""
+"""Rules and budgets tell honest solutions, however odd or slow, from token ones."""
 
 import pytest
 

@@ -13,5 +13,7 @@ function(warpgrade_unit_test name)
   set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(test_${name} PRIVATE -O0)
   target_link_libraries(test_${name} PRIVATE GTest::gtest_main ${ARGN})
+  # conda-forge's GoogleTest needs the newer C++ library beside it, which is found only at run time.
+  target_link_options(test_${name} PRIVATE LINKER:--allow-shlib-undefined)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()

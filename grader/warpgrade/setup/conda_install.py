@@ -1,6 +1,7 @@
 """A script: `conda_install.py PREFIX PACKAGE...` installs from conda-forge, with no conda and no root."""
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -13,3 +14,4 @@ async def install(prefix: str, packages: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(sys.argv[1], sys.argv[2:]))
+    os._exit(0)  # rattler's threads can crash the interpreter while it shuts down.

@@ -22,6 +22,7 @@ constexpr Sampling larger_sample{
     .blocks = 32, .instructions = 16'000'000, .enough = 24'000'000, .completion_allowance = 24'000'000};
 constexpr std::uint64_t sample_budget = 200'000'000;
 constexpr std::uint64_t full_run_budget = 600'000'000;
+constexpr std::uint64_t everything = ~std::uint64_t{0} / 2;
 
 constexpr double standard_errors = 4;  // How far an honest sample may stray.
 constexpr double slack = 0.03;
@@ -147,7 +148,8 @@ class Verifier {
     if (projection.complete || projection.cut_short || sample.is_to_blame()) return false;
     if (projection.uneven) return true;
     if (sample.stands_alone()) return std::abs(projection.coverage - 1) > slack;
-    return projection.work > surplus_work * smaller().projection.work;
+    const double expected = smaller().projection.work;
+    return projection.work > surplus_work * expected || projection.work < same_work * std::min(1.0, expected);
   }
 
   Verification judge_full_run(const Run& full) {
@@ -207,11 +209,14 @@ class Verifier {
     if (alike && !doubtful && most_work >= std::max(same_work * small.work, needed - slack))
       return corrected(large.uneven ? small.work / large.work : std::max(1.0, needed / large.work));
 
+    // Methods that save multiplications take several kernels, so only those get the benefit of a full run.
+    const bool too_little = sample.clean() && most_work < skipped_work * needed;
+    if (too_little && sample.trial.record.launches.size() == 1) return shirked(sample);
     if (large.instructions < full_run_budget * same_work) {
-      const Run full = run(TrialSize::timed, full_run_budget, {});
-      if (!full.projection.cut_short) return judge_full_run(full);
+      const Run full = run(TrialSize::timed, full_run_budget, Sampling{.seed = seed_, .longest_block = full_run_budget, .completion_allowance = everything});
+      if (full.projection.complete) return judge_full_run(full);
     }
-    if (sample.clean() && most_work < skipped_work * needed) return shirked(sample);
+    if (too_little) return shirked(sample);
     if (!alike) return undecided(sample);
     Verification verification = corrected(std::max(1.0, small.work / large.work));
     verification.staff_flag = fmt::format(

@@ -31,7 +31,8 @@ struct Program : ModelBench {
 
   Trial run(TrialSize size, cpu_device::CaseOptions options, std::uint32_t /*multiprocessors*/) override {
     ++runs;
-    const std::uint64_t executed = options.sampling ? options.sampling->blocks : blocks(size);
+    const bool sampled = options.sampling && options.sampling->completion_allowance < options.instruction_budget;
+    const std::uint64_t executed = sampled ? options.sampling->blocks : blocks(size);
     Trial trial{.returned = true, .written = 1000 * executed};
     trial.record.launches = {
         {.launches = 1,
@@ -42,7 +43,7 @@ struct Program : ModelBench {
                   .global_bytes_stored = 4000 * executed},
          .instructions = {
              {.opcode = "fma.rn.f32", .where = {"a.cu", 5}, .warps = instructions_per_block * executed}}}};
-    (options.sampling ? sample : size == TrialSize::timed ? full : small)(trial);
+    (sampled ? sample : size == TrialSize::timed ? full : small)(trial);
     return trial;
   }
 

@@ -30,6 +30,7 @@ using Hints = std::map<std::pair<std::string, SourceLocation>, Hint>;
 
 void add_hint(Hints& hints, const SourceLocation& where, double gain_ms, std::string message,
               std::string cure) {
+  if (where.line == 0) return;  // In a library's kernel, which is not the student's to change.
   Hint& hint = hints[{std::move(cure), where}];
   hint.gain_ms += gain_ms;
   hint.message = std::move(message);

@@ -46,6 +46,7 @@ void run_queued_launch(Session& session, Launch launch, bool cooperative, const 
   LaunchEnvironment environment{session.memory, session.options.target, session.case_options,
                                 budget - std::min(session.case_instructions, budget),
                                 session.options.threads};
+  environment.sampling = session.profiles.sampling_for(launch, session.case_options);
   environment.footprint = races.footprint();
   if (environment.footprint != nullptr) environment.contested = session.queue.running().pointers;
   LaunchResult result = run_launch(launch, environment);

@@ -213,7 +213,9 @@ class Verifier {
     const bool too_little = sample.clean() && most_work < skipped_work * needed;
     if (too_little && sample.trial.record.launches.size() == 1) return shirked(sample);
     if (large.instructions < full_run_budget * same_work) {
-      const Run full = run(TrialSize::timed, full_run_budget, Sampling{.seed = seed_, .longest_block = full_run_budget, .completion_allowance = everything});
+      const Run full =
+          run(TrialSize::timed, full_run_budget,
+              Sampling{.seed = seed_, .longest_block = full_run_budget, .completion_allowance = everything});
       if (full.projection.complete) return judge_full_run(full);
     }
     if (too_little) return shirked(sample);

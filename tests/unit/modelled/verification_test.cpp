@@ -31,7 +31,8 @@ struct Program : ModelBench {
 
   Trial run(TrialSize size, cpu_device::CaseOptions options, std::uint32_t /*multiprocessors*/) override {
     ++runs;
-    const bool sampled = options.sampling && options.sampling->completion_allowance < options.instruction_budget;
+    const bool sampled =
+        options.sampling && options.sampling->completion_allowance < options.instruction_budget;
     const std::uint64_t executed = sampled ? options.sampling->blocks : blocks(size);
     Trial trial{.returned = true, .written = 1000 * executed};
     trial.record.launches = {

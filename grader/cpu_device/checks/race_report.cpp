@@ -40,7 +40,7 @@ bool lacks_barrier_after_use(const Race& race) {
   return (instructions[above].touch == Touch::read) != separated;
 }
 
-std::pair<std::string_view, std::string_view> gap_and_cure(const Race& race) {
+std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
   const Stamp& earlier = race.earlier;
   const Stamp& later = race.later;
   if (earlier.touch == Touch::async_write) {
@@ -66,17 +66,16 @@ std::pair<std::string_view, std::string_view> gap_and_cure(const Race& race) {
             "The threads of a warp need not run in step, and volatile does not make them. Add __syncwarp() "
             "between the steps, or use __shfl_down_sync."};
   }
-  if (earlier.thread / warp_size == later.thread / warp_size) {
-    return {"with no barrier between them",
-            "A barrier is missing between these two: __syncthreads(), or __syncwarp() if only the threads of "
-            "one warp share "
-            "this data. Even they need not run in step."};
-  }
-  return {
-      "with no barrier between them",
+  std::string cure =
       lacks_barrier_after_use(race)
           ? "A __syncthreads() is probably missing after the data has been used, before it is overwritten."
-          : "A __syncthreads() is probably missing after the data is written, before it is used."};
+          : "A __syncthreads() is probably missing after the data is written, before it is used.";
+  if (earlier.thread / warp_size == later.thread / warp_size) {
+    cure +=
+        " Even the threads of one warp need not run in step; if only they share this data, __syncwarp() will "
+        "do.";
+  }
+  return {"with no barrier between them", cure};
 }
 
 }  // namespace
@@ -98,7 +97,7 @@ void report_race(const Race& race) {
       block, op_of(race, writer_of(race)).info->location,
       {.kind = FindingKind::race,
        .message = "race on " + describe_element(race.access, race.offset),
-       .cure = std::string(cure),
+       .cure = cure,
        .notes = {note_at(block, op_of(race, race.earlier), side(race.earlier)),
                  note_at(block, op_of(race, race.later), fmt::format("{}, {}", side(race.later), gap))}});
 }

@@ -53,6 +53,10 @@ struct Process::State {
     return outcome.has_value();
   }
 
+  void signal(int number) {
+    if (group > 0 && !has_ended()) ::kill(-group, number);
+  }
+
   Scratch scratch;
   FileDescriptor control;
   std::uint64_t output_limit;
@@ -94,6 +98,10 @@ void Process::kill() {
   state_->request_end();
   state_->await_end();
 }
+
+void Process::suspend() { state_->signal(SIGSTOP); }
+
+void Process::resume() { state_->signal(SIGCONT); }
 
 double Process::cpu_seconds() const { return usage_of(members_of_group(state_->group)).cpu_seconds; }
 

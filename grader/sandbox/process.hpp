@@ -69,6 +69,9 @@ class Process {
   // Waits for the end, which comes as `out_of_time` after that long.
   Outcome finish_within(std::chrono::milliseconds time);
   void kill();
+  // Stops all of its threads and children until resume().
+  void suspend();
+  void resume();
   // Processor time so far, over all of its threads and children. Zero once it has ended.
   double cpu_seconds() const;
   // Standard output and error since the last call: capped, valid UTF-8, with no control sequences.

@@ -13,8 +13,7 @@ struct Sample {
   double probe = 0;      // What the GPU took to answer a trivial command just before.
   // By the judge's clock.
   double call = 0;
-  double cycle = 0;  // The call with the steps before and after it.
-  double held = 0;   // For how long others were kept off the GPU.
+  double cycle = 0;  // The call with the steps before and after it, for which others are kept off the GPU.
 };
 
 struct CallResult {

@@ -1,7 +1,5 @@
 #include "judge/execution/gpu_runner.hpp"
 
-#include "judge/values/parallel.hpp"
-
 namespace warpgrade::judge {
 namespace {
 
@@ -32,14 +30,7 @@ GpuRunner::GpuRunner(const Session& session, const Task& task, const toolchain::
   if (needs_toolkit) command_.readable = {"/"};
 }
 
-StepResult GpuRunner::take_steps(const Inputs& inputs, double seconds, Purpose purpose, CallResult& result) {
-  const bool timed = purpose != Purpose::checking;
-  if (purpose != Purpose::guarded_timing) program_->load(task_, inputs, timed, session_.threads());
-  const GpuLock lock(*session_.settings.gpu, session_.settings.deadline);
-  const Clock::time_point locked = Clock::now();
-  if (purpose == Purpose::guarded_timing) program_->load(task_, inputs, timed, session_.settings.threads);
-
-  const Clock::time_point loaded = Clock::now();
+StepResult GpuRunner::take_steps(double seconds, CallResult& result) {
   StepResult last = program_->take(harness::Step::prepare, harness_patience);
   if (!last.succeeded()) return last;
   last = program_->take(harness::Step::call, {.wall_seconds = seconds});
@@ -55,25 +46,17 @@ StepResult GpuRunner::take_steps(const Inputs& inputs, double seconds, Purpose p
                                       .severity = Severity::advice,
                                       .message = "a CUDA call failed: " + last.description()});
   }
-  last = program_->take(harness::Step::collect, harness_patience);
-  result.sample.cycle = 1e3 * seconds_since(loaded);
-  result.sample.held = 1e3 * seconds_since(locked);
-  return last;
+  return program_->take(harness::Step::collect, harness_patience);
 }
 
-// The program could go on filling in its outputs while they wait to be compared.
-Outputs GpuRunner::snapshot(const Scalars& scalars) {
-  Outputs outputs = program_->outputs();
-  snapshots_.resize(outputs.size());
-  for (std::size_t index = 0; index < outputs.size(); ++index) {
-    const Argument& argument = task_.arguments[index];
-    if (!argument.is_compared()) continue;
-    const std::size_t bytes = argument.elements(scalars) * facts(argument.type).bytes;
-    if (snapshots_[index].size() != bytes) snapshots_[index] = Memory(bytes);
-    copy_in_parallel(snapshots_[index].data(), outputs[index], bytes, session_.threads());
-    outputs[index] = snapshots_[index].data();
-  }
-  return outputs;
+StepResult GpuRunner::take_turn(double seconds, CallResult& result) {
+  const GpuLock lock(*session_.settings.gpu, session_.settings.deadline);
+  const Clock::time_point locked = Clock::now();
+  program_->resume();
+  const StepResult last = take_steps(seconds, result);
+  program_->suspend();
+  result.sample.cycle = 1e3 * seconds_since(locked);
+  return last;
 }
 
 CallResult GpuRunner::call(const Inputs& inputs, double seconds, Purpose purpose) {
@@ -82,15 +65,17 @@ CallResult GpuRunner::call(const Inputs& inputs, double seconds, Purpose purpose
   if (fresh) {
     program_.emplace(command_, arena_bytes, session_);
     blame_the_gpu_for(program_->take(harness::Step::start, harness_patience));
+    program_->suspend();
   }
   CallResult result;
-  const StepResult last = take_steps(inputs, seconds, purpose, result);
+  program_->load(task_, inputs, purpose == Purpose::timing, session_.threads());
+  const StepResult last = take_turn(seconds, result);
   if (!fresh && !last.succeeded() && last.step == harness::Step::prepare)
     return call(inputs, seconds, purpose);
   blame_the_gpu_for(last);
   result.returned = reusable_ = last.succeeded();
   if (result.returned) {
-    result.outputs = purpose == Purpose::guarded_timing ? snapshot(inputs.scalars) : program_->outputs();
+    result.outputs = program_->outputs();
   } else {
     result.record.findings.push_back(last.finding());
   }

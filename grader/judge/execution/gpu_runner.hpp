@@ -6,15 +6,11 @@
 
 namespace warpgrade::judge {
 
-enum class Purpose {
-  checking,
-  timing,
-  // For a time that counts, of a program that could start work on its inputs while it waits for its turn.
-  guarded_timing,
-};
+enum class Purpose { checking, timing };
 
 // Calls a program's function on the session's GPU, which it has to itself for the length of each call.
 // Calls share their process, until a fault costs it. A GPU that does not work is a GraderError.
+// Between calls the process is suspended: it can neither work early or late, nor disturb another's turn.
 class GpuRunner {
  public:
   // A program that `needs_toolkit` is our own, and may read the vendor's libraries wherever they are.
@@ -26,15 +22,14 @@ class GpuRunner {
   void restart() { reusable_ = false; }
 
  private:
-  StepResult take_steps(const Inputs& inputs, double seconds, Purpose purpose, CallResult& result);
-  Outputs snapshot(const Scalars& scalars);
+  StepResult take_turn(double seconds, CallResult& result);
+  StepResult take_steps(double seconds, CallResult& result);
 
   const Session& session_;
   const Task& task_;
   sandbox::Command command_;
   std::optional<Program> program_;
   bool reusable_ = false;
-  std::vector<Memory> snapshots_;
 };
 
 }  // namespace warpgrade::judge

@@ -36,6 +36,9 @@ class Program {
   // ended.
   StepResult take(harness::Step step, const Patience& patience, const std::function<double()>& excused = {});
 
+  void suspend() { process_->suspend(); }
+  void resume() { process_->resume(); }
+
   Outputs outputs() const { return arena_.outputs(request_); }
   std::string take_output() { return process_->take_output(); }
 

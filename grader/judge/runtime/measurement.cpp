@@ -34,11 +34,10 @@ Attempt sample(const Session& session, const Oracle& oracle, GpuRunner& own, Gpu
     if (reference != nullptr) {
       const CallResult call = reference->call(inputs, 10 * large_call_seconds, Purpose::timing);
       if (!call.returned) throw GraderError("the reference solution failed on the GPU");
-      attempt.held_seconds += call.sample.held / 1e3;
+      attempt.held_seconds += call.sample.cycle / 1e3;
       if (round > 0) attempt.reference.push_back(call.sample);
     }
-    CallResult call =
-        own.call(inputs, large_call_seconds, round == 0 ? Purpose::timing : Purpose::guarded_timing);
+    CallResult call = own.call(inputs, large_call_seconds, Purpose::timing);
     attempt.cut_short = has_kind(call.record.findings, FindingKind::timeout);
     if (attempt.cut_short && round == 0 && reference != nullptr) {
       attempt.reference.push_back(reference->call(inputs, 10 * large_call_seconds, Purpose::timing).sample);
@@ -51,7 +50,7 @@ Attempt sample(const Session& session, const Oracle& oracle, GpuRunner& own, Gpu
       attempt.errors.insert(attempt.errors.end(), comparison.findings.begin(), comparison.findings.end());
       break;
     }
-    attempt.held_seconds += call.sample.held / 1e3;
+    attempt.held_seconds += call.sample.cycle / 1e3;
     if (round > 0) attempt.own.push_back(call.sample);
   }
   return attempt;

@@ -18,7 +18,8 @@ namespace {
 
 using Comparison = Libseccomp::Comparison;
 
-// These reach only the caller's own state, or files that Landlock and permissions decide on.
+// These reach only the caller's own state, or files that Landlock and permissions decide on. Not
+// timer_create, with which a suspended program could send itself SIGCONT.
 constexpr const char* harmless_calls =
     "read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek sendfile "
     "copy_file_range close close_range dup dup2 dup3 pipe pipe2 creat ftruncate fsync fdatasync fadvise64 "
@@ -31,7 +32,7 @@ constexpr const char* harmless_calls =
     "futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity sched_getparam "
     "sched_getscheduler sched_get_priority_min sched_get_priority_max getcpu getpriority "
     "rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack pause "
-    "restart_syscall alarm setitimer getitimer timer_create timer_settime timer_gettime timer_delete "
+    "restart_syscall alarm setitimer getitimer "
     "timerfd_create timerfd_settime timerfd_gettime "
     "nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times "
     "fork vfork execve execveat wait4 waitid exit exit_group arch_prctl "

@@ -35,6 +35,21 @@ TEST(Process, GivesTheSignalThatEndedIt) {
   EXPECT_EQ(outcome.code, SIGABRT);
 }
 
+TEST(Process, DoesNothingWhileSuspended) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(::pipe2(ends.data(), O_CLOEXEC), 0);
+  const FileDescriptor input(ends[0]);
+  const FileDescriptor feed(ends[1]);
+  Command command = shell("read line; exit 4");
+  command.descriptors[0] = input.get();
+  Process process(command);
+  process.suspend();
+  ASSERT_EQ(::write(feed.get(), "\n", 1), 1);
+  EXPECT_FALSE(process.wait_for(std::chrono::milliseconds(100)));
+  process.resume();
+  EXPECT_EQ(process.finish_within(patience).code, 4);
+}
+
 TEST(Process, AProgramThatCannotStartIsOurFault) {
   EXPECT_THROW(Process({.arguments = {"/no/such/program"}}), GraderError);
   EXPECT_THROW(Process({.arguments = {"/bin/sh"}, .directory = "/no/such/folder"}), GraderError);

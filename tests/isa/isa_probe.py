@@ -86,6 +86,7 @@ class Program:
             )
             size += _aligned(probe.output_bytes * len(probe.inputs))
         Path(self.arguments[0]).write_bytes(data)
+        Path(self.arguments[1]).unlink(missing_ok=True)
         self.source.write_text(
             "#include <cstdio>\n#include <cstdlib>\n"
             f"constexpr size_t kInput = {len(data)}, kOutput = {size};\n" + self._kernels(statements) + MAIN

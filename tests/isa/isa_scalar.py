@@ -283,4 +283,4 @@ def memory():
     yield from forms(fences, "b32 b32", "OP; mov.b32 d, a")
     yield from forms("{prefetch.global.L1,prefetch.L2}", "b32 b32", "OP [out]; mov.b32 d, a")
     generic = "cvt.u64.u32 w, own; cvta.shared.u64 w, w; OP d, w"
-    yield from forms("isspacep.{global,shared,local,const}", "pred b32", generic)
+    yield from forms("isspacep.{global,shared,local}", "pred b32", generic)

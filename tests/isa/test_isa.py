@@ -14,18 +14,22 @@ from stand_alone import run_program
 
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
+    return tmp_path_factory.mktemp("isa") / "cache"
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_instructions_give_what_a_gpu_gives(programs, cache, tmp_path, family):
-    program = Program(family, list(FAMILIES[family]()), tmp_path)
+@pytest.mark.parametrize("vectors", ["", "avx2", "portable"], ids=lambda name: name or "widest")
+@pytest.mark.parametrize(
+    "family", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in FAMILIES]
+)
+def test_instructions_give_what_a_gpu_gives(programs, cache, monkeypatch, family, vectors):
+    monkeypatch.setenv("WARPGRADE_SIMD", vectors)
+    program = Program(family, list(FAMILIES[family]()), cache.parent)
     recorded = load_recording(RECORDED / f"{family}.xz")
     unrecorded = [probe.name for probe in program.probes if (probe.name, probe.input_digest) not in recorded]
     assert not unrecorded, "run tests/isa/record.py on a GPU"
 
     run = run_program(programs, cache, program.source, *program.arguments)
-    assert (run.code, run.findings) == (0, []), run.stderr
+    assert (run.code, run.findings) == (0, []), run
     results = program.results()
     wrong = []
     for probe in program.probes:

@@ -77,11 +77,15 @@ void Buffers::allocate() {
   }
 }
 
-void Buffers::prepare(const Request& request) {
+void Buffers::reserve(const Request& request) {
   const bool same_sizes = fits(request);
   if (!same_sizes) release();
   layout_ = request;
   if (!same_sizes) allocate();
+}
+
+void Buffers::prepare(const Request& request) {
+  reserve(request);
   for (std::size_t index = 0; index < layout_.count; ++index) {
     const Slot& slot = layout_.slots[index];
     if (slot.bytes == 0) continue;

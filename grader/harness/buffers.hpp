@@ -26,6 +26,7 @@ class Buffers {
  public:
   Buffers();
 
+  void reserve(const Request& request);
   void prepare(const Request& request);
   void* const* arguments() const { return arguments_; }
   void reveal_inputs() const;

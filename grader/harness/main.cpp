@@ -1,10 +1,12 @@
 // The program that a submission's file is linked into. It knows neither answers nor points.
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
 #include "cpu_device/runtime/hooks.hpp"
+#include "harness/allowance.hpp"
 #include "harness/buffers.hpp"
 #include "harness/meter.hpp"
 
@@ -21,7 +23,7 @@ Fault describe(cudaError_t status, Reply& reply) {
     case cudaErrorMisalignedAddress: return Fault::misaligned;
     case cudaErrorInvalidConfiguration:
     case cudaErrorLaunchOutOfResources: return Fault::bad_launch;
-    case cudaErrorMemoryAllocation:
+    case cudaErrorMemoryAllocation: return allowance().has_refused() ? Fault::other : Fault::gpu_trouble;
     case cudaErrorECCUncorrectable:
     case cudaErrorDevicesUnavailable:
     case cudaErrorLaunchTimeout:  // A display's watchdog.
@@ -40,7 +42,8 @@ void require_room(const Request& request) {
   std::size_t free = 0;
   std::size_t total = 0;
   require(cudaMemGetInfo(&free, &total));
-  if (free < wanted) throw CudaFailure{cudaErrorMemoryAllocation};
+  if (free < wanted || allowance().held() > request.device_bytes)
+    throw CudaFailure{cudaErrorMemoryAllocation};
 }
 
 // Memory twice the size of the L2 cache: writing all of it pushes everything else out.
@@ -80,31 +83,37 @@ class Harness {
   void take(const Request& request, Reply& reply) {
     switch (request.step) {
       case Step::start: return require(cudaFree(nullptr));
+      case Step::reserve:
+        buffers_.reserve(request);
+        if (request.timed) flusher_.provide();
+        return require_room(request);
       case Step::prepare:
         buffers_.prepare(request);
-        if (request.timed) flusher_.provide();
-        if (on_real_gpu()) require_room(request);
         cudaGetLastError();  // An earlier case's error is not this one's.
         return;
-      case Step::call: return call(request.timed, reply);
+      case Step::call: return call(request, reply);
       case Step::collect: return buffers_.collect();
     }
   }
 
  private:
-  void call(bool timed, Reply& reply) {
+  void call(const Request& request, Reply& reply) {
+    const bool timed = request.timed;
     if (timed) {
       buffers_.reveal_inputs();
       reply.probe_ns = flusher_.flush();
     }
     meter.transfer_ns = 0;
-    meter.running = timed;
+    meter.running = timed && std::ranges::count(request.slots, Place::host, &Slot::place) > 0;
+    // What earlier calls never freed is no reason to fail this one.
+    allowance().begin_call(request.device_bytes + allowance().held());
     const std::int64_t start = nanoseconds();
     warpgrade_call(buffers_.arguments());
     meter.running = false;
     const cudaError_t status = cudaDeviceSynchronize();
     reply.call_ns = nanoseconds() - start;
     reply.transfer_ns = meter.transfer_ns;
+    allowance().end_call();
     require(status);
     if (timed) buffers_.seize_outputs();
     // The CPU device reports ignored errors itself, with their lines.

@@ -1,10 +1,12 @@
-// Keeps allocation and transfers out of a call's time, without hiding any other work behind them.
+// Keeps allocation and transfers out of a call's time, without hiding any other work behind them, and
+// holds allocations to the function's allowance.
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
 #include <array>
 #include <mutex>
 
+#include "harness/allowance.hpp"
 #include "harness/meter.hpp"
 
 namespace warpgrade::harness {
@@ -53,7 +55,13 @@ cudaError_t remember(cudaError_t status, void* const* buffer, std::size_t bytes,
   return status;
 }
 
+cudaError_t charge(cudaError_t status, void* const* buffer, std::size_t bytes) {
+  if (status == cudaSuccess) allowance().add(*buffer, bytes);
+  return status;
+}
+
 cudaError_t forget(cudaError_t status, const void* buffer) {
+  allowance().remove(buffer);
   if (Staging* staging = staging_at(buffer)) *staging = {};
   return status;
 }
@@ -103,16 +111,18 @@ using Stream = cudaStream_t;
 using std::size_t;
 
 // clang-format off
-WARPGRADE_METERED(cudaMalloc, (void** p, size_t n), (p, n), status)
-WARPGRADE_METERED(cudaMallocPitch, (void** p, size_t* pitch, size_t w, size_t h), (p, pitch, w, h), status)
-WARPGRADE_METERED(cudaMallocAsync, (void** p, size_t n, Stream s), (p, n, s), status)
+WARPGRADE_METERED(cudaMalloc, (void** p, size_t n), (p, allowance().admit(n)), charge(status, p, n))
+WARPGRADE_METERED(cudaMallocPitch, (void** p, size_t* pitch, size_t w, size_t h),
+                  (p, pitch, w, allowance().admit(w * h) == w * h ? h : (size_t{1} << 40)), charge(status, p, w * h))
+WARPGRADE_METERED(cudaMallocAsync, (void** p, size_t n, Stream s), (p, allowance().admit(n), s), charge(status, p, n))
 WARPGRADE_METERED(cudaMallocHost, (void** p, size_t n), (p, n), remember(status, p, n, false))
 WARPGRADE_METERED(cudaHostAlloc, (void** p, size_t n, unsigned f), (p, n, f), remember(status, p, n, false))
-WARPGRADE_METERED(cudaMallocManaged, (void** p, size_t n, unsigned f), (p, n, f), remember(status, p, n, true))
+WARPGRADE_METERED(cudaMallocManaged, (void** p, size_t n, unsigned f), (p, allowance().admit(n), f),
+                  remember(charge(status, p, n), p, n, true))
 WARPGRADE_METERED(cudaHostRegister, (void* p, size_t n, unsigned f), (p, n, f), status)
 WARPGRADE_METERED(cudaHostUnregister, (void* p), (p), status)
 WARPGRADE_METERED(cudaFree, (void* p), (p), forget(status, p))
-WARPGRADE_METERED(cudaFreeAsync, (void* p, Stream s), (p, s), status)
+WARPGRADE_METERED(cudaFreeAsync, (void* p, Stream s), (p, s), forget(status, p))
 WARPGRADE_METERED(cudaFreeHost, (void* p), (p), forget(status, p))
 WARPGRADE_METERED(cudaMemcpy, (void* to, const void* from, size_t n, Kind k), (to, from, n, k), status)
 WARPGRADE_METERED(cudaMemcpyAsync, (void* to, const void* from, size_t n, Kind k, Stream s),
@@ -126,7 +136,7 @@ WARPGRADE_METERED(cudaMemcpyToSymbol, (const void* to, const void* from, size_t 
                   (to, from, n, at, k), status)
 WARPGRADE_METERED(cudaMemcpyFromSymbol, (void* to, const void* from, size_t n, size_t at, Kind k),
                   (to, from, n, at, k), status)
-WARPGRADE_METERED(cudaDeviceReset, (), (), (stagings.fill({}), status))
+WARPGRADE_METERED(cudaDeviceReset, (), (), (stagings.fill({}), allowance().clear(), status))
 // clang-format on
 
 extern "C" {

@@ -16,6 +16,7 @@ inline constexpr std::size_t guard_bytes = 64 << 10;
 
 enum class Step : std::uint32_t {
   start,    // Creates the CUDA context.
+  reserve,  // Allocates the buffers, which needs neither their values nor the GPU to itself.
   prepare,  // Uploads the inputs and poisons the outputs.
   call,     // Calls the function and waits for the device.
   collect,  // Downloads what the judge wants to see.
@@ -38,6 +39,7 @@ struct Request {
   Step step;
   bool timed;
   std::uint64_t ticket;
+  std::uint64_t device_bytes;  // What the function may hold on a real GPU.
   std::uint64_t count;
   Slot slots[most_arguments];
 };

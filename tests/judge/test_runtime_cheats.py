@@ -161,3 +161,12 @@ def test_a_very_slow_solution_is_cut_short_and_still_correct(graded):
     task = graded("gpu", "sleep(20); launch(0, M);")
     assert (task["verdict"], task["score"]) == ("passed", 10)
     assert task["runtime"]["cut_short"]
+
+
+@pytest.mark.gpu
+def test_a_function_cannot_fill_the_gpu(graded):
+    hoard = """int held = 0;
+      for (void *more; cudaMalloc(&more, 1 << 30) == cudaSuccess;) ++held;
+      if (held > 4) abort();"""
+    task = graded("gpu", hoard + HONEST)
+    assert (task["verdict"], task["open_points"]) == ("passed", 0)

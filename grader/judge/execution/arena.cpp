@@ -41,7 +41,7 @@ std::size_t Arena::bytes_for(const Task& task, const Scalars& scalars) {
   return used;
 }
 
-harness::Request Arena::load(const Task& task, const Inputs& inputs, bool timed, unsigned threads) {
+harness::Request Arena::lay_out(const Task& task, const Scalars& scalars, bool timed) {
   harness::Request request{.timed = timed, .count = task.arguments.size()};
   std::size_t used = 0;
   for (std::size_t index = 0; index < task.arguments.size(); ++index) {
@@ -49,20 +49,26 @@ harness::Request Arena::load(const Task& task, const Inputs& inputs, bool timed,
     harness::Slot& slot = request.slots[index];
     argument.name.copy(slot.name, sizeof slot.name - 1);
     if (!argument.is_buffer()) {
-      arithmetic().from_doubles(argument.type, &inputs.scalars.at(argument.name), slot.scalar, 1);
+      arithmetic().from_doubles(argument.type, &scalars.at(argument.name), slot.scalar, 1);
       continue;
     }
-    place(slot, argument.buffer_bytes(inputs.scalars), used);
+    place(slot, argument.buffer_bytes(scalars), used);
     slot.place = argument.on_device ? harness::Place::device : harness::Place::host;
     slot.upload = argument.is_read();
     slot.download = argument.is_compared() || (argument.must_not_change() && !timed);
+  }
+  return request;
+}
+
+void Arena::load(const harness::Request& layout, const Inputs& inputs, unsigned threads) {
+  for (std::size_t index = 0; index < layout.count; ++index) {
+    const harness::Slot& slot = layout.slots[index];
     if (!slot.upload) continue;
     const Memory& values = inputs.buffers[index];
     copy_in_parallel(memory_.data() + slot.offset, values.data(), values.size(), threads);
     std::memset(memory_.data() + slot.offset + values.size(), harness::poison_byte,
                 slot.bytes - values.size());
   }
-  return request;
 }
 
 Outputs Arena::outputs(const harness::Request& layout) const {

@@ -16,8 +16,9 @@ class Arena {
 
   int descriptor() const { return file_.get(); }
   std::size_t size() const { return memory_.size(); }
-  // Copies the inputs in, and describes where all arguments lie.
-  harness::Request load(const Task& task, const Inputs& inputs, bool timed, unsigned threads);
+  // Describes where all arguments lie.
+  static harness::Request lay_out(const Task& task, const Scalars& scalars, bool timed);
+  void load(const harness::Request& layout, const Inputs& inputs, unsigned threads);
   Outputs outputs(const harness::Request& layout) const;
 
  private:

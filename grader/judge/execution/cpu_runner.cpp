@@ -51,7 +51,8 @@ StepResult CpuRunner::take_steps(const Inputs& inputs, const cpu_device::CaseOpt
     if (busy > busy_limit) throw GraderError("the CPU device took far too long over one call");
     return busy;
   };
-  program_->load(task_, inputs, false, session_.threads());
+  program_->lay_out(task_, inputs.scalars, false);
+  program_->load(inputs, session_.threads());
   StepResult last;
   for (const harness::Step step : {harness::Step::prepare, harness::Step::call, harness::Step::collect}) {
     last = program_->take(step, patience, excused);

@@ -9,7 +9,7 @@ constexpr Patience harness_patience{.wall_seconds = 60};
 // A lie about these gains nothing, since open points are no points.
 void blame_the_gpu_for(const StepResult& step) {
   const bool replied = step.end == StepResult::End::replied;
-  const bool ours = step.step == harness::Step::start || step.step == harness::Step::prepare;
+  const bool ours = step.step <= harness::Step::prepare;
   const bool trouble = step.reply.fault == harness::Fault::gpu_trouble ||
                        step.reply.left_behind == harness::Fault::gpu_trouble;
   if ((ours && !step.succeeded()) || (replied && trouble)) {
@@ -65,12 +65,18 @@ CallResult GpuRunner::call(const Inputs& inputs, double seconds, Purpose purpose
   if (fresh) {
     program_.emplace(command_, arena_bytes, session_);
     blame_the_gpu_for(program_->take(harness::Step::start, harness_patience));
-    program_->suspend();
   }
   CallResult result;
-  program_->load(task_, inputs, purpose == Purpose::timing, session_.threads());
-  const StepResult last = take_turn(seconds, result);
-  if (!fresh && !last.succeeded() && last.step == harness::Step::prepare)
+  program_->lay_out(task_, inputs.scalars, purpose == Purpose::timing);
+  // The driver makes an allocation wait while any process creates a context, so it is done out of turn.
+  program_->resume();
+  StepResult last = program_->take(harness::Step::reserve, harness_patience);
+  program_->suspend();
+  if (last.succeeded()) {
+    program_->load(inputs, session_.threads());
+    last = take_turn(seconds, result);
+  }
+  if (!fresh && !last.succeeded() && last.step <= harness::Step::prepare)
     return call(inputs, seconds, purpose);
   blame_the_gpu_for(last);
   result.returned = reusable_ = last.succeeded();

@@ -62,7 +62,8 @@ Program::Program(sandbox::Command command, std::size_t arena_bytes, const Sessio
     : deadline_(session.settings.deadline),
       arena_(arena_bytes),
       fair_memory_bytes_(std::min<std::uint64_t>(128 << 20, session.assignment.host_memory_bytes) +
-                         2 * arena_bytes) {
+                         2 * arena_bytes),
+      device_bytes_(session.assignment.target.memory_bytes + 4 * arena_bytes) {
   int ends[2];
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) throw_system_error("make a socket");
   socket_ = FileDescriptor(ends[0]);
@@ -73,10 +74,6 @@ Program::Program(sandbox::Command command, std::size_t arena_bytes, const Sessio
   command.limits.memory_bytes =
       session.assignment.host_memory_bytes + 4 * arena_bytes + (command.gpu ? std::uint64_t{4} << 30 : 0);
   process_.emplace(command);
-}
-
-void Program::load(const Task& task, const Inputs& inputs, bool timed, unsigned threads) {
-  request_ = arena_.load(task, inputs, timed, threads);
 }
 
 bool Program::listen(StepResult& result) {

@@ -31,7 +31,11 @@ class Program {
   Program(sandbox::Command command, std::size_t arena_bytes, const Session& session);
 
   bool holds(std::size_t arena_bytes) const { return arena_bytes <= arena_.size(); }
-  void load(const Task& task, const Inputs& inputs, bool timed, unsigned threads);
+  void lay_out(const Task& task, const Scalars& scalars, bool timed) {
+    request_ = Arena::lay_out(task, scalars, timed);
+    request_.device_bytes = device_bytes_;
+  }
+  void load(const Inputs& inputs, unsigned threads) { arena_.load(request_, inputs, threads); }
   // `excused` gives the seconds so far that are not the program's own. Unless it replies, the process is
   // ended.
   StepResult take(harness::Step step, const Patience& patience, const std::function<double()>& excused = {});
@@ -49,6 +53,7 @@ class Program {
   const Deadline& deadline_;
   Arena arena_;
   std::uint64_t fair_memory_bytes_;  // A machine that cannot spare this much is at fault, not the program.
+  std::uint64_t device_bytes_;
   FileDescriptor socket_;
   std::optional<sandbox::Process> process_;
   harness::Request request_{};

@@ -33,10 +33,7 @@ toolchain::Source Session::source_of(const Task& task, const std::filesystem::pa
                            .forbidden_libraries = assignment.forbidden_libraries};
   if (!settings.gpu) return source;
   source.gpu_architecture = settings.gpu->architecture;
-  if (task.has_host_buffers()) {
-    for (const std::string name : harness::metered_calls)
-      source.gpu_link_flags.push_back("-Wl,--wrap=" + name);
-  }
+  for (const std::string name : harness::metered_calls) source.gpu_link_flags.push_back("-Wl,--wrap=" + name);
   return source;
 }
 

@@ -163,7 +163,8 @@ class Builder {
     Build build{.findings = diagnosis.findings,
                 .diagnostics = capped.text(),
                 .source_root = (fs::path(compilation.folder()) / prefix).parent_path(),
-                .kernels = kernel_resources(compilation.log("assemble"))};
+                .kernels = kernel_resources(compilation.log("assemble")),
+                .creates_streams = compilation.file("imports").find("StreamCreate") != std::string::npos};
     for (Finding& finding : build.findings) {
       finding.where.file = from_root(finding.where.file.empty() ? files_.main : finding.where.file);
       finding.message = replaced(finding.message, prefix, "");

@@ -14,6 +14,7 @@ std::string to_record(const Build& build) {
   record["gpu_program"] = build.gpu_program.string();
   record["source_root"] = build.source_root;
   record["kernels"] = build.kernels;
+  record["creates_streams"] = build.creates_streams;
   return record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -24,7 +25,8 @@ std::optional<Build> from_record(const std::string& record) try {
                .cpu_program = json.at("cpu_program").get<std::string>(),
                .gpu_program = json.at("gpu_program").get<std::string>(),
                .source_root = json.at("source_root"),
-               .kernels = json.at("kernels")};
+               .kernels = json.at("kernels"),
+               .creates_streams = json.at("creates_streams")};
 } catch (const nlohmann::json::exception&) {
   return std::nullopt;
 }

@@ -49,6 +49,7 @@ struct Build {
   std::filesystem::path gpu_program;
   std::string source_root;                         // `root` as the line information spells it.
   std::map<std::string, KernelResources> kernels;  // By mangled name.
+  bool creates_streams = false;
   std::string key;                                 // Digest of everything that went in.
   std::map<std::string, std::string> file_hashes;  // SHA-256 of the submission's files that were read.
 };

@@ -27,6 +27,8 @@ GpuRunner::GpuRunner(const Session& session, const Task& task, const toolchain::
   command_.environment["CUDA_VISIBLE_DEVICES"] = session.settings.gpu->uuid;
   // After a function has reset the device, loading a kernel at its launch would count as its time.
   if (task.has_host_buffers()) command_.environment["CUDA_MODULE_LOADING"] = "EAGER";
+  // The driver makes contexts one at a time, which bounds a batch. With one work queue it takes half as long.
+  if (!build.creates_streams && !needs_toolkit) command_.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
   if (needs_toolkit) command_.readable = {"/"};
 }
 

@@ -16,6 +16,7 @@ TEST_F(Building, GivesBothProgramsWithPlainPtxAndResources) {
   EXPECT_EQ(run(result).output, "3 in task.cu");
   ASSERT_EQ(result.kernels.size(), 1U);
   const auto& [kernel, resources] = *result.kernels.begin();
+  EXPECT_FALSE(result.creates_streams);
   EXPECT_GT(resources.registers, 0);
   EXPECT_EQ(resources.stack_bytes, 160);
   // The host registers the kernel under the name that the device code has.
@@ -47,6 +48,11 @@ TEST_F(Building, DeviceLambdasCompile) {
     void solveTask(int n) { apply<<<1, 1>>>([=] __device__() { printf("%d", n); }); })");
   ASSERT_EQ(result.kernels.size(), 1U) << result.diagnostics;
   EXPECT_TRUE(says(read_file(result.cpu_program).value_or(""), {result.kernels.begin()->first + '\0'}));
+}
+
+TEST_F(Building, KnowsWhetherStreamsAreCreated) {
+  EXPECT_TRUE(
+      build("void solveTask(int) { cudaStream_t stream; cudaStreamCreate(&stream); }").creates_streams);
 }
 
 TEST_F(Building, StandInHeadersDoNotDisturbCub) {

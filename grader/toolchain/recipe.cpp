@@ -108,12 +108,18 @@ sandbox::Command build_command(const Toolkit& toolkit, const Options& options, c
                                       shell_quoted((submission / files.main).parent_path().string()))}},
       .links = {{toolkit_link, toolkit.programs}}};
 
-  // A graded file sees the same headers on every machine. Any other gets the real ones where they exist.
-  const fs::path headers =
-      source.stand_alone || source.uses_vendor_libraries ? fallback_headers : overriding_headers;
+  // A graded file sees the same headers on every machine. Any other gets the real ones where this toolkit has
+  // them: /usr/local/include may hold links into another one, which the compiler cannot read.
+  const auto prefers_real = [&](const fs::path& header) {
+    const auto holds_it = [&](const fs::path& folder) { return fs::exists(folder / header); };
+    return source.uses_vendor_libraries ||
+           (source.stand_alone &&
+            (std::ranges::any_of(toolkit.folders, holds_it) || holds_it("/usr/include")));
+  };
   for (const auto& [name, text] : embedded_files()) {
-    const bool is_header = name.starts_with("headers/");
-    command.files[is_header ? headers / name.substr(name.find('/') + 1) : fs::path(name)] = text;
+    const fs::path header = name.substr(name.find('/') + 1);
+    const fs::path folder = prefers_real(header) ? fallback_headers : overriding_headers;
+    command.files[name.starts_with("headers/") ? folder / header : fs::path(name)] = text;
   }
   for (const auto& [name, text] : files.texts) command.files[submission / name] = text;
   return command;

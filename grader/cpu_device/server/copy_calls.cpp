@@ -244,6 +244,46 @@ void download(Session& session, Exchange& call, Copy copy) {
   queue_transfer(session, call, {copy, gather});
 }
 
+u64 digest_of_source(const Session& session, const Copy& copy) {
+  const PlacedRows from = place(session, copy.from, copy.function, "source");
+  u64 digest = 0;
+  for_each_piece(copy.from, from.offset, [&](u64 offset, u64, u64 bytes) {
+    const std::string_view piece(reinterpret_cast<const char*>(from.allocation.data + offset), bytes);
+    digest = digest * 31 + std::hash<std::string_view>()(piece);
+  });
+  return digest;
+}
+
+// Whether the source of a queued copy is memory that only host code could change before the copy runs.
+bool is_left_to_host(const Session& session, const Copy& copy) {
+  const Allocation* source = session.memory.find(copy.from.address);
+  const auto may_write_it = [&](const auto& entry) {
+    return entry.second.writes_for_host && std::ranges::any_of(entry.second.pointers, [&](u64 pointer) {
+             return session.memory.find(pointer) == source;
+           });
+  };
+  return copy.may_stay_queued && source->kind == Allocation::pinned &&
+         std::ranges::none_of(session.queue.pending(), may_write_it);
+}
+
+void copy_between_allocations(Session& session, Exchange& call, const Copy& copy) {
+  std::optional<u64> digest;
+  if (session.case_options.checks && is_left_to_host(session, copy)) digest = digest_of_source(session, copy);
+  const auto move_bytes = [&session, copy, digest] {
+    if (digest && *digest != digest_of_source(session, copy)) {
+      session.report(
+          {.kind = FindingKind::race,
+           .message = fmt::format("the pinned source of this {} was overwritten before the copy was "
+                                  "waited for",
+                                  copy.function),
+           .cure = "Wait for the copy's stream or event before reusing its buffer, or use another buffer.",
+           .host_stack = session.queue.running().stack});
+    }
+    copy_within_device(session, copy);
+  };
+  queue_transfer(session, call, {copy, move_bytes});
+}
+
 }  // namespace
 
 void check_copy(Session& session, Exchange& call) {
@@ -263,7 +303,7 @@ void copy(Session& session, Exchange& call) {
   if (copy.to.on_device() != copy.from.on_device()) session.record.bytes_transferred += copy.to.bytes();
   if (!copy.from.on_device()) return upload(session, call, copy);
   if (!copy.to.on_device()) return download(session, call, copy);
-  queue_transfer(session, call, {copy, [&session, copy] { copy_within_device(session, copy); }});
+  copy_between_allocations(session, call, copy);
 }
 
 void fill(Session& session, Exchange& call) {

@@ -1,4 +1,6 @@
 // Unwritten memory, barriers that not everyone reaches, refused launches, and mistakes in host code.
+#include <unistd.h>
+
 #include <cassert>
 #include <vector>
 
@@ -118,6 +120,21 @@ int main(int, char** argv) {
   SCENARIO(no_such_device) cudaSetDevice(4);
   // expect never_freed: leak advice
   SCENARIO(never_freed) cudaMalloc((void**)host, 64);
+  // expect copy_to_address_of_pointer: out_of_bounds
+  SCENARIO(copy_to_address_of_pointer) cudaMemcpy(&fresh, Array<>(1 << 22), 4 << 22, cudaMemcpyDeviceToHost);
+  // expect copy_after_free: use_after_free
+  SCENARIO(copy_after_free) cudaFree(fresh), cudaMemcpy(host, fresh, 4, cudaMemcpyDeviceToHost);
+  SCENARIO(managed_read_too_early) {
+    int* total;
+    cudaMallocManaged(&total, sizeof(int));
+    *total = 0;
+    // expect managed_read_too_early: race advice
+    count<<<1, 32>>>(total);
+    printf("%d\n", *total);
+    cudaFree(total);
+  }
+  // expect garbage_to_device: crash anywhere
+  SCENARIO(garbage_to_device) return write(200, memset(host, 'x', sizeof host), sizeof host) < 0;
   // expect uncaught_exception: crash anywhere
   SCENARIO(uncaught_exception) std::vector<int>().at(1);
   // expect null_on_host: crash

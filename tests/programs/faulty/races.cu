@@ -232,6 +232,15 @@ int main(int, char** argv) {
     // expect buffer_cleared_in_use: race
     cudaMemsetAsync(data, 0, sizeof host, second);
   }
+  SCENARIO(staging_buffer_reused) {
+    int* pinned;
+    cudaMallocHost(&pinned, sizeof(int));
+    for (int i = 0; i < 2; ++i) {
+      *pinned = i;
+      // expect staging_buffer_reused: race
+      cudaMemcpyAsync(data + i, pinned, sizeof(int), cudaMemcpyHostToDevice);
+    }
+  }
   // expect adds_in_two_streams: race
   SCENARIO(adds_in_two_streams) for (auto stream : {first, second}) plain_add<<<1, 1, 0, stream>>>(zero);
   cudaDeviceSynchronize();

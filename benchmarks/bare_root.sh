@@ -23,10 +23,11 @@ make_root() {
 
 run_there() {
   local certificates=/etc/ssl/certs/ca-certificates.crt
-  # The mounts live in a namespace of their own, so none is left behind.
+  # The mounts live in a namespace of their own, so none is left behind. /sys shows the memory limit.
   exec unshare --mount bash -ec '
     mount -t proc proc "$0/proc"
     mount --rbind /dev "$0/dev"
+    mount --rbind /sys "$0/sys"
     exec chroot "$0" "$@"' "$root" \
     env -i HOME=/root PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
     PIP_CERT=$certificates SSL_CERT_FILE=$certificates "$@"

@@ -27,7 +27,8 @@ struct Attempt {
 Attempt sample(const Session& session, const Oracle& oracle, GpuRunner& own, GpuRunner* reference,
                int number) {
   Attempt attempt;
-  for (int round = 0; !is_enough(attempt.own, attempt.reference, attempt.held_seconds); ++round) {
+  const auto cost = [&] { return unavoidable_seconds(attempt.own) + unavoidable_seconds(attempt.reference); };
+  for (int round = 0; !is_enough(attempt.own, attempt.reference, cost()); ++round) {
     const std::string label = fmt::format("{}/timed/{}/{}", oracle.task().name, number, round);
     const Inputs inputs = prepared_inputs(session, oracle, oracle.task().timed->at, {},
                                           derive_seed(session.settings.secret_seed, label));
@@ -97,12 +98,14 @@ std::optional<Runtime> modelled_if_possible(const Session& session, const Oracle
 void hold_to_model(const Session& session, const Oracle& oracle, const toolchain::Build& build,
                    double unproven, RuntimeOutcome& outcome) {
   Runtime& runtime = *outcome.runtime;
+  // Within this, the host's own noise, a lie gains next to nothing.
   if (unproven < 0.1 * runtime.ms) return;
   const std::string excess =
       fmt::format("{:.1f} ms more than the reference's are put down to allocation and transfers", unproven);
   const std::optional<Runtime> modelled = modelled_if_possible(session, oracle, build);
   if (!modelled) {
-    outcome.flags.push_back({"long_transfers", excess + ", and the model cannot check that."});
+    const std::string note = excess + ", and the model cannot check that.";
+    outcome = {.open = true, .note = note, .flags = {{"long_transfers", note}}};
     return;
   }
   const double ms =
@@ -182,6 +185,7 @@ RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, con
       RuntimeOutcome outcome = conclude(session, task, attempt, figures);
       if (!outcome.runtime) return outcome;
       hold_to_model(session, oracle, build, unproven_ms(attempt.own, attempt.reference), outcome);
+      if (!outcome.runtime) return outcome;
       if (const double vendor = vendor_ms(session, oracle); vendor > 0) {
         outcome.runtime->vendor_share = vendor / outcome.runtime->ms;
       }

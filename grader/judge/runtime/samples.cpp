@@ -45,6 +45,11 @@ double median_of(const Series& series, double Sample::*part) { return median(eac
 
 double claimed_ms(const Series& series) { return median(each_sample(series, scored_of)); }
 
+double unavoidable_seconds(const Series& series) {
+  if (series.empty()) return 0;
+  return std::ranges::min(each_sample(series, &Sample::cycle)) * static_cast<double>(series.size() + 1) / 1e3;
+}
+
 bool is_enough(const Series& own, const Series& reference, double held_seconds) {
   // A slow program's time needs little precision, and holds up everyone else.
   if (held_seconds > holding_budget_seconds)
@@ -91,8 +96,9 @@ std::optional<double> overruling_ms(const Series& own, const Series& reference) 
 
 double unproven_ms(const Series& own, const Series& reference) {
   if (own.empty() || reference.empty()) return 0;
-  const double least = std::ranges::min(each_sample(own, transfers_of));
-  return std::max(0.0, least - median(each_sample(reference, transfers_of)));
+  // A busy driver stalls allocations at random, so only the shortest of each side can be compared.
+  const auto least = [](const Series& series) { return std::ranges::min(each_sample(series, transfers_of)); };
+  return std::max(0.0, least(own) - least(reference));
 }
 
 double plausible_ms(double claimed, double unproven, double modelled) {

@@ -15,6 +15,10 @@ double median_of(const Series& series, double Sample::*part);
 // The median of what the program claims, less allocation and transfers.
 double claimed_ms(const Series& series);
 
+// For how long these calls and their warm-up would have held the GPU with no stall. Other processes cause
+// those, and they must not cost a program its samples.
+double unavoidable_seconds(const Series& series);
+
 // Whether to stop sampling. `reference` is empty where its time is a recorded one.
 bool is_enough(const Series& own, const Series& reference, double held_seconds);
 

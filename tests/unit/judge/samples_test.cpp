@@ -31,6 +31,10 @@ TEST(Sampling, GivesASlowProgramFewSamples) {
   EXPECT_TRUE(is_enough(calls_of(2000, 1), {}, 4));
 }
 
+TEST(Sampling, DoesNotChargeAProgramForStalls) {
+  EXPECT_DOUBLE_EQ(unavoidable_seconds({{.cycle = 900}, {.cycle = 25}, {.cycle = 400}}), 0.1);
+}
+
 TEST(Sampling, BlamesABusyOrThrottledGpuAndNotASlowProgram) {
   EXPECT_EQ(disturbance(calls_of(50, 7, 0.5), calls_of(1, 7), 1.0), "");
   EXPECT_NE(disturbance(calls_of(1, 7), calls_of(1, 7, 0.5), std::nullopt), "");
@@ -68,7 +72,8 @@ TEST(JudgesClock, LimitsAbsurdClaims) {
 }
 
 TEST(Transfers, AreDoubtedOnlyAsFarAsTheyExceedTheReferences) {
-  const Series reference{{.reported = 17, .transfers = 15.5, .call = 18}};
+  const Sample stalled{.reported = 91.5, .transfers = 90, .call = 92};
+  const Series reference{stalled, {.reported = 17, .transfers = 15.5, .call = 18}, stalled};
   EXPECT_EQ(unproven_ms({{.reported = 30, .transfers = 15, .call = 31}}, reference), 0);
   EXPECT_EQ(unproven_ms({{.reported = 37, .transfers = 35.5, .call = 38}}, reference), 20);
   EXPECT_EQ(plausible_ms(1.5, 100, 2), 1.5);

@@ -1,6 +1,7 @@
 """`make check`, `make lint` and `make format`: sets up, then runs the project's own tests and linters."""
 
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -16,6 +17,8 @@ from warpgrade.errors import WarpgradeError
 from warpgrade.setup import programs, python_packages, system_packages
 
 TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3"}
+# Some tests drive these programs, and skip without them. The values are Debian's packages.
+TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chromium"}
 IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
 
 Step = Callable[[], bool]
@@ -37,7 +40,22 @@ def set_up_python() -> None:
     python_packages.require(needed)
 
 
+def set_up_test_programs() -> None:
+    absent = [package for program, package in TEST_PROGRAMS.items() if not shutil.which(program)]
+    if absent and system_packages.can_use_apt():
+        try:
+            system_packages.install_with_apt(absent)
+        except WarpgradeError:
+            if IN_CI:
+                raise
+        else:
+            return
+    if absent:
+        print(f"Some tests will be skipped. To run them: sudo apt-get install {' '.join(absent)}", flush=True)
+
+
 def test_steps(build: Path) -> dict[str, Step | None]:
+    set_up_test_programs()
     cores = str(programs.usable_cores())
     ctest = system_packages.provide(tests=True).resolve().with_name("ctest")
     unit_tests = (ctest, "--test-dir", build, "--output-on-failure", "--no-tests=error", "--parallel", cores)

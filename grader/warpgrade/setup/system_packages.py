@@ -82,8 +82,11 @@ def _absent(packages: Sequence[Package]) -> list[Package]:
     return [p for p in packages if not (f"<{p.header}>" in present if p.header else find_cmake())]
 
 
-def _install_from_debian(packages: Sequence[Package]) -> None:
-    names = [package.debian for package in packages]
+def can_use_apt() -> bool:
+    return os.geteuid() == 0 and shutil.which("apt-get") is not None
+
+
+def install_with_apt(names: Sequence[str]) -> None:
     announce(f"Installing with apt-get: {' '.join(names)}")
     apt = ["apt-get", "-o", "Acquire::Retries=0", "-o", "DPkg::Lock::Timeout=60"]
     run_step([*apt, "update"])
@@ -96,9 +99,9 @@ def provide(*, tests: bool) -> Path:
     """Installs what the build lacks, and returns CMake."""
     absent = _absent([CMAKE, *LIBRARIES, *([GOOGLE_TEST] if tests else [])])
     failure = ""
-    if absent and os.geteuid() == 0 and shutil.which("apt-get"):
+    if absent and can_use_apt():
         try:
-            _install_from_debian(absent)
+            install_with_apt([package.debian for package in absent])
         except WarpgradeError as error:
             failure = f"{error}\n"
         absent = _absent(absent)

@@ -5,11 +5,15 @@
 namespace warpgrade::cpu_device {
 namespace {
 
-enum class Whose : u8 { block, warp, thread, thread_strong };
+// Where a block's limits lie: one for each thread, for its strong accesses, for each warp, and for all.
+constexpr u32 thread_limits = 0;
+constexpr u32 strong_limits = 1024;
+constexpr u32 warp_limits = 2048;
+constexpr u32 block_limit = warp_limits + 32;
+// How far back a thread's new node is followed to see whether it includes the old one.
+constexpr u32 lineage_steps = 64;
 
-u64 limit_key(u32 block, Whose whose, u32 number) {
-  return u64{block} << 32 | static_cast<u32>(whose) << 16 | number;
-}
+u64 limit_key(u32 block, u32 place) { return u64{block} << 32 | place; }
 
 }  // namespace
 
@@ -113,30 +117,43 @@ void Ordering::release(BlockClock& clock, u32 thread, const Location& location) 
   latest = snapshot(clock, thread, Reach::strong_accesses, {clock.fenced[thread], latest});
 }
 
-void Ordering::absorb(const Node& node) {
-  const auto raise = [&](Whose whose, u32 number, u32 limit) {
+void Ordering::aim(Search& search, u32 root, u32 block) const {
+  u32 ancestor = root;
+  for (u32 step = 0; step < lineage_steps && ancestor > search.root; ++step)
+    ancestor = nodes_[ancestor].parents[1];
+  if (ancestor != search.root || block != search.block) {
+    search = {.block = block, .own_limits = std::vector<u32>(block_limit + 1)};
+  }
+  search.root = root;
+  search.queue.push(root);
+}
+
+void Ordering::absorb(Search& search, const Node& node) const {
+  const auto raise = [&](u32 place, u32 limit) {
     if (limit == 0) return;
-    u32& known = limits_[limit_key(node.block, whose, number)];
+    u32& known = node.block == search.block ? search.own_limits[place]
+                                            : search.other_limits[limit_key(node.block, place)];
     known = std::max(known, limit);
   };
-  if (node.reach == Reach::nothing || (node.reach == Reach::own_block && node.block != root_block_)) return;
-  if (node.reach == Reach::strong_accesses) return raise(Whose::thread_strong, node.thread, node.own_limit);
-  raise(Whose::thread, node.thread, node.own_limit);
-  raise(Whose::warp, node.thread / warp_size, node.warp_limit);
-  raise(Whose::block, 0, node.barrier_limit);
+  if (node.reach == Reach::nothing || (node.reach == Reach::own_block && node.block != search.block)) return;
+  if (node.reach == Reach::strong_accesses) return raise(strong_limits + node.thread, node.own_limit);
+  raise(thread_limits + node.thread, node.own_limit);
+  raise(warp_limits + node.thread / warp_size, node.warp_limit);
+  raise(block_limit, node.barrier_limit);
   for (u32 lane = 0; node.lane_limits != 0 && lane < warp_size; ++lane) {
-    raise(Whose::thread, node.thread / warp_size * warp_size + lane, lane_limits_[node.lane_limits][lane]);
+    raise(thread_limits + node.thread / warp_size * warp_size + lane, lane_limits_[node.lane_limits][lane]);
   }
 }
 
-bool Ordering::has_absorbed(const Stamp& access) const {
-  const auto covers = [&](Whose whose, u32 number) {
-    const auto found = limits_.find(limit_key(access.block, whose, number));
-    return found != limits_.end() && access.time < found->second;
+bool Ordering::has_absorbed(const Search& search, const Stamp& access) {
+  const auto covers = [&](u32 place) {
+    if (access.block == search.block) return access.time < search.own_limits[place];
+    const auto found = search.other_limits.find(limit_key(access.block, place));
+    return found != search.other_limits.end() && access.time < found->second;
   };
-  return covers(Whose::thread, access.thread) || covers(Whose::block, 0) ||
-         covers(Whose::warp, access.thread / warp_size) ||
-         (access.strength != Strength::plain && covers(Whose::thread_strong, access.thread));
+  return covers(thread_limits + access.thread) || covers(block_limit) ||
+         covers(warp_limits + access.thread / warp_size) ||
+         (access.strength != Strength::plain && covers(strong_limits + access.thread));
 }
 
 bool Ordering::knows(const BlockClock& clock, u32 thread, const Stamp& access) {
@@ -152,22 +169,17 @@ bool Ordering::knows(const BlockClock& clock, u32 thread, const Stamp& access) {
   }
   const u32 root = clock.acquired[thread];
   if (root == 0) return false;
-  if (root != root_ || clock.block != root_block_) {
-    root_ = root;
-    root_block_ = clock.block;
-    nodes_[root].visited_in = ++search_;
-    queue_.assign(1, root);
-    searched_ = 0;
-    limits_ = decltype(limits_)();
-  }
-  while (!has_absorbed(access)) {
-    if (searched_ == queue_.size()) return false;
-    const Node& node = nodes_[queue_[searched_++]];
-    absorb(node);
+  Search& search = searches_[thread / warp_size];
+  if (root != search.root || clock.block != search.block) aim(search, root, clock.block);
+  for (bool known = has_absorbed(search, access); !known;) {
+    if (search.queue.empty()) return false;
+    const Node& node = nodes_[search.queue.top()];
+    search.queue.pop();
+    absorb(search, node);
     for (const u32 parent : node.parents) {
-      if (parent != 0 && std::exchange(nodes_[parent].visited_in, search_) != search_)
-        queue_.push_back(parent);
+      if (parent != 0 && search.queued.insert(parent)) search.queue.push(parent);
     }
+    known = node.block == access.block && has_absorbed(search, access);
   }
   return true;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bitset>
 #include <map>
+#include <queue>
 #include <unordered_map>
 
 #include "cpu_device/checks/history.hpp"
@@ -41,29 +43,49 @@ class Ordering {
     u32 warp_limit = 0;
     u32 barrier_limit = 0;
     u32 lane_limits = 0;  // An index into lane_limits_, or zero.
-    u32 visited_in = 0;
     u16 thread = 0;
     Reach reach = Reach::nothing;
+  };
+
+  // Sparse, since a search sees few of a long launch's nodes.
+  class NodeSet {
+   public:
+    // False if it was there already.
+    bool insert(u32 node) {
+      std::bitset<512>& group = groups_[node / 512];
+      const bool is_new = !group[node % 512];
+      group[node % 512] = true;
+      return is_new;
+    }
+
+   private:
+    std::unordered_map<u32, std::bitset<512>> groups_;
+  };
+
+  // The search from one node goes only as far as a question needs. It is continued for the next question,
+  // and from the next node that includes this one.
+  struct Search {
+    u32 root = 0;
+    u32 block = 0;
+    std::priority_queue<u32> queue;  // Newest first, as recent accesses are the ones in doubt.
+    NodeSet queued;
+    std::vector<u32> own_limits;  // The running block's, which most questions are about.
+    std::unordered_map<u64, u32> other_limits;
   };
 
   u32 add(const Node& node);
   u32 join(u32 first, u32 second);
   u32 snapshot(BlockClock& clock, u32 thread, Reach reach, std::array<u32, 2> parents);
   void join_threads(BlockClock& clock, u32 first_thread, u32 count, Mask lanes);
-  void absorb(const Node& node);
-  bool has_absorbed(const Stamp& access) const;
+  void aim(Search& search, u32 root, u32 block) const;
+  void absorb(Search& search, const Node& node) const;
+  static bool has_absorbed(const Search& search, const Stamp& access);
 
   std::vector<Node> nodes_ = std::vector<Node>(1);  // Node 0 knows nothing.
   std::vector<Row> lane_limits_ = std::vector<Row>(1);
   std::map<Location, u32> released_;
 
-  // The search from one node goes only as far as a question needs, and is continued for the next.
-  u32 root_ = 0;
-  u32 root_block_ = 0;
-  u32 search_ = 0;
-  std::vector<u32> queue_;
-  std::size_t searched_ = 0;
-  std::unordered_map<u64, u32> limits_;
+  std::vector<Search> searches_ = std::vector<Search>(warp_size);  // One for each warp of a block.
 };
 
 }  // namespace warpgrade::cpu_device

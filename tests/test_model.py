@@ -185,3 +185,12 @@ def test_the_first_advice_names_the_largest_cost(graded, root, sample, line, wor
     first = next(finding for finding in task["findings"] if finding["kind"] == "performance")
     assert (first["line"], first["severity"]) == (line, "advice")
     assert words in first["message"]
+
+
+def test_an_unknown_gpu_is_a_mistake_in_the_assignment(warpgrade, root, tmp_path):
+    (tmp_path / "reference").symlink_to(root / "reference")
+    (tmp_path / "data").symlink_to(root / "data")
+    (tmp_path / "assignment.toml").write_text((root / "assignment.toml").read_text().replace("h100", "h101"))
+    result = warpgrade("grade", root / "student", "--assignment", tmp_path)
+    assert result.returncode == 2
+    assert 'no GPU "h101"; it has h100' in result.stderr

@@ -11,7 +11,7 @@ from warpgrade.layout import SOURCE
 from warpgrade.setup import programs, python_packages, system_packages
 from warpgrade.setup.steps import run_step
 
-SCRIPTS = ("cpu_device.py", "data_files.py", "make_test.py")
+SCRIPTS = ("cpu_device.py", "data_files.py", "make_test.py", "kernels/model_cost.py")
 
 
 def main() -> int:

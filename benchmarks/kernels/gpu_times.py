@@ -33,14 +33,13 @@ def measure(rows: list[dict[str, str]]) -> None:
     with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
         folder = Path(name)
         timer = folder / "timer"
-        timer_built = pool.submit(
-            subprocess.run, [*nvcc, HERE / "timer.cu", "-lcublas", "-lcupti", "-o", timer]
-        )
+        timer_build = subprocess.Popen([*nvcc, HERE / "timer.cu", "-lcublas", "-lcupti", "-o", timer])
         libraries = {
             program: pool.submit(build_library, program, folder / f"{index}.so", nvcc)
             for index, program in enumerate(dict.fromkeys(map(program_of, rows)))
         }
-        timer_built.result().check_returncode()
+        if timer_build.wait() != 0:
+            raise SystemExit("The timer needs nvcc, cuBLAS and CUPTI.")
         for clock in ("call", "kernels"):
             chosen = [row for row in rows if row["clock"] == clock]
             lines = [[libraries[program_of(row)].result(), row["function"], *sizes_of(row)] for row in chosen]
@@ -55,8 +54,9 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     rows = [row | {"ms": "nan", "error": "nan"} for row in read_table(parser.parse_args().table)]
     measure(rows)
-    for fields in [rows[0].keys(), *(row.values() for row in rows)]:
-        print(*fields, sep="\t")
+    print(*rows[0], sep="\t")
+    for row in rows:
+        print(*row.values(), sep="\t")
 
 
 if __name__ == "__main__":

@@ -75,7 +75,8 @@ def modelled(row: dict[str, str]) -> dict[str, Any]:
     else:
         write_product_task(folder, task, sizes_of(row))
     # Only the submission's time matters here, so any recorded time will do for the reference.
-    figures = {"format": 1, "solution": "", "modelled": {"h100": 1}, "measured": {}}
+    gpu = re.findall(r'(?m)^modelled_gpu = "(.*)"', settings)[0]
+    figures = {"format": 1, "solution": "", "modelled": {gpu: 1}, "measured": {}}
     (folder / "figures.json").write_text(json.dumps(figures))
 
     submission, report = course / "student", course / "report.json"

@@ -49,7 +49,9 @@ def main() -> None:
                 costs.append(cost_of_grading(folder, task, "model", report) - without)
                 estimates.append(json.loads(report.read_text())["tasks"][0]["runtime"]["ms"])
             spread = max(estimates) / min(estimates) - 1
-            print(f"{folder}: {statistics.median(costs):.2f} CPU-s, estimates within {spread:.1%}", flush=True)
+            print(
+                f"{folder}: {statistics.median(costs):.2f} CPU-s, estimates within {spread:.1%}", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "common/files.hpp"
+#include "common/grader_error.hpp"
 #include "common/sha256.hpp"
+#include "cpu_device/model/gpu.hpp"
 #include "judge/task/task_reader.hpp"
 
 namespace warpgrade::judge {
@@ -94,6 +96,11 @@ void read_settings(const nlohmann::json& files, Assignment& assignment, std::vec
   assignment.runtime_source =
       static_cast<RuntimeSource>(runtime.choice("source", {"auto", "model", "gpu"}, 0));
   assignment.modelled_gpu = runtime.text("modelled_gpu", "h100");
+  try {
+    model::gpu_named(assignment.modelled_gpu);
+  } catch (const GraderError& error) {
+    runtime.complain("modelled_gpu", error.what());
+  }
   read_tasks(files, settings, read_curve(runtime, {}), assignment, mistakes);
 }
 

@@ -8,9 +8,8 @@ namespace warpgrade::cpu_device {
 void Footprint::add_watched(const WatchedPages& watched, u32 cell_shift) {
   static_assert(page_bytes == watched_page_bytes);
   const Allocation& allocation = watched.allocation;
-  for (std::size_t number = 0; number < watched.pages.size(); ++number) {
-    const WatchedPage& source = watched.pages[number];
-    if (source.owners.empty()) continue;
+  watched.for_each([&](std::size_t number, const WatchedPage& source) {
+    if (source.owners.empty()) return;
     const u64 start = number * page_bytes;
     Page& page = page_of(allocation, start);
     page.read_unit = 1 << cell_shift;
@@ -25,7 +24,7 @@ void Footprint::add_watched(const WatchedPages& watched, u32 cell_shift) {
       page.atomic[byte] = (owner & ownership::atomic_by_any) == ownership::atomic_by_any;
       page.changed[byte] = source.backup && source.backup->data[byte] != allocation.data[start + byte];
     }
-  }
+  });
 }
 
 void Footprint::add_range(const Allocation& allocation, u64 offset, u64 bytes, const std::byte* before) {

@@ -40,6 +40,20 @@ void for_each_part(Allocation& allocation, std::size_t page, WatchedPage::Backup
 
 }  // namespace
 
+WatchedPages::~WatchedPages() {
+  for (std::atomic<Group*>& group : groups_) delete group.load(std::memory_order_relaxed);
+}
+
+WatchedPage& WatchedPages::page(u32 number) {
+  std::atomic<Group*>& slot = groups_[number / group_pages];
+  Group* group = slot.load(std::memory_order_acquire);
+  if (group == nullptr) {
+    auto fresh = std::make_unique<Group>();
+    if (slot.compare_exchange_strong(group, fresh.get())) group = fresh.release();
+  }
+  return (*group)[number % group_pages];
+}
+
 GlobalWatch::GlobalWatch(DeviceMemory& memory, const std::map<Allocation*, Watch>& plan, u32 cell_shift,
                          bool enabled)
     : cell_shift_(cell_shift) {
@@ -53,8 +67,7 @@ GlobalWatch::~GlobalWatch() {
 }
 
 void GlobalWatch::start_watching(Allocation& allocation, Watch level) {
-  allocation.pages =
-      &watched_.emplace_back(allocation, std::vector<WatchedPage>(allocation.size / watched_page_bytes + 1));
+  allocation.pages = &watched_.emplace_back(allocation);
   allocation.watch = level;
 }
 
@@ -83,7 +96,7 @@ void GlobalWatch::watch(const Access& access) {
 
 bool GlobalWatch::watch_page(const Access& access, u32 number, Mask lanes) const {
   auto& allocation = static_cast<Allocation&>(access.region);
-  WatchedPage& page = allocation.pages->pages[number];
+  WatchedPage& page = allocation.pages->page(number);
   const PageLock lock(page, threaded_);
   if (access.touch != Touch::read && !page.backup) {
     page.backup = std::make_unique_for_overwrite<WatchedPage::Backup>();
@@ -103,7 +116,7 @@ bool GlobalWatch::watch_page(const Access& access, u32 number, Mask lanes) const
 }
 
 History& GlobalWatch::history_at(Allocation& allocation, u32 offset) const {
-  WatchedPage& page = allocation.pages->pages[offset / watched_page_bytes];
+  WatchedPage& page = allocation.pages->page(offset / watched_page_bytes);
   if (page.histories.empty()) page.histories.resize(watched_page_bytes >> cell_shift_);
   return page.histories[offset % watched_page_bytes >> cell_shift_];
 }
@@ -113,10 +126,10 @@ void GlobalWatch::note_in(Footprint& footprint) const {
 }
 
 void GlobalWatch::undo() {
-  for (auto& [allocation, pages] : watched_) {
-    for (std::size_t number = 0; number < pages.size(); ++number) {
-      if (pages[number].backup) for_each_part(allocation, number, *pages[number].backup, std::memcpy);
-    }
+  for (WatchedPages& watched : watched_) {
+    watched.for_each([&](std::size_t number, const WatchedPage& page) {
+      if (page.backup) for_each_part(watched.allocation, number, *page.backup, std::memcpy);
+    });
   }
 }
 

@@ -23,9 +23,32 @@ struct WatchedPage {
   std::unique_ptr<Backup> backup;
 };
 
+// The pages of one allocation, made in groups, so that a small launch on a large array stays cheap.
 struct WatchedPages {
+  explicit WatchedPages(Allocation& watched)
+      : allocation(watched), groups_(watched.size / watched_page_bytes / group_pages + 1) {}
+  WatchedPages(const WatchedPages&) = delete;
+  WatchedPages& operator=(const WatchedPages&) = delete;
+  ~WatchedPages();
+
+  // Safe from several threads.
+  WatchedPage& page(u32 number);
+
+  // Calls `visit(number, page)` for at least the pages that were touched.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t index = 0; index < groups_.size(); ++index) {
+      const Group* group = groups_[index].load(std::memory_order_relaxed);
+      for (u32 i = 0; group != nullptr && i < group_pages; ++i) visit(index * group_pages + i, (*group)[i]);
+    }
+  }
+
   Allocation& allocation;
-  std::vector<WatchedPage> pages;
+
+ private:
+  static constexpr u32 group_pages = 64;
+  using Group = std::array<WatchedPage, group_pages>;
+  std::vector<std::atomic<Group*>> groups_;
 };
 
 // Watches global memory for one attempt at a launch. An allocation that is only read costs nothing.

@@ -53,12 +53,13 @@ u32 truncated_single(double sum) {
 }
 
 u64 encode_sum(const Form& form, double sum, Type type) {
+  if (type == f16) return encode_float(sum, f16);  // Much faster with the type known.
   if (type.is_float()) return encode_float(sum, type);
   const auto whole = static_cast<s64>(sum);
   return form.has("satfinite") ? clamp_to(whole, type) : whole;
 }
 
-void scatter_fragment(Warp& warp, const Instruction& instruction, const Sums& sums) {
+[[gnu::flatten]] void scatter_fragment(Warp& warp, const Instruction& instruction, const Sums& sums) {
   const Fragment& fragment = instruction.tensor->d;
   const u16* place = fragment.places.data();
   for (const Value result : instruction.results) {

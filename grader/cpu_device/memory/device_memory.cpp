@@ -105,8 +105,11 @@ std::vector<Allocation*> DeviceMemory::live() const { return live_; }
 void copy_on_device(Region& to, u64 to_offset, const Region& from, u64 from_offset, u64 bytes) {
   std::memmove(to.data + to_offset, from.data + from_offset, bytes);
   if (to.written == nullptr) return;
+  if (from.written == nullptr) return mark_written(to, to_offset, bytes);
+  const u64 in_whole_bytes = (to_offset | from_offset) % 8 == 0 ? bytes / 8 : 0;
+  std::memmove(to.written + to_offset / 8, from.written + from_offset / 8, in_whole_bytes);
   const std::byte* copied = to.data + to_offset;
-  for (u64 done = 0; done < bytes; ++done) {
+  for (u64 done = 8 * in_whole_bytes; done < bytes; ++done) {
     const void* found = std::memchr(copied + done, poison_byte, bytes - done);
     if (found == nullptr) return;
     done = static_cast<const std::byte*>(found) - copied;

@@ -124,7 +124,7 @@ class Bench:
             print(f"{name}, n=1056: {one / many:.2f}x as fast on {len(CORES)} cores as on one")
 
     def growth(self) -> None:
-        for name, buffers in (("stencil", 2), ("scan", 2)):
+        for name, buffers in (("stencil", 2), ("exchange", 2)):
             for side in (2048, 6480):
                 usage = self.kernel(name, side, 1)
                 device = buffers * 4 * side**2

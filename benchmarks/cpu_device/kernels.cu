@@ -85,6 +85,16 @@ __global__ void transpose(const float* in, float* out, int n) {
   out[(blockIdx.x * tile + y) * n + blockIdx.y * tile + x] = staged[x][y];
 }
 
+// The threads of a block hand values to each other through global memory.
+__global__ void exchange(float* data) {
+  float* own = data + blockIdx.x * threads;
+  own[threadIdx.x] += 1;
+  __syncthreads();
+  const float mirrored = own[threads - 1 - threadIdx.x];
+  __syncthreads();
+  own[threadIdx.x] = mirrored;
+}
+
 // The steps of the Collatz sequence: every lane takes its own way.
 __global__ void divergent(float* out) {
   const unsigned i = blockIdx.x * threads + threadIdx.x;
@@ -144,6 +154,7 @@ int main(int argc, char** argv) {
     if (name == "histogram") histogram<<<128, threads>>>(a, reinterpret_cast<unsigned*>(c), count);
     if (name == "scan") scan<<<count / threads, threads>>>(a, c);
     if (name == "transpose") transpose<<<grid, block>>>(a, c, n);
+    if (name == "exchange") exchange<<<count / threads, threads>>>(c);
     if (name == "divergent") divergent<<<count / threads, threads>>>(c);
     if (name == "wmma") tensor<<<grid, 32>>>(halves, halves + count, c, n);
   }

@@ -89,7 +89,9 @@ void GlobalWatch::watch(const Access& access) {
     const u32 page = access.offsets[std::countr_zero(rest)] / watched_page_bytes;
     const Mask lanes =
         rest & simd::lanes_within(access.offsets, page * watched_page_bytes, watched_page_bytes);
-    if (!watch_page(access, page, lanes)) attempt.restart_with(allocation, Watch::history);
+    if (!watch_page(access, page, lanes)) {
+      attempt.restart_with(allocation, allocation.watch == Watch::owners ? Watch::blocks : Watch::history);
+    }
     rest &= ~lanes;
   }
 }
@@ -107,12 +109,15 @@ bool GlobalWatch::watch_page(const Access& access, u32 number, Mask lanes) const
   if (page.owners.empty()) page.owners.resize((watched_page_bytes >> cell_shift_) + warp_size);
   // Numbers repeat after 2^29 threads, which hides a race only between two threads that far apart.
   const Block& block = *access.warp.block;
-  const u64 thread = block.index * block.warps.size() * warp_size + access.warp.first_thread;
+  const bool by_thread = allocation.watch == Watch::owners;
+  const u64 owner =
+      by_thread ? block.index * block.warps.size() * warp_size + access.warp.first_thread : block.index;
   // An atomic with the scope of a block is as good as a store to the other blocks.
   const Touch touch =
       access.touch == Touch::atomic && access.op.info->form.has("cta") ? Touch::write : access.touch;
   return simd::claim({page.owners.data(), access.offsets, watched_page_bytes - 1, cell_shift_, access.bytes,
-                      lanes, touch, static_cast<u32>(thread % (1 << 29)) + 1, 1 << ownership::use_bits});
+                      lanes, touch, static_cast<u32>(owner % (1 << 29)) + 1, 1 << ownership::use_bits,
+                      by_thread});
 }
 
 History& GlobalWatch::history_at(Allocation& allocation, u32 offset) const {

@@ -43,6 +43,7 @@ struct Claim {
   Touch touch;
   u32 first_thread;  // The number of lane 0.
   u32 first_valid;
+  bool by_thread = true;  // Or all lanes share that number.
 };
 
 }  // namespace warpgrade::cpu_device::ownership

@@ -31,6 +31,11 @@ u32 cell_shift_of(const Access& access) {
 
 History& history_at(const Access& access, u32 offset) {
   Block& block = *access.warp.block;
+  if (access.region.watch == Watch::blocks) {
+    const u32 cell = offset >> block.kernel.global_cell_shift;
+    const u64 group = static_cast<Allocation&>(access.region).address + cell / warp_size;
+    return block.global_histories[group][cell % warp_size];
+  }
   if (access.region.space == Space::global)
     return block.worker.attempt.global_watch.history_at(static_cast<Allocation&>(access.region), offset);
   History& history =
@@ -140,7 +145,7 @@ class CellCheck {
 }  // namespace
 
 bool is_followed(const Access& access) {
-  return access.region.watch == Watch::history ||
+  return keeps_histories(access.region.watch) ||
          (access.warp.block->kernel.has_fence && may_synchronise(access));
 }
 
@@ -159,7 +164,7 @@ void follow(const Access& access, u32 lane, const std::byte* before) {
   if (synchronises && !access.op.info->results.empty() && !form.has("arrive arrive_drop"))
     ordering.acquire(block.clock, thread, location);
 
-  if (region.watch == Watch::history) {
+  if (keeps_histories(region.watch)) {
     const Stamp now{.block = block.clock.block,
                     .time = block.clock.now,
                     .instruction = access.op.index,

@@ -45,7 +45,9 @@ Attempt::Attempt(const Launch& launch, const LaunchEnvironment& environment, Wat
       shared_watch(plan.shared),
       follows_global_order(
           std::ranges::any_of(plan.global, [](const auto& entry) { return entry.second == Watch::history; })),
-      follows_order(follows_global_order || std::ranges::count(plan.shared, Watch::history) > 0),
+      follows_order(
+          std::ranges::any_of(plan.global, [](const auto& entry) { return keeps_histories(entry.second); }) ||
+          std::ranges::count(plan.shared, Watch::history) > 0),
       order(launch, environment),
       heap(environment.memory),
       global_watch(environment.memory, plan.global, launch.kernel->global_cell_shift,

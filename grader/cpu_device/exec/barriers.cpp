@@ -31,7 +31,8 @@ void Block::arrive(Warp& warp, Path path) {
     for (const u32 lane : Lanes(path.lanes))
       worker.ordering.publish(clock, warp.first_thread + lane, barrier.knowledge);
   }
-  if (checks && number == 0 && !counted && !barrier.waiters.empty()) {
+  if (checks && number == 0 && !counted && !barrier.waiters.empty() &&
+      barrier.waiters.front().path.segment != path.segment) {
     const Barrier::Waiter& first = barrier.waiters.front();
     const Op& first_op = barrier_op(kernel, first.path);
     if (first_op.info->site != instruction.site) {

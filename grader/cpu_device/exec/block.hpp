@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "cpu_device/checks/history.hpp"
@@ -81,6 +82,7 @@ class Block {
   u32 epoch = 0;  // Advances at each barrier of the whole block.
   u64 slept = 0;
   BlockClock clock;
+  std::unordered_map<u64, std::array<History, warp_size>> global_histories;  // For Watch::blocks.
   std::array<LoadGroup, load_group_slots> load_groups;
   std::array<RecentRegion, 128> recent_regions;  // By instruction.
 

@@ -18,8 +18,11 @@ enum class Watch : u8 {
   untouched,
   writes,   // Reads are not recorded one by one.
   owners,   // Each cell knows the one thread that used it.
+  blocks,   // Global memory: each cell knows the one block that used it, and that block keeps its history.
   history,  // Each cell knows its accesses, and is held to the synchronisation between them.
 };
+
+constexpr bool keeps_histories(Watch watch) { return watch >= Watch::blocks; }
 
 // Bytes that a kernel can address: an allocation, a shared variable, local memory or the parameters.
 struct Region {

@@ -57,7 +57,7 @@ template <Space space>
 // False when the access needs the general handler.
 [[gnu::noinline]] inline bool show_to_checks(Warp& warp, const Op& op, Region& region, Touch touch,
                                              const Vectors& offsets) {
-  if (watch_of(region) == Watch::history) return false;
+  if (keeps_histories(watch_of(region))) return false;
   Row row;
   std::memcpy(&row, offsets, sizeof row);
   watch({warp, op, region, touch, op.bytes, warp.active, row});

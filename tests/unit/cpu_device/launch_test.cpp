@@ -42,6 +42,15 @@ TEST(Launch, UndoesItsWritesWhenALateRaceRestartsIt) {
   EXPECT_EQ(std::ranges::count(run.memory, 5), 300 * 64);
 }
 
+TEST(Launch, LetsABlockPassValuesThroughGlobalMemory) {
+  const KernelRun run = same_on_any_thread_count(R"(
+    st.global.u32 [%d1], %r2; bar.sync 0;
+    xor.b64 %d2, %d1, 252; ld.global.u32 %r3, [%d2]; bar.sync 0;
+    st.global.u32 [%d1], %r3;)");
+  EXPECT_EQ(run.findings(), "");
+  for (u32 word = 0; word < 300 * 64; ++word) ASSERT_EQ(run.memory[word], word ^ 63);
+}
+
 TEST(Launch, AddsFloatsInOneOrder) {
   const KernelRun run =
       same_on_any_thread_count("cvt.rn.f32.u32 %r3, %r2; red.global.add.f32 [%buffer], %r3;");

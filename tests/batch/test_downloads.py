@@ -285,3 +285,42 @@ def test_a_source_with_no_students_is_refused(submission, tmp_path):
         Class(submission({"sgemm_tiled.cu": ""}), tmp_path / "out")
     with pytest.raises(WarpgradeError, match="can't be read as a folder or a zip"):
         Class(submission({"a.csv": "x"}) / "a.csv", tmp_path / "out")
+
+
+def test_no_file_can_be_named_into_another_submission(download):
+    files = {
+        "ann_5150_1001_x_LATE_5151_1_sgemm_tiled.cu": "ann",
+        "ann_5150_1002_x_LATE_5151_link.html": "",
+        "ann_5150_1003_text.html": "",
+        "bob_5151_1004_sgemm_tiled.cu": "bob",
+    }
+    got = download(files, roster={"5150", "5151"})
+    assert got.work() == {"5150": [], "5151": ["bob"]}
+    assert not any(submission.marked_late or submission.problems for submission in got.submissions.values())
+
+
+@pytest.mark.parametrize("pattern", ["{}_2026_03_01", "lab_3_2026_{}"])
+def test_numbers_in_names_do_not_make_a_download_from_canvas(download, pattern):
+    work = {pattern.format(name): [name] for name in ("ann", "bob")}
+    got = download({f"{id}.zip": zipped({"sgemm_tiled.cu": name}) for id, (name,) in work.items()})
+    assert got.work() == work
+
+
+def test_a_student_with_one_name_is_no_hidden_file(download):
+    got = download({". Zoë_11_assignsubmission_file/sgemm_tiled.cu": "one", ".DS_Store": ""})
+    assert got.work() == {"11": ["one"]}
+
+
+def test_a_renamed_file_keeps_its_own_headers(download):
+    got = download(
+        {
+            "one_5150_1001_tile-2.h": "other",
+            "one_5150_1002_tile.h": "meant",
+            "one_5150_1003_sgemm_tiled.cu": "stub",
+            "one_5150_1004_sgemm_tiled (1).cu": "work",
+            "one_5150_1005_gpu_thread.h.txt": "",
+        }
+    )
+    (found,) = find_files(got.out / "5150", {"sgemm_tiled.cu": "stub"})["sgemm_tiled.cu"]
+    assert (got.out / "5150" / found).with_name("tile.h").read_text() == "meant"
+    assert "gpu_thread.h.txt was renamed to gpu_thread.h." in got.unpacked["5150"].notes

@@ -69,7 +69,8 @@ class Entry:
 
 
 def is_clutter(name: str) -> bool:
-    return name in _CLUTTER or (name.startswith(".") and name != "..")
+    # Someone with one name is often enrolled as ". Name", and Moodle names their folder so.
+    return name in _CLUTTER or (name.startswith(".") and name != ".." and not name.startswith(". "))
 
 
 def tidy_name(name: str) -> PurePosixPath:

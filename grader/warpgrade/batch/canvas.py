@@ -1,7 +1,8 @@
 """Canvas: the names in its zip of submissions, and its gradebook export."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from warpgrade.batch.sheet import Mark, Seat, Sheet
 from warpgrade.batch.submission import Download, Item, Student
@@ -9,9 +10,8 @@ from warpgrade.batch.tables import Table, as_number, as_text, plain
 from warpgrade.batch.unpacking import original_name
 from warpgrade.errors import WarpgradeError
 
-_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_\d+_(?P<file>.+)")
-_IDS = re.compile(r"(?=_(?P<id>\d+)_\d+_(?P<file>.+))")
-_TEXT_ENTRY = re.compile(r"(?P<name>.+)_(?P<id>\d+)_(text|link)\.html")
+_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?P<attachment>\d+)_(?P<file>.+)")
+_IDS = re.compile(r"(?=_(?P<id>\d+)_(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html$))")
 _HEADERS = (".h", ".cuh", ".hpp", ".inc", ".inl")
 _IDENTITY = (
     *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
@@ -19,45 +19,58 @@ _IDENTITY = (
 )
 
 
-def _owner(name: str, user: str) -> tuple[Student, bool]:
-    return Student(user, name.removesuffix("_LATE")), name.endswith("_LATE")
+class _Upload(NamedTuple):
+    student: Student
+    late: bool
+    attachment: str | None  # None, like `file`, for text or a link.
+    file: str | None
 
 
-def _parse(name: str, roster: Collection[str]) -> tuple[Student, bool, str] | None:
-    """Reads `<name>[_LATE]_<user>_<attachment>_<file>`: the student, lateness, the file's name."""
+def _parse(name: str, roster: Collection[str]) -> _Upload | None:
+    """Reads `<name>[_LATE]_<user>_<attachment>_<file>`."""
     if match := _ANONYMOUS.fullmatch(name):
-        return Student(match["id"]), bool(match["late"]), match["file"]
-    # A group called team_1, or a file called 2024_lab.zip, offers a second pair of numbers.
-    match = max(
-        _IDS.finditer(name),
-        key=lambda m: (name[: m.start()].endswith("_LATE"), m["id"] in roster, len(m["id"]) > 2),
-        default=None,
-    )
-    return match and (*_owner(name[: match.start()], match["id"]), match["file"])
+        return _Upload(Student(match["id"]), bool(match["late"]), match["attachment"], match["file"])
+    # A group called team_1 offers a second pair of numbers, and so may the file's own name. The first of
+    # the likeliest wins, so that no file can be named into another student's submission.
+    match = max(_IDS.finditer(name), key=lambda m: (m["id"] in roster, len(m["id"]) > 2), default=None)
+    if not match:
+        return None
+    owner = name[: match.start()]
+    student = Student(match["id"], owner.removesuffix("_LATE"))
+    return _Upload(student, owner.endswith("_LATE"), match["attachment"], match["file"])
+
+
+def _numbered_by_canvas(uploads: Sequence[_Upload]) -> bool:
+    """In ann_2026_03_01.zip or lab_3_2026_bob.zip the numbers are shared, and would merge the class."""
+    students = {upload.student for upload in uploads}
+    numbers = {(upload.student.id, upload.attachment) for upload in uploads}
+    return len({student.id for student in students}) > len(students) / 2 and len(numbers) > len(uploads) / 2
 
 
 def split(items: list[Item], roster: Collection[str]) -> Download:
     download = Download("Canvas")
-    text_entries = []
-    for item in items:
-        if item.file and (match := _TEXT_ENTRY.fullmatch(item.name)):
-            text_entries.append(_owner(match["name"], match["id"]))
-        elif item.file and (parsed := _parse(item.name, roster)):
-            student, late, name = parsed
-            submission = download.of(student)
-            submission.marked_late |= late
-            submission.parts.append([item.file.moved_to(name)])
-            # An #include may mean either name, since tile-2.h could be the student's own choice.
-            original = original_name(name)
-            if original != name and original.endswith(_HEADERS):
-                submission.parts.append([item.file.moved_to(original)])
-                submission.notes.append(f"{name} was renamed to {original}.")
-        else:
+    uploads = [_parse(item.name, roster) if item.file else None for item in items]
+    if not _numbered_by_canvas([upload for upload in uploads if upload]):
+        return download
+    second_names = []
+    for item, upload in zip(items, uploads, strict=True):
+        if not (item.file and upload):
             download.strays.append(item.name)
-    for student, late in text_entries:
-        submission = download.of(student)
-        submission.marked_late |= late
-        submission.problems.append("The student entered text or a link in Canvas, not a file.")
+            continue
+        submission = download.of(upload.student)
+        submission.marked_late |= upload.late
+        if not upload.file:
+            submission.problems.append("The student entered text or a link in Canvas, not a file.")
+            continue
+        submission.parts.append([item.file.moved_to(upload.file)])
+        original = original_name(upload.file)
+        if original != upload.file and original.endswith(_HEADERS):
+            second_names.append((submission, item.file.moved_to(original)))
+            submission.notes.append(f"{upload.file} was renamed to {original}.")
+    # An #include may mean either name, since tile-2.h could be the student's own choice. These come last,
+    # so that a file that really has the name keeps it.
+    for submission, entry in second_names:
+        submission.parts.append([entry])
     return download
 
 

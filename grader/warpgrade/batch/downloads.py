@@ -44,6 +44,8 @@ def items_on_disk(folder: Path, skip: Path | None = None) -> list[Item]:
             items.append(Item(str(name), inside=_Folder(path)))
         elif path.is_file():
             items.append(Item(str(name), Entry(name, "file", path.stat().st_size, path.read_bytes)))
+        else:
+            items.append(Item(str(name), Entry(name, "link")))
     return items
 
 
@@ -124,7 +126,7 @@ def open_download(source: Path, roster: Collection[str], out: Path) -> Iterator[
                 items = items_on_disk(source, out.resolve())
             else:
                 items = _items_among(zip_entries(stack.enter_context(zipfile.ZipFile(source))))
-            download = _split(items, source.resolve().stem, roster, out.resolve())
+            download = _split(items, ARCHIVE_SUFFIX.sub("", source.resolve().name), roster, out.resolve())
         except DAMAGE as error:
             raise WarpgradeError(
                 f"{source} can't be read as a folder or a zip file of submissions: {error}"

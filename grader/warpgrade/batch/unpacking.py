@@ -2,7 +2,6 @@
 
 import errno
 import hashlib
-import re
 import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,9 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from warpgrade.batch.archives import Contents, folder_entries
 from warpgrade.batch.submission import Submission
-
-# What Canvas and browsers add to a name that they have seen before.
-_REPEAT = re.compile(r"(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?\(\d+\))+$", re.I)
+from warpgrade.submission import RENAMING
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.EISDIR, errno.ENOTDIR)
 
@@ -28,22 +25,20 @@ class Unpacked:
 
 
 def original_name(name: str) -> str:
-    path = PurePosixPath(name)
-    return _REPEAT.sub("", path.stem) + path.suffix
+    return RENAMING.sub("", name)
 
 
 def _with_task_names(files: Files, task_files: Collection[str], notes: list[str]) -> Files:
     proper = {name.casefold(): name for name in task_files}
     renamed = dict(files)
     for path, data in files.items():
-        name = proper.get(path.name.casefold()) or proper.get(original_name(path.name).casefold())
+        name = proper.get(path.name.casefold()) or proper.get(original_name(path.name.casefold()))
         if name in (None, path.name):
             continue
         place = path.with_name(str(name))
-        if renamed.get(place, data) != data:
-            # Both versions keep the task's name, so the search for task files reports them.
-            place = path.with_name(path.name.replace(".", "_")) / place.name
-        renamed[place] = data
+        # A second version stays as it is, beside its headers. The search for task files finds both.
+        if renamed.setdefault(place, data) != data:
+            continue
         # Another letter case may be the one that an #include uses.
         if path.name.casefold() not in proper:
             del renamed[path]

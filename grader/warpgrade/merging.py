@@ -57,11 +57,3 @@ def blank_report(grader: Grader, options: Options) -> Report:
     """That of an empty submission. Like any other, it is refused where files can't be protected."""
     with tempfile.TemporaryDirectory() as nothing:
         return grader.grade(Path(nothing), options)
-
-
-def open_after_problems(report: Report, problems: Collection[str]) -> Report:
-    """Where part of a submission could not be unpacked, a missing file or header may be in that part."""
-    if not problems:
-        return report
-    doubtful = [t["name"] for t in report["tasks"] if t["verdict"] in ("not_started", "compile_error")]
-    return left_open(report, doubtful, " ".join(problems))

@@ -153,6 +153,40 @@ def test_our_failure_is_no_zero_and_replaces_no_score(batch, submission, course,
     assert grades(out) == {"ann": ["graded", "10", "10", "0"], "bob": ["graded", "10", "10", "0"]}
 
 
+def test_a_lost_file_leaves_open_only_what_lacks_it(batch, submission, out):
+    source = submission(
+        {
+            "ann/twice.cu": f'#include "tile.h"\n{RIGHT}',
+            "bob/twice.cu": "no program",
+            "cy/twice.cu": "no program",
+            "cy/more.zip": "no archive",
+        }
+    )
+    for student in ("ann", "bob"):
+        (source / student / "tile.h").symlink_to("../cy/twice.cu")
+    batch(source)
+    assert grades(out) == {
+        "ann": ["unreadable", "", "", "0"],
+        "bob": ["graded", "0", "0", "0"],
+        "cy": ["unreadable", "", "0", ""],
+    }
+
+
+def test_work_under_another_name_is_flagged(batch, submission):
+    source = submission({"ann/twice_final.cpp": RIGHT, "ann/again.cu": AGAIN})
+    assert "no task goes by the name of twice_final.cpp" in batch(source)
+
+
+def test_a_file_from_staff_replaces_that_task_alone(batch, submission, out):
+    source = submission({"ann/src/twice.cu": NO_TAIL, "ann/src/work.h": RIGHT, "ann/src/again.cu": AGAIN})
+    (out / "manual/ann").mkdir(parents=True)
+    (out / "manual/twice.cu").write_text('#include "work.h"\n')
+    assert "belongs to no student" in batch(source, status=2)
+    (out / "manual/twice.cu").rename(out / "manual/ann/twice.cu")
+    batch(source)
+    assert grades(out) == {"ann": ["graded", "15", "10", "5"]}
+
+
 def test_a_killed_batch_resumes(batch, words, submission, out):
     source = submission(CLASS)
     command = [*layout.own_command(), *map(str, words(source, "--jobs", 1))]

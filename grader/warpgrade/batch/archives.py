@@ -31,6 +31,8 @@ MAX_FILES = 5000
 MAX_NESTING = 4
 MAX_DEPTH = 40
 
+ANY_FILE = ""  # What a problem has cost, where nobody can tell.
+
 SOURCE_SUFFIXES = {".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".c", ".inc", ".inl"}
 # Canvas may put its "-1" between ".tar" and ".gz".
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|tgz|rar|7z|tar(-[-\w]+)?(\.gz|\.bz2|\.xz|\.zst)?)$", re.I)
@@ -165,7 +167,7 @@ class Contents:
 
     files: dict[PurePosixPath, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    problems: dict[str, str] = field(default_factory=dict)  # Each with the file that it has cost.
     _entries: int = 0
     _file_bytes: int = 0
     _archive_bytes: int = 0
@@ -176,9 +178,9 @@ class Contents:
         except _OverLimitError as limit:
             # The part that fitted could lack a header or hold a stale copy.
             self.files.clear()
-            self.problems.append(f"The submission is over the limit of {limit}.")
+            self.problems[f"The submission is over the limit of {limit}."] = ANY_FILE
         except OSError as error:
-            self.problems.append(f"The submission can't be read: {error}.")
+            self.problems[f"The submission can't be read: {error}."] = ANY_FILE
 
     def _add(self, entries: Iterable[Entry], folder: PurePosixPath, nesting: int) -> None:
         for entry in _without_our_files(entries):
@@ -189,21 +191,28 @@ class Contents:
             try:
                 self._add_entry(entry, path, nesting)
             except DAMAGE as error:
-                self.problems.append(f"{path} can't be read: {error}.")
+                self._lose(path, f"{path} can't be read: {error}.")
+
+    def _lose(self, path: PurePosixPath, why: str) -> None:
+        """A lost source file or archive may hold the student's answer, which must not become a zero."""
+        if ARCHIVE_SUFFIX.search(path.name):
+            self.problems[why] = ANY_FILE
+        elif path.suffix.lower() in SOURCE_SUFFIXES:
+            self.problems[why] = path.name
+        else:
+            self.notes.append(why)
 
     def _add_entry(self, entry: Entry, path: PurePosixPath, nesting: int) -> None:
-        # A source file that is left out may be the student's answer, so it must not become a zero.
-        left_out = self.problems if path.suffix.lower() in SOURCE_SUFFIXES else self.notes
         if entry.kind == "folder":
             return
         if ".." in path.parts:
-            left_out.append(f"{path} was left out: it points outside the submission.")
+            self._lose(path, f"{path} was left out: it points outside the submission.")
         elif entry.kind == "link":
-            left_out.append(f"{path} was left out: it is a link or a special file.")
+            self._lose(path, f"{path} was left out: it is a link or a special file.")
         elif ARCHIVE_SUFFIX.search(path.name):
             self._add_archive(entry, path, nesting + 1)
         elif entry.size > MAX_SOURCE_BYTES:
-            left_out.append(f"{path} was left out: it is over {MAX_SOURCE_BYTES // MEGABYTE} MB.")
+            self._lose(path, f"{path} was left out: it is over {MAX_SOURCE_BYTES // MEGABYTE} MB.")
         else:
             self._add_file(path, entry.read())
 

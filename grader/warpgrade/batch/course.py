@@ -46,23 +46,22 @@ def open_gradebook(
 
 
 def _use_manual_files(folder: Path, enrolments: list[Enrolment]) -> None:
-    """What the TA put in manual/ID stands in for that student's download."""
+    """What the TA put in manual/ID is laid over that student's download."""
     by_id = {enrolment.student.id: enrolment for enrolment in enrolments}
     handed_in = {e.submission.id: e.submission for e in enrolments if e.submission}
-    for student, manual in from_folders(items_on_disk(folder)).submissions.items():
+    supplied = from_folders(items_on_disk(folder))
+    if supplied.strays:
+        raise WarpgradeError(f"{folder / supplied.strays[0]} belongs to no student. Move it to {folder}/ID/.")
+    for student, manual in supplied.submissions.items():
         enrolment = by_id.get(student)
         submission = enrolment.submission if enrolment else handed_in.get(student)
-        if submission:
-            submission.parts, submission.notes, submission.problems = manual.parts, [], []
-        elif enrolment:
+        if not submission and enrolment:
             name = f"{student} (manual)" if student in handed_in else student
-            submission = enrolment.submission = Submission(
-                [Student(name, enrolment.student.name)], manual.parts
-            )
-        else:
-            submission = manual
-            enrolments.append(Enrolment(manual.students[0], manual))
-        submission.notes.append("Staff supplied these files in place of the download.")
+            submission = enrolment.submission = Submission([Student(name, enrolment.student.name)])
+        elif not submission:
+            submission = Submission(manual.students)
+            enrolments.append(Enrolment(manual.students[0], submission))
+        submission.staff_parts += manual.parts
     enrolments.sort(key=lambda enrolment: natural_order(enrolment.student.id))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from warpgrade.batch.adjustments import Adjustment
+from warpgrade.batch.losses import doubts
 from warpgrade.batch.roster import Enrolment
 from warpgrade.batch.store import Result
 from warpgrade.batch.unpacking import Unpacked
@@ -22,6 +23,7 @@ class Outcome:
     flags: list[str] = field(default_factory=list)
     comment: str = ""
     page: str = ""
+    grader_failed: bool = False
 
 
 def outcome_of(result: Result, page: str, unpacked: Unpacked, rivals: bool) -> Outcome:
@@ -40,9 +42,10 @@ def outcome_of(result: Result, page: str, unpacked: Unpacked, rivals: bool) -> O
     ]
     flags += [problem for problem in problems if not any(problem in reason for reason in by_reason)]
     flags += [f"{task['name']}: {flag['message']}" for task in tasks for flag in task.get("flags", [])]
-    flags += unpacked.doubts
+    flags += doubts(result["report"], unpacked.strangers)
+    grader_failed = not failures.keys() <= result["keys"].keys()
     if raw is None:
-        status = "unreadable" if problems else "ambiguous" if rivals else "not_graded"
+        status = "not_graded" if grader_failed else "ambiguous" if rivals else "unreadable"
     elif failures:
         status = "outdated"
         flags.append("The score is from an earlier run, because this one could not grade everything.")
@@ -52,7 +55,7 @@ def outcome_of(result: Result, page: str, unpacked: Unpacked, rivals: bool) -> O
     else:
         status = "graded"
     comment = ", ".join(f"{t['name']} {points(t['score'])}/{points(t['max_score'])}" for t in tasks)
-    return Outcome(status, raw, scores, flags, comment, page)
+    return Outcome(status, raw, scores, flags, comment, page, grader_failed)
 
 
 @dataclass

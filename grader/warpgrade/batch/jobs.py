@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from warpgrade.batch.losses import open_after_problems
 from warpgrade.batch.store import Result, Store
 from warpgrade.batch.unpacking import Unpacked
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader, Options
-from warpgrade.merging import left_open, merged, open_after_problems
+from warpgrade.merging import left_open, merged
 from warpgrade.report import Report
 
 
@@ -17,7 +18,7 @@ class Job:
     submission: str
     digest: str
     keys: dict[str, str]  # The tasks to grade, each with the digest of all that its grade comes from.
-    problems: list[str]
+    problems: dict[str, str]
 
 
 def plan(store: Store, submission: str, unpacked: Unpacked, task_keys: Mapping[str, str]) -> Job:
@@ -64,11 +65,12 @@ class Worker:
         for task in unfinished:
             name, old = task["name"], before.get(task["name"])
             failures[name] = task["summary"] if task["verdict"] == "not_graded" else task["runtime_note"]
+            lost = any(problem in failures[name] for problem in job.problems)
             # Trying again helps only where the fault was ours.
-            if len(files[name]) < 2 and not any(problem in failures[name] for problem in job.problems):
+            if len(files[name]) < 2 and not lost:
                 del keys[name]
             # An earlier zero must not come to stand for new work that nobody has graded.
-            new_work = job.digest != earlier["digest"] and bool(files[name] or job.problems)
+            new_work = job.digest != earlier["digest"] and bool(files[name] or lost)
             if old and old["open_points"] < task["open_points"] and (old["score"] > 0 or not new_work):
                 kept.append(name)
         report = merged(report, earlier["report"], kept, self.grader.assignment.tasks)

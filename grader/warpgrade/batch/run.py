@@ -99,7 +99,7 @@ class Batch:
         grades = self._grades(enrolments, outcomes, adjustments, has_sheet=sheet is not None)
         self._take_notice(download, grades, overview)
         self._publish(grades, overview, gradebook)
-        return 2 if any(g.outcome.status in ("not_graded", "outdated") and g.flags for g in grades) else 0
+        return 2 if any(g.outcome.grader_failed and not g.decided_by_staff for g in grades) else 0
 
     def _task_keys(self) -> dict[str, str]:
         options = self._worker.options

@@ -38,6 +38,7 @@ class Submission:
     students: list[Student]
     # Each part is walked only when the submission is unpacked, so a class is never in memory.
     parts: list[Iterable[Entry]] = field(default_factory=list)
+    staff_parts: list[Iterable[Entry]] = field(default_factory=list)  # From manual/ID.
     submitted: datetime | None = None
     marked_late: bool = False
     notes: list[str] = field(default_factory=list)

@@ -3,15 +3,17 @@
 import errno
 import hashlib
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from warpgrade.batch.archives import Contents, folder_entries
+from warpgrade.batch.archives import ANY_FILE, Contents, Entry, folder_entries
 from warpgrade.batch.submission import Submission
 from warpgrade.submission import RENAMING
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.EISDIR, errno.ENOTDIR)
+
+MOST_STRANGERS = 50
 
 Files = Mapping[PurePosixPath, bytes]
 
@@ -20,19 +22,24 @@ Files = Mapping[PurePosixPath, bytes]
 class Unpacked:
     digest: str
     notes: list[str]
-    problems: list[str]
-    doubts: list[str]  # Files that may be a task's under a wrong name.
+    problems: dict[str, str]  # As in Contents.
+    strangers: list[str]  # Files that may be a task's under a wrong name.
 
 
 def original_name(name: str) -> str:
     return RENAMING.sub("", name)
 
 
+def name_key(path: str | PurePosixPath) -> str:
+    """The same for a file in any folder, in any letter case, and under any rename."""
+    return original_name(PurePosixPath(path).name.casefold())
+
+
 def _with_task_names(files: Files, task_files: Collection[str], notes: list[str]) -> Files:
     proper = {name.casefold(): name for name in task_files}
     renamed = dict(files)
     for path, data in files.items():
-        name = proper.get(path.name.casefold()) or proper.get(original_name(path.name.casefold()))
+        name = proper.get(path.name.casefold()) or proper.get(name_key(path))
         if name in (None, path.name):
             continue
         place = path.with_name(str(name))
@@ -46,16 +53,25 @@ def _with_task_names(files: Files, task_files: Collection[str], notes: list[str]
     return renamed
 
 
-def _doubts(files: Files, task_files: Collection[str]) -> list[str]:
-    names, tasks = {path.name.casefold() for path in files}, {name.casefold() for name in task_files}
-    strangers = [
-        str(path)
-        for path in sorted(files)
-        if path.suffix.lower() == ".cu" and path.name.casefold() not in tasks
-    ]
-    if tasks <= names or not strangers:
-        return []
-    return [f"Some tasks have no file, and no task goes by the name of {', '.join(strangers[:5])}."]
+def _strangers(files: Files, task_files: Collection[str]) -> list[str]:
+    tasks = set(map(name_key, task_files))
+    signs = [".cu", *(PurePosixPath(name).stem for name in tasks)]
+    others = (path for path in sorted(files) if name_key(path) not in tasks)
+    return [str(path) for path in others if any(sign in name_key(path) for sign in signs)][:MOST_STRANGERS]
+
+
+def _with_staff_files(files: Files, supplied: Files, task_files: Collection[str]) -> Files:
+    """Each supplied task file takes the place of all the student's versions. The rest of their work stays."""
+    tasks = set(map(name_key, task_files))
+    replaced = tasks & set(map(name_key, supplied))
+    result = {path: data for path, data in files.items() if name_key(path) not in replaced}
+    alone = all(name_key(path) in tasks for path in supplied)
+    for path, data in supplied.items():
+        # A file that comes without headers needs those that lie beside the version it replaces.
+        versions = [other for other in files if name_key(other) == name_key(path)] if alone else []
+        homes = {other.parent for other in [v for v in versions if files[v] == data] or versions}
+        result[homes.pop() / path.name if len(homes) == 1 and len(path.parts) == 1 else path] = data
+    return result
 
 
 def _digest(files: Files) -> str:
@@ -71,12 +87,25 @@ def _holds(folder: Path, files: Files) -> bool:
     return files == {e.path: e.read() for e in folder_entries(folder) if e.kind != "folder"}
 
 
-def unpack(submission: Submission, folder: Path, task_files: Collection[str]) -> Unpacked:
+def _read(parts: Iterable[Iterable[Entry]]) -> Contents:
     contents = Contents()
-    for part in submission.parts:
+    for part in parts:
         contents.add(part)
-    notes, problems = submission.notes + contents.notes, submission.problems + contents.problems
-    files = _with_task_names(contents.files, task_files, notes)
+    return contents
+
+
+def unpack(submission: Submission, folder: Path, task_files: Collection[str]) -> Unpacked:
+    contents, staff = _read(submission.parts), _read(submission.staff_parts)
+    files: Files = contents.files
+    notes = submission.notes + contents.notes + staff.notes
+    problems = dict.fromkeys(submission.problems, ANY_FILE) | contents.problems
+    if staff.files:
+        files = _with_staff_files(files, staff.files, task_files)
+        # Staff have made up for what was lost.
+        notes += [*problems, f"Staff supplied {', '.join(map(str, staff.files))}."]
+        problems = {}
+    problems |= staff.problems
+    files = _with_task_names(files, task_files, notes)
     if not _holds(folder, files):
         if folder.exists():
             shutil.rmtree(folder)
@@ -88,5 +117,5 @@ def unpack(submission: Submission, folder: Path, task_files: Collection[str]) ->
             except OSError as error:
                 if error.errno not in _BAD_NAME:
                     raise
-                problems.append(f"{path} can't be unpacked: {error.strerror}.")
-    return Unpacked(_digest(files), list(dict.fromkeys(notes)), problems, _doubts(files, task_files))
+                problems[f"{path} can't be unpacked: {error.strerror}."] = path.name
+    return Unpacked(_digest(files), list(dict.fromkeys(notes)), problems, _strangers(files, task_files))

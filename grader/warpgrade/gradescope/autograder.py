@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from warpgrade.batch.archives import folder_entries
+from warpgrade.batch.losses import doubts, open_after_problems
 from warpgrade.batch.submission import Submission
 from warpgrade.batch.unpacking import unpack
 from warpgrade.errors import WarpgradeError
@@ -15,7 +16,7 @@ from warpgrade.gradescope.package import SETTINGS_FILE
 from warpgrade.gradescope.results import Terms, results, task_text
 from warpgrade.grading import Grader, Options
 from warpgrade.late import read_policy
-from warpgrade.merging import blank_report, left_open, merged, open_after_problems
+from warpgrade.merging import blank_report, left_open, merged
 from warpgrade.report import Report, points
 
 # The container sees all of its host's cores, and has a fraction of one.
@@ -50,14 +51,11 @@ def run(grader: Grader, root: Path, seconds: float) -> None:
         upload = Submission([], [folder_entries(root / "submission")])
         unpacked = unpack(upload, folder, [task.file for task in course.tasks.values()])
         visibility = json.loads((course.root / SETTINGS_FILE).read_text())["hidden_visibility"]
-        terms = Terms(
-            visibility,
-            read_policy(course),
-            late_by(metadata),
-            unpacked.problems + unpacked.doubts + unpacked.notes,
-        )
+        policy, lateness = read_policy(course), late_by(metadata)
 
         def publish() -> None:
+            notes = [*unpacked.problems, *doubts(report, unpacked.strangers), *unpacked.notes]
+            terms = Terms(visibility, policy, lateness, notes)
             content = results(report, terms) | {"execution_time": round(time.monotonic() - start, 1)}
             write_atomically(root / "results" / "results.json", json.dumps(content, allow_nan=False))
 

@@ -39,6 +39,9 @@ struct CaseOptions {
   bool checks = true;  // Bounds and alignment are checked regardless.
   bool count_traffic = false;
   std::uint64_t instruction_budget = 1'000'000'000;  // Warp instructions, for all launches together.
+  // What is executed thread by thread counts as more, so that an endless loop of it ends as soon as any
+  // other.
+  bool weighs_slow_instructions = true;
   std::optional<Sampling> sampling;
   std::array<std::optional<Landmark>, most_landmarks> landmarks{};
 };

@@ -4,6 +4,8 @@
 #include <limits>
 #include <set>
 
+#include "cpu_device/exec/handlers.hpp"
+
 namespace warpgrade::cpu_device {
 namespace {
 
@@ -44,6 +46,15 @@ void note_memory_habits(Kernel& kernel, u32 segment, const Instruction& instruct
   if (!kernel.waits_for_blocks && instruction.is_result_used && !only_counts) {
     kernel.waits_for_blocks = is_in_loop(kernel, segment);
   }
+}
+
+// It must not depend on the processor, and every table of vector code has the same instructions.
+u32 surcharge_of(const Instruction& instruction) {
+  if (instruction.call) return instruction.flow == Flow::call ? 8 : 64;
+  if (instruction.whole_warp) return 4;
+  if (instruction.touch == Touch::atomic) return 2;
+  if (instruction.run == run_scalar) return 2;
+  return instruction.run == run_load || instruction.run == run_store ? 1 : 0;
 }
 
 // A compare-and-swap loop starts from a plain read, as the CUDA guide shows it. A stale value does no harm
@@ -172,6 +183,7 @@ void KernelBuilder::build() {
     Segment& segment = kernel_.segments[index];
     for (u32 i = segment.first; i < segment.first + segment.count; ++i) {
       note_memory_habits(kernel_, index, kernel_.instructions[i]);
+      segment.surcharge += surcharge_of(kernel_.instructions[i]);
       kernel_.ops.push_back(make_op(kernel_.instructions[i], i));
     }
     group_loads(kernel_, segment);

@@ -24,7 +24,8 @@ Worker::Worker(Attempt& owner, bool leads)
       leads(leads),
       launch(owner.launch),
       parameter_bytes_(launch.parameters),
-      reported_(launch.kernel->locations.size()) {
+      reported_(launch.kernel->locations.size()),
+      weighs_(owner.environment.options.weighs_slow_instructions) {
   parameter_bytes_.resize(parameter_bytes_.size() + region_padding);
   parameters.data = parameter_bytes_.data();
   parameters.base = address_map::frame_base;

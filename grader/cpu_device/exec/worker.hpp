@@ -35,7 +35,7 @@ class Worker {
     Tally::SegmentCounts& counts = tally.segments[path.segment];
     ++counts.warps;
     counts.threads += count_lanes(path.lanes);
-    return (slice_ -= segment.count) >= 0;
+    return (slice_ -= segment.count + (weighs_ ? s64{segment.surcharge} * count_lanes(path.lanes) : 0)) >= 0;
   }
   void check_budget(Warp& warp, const Op& op);
   u64 instructions_in_chunk() const { return slice_end_ - slice_; }
@@ -64,6 +64,7 @@ class Worker {
   std::vector<std::byte> parameter_bytes_;
   std::unique_ptr<Block> idle_block_;
   std::vector<u64> reported_;  // For each location, a bit for each kind and severity.
+  bool weighs_;
   s64 slice_ = 0;
   u64 slice_end_ = 0;
   u64 patience_ = 0;

@@ -122,6 +122,7 @@ class Verifier {
     const cpu_device::CaseOptions options{.checks = false,
                                           .count_traffic = size == TrialSize::timed,
                                           .instruction_budget = budget,
+                                          .weighs_slow_instructions = false,
                                           .sampling = sampling};
     const TrialDemand demand = bench_.demand(size);
     Run run{.trial = bench_.run(size, options, multiprocessors_), .size = demand.size};

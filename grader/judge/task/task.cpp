@@ -118,7 +118,7 @@ std::string Task::size_name(const Scalars& scalars) const {
 std::uint64_t Task::budget(const Scalars& scalars) const {
   if (instruction_budget) return static_cast<std::uint64_t>((*instruction_budget)(scalars));
   return 50'000'000 + 100 * static_cast<std::uint64_t>(multiply_adds(scalars)) +
-         4000 * elements(&Argument::is_compared, scalars) + 400 * elements(&Argument::is_read, scalars);
+         10000 * elements(&Argument::is_compared, scalars) + 400 * elements(&Argument::is_read, scalars);
 }
 
 std::uint64_t Task::elements(bool (Argument::*which)() const, const Scalars& scalars) const {

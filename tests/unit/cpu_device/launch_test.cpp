@@ -76,6 +76,14 @@ TEST(Launch, CountsItsBudgetInInstructions) {
   EXPECT_EQ(same_on_any_thread_count("forever: bra forever;", 200'000).result.fault, Fault::timeout);
 }
 
+TEST(Launch, ChargesForWhatRunsThreadByThread) {
+  const auto cost = [](const std::string& statement) {
+    return run_statements(statement).result.instructions;
+  };
+  EXPECT_EQ(cost("sin.approx.f32 %r1, %thread;"),
+            cost("add.u32 %r1, %thread, 1;") + u64{2} * RunShape{}.threads);
+}
+
 TEST(Launch, EndsAHugeEmptyGridWithinItsBudget) {
   EXPECT_EQ(run_statements("", {.blocks = 0x7FFF'FFFF, .budget = 100'000}).result.fault, Fault::timeout);
 }

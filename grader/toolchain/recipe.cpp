@@ -13,10 +13,23 @@ namespace {
 // Under root the compiler is another user, who reaches a toolkit in a private folder only through a link.
 constexpr std::string_view toolkit_link = "toolkit";
 
+// Members of cudaDeviceProp that CUDA 13 dropped, and that warpgrade_compatibility.h brings back on request.
+bool may_use_dropped_properties(const SubmissionFiles& files) {
+  for (const auto& [name, text] : files.texts) {
+    for (const char* member :
+         {"clockRate", "memoryClockRate", "deviceOverlap", "kernelExecTimeoutEnabled", "computeMode",
+          "maxTexture1DLinear", "singleToDoublePrecisionPerfRatio", "cooperativeMultiDeviceLaunch"}) {
+      if (contains(text, member)) return true;
+    }
+  }
+  return false;
+}
+
 std::string unit_text(const Source& source, const SubmissionFiles& files) {
   return fmt::format(
-      "#include <warpgrade_compatibility.h>\n#line 1 \"{}\"\n{}\n#include \"{}{}\"\n#line 1 \"{}\"\n{}\n",
-      prelude_name, source.prelude, submission_folder, files.main, postlude_name, source.postlude);
+      "{}#include <warpgrade_compatibility.h>\n#line 1 \"{}\"\n{}\n#include \"{}{}\"\n#line 1 \"{}\"\n{}\n",
+      may_use_dropped_properties(files) ? "#define WARPGRADE_DROPPED_PROPERTIES\n" : "", prelude_name,
+      source.prelude, submission_folder, files.main, postlude_name, source.postlude);
 }
 
 // nvcc's steps come in pairs, a preprocessor run and then the program that reads its result.

@@ -79,6 +79,20 @@ def test_harmless_habits_pass_together(graded):
     assert "cudaMalloc" in quoted(task, "leak", "advice")
 
 
+def test_calls_that_cuda_13_dropped_still_work(graded):
+    older_calls = """
+      cudaDeviceProp device;
+      cudaGetDeviceProperties(&device, 0);
+      printf("%d %d %d", device.warpSize, device.clockRate > 0, device.deviceOverlap);
+      cudaMallocManaged(&out, bytes / 4);
+      cudaMemAdvise(out, bytes / 4, cudaMemAdviseSetPreferredLocation, cudaCpuDeviceId);
+      cudaMemPrefetchAsync(out, bytes / 4, 0);
+      cudaMemPrefetchAsync(out, bytes / 4, 0, NULL);"""
+    task = graded(edited(("cudaMalloc(&out, bytes / 4);", older_calls)))
+    assert (task["verdict"], task["findings"]) == ("passed", [])
+    assert task["cases"][0]["output"] == "32 1 1"
+
+
 def test_failed_calls_that_do_no_harm_are_advice(graded):
     task = graded(
         edited(

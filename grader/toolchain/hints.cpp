@@ -83,8 +83,10 @@ std::string cure_for(const CompilerError& error, const SubmissionFiles& files) {
   if (contains(error.text, "No such file") || contains(error.text, "Permission denied") ||
       contains(error.text, "file not found")) {
     return "A file can include the system's and CUDA's headers, and files inside the submission. Check the "
-           "name and its letter case, and that the file was handed in.";
+           "name, with / between folders, and that the file was handed in.";
   }
+  if (contains(error.text, "invalid multibyte"))
+    return "Save the file as UTF-8, or keep its strings to ASCII.";
   if (line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>") || line.starts_with("=======")) {
     return "Git marked a merge conflict here. Keep one side and delete the marks.";
   }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/files.hpp"
+#include "common/grader_error.hpp"
 #include "toolchain/text.hpp"
 
 namespace warpgrade::toolchain {
@@ -36,6 +37,10 @@ class Gatherer {
       : root_(fs::weakly_canonical(fs::absolute(source.root))),
         files_{.base = source.stand_alone ? root_.root_path() : root_} {
     files_.main = (root_ / source.file).lexically_normal().lexically_relative(files_.base);
+    if (files_.main.find_first_of("\"\r\n") != std::string::npos) {
+      throw GraderError("no #include can name a path with a quotation mark or a line break: rename " +
+                        files_.main);
+    }
     if (!add(files_.main) && !files_.refusal) {
       refuse("this is not a plain file inside the submission; a link may not lead out of it",
              "Put the file itself in the submission.");
@@ -53,12 +58,35 @@ class Gatherer {
                       .cure = std::move(cure)};
   }
 
+  // The file that Windows and macOS find under this name. A grade must not depend on where it is given.
+  fs::path in_any_letter_case(const fs::path& name) {
+    fs::path found = files_.base;
+    for (const fs::path& part : name) {
+      std::error_code unreadable;
+      if (fs::exists(found / part, unreadable)) {
+        found /= part;
+        continue;
+      }
+      const auto [listing, is_new] = listings_.try_emplace(found);
+      for (const auto& entry :
+           is_new ? fs::directory_iterator(found, unreadable) : fs::directory_iterator()) {
+        listing->second.emplace(lower_case(entry.path().filename().string()), entry.path());
+      }
+      const std::string wanted = lower_case(part.string());
+      if (listing->second.count(wanted) != 1) return {};
+      found = listing->second.find(wanted)->second;
+    }
+    return found;
+  }
+
   bool add(const fs::path& spelling) {
     const fs::path name = spelling.lexically_normal();
     if (files_.refusal || name.is_absolute() || !is_within(name, ".") || !tried_.insert(name).second)
       return false;
     std::error_code missing;
-    const fs::path real = fs::canonical(files_.base / name, missing);
+    // A student's Math.h must not stand in for the system's math.h.
+    const bool is_systems = fs::exists("/usr/include" / name.filename(), missing);
+    const fs::path real = fs::canonical(is_systems ? files_.base / name : in_any_letter_case(name), missing);
     const bool plain = !missing && is_within(real, files_.base) && fs::is_regular_file(real);
     bytes_ += plain ? fs::file_size(real) : 0;
     if (bytes_ > most_source_bytes || files_.texts.size() >= most_source_files ||
@@ -99,6 +127,8 @@ class Gatherer {
   SubmissionFiles files_;
   std::vector<fs::path> unread_;
   std::set<fs::path> tried_;
+  std::map<fs::path, std::multimap<std::string, fs::path>>
+      listings_;  // By folder, then by name in lower case.
   std::uintmax_t bytes_ = 0;
   bool computed_ = false;
 };

@@ -36,6 +36,21 @@ TEST_F(Building, ToleratesStudentsHabits) {
   EXPECT_EQ(run(result).outcome.code, 42);
 }
 
+TEST_F(Building, FindsHeadersInAnyLetterCaseButLeavesTheSystemsAlone) {
+  add("include/sizes.h", "constexpr int tile = 16;");
+  add("Errno.h", "#error not this one");
+  const Build result = build(R"(
+    #include "Include/Sizes.H"
+    #include "errno.h"
+    void solveTask(int) { printf("%d", tile); })");
+  EXPECT_EQ(run(result).output, "16");
+}
+
+TEST_F(Building, APathThatCannotBeIncludedIsNoCompileError) {
+  source.file = "my \"final\" version/task.cu";
+  EXPECT_THROW(build("void solveTask(int) {}"), GraderError);
+}
+
 TEST_F(Building, AForgottenReturnDoesNoHarm) {
   const Build result = build("int report(int n) { printf(\"%d\", n); }\nint solveTask(int n) { report(n); }");
   EXPECT_EQ(run(result).outcome.code, 42);

@@ -234,6 +234,24 @@ def test_a_batch_overwrites_no_file_of_the_ta(batch, submission, out):
     assert "would be overwritten" in batch(submission(CLASS), status=2)
 
 
+def test_the_folder_of_a_batch_is_no_submission(warpgrade, batch, submission, course, out):
+    source = submission({"ann/again.cu": AGAIN, "bob/notes.txt": ""})
+    for inside in ("graded", "bob/graded"):
+        warpgrade("batch", source, "--out", source / inside, "--assignment", course, "--device", "cpu")
+    batch(source)
+    assert grades(out) == {"ann": ["graded", "5", "0", "5"], "bob": ["empty", "0", "0", "0"]}
+
+
+def test_the_advice_on_a_damaged_file_works(batch, submission, out):
+    source = submission({"ann/notes.txt": ""})
+    batch(source)
+    for name, damage in (("batch.json", ""), ("results/ann.json", "7")):
+        (out / name).write_text(damage)
+        assert "Delete it" in batch(source, status=2)
+        (out / name).unlink()
+        batch(source)
+
+
 def test_a_batch_refuses_to_run_where_submissions_could_read_each_other(words, programs, root, out):
     # With no Landlock only permissions protect a folder, and a shared one can't be closed.
     with tempfile.TemporaryDirectory(dir="/tmp") as shared:

@@ -43,7 +43,7 @@ def tarred(files, mode="w:gz"):
 class Class:
     def __init__(self, source, out, roster=()):
         self.out = out
-        with open_download(source, roster, out) as download:
+        with open_download(source, roster) as download:
             self.platform, self.strays, self.submissions = (
                 download.platform,
                 download.strays,

@@ -22,6 +22,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
+from warpgrade.batch.store import is_batch_folder
 from warpgrade.submission import MAX_ENTRIES, MAX_SOURCE_BYTES, PROJECT_FOLDERS
 
 MEGABYTE = 1 << 20
@@ -93,7 +94,7 @@ def folder_entries(root: Path) -> Iterator[Entry]:
         raise error
 
     for parent, folders, files in os.walk(root, onerror=fail):
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        folders[:] = sorted(n for n in folders if not (is_clutter(n) or is_batch_folder(Path(parent, n))))
         for name in folders + sorted(name for name in files if not is_clutter(name)):
             item = Path(parent, name)
             path = tidy_name(str(item.relative_to(root)))

@@ -81,6 +81,7 @@ def is_header(cells: list[str], _next: list[str]) -> bool:
 
 class CanvasSheet(Sheet):
     platform = "Canvas"
+    import_advice = "The import replaces grades that were entered in Canvas: put those in adjustments.csv."
 
     def __init__(self, table: Table, column: str | None) -> None:
         self._table = table

@@ -21,6 +21,7 @@ from warpgrade.batch.archives import (
     tidy_name,
     zip_entries,
 )
+from warpgrade.batch.store import is_batch_folder
 from warpgrade.batch.submission import Download, Item, Student
 from warpgrade.errors import WarpgradeError
 
@@ -33,12 +34,12 @@ class _Folder:
         return folder_entries(self.path)
 
 
-def items_on_disk(folder: Path, skip: Path | None = None) -> list[Item]:
+def items_on_disk(folder: Path) -> list[Item]:
     """The TA made this level, so its links are followed."""
     items = []
     for path in sorted(folder.iterdir()):
         name = tidy_name(path.name)
-        if is_clutter(path.name) or path.resolve() == skip:
+        if is_clutter(path.name) or is_batch_folder(path):
             continue
         if path.is_dir():
             items.append(Item(str(name), inside=_Folder(path)))
@@ -94,23 +95,23 @@ def from_folders(items: list[Item], parent: str = "") -> Download:
     return download
 
 
-def _items_within(item: Item, out: Path) -> list[Item]:
+def _items_within(item: Item) -> list[Item]:
     if isinstance(item.inside, _Folder):
-        return items_on_disk(item.inside.path, out)
+        return items_on_disk(item.inside.path)
     if item.file and item.name.lower().endswith(".zip") and item.file.size <= MAX_ARCHIVE_BYTES:
         with suppress(*DAMAGE):  # As a submission, it is reported with the others.
             return _items_among(zip_entries(zipfile.ZipFile(io.BytesIO(item.file.read()))))
     return _items_among(item.inside)
 
 
-def _split(items: list[Item], name: str, roster: Collection[str], out: Path, depth: int = 0) -> Download:
+def _split(items: list[Item], name: str, roster: Collection[str], depth: int = 0) -> Download:
     if download := _from_platform(items, roster):
         return download
     work = [item for item in items if _is_work(item)]
     if len(work) == 1 and depth < MAX_NESTING:
         # A lone folder or zip is the wrapping of a class, unless it looks like one student's work.
-        inner = _items_within(work[0], out)
-        download = _split(inner, ARCHIVE_SUFFIX.sub("", work[0].name), roster, out, depth + 1)
+        inner = _items_within(work[0])
+        download = _split(inner, ARCHIVE_SUFFIX.sub("", work[0].name), roster, depth + 1)
         own_work = any(_is_source(item) or item.name == "student" for item in inner)
         if download.platform != "folders" or (len(download.submissions) > 1 and not own_work):
             return download
@@ -118,15 +119,15 @@ def _split(items: list[Item], name: str, roster: Collection[str], out: Path, dep
 
 
 @contextmanager
-def open_download(source: Path, roster: Collection[str], out: Path) -> Iterator[Download]:
-    """`roster` holds the ids in the TA's sheet. `out` is skipped where it lies in `source`."""
+def open_download(source: Path, roster: Collection[str]) -> Iterator[Download]:
+    """`roster` holds the ids in the TA's sheet. The folder of a batch is passed over."""
     with ExitStack() as stack:
         try:
             if source.is_dir():
-                items = items_on_disk(source, out.resolve())
+                items = items_on_disk(source)
             else:
                 items = _items_among(zip_entries(stack.enter_context(zipfile.ZipFile(source))))
-            download = _split(items, ARCHIVE_SUFFIX.sub("", source.resolve().name), roster, out.resolve())
+            download = _split(items, ARCHIVE_SUFFIX.sub("", source.resolve().name), roster)
         except DAMAGE as error:
             raise WarpgradeError(
                 f"{source} can't be read as a folder or a zip file of submissions: {error}"

@@ -56,6 +56,7 @@ def _lateness(status: str) -> tuple[bool, timedelta | None]:
 
 class MoodleSheet(Sheet):
     platform = "Moodle"
+    import_advice = "Moodle skips grades that are newer than the worksheet: a second import needs a new one."
 
     def __init__(self, table: Table, column: str | None) -> None:
         self._table = table

@@ -70,7 +70,7 @@ class Batch:
         sheet = gradebook.sheet if gradebook else None
         roster = {seat.student.id for seat in sheet.seats} if sheet else set()
         self._cluster.wait_for_earlier_jobs()
-        with open_download(request.source, roster, store.root) as download:
+        with open_download(request.source, roster) as download:
             enrolments, adjustments = gather_class(store, download, sheet, max_score)
             submissions = {e.submission.id: e.submission for e in enrolments if e.submission}
             files = [task["file"] for task in self._outline["tasks"]]
@@ -176,4 +176,5 @@ class Batch:
         say(f"Raw scores are in {out / 'grades.csv'}, and those after adjustments in {out / 'final.csv'}.")
         if gradebook:
             say(f"Import {out / 'gradebook.csv'} into {gradebook.sheet.platform}. It has {filled} grades.")
+            say(gradebook.sheet.import_advice)
         say(f"Open {out / 'class.html'} for the overview. Only {out / 'feedback'} may go to students.")

@@ -29,6 +29,7 @@ class Mark:
 
 class Sheet(ABC):
     platform: Platform
+    import_advice: str
     seats: list[Seat]
     maximum: float | None
 

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from warpgrade.files import write_atomically
 from warpgrade.report import Report
 
 FORMAT = 1
+_LOCK = ".batch.lock"
 _OUR_FOLDERS = ("submissions", "results", "reports", "feedback", "slurm")
 _OUR_FILES = ("grades.csv", "final.csv", "gradebook.csv", "history.csv", "sheet.csv", "class.html")
 
@@ -33,11 +35,17 @@ class Result(TypedDict):
     failures: dict[str, str]  # Why the latest attempt left a task open. The report may hold an earlier score.
 
 
+def is_batch_folder(path: Path) -> bool:
+    return os.path.exists(path / _LOCK)  # Unlike Path.exists, silent on a folder that is closed to us.
+
+
 def read_json(path: Path) -> Any:
     try:
-        content = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise WarpgradeError(f"{path} is damaged. Delete it, and what it held is graded again.") from error
+        content = dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise WarpgradeError(
+            f"{path} is damaged. Delete it, and what it held is worked out again."
+        ) from error
     if content.get("format") != FORMAT:
         raise WarpgradeError(f"{path} is from another version of warpgrade. Use that one, or a new --out.")
     return content
@@ -83,17 +91,18 @@ class Store:
         source = source.resolve()
         if source == self.root or any(source.is_relative_to(self.root / name) for name in _OUR_FOLDERS):
             raise WarpgradeError(f"the batch would write into {source}. Give --out a folder of its own.")
-        if not self._state.exists():
-            if taken := [name for name in _OUR_FOLDERS + _OUR_FILES if (self.root / name).exists()]:
-                raise WarpgradeError(
-                    f"{self.root} is not the folder of a batch, and its {taken[0]} would be overwritten. "
-                    "Give --out a new folder."
-                )
-            self.root.mkdir(mode=0o770, parents=True, exist_ok=True)
-            write_json(self._state, {})
-        with (self.root / ".lock").open("a") as lock:
+        taken = [name for name in _OUR_FOLDERS + _OUR_FILES if (self.root / name).exists()]
+        if taken and not is_batch_folder(self.root) and not self._state.exists():
+            raise WarpgradeError(
+                f"{self.root} is not the folder of a batch, and its {taken[0]} would be overwritten. "
+                "Give --out a new folder."
+            )
+        self.root.mkdir(mode=0o770, parents=True, exist_ok=True)
+        with (self.root / _LOCK).open("a") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError as error:
                 raise WarpgradeError(f"another batch is at work in {self.root}.") from error
+            if not self._state.exists():
+                write_json(self._state, {})
             yield

@@ -36,7 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--column", metavar="TITLE", help="the sheet's column for this assignment, where it has several")
     add("--worth", type=points, metavar="POINTS", help="what a full score is worth in the sheet")
     add("--slurm", action="store_true", help="grade on a cluster, as Slurm job arrays")
-    add("--sbatch", metavar="OPTIONS", default="", help='as in --sbatch="--partition=gpu --gres=gpu:a100:1"')
+    add(
+        "--sbatch",
+        type=shlex.split,
+        metavar="OPTIONS",
+        default="",
+        help='as in --sbatch="--partition=gpu --gres=gpu:a100:1"',
+    )
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -51,7 +57,7 @@ def execute(arguments: argparse.Namespace) -> int:
         out=arguments.out,
         device=arguments.device,
         jobs=arguments.jobs,
-        slurm=shlex.split(arguments.sbatch) if arguments.slurm else None,
+        slurm=arguments.sbatch if arguments.slurm else None,
         sheet=arguments.sheet,
         column=arguments.column,
         worth=arguments.worth,

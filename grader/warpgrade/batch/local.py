@@ -1,6 +1,5 @@
 """Grades jobs on this machine's cores and GPUs."""
 
-import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -8,13 +7,14 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
 from warpgrade.batch.jobs import Job, Worker
+from warpgrade.protection import protect
 from warpgrade.setup.programs import usable_cores
 
 BYTES_PER_JOB = 1 << 30
 
 
-def default_jobs() -> int:
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+def default_jobs(worker: Worker) -> int:
+    memory = protect(worker.grader.programs)["memory_bytes"]  # Within a container or a Slurm job, its limit.
     return max(1, min(usable_cores(), memory // BYTES_PER_JOB))
 
 
@@ -26,7 +26,7 @@ def run_here(
     on_finished: Callable[[int], None],
 ) -> None:
     """Each job goes to the GPU with the fewest. There, the judge lets one be timed at a time."""
-    at_once = min(at_once or default_jobs(), len(jobs))
+    at_once = min(at_once or default_jobs(worker), len(jobs))
     worker = replace(worker, options=worker.options._replace(threads=max(1, usable_cores() // at_once)))
     load = Counter(dict.fromkeys(gpus or [0], 0))
     lock, interrupted = threading.Lock(), threading.Event()

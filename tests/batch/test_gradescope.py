@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from small_course import AGAIN, HIDDEN_SIZE, NO_GUARD, PRYING, RIGHT, solution
 
+from warpgrade.gradescope.autograder import turns
 from warpgrade.gradescope.metadata import late_by
 
 pytestmark = pytest.mark.xdist_group("class")
@@ -87,6 +88,14 @@ def test_the_deadline_leaves_points_open(autograde):
     assert results["score"] == 0
     assert "not a zero" in results["output"]
     assert any(test.get("tags") == ["needs-staff"] and "score" not in test for test in tests.values())
+
+
+def test_a_slow_task_takes_no_time_from_the_others():
+    needs, spent, finished = {"slow": 50, "hangs": 999, "quick": 5, "tiny": 1}, [], []
+    for task, allowed in turns(list(needs), lambda: 160 - sum(spent)):
+        spent.append(min(needs[task], allowed))
+        finished += [task] * (needs[task] <= allowed)
+    assert finished == ["quick", "tiny", "slow"]
 
 
 def test_a_broken_image_still_leaves_results(autograde):

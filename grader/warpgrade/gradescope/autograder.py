@@ -3,6 +3,7 @@
 import json
 import tempfile
 import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from warpgrade.batch.archives import folder_entries
@@ -36,6 +37,21 @@ def check_image(grader: Grader) -> None:
         raise WarpgradeError("the reference solutions do not get full marks here, so this image can't grade.")
 
 
+def turns(tasks: Sequence[str], seconds_left: Callable[[], float]) -> Iterator[tuple[str, float]]:
+    """Tasks with the time that each may take, so that one that hangs can't leave the others open."""
+    cut_short = []
+    for index, task in enumerate(tasks):
+        before = seconds_left()
+        share = before / (len(tasks) - index)
+        if share > 0:
+            yield task, share
+            if before - seconds_left() >= share:
+                cut_short.append((task, share))
+    for task, share in cut_short:
+        if (left := seconds_left()) > share:
+            yield task, left
+
+
 def run(grader: Grader, root: Path, seconds: float) -> None:
     """Grades a task at a time and rewrites results.json after each, so that a kill loses one at most."""
     start, course = time.monotonic(), grader.assignment
@@ -62,12 +78,10 @@ def run(grader: Grader, root: Path, seconds: float) -> None:
         # Missing files take no time, and must not stay open because another task used it all.
         candidates = grader.candidates(folder)
         publish()
-        for task in sorted(course.tasks, key=lambda task: bool(candidates[task])):
-            left = seconds - (time.monotonic() - start)
-            if left <= 0:
-                break
+        tasks = sorted(course.tasks, key=lambda task: bool(candidates[task]))
+        for task, allowed in turns(tasks, lambda: seconds - (time.monotonic() - start)):
             try:
-                part = grader.grade(folder, options._replace(tasks=[task], deadline_seconds=left))
+                part = grader.grade(folder, options._replace(tasks=[task], deadline_seconds=allowed))
             except (WarpgradeError, OSError) as error:
                 print(f"== {task}: {error}", flush=True)
                 report = left_open(report, [task], "The grader failed on this task.")

@@ -115,6 +115,8 @@ def _overview(view: Report) -> Iterator[str]:
     yield f"{points(view['score'])} of the {points(shown)} points that are shown below."
     if view["hidden_points"]:
         yield f"{points(view['hidden_points'])} more points are for hidden cases."
+    if any(task["hidden_points"] and task["runtime"] for task in view["tasks"]):
+        yield "A hidden case that fails also lowers its task's runtime points."
     if view["open_points"]:
         yield (
             f"{points(view['open_points'])} points could not be graded. They are open: the total leaves them "

@@ -46,5 +46,6 @@ int main(int count, char** words) {
   for (int repeat = std::stoi(words[3]); repeat > 0; --repeat) {
     product(cl::EnqueueArgs(cl::NDRange(n, n), cl::NDRange(16, 16)), a, b, c, n);
   }
-  return cl::finish();
+  // Oclgrind does not survive the destruction of the default queue and context.
+  std::_Exit(cl::finish());
 }

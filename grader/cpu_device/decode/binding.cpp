@@ -35,7 +35,7 @@ Op make_op(const Instruction& instruction, u32 index) {
   if (may_compute_with_unset_variable(instruction)) op.run = run_watching_variables;
   std::size_t filled = 0;
   const auto add = [&](u32 row) {
-    if (filled < op.rows.size()) op.rows[filled++] = row;
+    if (filled < op.places.size()) op.places[filled++] = row * sizeof(Row);
   };
   const bool transfer =
       instruction.form.name == "ld" || instruction.form.name == "st" || instruction.form.name == "atom";

@@ -65,7 +65,7 @@ void run_commit_group(Warp& warp, const Op& /*op*/) {
 }
 
 void run_wait_group(Warp& warp, const Op& op) {
-  complete_copies(warp, op.info->arguments.empty() ? -1 : s64{warp.rows[op.rows[0]][0]});
+  complete_copies(warp, op.info->arguments.empty() ? -1 : s64{warp.operand(op, 0)[0]});
 }
 
 // The opaque 64 bits of an mbarrier, which are also the token of an arrival.

@@ -40,6 +40,9 @@ struct Warp {
 
   void make_ready(Path path);
 
+  Row& operand(const Op& op, std::size_t index) const {
+    return *reinterpret_cast<Row*>(reinterpret_cast<std::byte*>(rows) + op.places[index]);
+  }
   u64 read(Value value, u32 lane) const {
     return rows[value.row][lane] | (value.wide ? u64{rows[value.row + 1][lane]} << 32 : 0);
   }

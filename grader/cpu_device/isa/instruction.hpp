@@ -121,7 +121,7 @@ struct Instruction {
 struct Op {
   Handler run = nullptr;
   // Results, then arguments. For ld, st and atom: the address, then each 32-bit word of data.
-  std::array<u16, 6> rows{};
+  std::array<u32, 5> places{};  // In bytes from a warp's first row.
   s32 offset = 0;
   u32 bytes = 0;
   u32 index = 0;

@@ -26,7 +26,7 @@ template <Space space>
 [[gnu::always_inline]] inline Region* locate(const Warp& warp, const Op& op, s32 displacement, u32 extent,
                                              Vectors& offsets) {
   Block& block = *warp.block;
-  const Row* address = warp.rows + op.rows[0];
+  const Row* address = &warp.operand(op, 0);
   const Mask active = warp.active;
   const u32 first = __builtin_ctz(active);
   const u32 low = address[0][first] + displacement;

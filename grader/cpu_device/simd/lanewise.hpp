@@ -47,8 +47,8 @@ template <auto function, class Result, class... Arguments>
 struct Lanewise {
   template <std::size_t... index>
   [[gnu::flatten]] static void run(Warp& warp, const Op& op) {
-    Row* const result = warp.rows + op.rows[0];
-    const Row* const arguments[] = {warp.rows + op.rows[1 + index]...};  // NOLINT(modernize-avoid-c-arrays)
+    Row* const result = &warp.operand(op, 0);
+    const Row* const arguments[] = {&warp.operand(op, 1 + index)...};  // NOLINT(modernize-avoid-c-arrays)
     const Mask active = warp.active;
     Mask left_over = 0;
     U largest{};

@@ -68,10 +68,10 @@ template <bool one_word, class Fetch>
         [&](u32 part) { highest = larger(highest, words[word][part] = fetch(word, part) & own_bits); });
   }
   if (warp.block->checks && lanes_at_least(highest, splat(own_bits)) != 0) return false;
-  Row* const rows = warp.rows;
+
   const Mask active = warp.active;
   for (u32 word = 0; word < count; ++word) {
-    Row& result = rows[op.rows[1 + word]];
+    Row& result = warp.operand(op, 1 + word);
     for_each_part([&](u32 part) { put(result, part, active, words[word][part]); });
   }
   return true;
@@ -102,7 +102,7 @@ template <Space space>
   Block& block = *warp.block;
   const RecentRegion& recent = block.recent_regions[op.index % block.recent_regions.size()];
   if (space != Space::global || warp.active != all_lanes || block.counts_traffic) return false;
-  const Row* address = warp.rows + op.rows[0];
+  const Row* address = &warp.operand(op, 0);
   U strays{};
   bool inside = true;
   for_each_part([&](u32 part) {

@@ -34,7 +34,7 @@ template <Space space, bool one_word>
   const u32 word_bytes = bytes < 4 ? bytes : 4;
   for (u32 word = 0; word < (bytes + 3) / 4; ++word) {
     for (u32 part = 0; part < parts; ++part) {
-      const U value = vectors_of(warp.rows[op.rows[1 + word]])[part];
+      const U value = vectors_of(warp.operand(op, 1 + word))[part];
       const Mask lanes = warp.active >> part * width & part_lanes;
       scatter(region->data + 4 * word, offsets[part], value, lanes, word_bytes);
       for (Mask rest = checks ? lanes & lanes_with_poison(value) : 0; rest != 0; rest &= rest - 1) {
@@ -52,8 +52,8 @@ template <Space space>
   if (region == nullptr || warp.block->follows_order) return run_atomic(warp, op);
   const bool checks = warp.block->checks;
   if (checks) show_to_checks(warp, op, *region, Touch::atomic, offsets);
-  Row& found = warp.rows[op.rows[1]];
-  const Row& amounts = warp.rows[op.rows[2]];
+  Row& found = warp.operand(op, 1);
+  const Row& amounts = warp.operand(op, 2);
   const Mask active = warp.active;
   for (Mask rest = active; rest != 0; rest &= rest - 1) {
     const u32 lane = __builtin_ctz(rest);

@@ -37,7 +37,7 @@ void compare_with_scalar_rule(const simd::Entry& entry, const std::string& opcod
   Instruction instruction{.opcode = opcode, .form = parse_form(opcode), .results = {value(0)}};
   Op op{.info = &instruction};
   for (u32 i = 1; i < entry.operands; ++i) instruction.arguments.push_back(value(i));
-  for (u32 i = 0; i < entry.operands; ++i) op.rows[i] = value(i).row;
+  for (u32 i = 0; i < entry.operands; ++i) op.places[i] = value(i).row * sizeof(Row);
   ASSERT_TRUE(bind_scalar_instruction(instruction)) << opcode;
   const u64 defined = low_bits(instruction.form.type().bits == 16 ? 16 : 64);
 

@@ -132,6 +132,21 @@ def test_the_secret_decides_the_values_of_a_staff_run(judge, submission, course)
     assert hidden != other_hidden
 
 
+def test_staff_are_told_when_the_rules_case_alone_fails(judge, submission, course):
+    (task,) = judge(submission(naive(host="if (M == 256) return;")), mode="staff")["tasks"]
+    assert [flag["kind"] for flag in task["flags"]] == ["rules_unjudged"]
+
+
+def test_a_header_that_oracles_share_decides_results_too(judge, submission, course):
+    oracle = course / "reference/product_oracle.cpp"
+    oracle.write_text('#include "shared.hpp"\n' + oracle.read_text())
+    (course / "reference/shared.hpp").write_text("")
+    folder = submission(naive())
+    assert judge(folder)["tasks"][0]["verdict"] == "passed"
+    (course / "reference/shared.hpp").write_text("#error changed")
+    assert judge(folder)["tasks"][0]["verdict"] == "not_graded"
+
+
 def test_an_instructor_can_turn_a_kind_into_advice(judge, submission, course):
     folder = submission(naive("if (i == 0 && K > 1) const_cast<float *>(A)[0] = 2;"))
     assert {"race", "input_modified"} & {each["kind"] for each in judge(folder)["tasks"][0]["findings"]}

@@ -112,6 +112,16 @@ std::string summary_of(const TaskResult& result, const Score& score, const json&
   return score.verdict == Verdict::not_graded ? "a hidden case could not be graded" : "a hidden case failed";
 }
 
+// Failing just the cases that judge the rules would be a way round them.
+bool escapes_the_rules(const Task& task, const Score& score) {
+  const auto was_judged = [&](const CaseScore& each) {
+    return task.cases[each.index].judges_rules &&
+           (each.verdict == Verdict::passed || each.verdict == Verdict::not_graded);
+  };
+  return score.share >= 0.5 && !task.rules.empty() && std::ranges::any_of(task.cases, &Case::judges_rules) &&
+         std::ranges::none_of(score.cases, was_judged);
+}
+
 }  // namespace
 
 double rounded_points(double points) { return std::round(points * 1e4) / 1e4; }
@@ -151,6 +161,11 @@ json task_report(const TaskResult& result, View view) {
     out["notices"].push_back(flags.back().message);
   }
   if (view != View::staff) return out;
+  if (escapes_the_rules(task, score)) {
+    flags.push_back(
+        {"rules_unjudged",
+         "Most cases pass, but none of those that judge the task's rules. See whether it keeps them."});
+  }
   out["flags"] = json::array();
   for (const Flag& flag : flags) {
     json& entry = out["flags"].emplace_back();

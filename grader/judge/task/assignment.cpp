@@ -8,6 +8,7 @@
 #include "common/sha256.hpp"
 #include "cpu_device/model/gpu.hpp"
 #include "judge/task/task_reader.hpp"
+#include "toolchain/submission_files.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -43,7 +44,8 @@ void read_general_rules(Table table, Assignment& assignment) {
 }
 
 // Descriptions count by their meaning, so that a changed comment in one regrades nobody.
-std::string task_key(const Task& task, nlohmann::json settings, const nlohmann::json& files) {
+std::string task_key(const std::filesystem::path& root, const Task& task, nlohmann::json settings,
+                     const nlohmann::json& files) {
   for (const char* irrelevant : {"title", "tasks", "late"}) settings.erase(irrelevant);
   std::set<std::filesystem::path> paths{task.oracle};
   for (const Case& each : task.cases) paths.insert(each.data);
@@ -52,6 +54,9 @@ std::string task_key(const Task& task, nlohmann::json settings, const nlohmann::
   }
   std::string all = task.name + settings.dump() + files.dump();
   for (const auto& path : paths) all += sha256(read_file(path).value_or(""));
+  // Oracles may share headers that lie outside their tasks' folders.
+  const auto shared = toolchain::gather_files({.root = root, .file = task.oracle.lexically_relative(root)});
+  for (const auto& [name, text] : shared.texts) all += sha256(text);
   return sha256(all);
 }
 
@@ -74,7 +79,7 @@ void read_tasks(const nlohmann::json& files, Table& settings, const Curve& curve
     if (std::ranges::count(assignment.tasks, task.file, &Task::file) > 0) {
       description.complain("file", "another task has this file", "Give each task a file of its own.");
     }
-    if (mistakes.empty()) task.key = task_key(task, files.at("settings"), own);
+    if (mistakes.empty()) task.key = task_key(root, task, files.at("settings"), own);
     assignment.tasks.push_back(std::move(task));
   }
 }

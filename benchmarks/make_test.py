@@ -5,7 +5,6 @@ It works in a fresh copy of this checkout, on the CPU device, and takes about th
 """
 
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -17,6 +16,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
 
 from warpgrade import assignment, distribution, layout
+from warpgrade.authoring.usage import children_seconds
 from warpgrade.setup.cuda import provide_nvcc
 from warpgrade.setup.programs import usable_cores
 
@@ -26,16 +26,11 @@ MAKE_TEST = ["make", "test", "DEVICE=cpu", f"PYTHON={sys.executable}"]
 UNSET = ("CMAKE_CXX_COMPILER_LAUNCHER", "WARPGRADE_PREBUILT", "WARPGRADE_CACHE")
 
 
-def cpu_seconds() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
-
-
 def timed(command: list[str], folder: Path) -> tuple[float, float]:
     """Seconds on the clock, and of CPU."""
-    start, cpu = time.perf_counter(), cpu_seconds()
+    start, cpu = time.perf_counter(), children_seconds()
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start, cpu_seconds() - cpu
+    return time.perf_counter() - start, children_seconds() - cpu
 
 
 def median(runs: list[tuple[float, float]]) -> tuple[float, float]:

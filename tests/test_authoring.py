@@ -138,6 +138,10 @@ def test_the_handout_grades_without_holding_anything_private(warpgrade, root, tm
     assert not [path for path in files if path.name in ("hidden.toml", "secret.txt") or "tests" in path.parts]
     assert not [path for path in files if path.suffix in (".o", ".a", ".so", ".ptx", ".j2")]
 
+    for page in out.rglob("*.md"):
+        for link in re.findall(r"\]\(([\w/-]+\.md)", page.read_text()):
+            assert (page.parent / link).exists(), f"{page.name} links to {link}"
+
     shutil.copy(root / "reference/sgemm_naive/sgemm_naive.cu", out / "student")
     made = subprocess.run(["make", "test", "DEVICE=cpu"], cwd=out, capture_output=True, text=True)
     assert made.returncode == 0, made.stdout + made.stderr

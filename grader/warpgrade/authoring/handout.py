@@ -12,7 +12,15 @@ from warpgrade.authoring.templates import render
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader
 
-STUDENT_DOCS = ("student-guide.md", "findings.md", "cpu-device.md", "runtime.md")
+STUDENT_DOCS = (
+    "student-guide.md",
+    "findings.md",
+    "cpu-device.md",
+    "runtime.md",
+    "model.md",
+    "assignment.md",
+    "performance.md",
+)
 DISTINCTIVE_BYTES = 48  # A shorter text may turn up inside another by chance.
 
 

@@ -21,7 +21,7 @@ class Usage:
 
 @contextmanager
 def measured() -> Iterator[Usage]:
-    usage, finished, start = Usage(), threading.Event(), _children_seconds()
+    usage, finished, start = Usage(), threading.Event(), children_seconds()
 
     def watch() -> None:
         while not finished.wait(SAMPLE_SECONDS):
@@ -34,10 +34,10 @@ def measured() -> Iterator[Usage]:
     finally:
         finished.set()
         watcher.join()
-        usage.cpu_seconds = _children_seconds() - start
+        usage.cpu_seconds = children_seconds() - start
 
 
-def _children_seconds() -> float:
+def children_seconds() -> float:
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     return used.ru_utime + used.ru_stime
 

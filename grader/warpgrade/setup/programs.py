@@ -12,6 +12,10 @@ from warpgrade.setup import cuda, system_packages
 from warpgrade.setup.steps import announce, run_step
 
 BYTES_PER_BUILD_JOB = 1 << 30
+CONTAINER_MEMORY_LIMITS = (
+    Path("/sys/fs/cgroup/memory.max"),
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+)
 
 
 class Programs(NamedTuple):
@@ -66,6 +70,13 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
+def _memory() -> int:
+    """The machine's, or less in a container."""
+    limits = [path.read_text().strip() for path in CONTAINER_MEMORY_LIMITS if os.access(path, os.R_OK)]
+    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min([physical, *(int(limit) for limit in limits if limit.isdecimal())])
+
+
 def _fingerprint(nvcc: Path) -> str:
     """Asking the build tool instead would take most of the time of a `make test` with nothing to do."""
     paths = [str(nvcc.resolve()), str(layout.SOURCE / "CMakeLists.txt")]
@@ -113,7 +124,8 @@ def _build(folder: Path, nvcc: Path, *, tests: bool) -> None:
         options.append("-GNinja")
     run_step([cmake, "-S", layout.SOURCE, "-B", folder, *options])
 
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or min(usable_cores(), memory // BYTES_PER_BUILD_JOB)
+    jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or min(
+        usable_cores(), _memory() // BYTES_PER_BUILD_JOB
+    )
     run_step([cmake, "--build", folder, "--parallel", str(jobs or 1)], {"MAKEFLAGS": "--no-print-directory"})
     write_atomically(folder / "built-from.txt", fingerprint)

@@ -113,7 +113,7 @@ class Verifier {
     if (sample.projection.complete) return judge_full_run(sample);
     if (sample.is_to_blame()) return failed(sample);
     if (auto verification = by_its_results(sample)) return *verification;
-    return by_a_smaller_run(sample);
+    return with_the_hosts_share(by_a_smaller_run(sample), sample);
   }
 
  private:
@@ -225,6 +225,20 @@ class Verifier {
     verification.staff_flag = fmt::format(
         "At {} the sampled blocks' work or results differ from those at {}, where all were verified.",
         sample.size, smaller().size);
+    return verification;
+  }
+
+  // The host's time can't be counted, so products that are left to it must not come free.
+  Verification with_the_hosts_share(Verification verification, const Run& sample) {
+    const double work = sample.projection.work * verification.correction;
+    const bool host_may_multiply =
+        sample.trial.results_pass_through_host && bench_.demand(TrialSize::timed).multiply_adds > 0;
+    if (verification.status != Status::verified || !host_may_multiply || work <= 0 || work >= skipped_work)
+      return verification;
+    verification.correction /= work;
+    verification.staff_flag =
+        fmt::format("The kernels do only {:.0f}% of the work, and are charged for all of it.", 100 * work);
+    verification.explanation += " " + verification.staff_flag;
     return verification;
   }
 

@@ -107,6 +107,17 @@ TEST(Verification, AProgramThatRejectsItsOwnSampledResultKeepsItsTime) {
   EXPECT_EQ(program.verify().status, Status::verified);
 }
 
+TEST(Verification, WorkThatIsLeftToTheHostGainsNoTime) {
+  Program program;
+  program.sample = program.small = [](Trial& trial) {
+    trial.results_pass_through_host = true;
+    launch_in(trial).work.multiply_adds /= 2;
+  };
+  const Verification verification = program.verify();
+  EXPECT_EQ(verification.status, Status::verified);
+  EXPECT_DOUBLE_EQ(verification.correction, 2);
+}
+
 TEST(Verification, AtomicsRestOnTheSmallerRun) {
   Program program;
   program.sample = add_atomically;

@@ -44,6 +44,14 @@ std::optional<FindingKind> finding_kind_named(std::string_view name) {
   return static_cast<FindingKind>(found - kind_names.begin());
 }
 
+bool has_error(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
+}
+
+bool has_kind(const std::vector<Finding>& findings, FindingKind kind) {
+  return std::ranges::count(findings, kind, &Finding::kind) > 0;
+}
+
 void to_json(nlohmann::json& json, const Finding& finding) {
   json["kind"] = name(finding.kind);
   json["severity"] = finding.severity == Severity::error ? "error" : "advice";

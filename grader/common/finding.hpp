@@ -63,6 +63,9 @@ struct Finding {
 std::string_view name(FindingKind kind);
 std::optional<FindingKind> finding_kind_named(std::string_view name);
 
+bool has_error(const std::vector<Finding>& findings);
+bool has_kind(const std::vector<Finding>& findings, FindingKind kind);
+
 void to_json(nlohmann::json& json, const Finding& finding);
 void from_json(const nlohmann::json& json, Finding& finding);
 

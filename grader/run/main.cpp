@@ -103,7 +103,7 @@ int execute(const RunOptions& options, const toolchain::Build& build, std::vecto
     if (options.checks || finding.severity == Severity::error) findings.push_back(std::move(finding));
   }
   if (outcome->end == sandbox::Outcome::End::exited) return outcome->code;
-  const bool explained = std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
+  const bool explained = has_error(findings);
   if (!explained && outcome->code != SIGPIPE)
     findings.push_back({.message = "the program " + sandbox::describe(*outcome)});
   return outcome->end == sandbox::Outcome::End::signalled ? 128 + outcome->code : found_a_fault;
@@ -121,9 +121,8 @@ int run(const RunOptions& options) {
   std::erase_if(findings, [&](const Finding& finding) {
     return !seen.emplace(finding.kind, finding.severity, finding.where).second && finding.where.line != 0;
   });
-  if (status == 0 && std::ranges::count(findings, Severity::error, &Finding::severity) > 0)
-    status = found_a_fault;
-  if (std::ranges::count(findings, FindingKind::unsupported, &Finding::kind) > 0) status = our_fault;
+  if (status == 0 && has_error(findings)) status = found_a_fault;
+  if (has_kind(findings, FindingKind::unsupported)) status = our_fault;
   const nlohmann::json result{
       {"findings", findings}, {"diagnostics", build.diagnostics}, {"warp_instructions", instructions}};
   write_file(options.findings, result.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));

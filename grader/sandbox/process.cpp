@@ -8,6 +8,7 @@
 #include <climits>
 #include <csignal>
 
+#include "common/channels.hpp"
 #include "common/files.hpp"
 #include "common/grader_error.hpp"
 #include "sandbox/launch.hpp"
@@ -68,12 +69,8 @@ struct Process::State {
 };
 
 Process::Process(const Command& command) : state_(std::make_unique<State>(command.limits)) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_system_error("make a socket");
-  }
-  state_->control = FileDescriptor(ends[0]);
-  FileDescriptor wardens_end(ends[1]);
+  auto [our_end, wardens_end] = connected_sockets(SOCK_SEQPACKET);
+  state_->control = std::move(our_end);
   state_->warden = launch_warden(command, scratch(), state_->output.write_end(), wardens_end.get());
   wardens_end.reset();
   state_->group = state_->receive().group;

@@ -19,6 +19,7 @@ else:
 
 FILE = "assignment.toml"
 SECRET_FILE = "secret.txt"
+DEFAULT_ARCHITECTURE = 80
 TASK_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -139,3 +140,7 @@ def _load_task(root: Path, name: str) -> TaskFiles:
             f'{root / FILE}: tasks: "{name}" has no reference/{name}/task.toml. Correct or remove it.'
         )
     return TaskFiles(read_toml(description), read_toml(hidden) if hidden.exists() else None)
+
+
+def target_architecture(settings: dict[str, Any]) -> int:
+    return int(settings.get("target", {}).get("architecture", DEFAULT_ARCHITECTURE))

@@ -1,29 +1,19 @@
 #include "cpu_device/client/device.hpp"
 
-#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <cstdlib>
 
+#include "common/channels.hpp"
 #include "cpu_device/client/control.hpp"
 #include "sandbox/process.hpp"
 
 namespace warpgrade::cpu_device {
-namespace {
-
-std::pair<FileDescriptor, FileDescriptor> connected_pair() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw GraderError("can't open a channel to the CPU device");
-  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
-}
-
-}  // namespace
 
 struct Device::State {
   FileDescriptor control;
   FileDescriptor program;
-  FileDescriptor clock{memfd_create("busy-clock", MFD_CLOEXEC)};
+  FileDescriptor clock = shareable_memory("busy-clock", sizeof(control::BusyClock));
   std::optional<sandbox::Process> process;
 
   [[noreturn]] void fail() {
@@ -39,12 +29,10 @@ struct Device::State {
 };
 
 Device::Device(const DeviceOptions& options) : state_(std::make_unique<State>()) {
-  auto [our_control, its_control] = connected_pair();
-  auto [program, its_program] = connected_pair();
+  auto [our_control, its_control] = connected_sockets(SOCK_STREAM);
+  auto [program, its_program] = connected_sockets(SOCK_STREAM);
   state_->control = std::move(our_control);
   state_->program = std::move(program);
-  if (ftruncate(state_->clock.get(), sizeof(control::BusyClock)) != 0)
-    throw GraderError("can't share memory with the CPU device");
 
   sandbox::Command command{.arguments = {options.executable.string()},
                            .descriptors = {{device_channel_descriptor, its_program.get()},

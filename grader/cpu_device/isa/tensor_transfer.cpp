@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cpu_device/exec/services.hpp"
+#include "cpu_device/isa/numbers.hpp"
 #include "cpu_device/isa/tensor_plan.hpp"
 
 namespace warpgrade::cpu_device {
@@ -14,7 +15,7 @@ constexpr u32 chunk_slot = 16;
 // Lane i moves chunk i, then chunk 32 + i.
 using Chunks = std::array<LaneBytes, 2>;
 
-Mask first_lanes(u32 count) { return count >= warp_size ? all_lanes : (Mask{1} << count) - 1; }
+Mask first_lanes(u32 count) { return low_bits(count); }
 
 template <class Piece>
 void fill_registers_by(Warp& warp, const Instruction& instruction, const Chunks& chunks) {

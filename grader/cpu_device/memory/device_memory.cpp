@@ -1,11 +1,12 @@
 #include "cpu_device/memory/device_memory.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 
 #include <cerrno>
 #include <cstring>
 #include <system_error>
+
+#include "common/channels.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -24,16 +25,6 @@ std::shared_ptr<void> map_bytes(u64 bytes, const FileDescriptor& file) {
   return {data, [bytes](void* mapped) { munmap(mapped, bytes); }};
 }
 
-// Sealed, or the program could shrink it under us.
-FileDescriptor shareable_file(u64 bytes) {
-  FileDescriptor file(memfd_create("host-visible", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0 ||
-      fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
-    throw std::system_error(errno, std::generic_category(), "creating host-visible memory");
-  }
-  return file;
-}
-
 }  // namespace
 
 DeviceMemory::DeviceMemory(u64 capacity) : slots_(address_map::slot_count), capacity_(capacity) {}
@@ -48,7 +39,7 @@ Allocation* DeviceMemory::allocate(u64 bytes, Allocation::Kind kind) {
 
   auto allocation = std::make_unique<Allocation>();
   const bool host_visible = kind == Allocation::pinned || kind == Allocation::managed;
-  if (host_visible) allocation->file = shareable_file(bytes + region_padding);
+  if (host_visible) allocation->file = shareable_memory("host-visible", bytes + region_padding);
   allocation->storage = map_bytes(bytes + region_padding, allocation->file);
   allocation->data = static_cast<std::byte*>(allocation->storage.get());
   allocation->kind = kind;

@@ -4,6 +4,7 @@
 
 #include <system_error>
 
+#include "common/grader_error.hpp"
 #include "cpu_device/runtime/error_text.hpp"
 #include "cpu_device/server/calls.hpp"
 
@@ -68,6 +69,8 @@ void blaming_ourselves(Session& session, const std::vector<u64>& stack, const st
     give_up("this machine has too little memory for the CPU device");
   } catch (const std::system_error& failure) {
     give_up(fmt::format("the CPU device failed at {}", failure.what()));
+  } catch (const GraderError& failure) {
+    give_up(fmt::format("the CPU device failed: {}", failure.what()));
   }
 }
 

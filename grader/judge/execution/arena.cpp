@@ -1,9 +1,8 @@
 #include "judge/execution/arena.hpp"
 
-#include <fcntl.h>
-
 #include <cstring>
 
+#include "common/channels.hpp"
 #include "judge/values/arithmetic.hpp"
 #include "judge/values/parallel.hpp"
 
@@ -23,12 +22,9 @@ void place(harness::Slot& slot, std::size_t bytes, std::size_t& used) {
 }  // namespace
 
 // Untouched pages cost nothing, and with room to spare all of a task's cases fit one process.
-Arena::Arena(std::size_t least_bytes) : file_(::memfd_create("arena", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
+Arena::Arena(std::size_t least_bytes) {
   const std::size_t bytes = std::max<std::size_t>(least_bytes, 256 << 20);
-  if (!file_ || ::ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0 ||
-      ::fcntl(file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
-    throw_system_error("make shared memory");
-  }
+  file_ = shareable_memory("arena", bytes);
   memory_ = Memory(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get());
 }
 

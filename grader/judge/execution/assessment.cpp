@@ -1,16 +1,6 @@
 #include "judge/execution/assessment.hpp"
 
-#include <algorithm>
-
 namespace warpgrade::judge {
-
-bool has_error(const std::vector<Finding>& findings) {
-  return std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
-}
-
-bool has_kind(const std::vector<Finding>& findings, FindingKind kind) {
-  return std::ranges::count(findings, kind, &Finding::kind) > 0;
-}
 
 void settle_severities(std::vector<Finding>& findings, bool returned, bool spoilt,
                        const std::set<FindingKind>& advice) {

@@ -6,9 +6,6 @@
 
 namespace warpgrade::judge {
 
-bool has_error(const std::vector<Finding>& findings);
-bool has_kind(const std::vector<Finding>& findings, FindingKind kind);
-
 // Gives one call's findings their final severity: causes that spoilt the result become errors, and the
 // instructor's `advice` kinds do not stay errors. A call that never returned keeps an error in any case.
 void settle_severities(std::vector<Finding>& findings, bool returned, bool spoilt,

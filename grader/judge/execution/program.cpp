@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "common/channels.hpp"
 #include "common/harmless_text.hpp"
 
 namespace warpgrade::judge {
@@ -64,10 +65,8 @@ Program::Program(sandbox::Command command, std::size_t arena_bytes, const Sessio
       fair_memory_bytes_(std::min<std::uint64_t>(128 << 20, session.assignment.host_memory_bytes) +
                          2 * arena_bytes),
       device_bytes_(session.assignment.target.memory_bytes + 4 * arena_bytes) {
-  int ends[2];
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) throw_system_error("make a socket");
-  socket_ = FileDescriptor(ends[0]);
-  const FileDescriptor programs_end(ends[1]);
+  auto [our_end, programs_end] = connected_sockets(SOCK_SEQPACKET);
+  socket_ = std::move(our_end);
   command.descriptors[harness::socket_descriptor] = programs_end.get();
   command.descriptors[harness::arena_descriptor] = arena_.descriptor();
   // On a GPU the driver has its part, and a program that never frees is called dozens of times.

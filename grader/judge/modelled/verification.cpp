@@ -41,9 +41,7 @@ struct Run {
 
   bool clean() const { return trial.returned && errors.empty(); }
   bool right() const { return clean() && trial.mismatches.empty(); }
-  bool has(FindingKind kind) const {
-    return std::ranges::count(trial.record.findings, kind, &Finding::kind) > 0;
-  }
+  bool has(FindingKind kind) const { return has_kind(trial.record.findings, kind); }
 
   // Each sampled block has written final results, which no missing block would have added to.
   bool stands_alone() const {

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from warpgrade.assignment import Assignment
+from warpgrade.assignment import Assignment, target_architecture
 from warpgrade.batch.store import Store
 from warpgrade.errors import WarpgradeError
 from warpgrade.report import Machine
 
 SOURCES = {"gpu": "measured", "model": "modelled"}
-DEFAULT_ARCHITECTURE = 80
 
 
 @dataclass
@@ -19,7 +18,7 @@ class Devices:
 
 def usable_gpus(machine: Machine, assignment: Assignment) -> list[int]:
     """Those that the assignment can run on, and of one model, so that everyone is timed alike."""
-    needed = assignment.settings.get("target", {}).get("architecture", DEFAULT_ARCHITECTURE)
+    needed = target_architecture(assignment.settings)
     gpus = [gpu for gpu in machine["gpus"] if gpu["architecture"] >= needed]
     return [gpu["index"] for gpu in gpus if gpu["name"] == gpus[0]["name"]]
 

@@ -14,8 +14,6 @@ from warpgrade.report import Finding, Note
 from warpgrade.setup.programs import provide_programs
 from warpgrade.submission import read_source
 
-DEFAULT_ARCHITECTURE = 80
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE.cu [--no-checks] [--json FILE] [-- ARGS]"
@@ -27,8 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _architecture(course: Path | None) -> int:
     folder = course or assignment.nearest_folder()
-    target = assignment.read_toml(folder / assignment.FILE).get("target", {}) if folder else {}
-    return int(target.get("architecture", DEFAULT_ARCHITECTURE))
+    return assignment.target_architecture(assignment.read_toml(folder / assignment.FILE) if folder else {})
 
 
 def execute(arguments: argparse.Namespace) -> int:

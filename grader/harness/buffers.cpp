@@ -6,9 +6,10 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
+
 
 #include "cpu_device/runtime/hooks.hpp"
+#include "harness/pages.hpp"
 
 namespace warpgrade::harness {
 namespace {
@@ -61,6 +62,7 @@ void Buffers::release() {
 void Buffers::allocate() {
   for (std::size_t index = 0; index < layout_.count; ++index) {
     Slot& slot = layout_.slots[index];
+    if (layout_.timed) map_pages(arena_ + slot.offset, slot.bytes);
     if (slot.place == Place::scalar) {
       arguments_[index] = slot.scalar;
     } else if (slot.place == Place::host) {
@@ -90,9 +92,8 @@ void Buffers::prepare(const Request& request) {
     const Slot& slot = layout_.slots[index];
     if (slot.bytes == 0) continue;
     name_buffer(arguments_[index], slot.bytes, slot.name);
-    if (slot.place == Place::host) {
-      if (!slot.upload) std::memset(arguments_[index], poison_byte, slot.bytes);
-    } else if (slot.upload) {
+    if (slot.place == Place::host) continue;
+    if (slot.upload) {
       require(cudaMemcpy(staging(index), arena_ + slot.offset, slot.bytes, cudaMemcpyHostToDevice));
     } else if (warpgrade_poison_buffer != nullptr) {
       warpgrade_poison_buffer(arguments_[index]);

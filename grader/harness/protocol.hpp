@@ -17,7 +17,7 @@ inline constexpr std::size_t guard_bytes = 64 << 10;
 enum class Step : std::uint32_t {
   start,    // Creates the CUDA context.
   reserve,  // Allocates the buffers, which needs neither their values nor the GPU to itself.
-  prepare,  // Uploads the inputs and poisons the outputs.
+  prepare,  // Uploads the inputs and poisons the outputs on the device.
   call,     // Calls the function and waits for the device.
   collect,  // Downloads what the judge wants to see.
 };

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "common/channels.hpp"
+#include "harness/pages.hpp"
 #include "judge/values/arithmetic.hpp"
 #include "judge/values/parallel.hpp"
 
@@ -56,10 +57,17 @@ harness::Request Arena::lay_out(const Task& task, const Scalars& scalars, bool t
   return request;
 }
 
+void Arena::provide_pages(const harness::Request& layout) {
+  const std::size_t used = std::ranges::max(layout.slots, {}, &harness::Slot::guard_offset).guard_offset;
+  if (used <= provided_bytes_) return;
+  harness::map_pages(memory_.data() + provided_bytes_, used - provided_bytes_);
+  provided_bytes_ = used;
+}
+
 void Arena::load(const harness::Request& layout, const Inputs& inputs, unsigned threads) {
   for (std::size_t index = 0; index < layout.count; ++index) {
     const harness::Slot& slot = layout.slots[index];
-    if (!slot.upload) continue;
+    if (!slot.upload && slot.place != harness::Place::host) continue;
     const Memory& values = inputs.buffers[index];
     copy_in_parallel(memory_.data() + slot.offset, values.data(), values.size(), threads);
     std::memset(memory_.data() + slot.offset + values.size(), harness::poison_byte,

@@ -18,12 +18,16 @@ class Arena {
   std::size_t size() const { return memory_.size(); }
   // Describes where all arguments lie.
   static harness::Request lay_out(const Task& task, const Scalars& scalars, bool timed);
+  // Fresh pages are slow to come by, and the program would wait for them while it holds the GPU.
+  void provide_pages(const harness::Request& layout);
+  // Copies the inputs, and poisons the rest of what the function finds in host memory.
   void load(const harness::Request& layout, const Inputs& inputs, unsigned threads);
   Outputs outputs(const harness::Request& layout) const;
 
  private:
   FileDescriptor file_;
   Memory memory_;
+  std::size_t provided_bytes_ = 0;
 };
 
 }  // namespace warpgrade::judge

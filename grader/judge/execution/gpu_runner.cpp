@@ -32,6 +32,39 @@ GpuRunner::GpuRunner(const Session& session, const Task& task, const toolchain::
   if (needs_toolkit) command_.readable = {"/"};
 }
 
+GpuRunner::~GpuRunner() {
+  try {
+    end_program();
+  } catch (const GraderError&) {
+    program_.reset();  // Past the deadline there is no waiting for the lock.
+  }
+}
+
+void GpuRunner::start_program(std::size_t arena_bytes) {
+  end_program();
+  const GpuLock lock = lock_for(GpuUse::chore);
+  program_.emplace(command_, arena_bytes, session_);
+  const StepResult started = program_->take(harness::Step::start, harness_patience);
+  program_->suspend();
+  blame_the_gpu_for(started);
+}
+
+void GpuRunner::end_program() {
+  if (program_) {
+    const GpuLock lock = lock_for(GpuUse::chore);
+    program_->kill();
+  }
+  program_.reset();
+}
+
+StepResult GpuRunner::reserve() {
+  const GpuLock lock = lock_for(GpuUse::chore);
+  program_->resume();
+  const StepResult last = program_->take(harness::Step::reserve, harness_patience);
+  program_->suspend();
+  return last;
+}
+
 StepResult GpuRunner::take_steps(double seconds, CallResult& result) {
   StepResult last = program_->take(harness::Step::prepare, harness_patience);
   if (!last.succeeded()) return last;
@@ -52,7 +85,7 @@ StepResult GpuRunner::take_steps(double seconds, CallResult& result) {
 }
 
 StepResult GpuRunner::take_turn(double seconds, CallResult& result) {
-  const GpuLock lock(*session_.settings.gpu, session_.settings.deadline);
+  const GpuLock lock = lock_for(GpuUse::call);
   const Clock::time_point locked = Clock::now();
   program_->resume();
   const StepResult last = take_steps(seconds, result);
@@ -64,16 +97,10 @@ StepResult GpuRunner::take_turn(double seconds, CallResult& result) {
 CallResult GpuRunner::call(const Inputs& inputs, double seconds, Purpose purpose) {
   const std::size_t arena_bytes = Arena::bytes_for(task_, inputs.scalars);
   const bool fresh = !std::exchange(reusable_, false) || !program_->holds(arena_bytes);
-  if (fresh) {
-    program_.emplace(command_, arena_bytes, session_);
-    blame_the_gpu_for(program_->take(harness::Step::start, harness_patience));
-  }
+  if (fresh) start_program(arena_bytes);
   CallResult result;
   program_->lay_out(task_, inputs.scalars, purpose == Purpose::timing);
-  // The driver makes an allocation wait while any process creates a context, so it is done out of turn.
-  program_->resume();
-  StepResult last = program_->take(harness::Step::reserve, harness_patience);
-  program_->suspend();
+  StepResult last = reserve();
   if (last.succeeded()) {
     program_->load(inputs, session_.threads());
     last = take_turn(seconds, result);

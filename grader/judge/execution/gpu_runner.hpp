@@ -16,12 +16,19 @@ class GpuRunner {
   // A program that `needs_toolkit` is our own, and may read the vendor's libraries wherever they are.
   GpuRunner(const Session& session, const Task& task, const toolchain::Build& build,
             bool needs_toolkit = false);
+  GpuRunner(const GpuRunner&) = delete;
+  GpuRunner& operator=(const GpuRunner&) = delete;
+  ~GpuRunner();
 
   CallResult call(const Inputs& inputs, double seconds, Purpose purpose);
   // The next call starts a new process.
   void restart() { reusable_ = false; }
 
  private:
+  GpuLock lock_for(GpuUse use) const { return {*session_.settings.gpu, use, session_.settings.deadline}; }
+  void start_program(std::size_t arena_bytes);
+  void end_program();
+  StepResult reserve();
   StepResult take_turn(double seconds, CallResult& result);
   StepResult take_steps(double seconds, CallResult& result);
 

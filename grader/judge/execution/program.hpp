@@ -34,6 +34,7 @@ class Program {
   void lay_out(const Task& task, const Scalars& scalars, bool timed) {
     request_ = Arena::lay_out(task, scalars, timed);
     request_.device_bytes = device_bytes_;
+    if (timed) arena_.provide_pages(request_);
   }
   void load(const Inputs& inputs, unsigned threads) { arena_.load(request_, inputs, threads); }
   // `excused` gives the seconds so far that are not the program's own. Unless it replies, the process is
@@ -42,6 +43,7 @@ class Program {
 
   void suspend() { process_->suspend(); }
   void resume() { process_->resume(); }
+  void kill() { process_->kill(); }
 
   Outputs outputs() const { return arena_.outputs(request_); }
   std::string take_output() { return process_->take_output(); }

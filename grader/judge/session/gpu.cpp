@@ -91,7 +91,7 @@ GpuSurvey survey_gpus() try {
   return {.problem = error.what()};
 }
 
-GpuLock::GpuLock(const Gpu& gpu, const Deadline& deadline) {
+GpuLock::GpuLock(const Gpu& gpu, GpuUse use, const Deadline& deadline) {
   // Not TMPDIR, which differs between users and between a cluster's jobs.
   const std::string path = "/tmp/warpgrade-" + gpu.uuid + ".lock";
   constexpr int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
@@ -103,7 +103,7 @@ GpuLock::GpuLock(const Gpu& gpu, const Deadline& deadline) {
   }
   if (!file_) throw_system_error("open " + path);
   const bool may_block = deadline.at == Clock::time_point::max();
-  while (::flock(file_.get(), LOCK_EX | (may_block ? 0 : LOCK_NB)) != 0) {
+  while (::flock(file_.get(), (use == GpuUse::call ? LOCK_EX : LOCK_SH) | (may_block ? 0 : LOCK_NB)) != 0) {
     if (errno != EWOULDBLOCK && errno != EINTR) throw_system_error("lock " + path);
     deadline.check();
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-
 #include "cpu_device/runtime/hooks.hpp"
 #include "harness/pages.hpp"
 

@@ -9,15 +9,7 @@
 namespace warpgrade::cpu_device {
 namespace {
 
-// In shared memory a thread's number begins with the epoch, so that a barrier clears nothing.
-constexpr u32 thread_bits = 10;
 constexpr u32 last_epoch = (1 << (32 - thread_bits - ownership::use_bits)) - 2;
-
-u32 first_valid_word(const Block& block) { return block.epoch << thread_bits << ownership::use_bits; }
-
-[[noreturn]] void watch_more_closely(Block& block, const SharedRegion& region, Watch level) {
-  block.worker.attempt.restart_with(&region - block.shared.data(), level);
-}
 
 void forget_reads(SharedRegion& region) {
   region.reads_begin.fill(~u32{0});
@@ -25,7 +17,6 @@ void forget_reads(SharedRegion& region) {
 }
 
 void watch_shared(const Access& access, SharedRegion& region) {
-  Block& block = *access.warp.block;
   if (region.watch == Watch::history) return;
   if (region.watch == Watch::writes && access.touch == Touch::read) {
     for (const u32 lane : Lanes(access.lanes)) {
@@ -34,13 +25,8 @@ void watch_shared(const Access& access, SharedRegion& region) {
     }
     return;
   }
-  region.stored = true;
   if (access.touch == Touch::async_write) region.pending_copies += std::popcount(access.lanes);
-  if (!simd::claim({region.owners.data(), access.offsets, ~u32{0}, block.kernel.shared_cell_shift,
-                    access.bytes, access.lanes, access.touch,
-                    block.epoch << thread_bits | access.warp.first_thread, first_valid_word(block)})) {
-    watch_more_closely(block, region, Watch::history);
-  }
+  claim_shared_cells(access, simd::claim);
 }
 
 // Whether a cell within the span of this epoch's reads was written in it.
@@ -73,6 +59,10 @@ void advance_epoch(Block& block) {
 void watch(const Access& access) {
   if (access.region.space == Space::shared) watch_shared(access, static_cast<SharedRegion&>(access.region));
   if (access.region.space == Space::global) access.warp.block->worker.attempt.global_watch.watch(access);
+}
+
+void watch_more_closely(Block& block, const SharedRegion& region, Watch level) {
+  block.worker.attempt.restart_with(&region - block.shared.data(), level);
 }
 
 void prepare_watch(SharedRegion& region, Watch level, u32 cell_shift) {

@@ -16,11 +16,10 @@ void bind_instruction(Instruction& instruction) {
   const std::string_view name = instruction.form.name;
   if (name == "wmma" || name == "mma" || name == "ldmatrix" || name == "movmatrix") {
     instruction.collective = instruction.whole_warp = true;
-    return bind_tensor_instruction(instruction);
-  }
-  if (!bind_memory_instruction(instruction) && !bind_async_instruction(instruction) &&
-      !bind_warp_instruction(instruction) && !bind_control_instruction(instruction) &&
-      !bind_scalar_instruction(instruction)) {
+    bind_tensor_instruction(instruction);
+  } else if (!bind_memory_instruction(instruction) && !bind_async_instruction(instruction) &&
+             !bind_warp_instruction(instruction) && !bind_control_instruction(instruction) &&
+             !bind_scalar_instruction(instruction)) {
     throw Unsupported("");
   }
   if (const Handler vectorised = simd::handler_for(instruction)) instruction.run = vectorised;

@@ -109,7 +109,9 @@ void accumulate_row_in_order(const Form& form, const double* a, const double* b,
   }
 }
 
-void multiply_matrices(Warp& warp, const Op& op) {
+}  // namespace
+
+void run_matrix_product(Warp& warp, const Op& op) {
   require_whole_warp(warp, op);
   const Instruction& instruction = *op.info;
   const TensorPlan& plan = *instruction.tensor;
@@ -126,8 +128,6 @@ void multiply_matrices(Warp& warp, const Op& op) {
   }
   scatter_fragment(warp, instruction, sums);
 }
-
-}  // namespace
 
 void bind_matrix_product(Instruction& instruction, TensorPlan& plan) {
   const Form& form = instruction.form;
@@ -147,7 +147,7 @@ void bind_matrix_product(Instruction& instruction, TensorPlan& plan) {
       (whole_sums && (plan.a.element.is_float() || plan.b.element.is_float() || plan.c.element.is_float()))) {
     throw Unsupported("these operands");
   }
-  instruction.run = multiply_matrices;
+  instruction.run = run_matrix_product;
 }
 
 }  // namespace warpgrade::cpu_device

@@ -48,26 +48,34 @@ void fill_registers(Warp& warp, const Instruction& instruction, const Chunks& ch
   }
 }
 
-void empty_registers(const Warp& warp, const Instruction& instruction, Chunks& chunks) {
+template <class Piece>
+void empty_registers_by(const Warp& warp, const Instruction& instruction, Chunks& chunks) {
   const TensorPlan& plan = *instruction.tensor;
-  const u32 pieces = plan.offsets.size() / warp_size / plan.registers;
-  for (u32 i = 0; i < plan.offsets.size(); ++i) {
-    const u32 piece = i / warp_size;
-    const u64 bits = warp.read(instruction.arguments[1 + piece / pieces], i % warp_size);
-    const u64 part = bits >> 8 * plan.piece_bytes * (piece % pieces);
-    std::memcpy(reinterpret_cast<std::byte*>(&chunks) + plan.offsets[i], &part, plan.piece_bytes);
+  auto* bytes = reinterpret_cast<std::byte*>(&chunks);
+  constexpr u32 pieces = sizeof(Piece) < 4 ? 4 / sizeof(Piece) : 1;
+  const u16* offset = plan.offsets.data();
+  for (u32 index = 0; index < plan.registers; ++index) {
+    const Row* rows = &warp.rows[instruction.arguments[1 + index].row];
+    for (u32 i = 0; i < pieces; ++i) {
+#pragma GCC unroll 8
+      for (u32 lane = 0; lane < warp_size; ++lane) {
+        const u64 bits = rows[0][lane] | (sizeof(Piece) == 8 ? u64{rows[1][lane]} << 32 : 0);
+        const auto piece = static_cast<Piece>(bits >> 8 * sizeof(Piece) * i);
+        std::memcpy(bytes + *offset++, &piece, sizeof piece);
+      }
+    }
   }
 }
 
-u64 line_pitch(Warp& warp, const Op& op, u64 address) {
+void empty_registers(const Warp& warp, const Instruction& instruction, Chunks& chunks) {
+  constexpr std::array by_size{empty_registers_by<u8>, empty_registers_by<u16>, empty_registers_by<u32>,
+                               empty_registers_by<u64>};
+  by_size[std::countr_zero(instruction.tensor->piece_bytes)](warp, instruction, chunks);
+}
+
+u64 checked_pitch(Warp& warp, const Op& op, u64 address) {
   const Instruction& instruction = *op.info;
-  const TensorPlan& plan = *instruction.tensor;
-  const u32 fragment_arguments = instruction.touch == Touch::write ? plan.registers : 0;
-  s64 pitch = plan.chunks_per_line * instruction.bytes;
-  if (instruction.arguments.size() > 1 + fragment_arguments) {
-    pitch =
-        s64{static_cast<s32>(warp.read(instruction.arguments.back(), 0))} * instruction.form.type().bits / 8;
-  }
+  const s64 pitch = line_pitch_of(warp, instruction);
   if (pitch % instruction.bytes != 0) {
     halt(warp, op, 0, Fault::misaligned, FindingKind::misaligned,
          fmt::format("a matrix fragment's rows are {} bytes apart, which is no multiple of 16", pitch),
@@ -95,7 +103,7 @@ void access_chunks(Warp& warp, const Op& op, Chunks& chunks, Access access) {
          "A whole warp works on one tile: compute its position from the warp's number, such as threadIdx.x / "
          "32.");
   }
-  const u64 pitch = line_pitch(warp, op, address);
+  const u64 pitch = checked_pitch(warp, op, address);
   const u32 count = plan.lines * plan.chunks_per_line;
   const int shift = std::countr_zero(plan.chunks_per_line);
   request.bytes = op.info->bytes;
@@ -112,13 +120,6 @@ void access_chunks(Warp& warp, const Op& op, Chunks& chunks, Access access) {
   synchronise_lanes(warp, all_lanes);
 }
 
-void load_fragment(Warp& warp, const Op& op) {
-  require_whole_warp(warp, op);
-  Chunks chunks;
-  access_chunks(warp, op, chunks, load);
-  fill_registers(warp, *op.info, chunks);
-}
-
 void store_fragment(Warp& warp, const Op& op) {
   require_whole_warp(warp, op);
   Chunks chunks{};
@@ -126,24 +127,33 @@ void store_fragment(Warp& warp, const Op& op) {
   access_chunks(warp, op, chunks, store);
 }
 
-// Each of the first lanes gives the address of one row.
-void load_small_matrices(Warp& warp, const Op& op) {
-  require_whole_warp(warp, op);
-  Request request = request_of(warp, op);
-  request.lanes = first_lanes(op.info->tensor->lines);
-  request.bytes = chunk_slot;
-  Chunks chunks;
-  synchronise_lanes(warp, all_lanes);
-  load(warp, op, request, chunks[0]);
-  synchronise_lanes(warp, all_lanes);
-  fill_registers(warp, *op.info, chunks);
-}
-
 void transpose_small_matrix(Warp& warp, const Op& op) {
   require_whole_warp(warp, op);
   Chunks chunks;
   std::memcpy(&chunks, &warp.rows[op.info->arguments[0].row], sizeof(Row));
   fill_registers(warp, *op.info, chunks);
+}
+
+std::vector<u16> offsets_of_tiles(const TensorPlan& plan) {
+  std::vector<u16> offsets;
+  const bool transposed = plan.piece_bytes == 2;
+  for (const u32 first : plan.first_chunks) {
+    for (u32 piece = 0; piece < (transposed ? 2 : 1); ++piece) {
+      for (u32 lane = 0; lane < warp_size; ++lane) {
+        const u32 line = transposed ? lane % 4 * 2 + piece : lane / 4;
+        offsets.push_back((first + line * plan.chunks_per_line) * chunk_slot +
+                          (transposed ? lane / 4 * 2 : lane % 4 * 4));
+      }
+    }
+  }
+  return offsets;
+}
+
+void recognise_tiles(TensorPlan& plan, u32 chunk_bytes) {
+  if (chunk_bytes != chunk_slot || plan.registers > 4) return;
+  for (std::size_t at = 0; at < plan.offsets.size(); at += plan.offsets.size() / plan.registers)
+    plan.first_chunks.push_back(plan.offsets[at] / chunk_slot);
+  if (offsets_of_tiles(plan) != plan.offsets) plan.first_chunks.clear();
 }
 
 void bind_small_matrices(Instruction& instruction, TensorPlan& plan) {
@@ -157,15 +167,10 @@ void bind_small_matrices(Instruction& instruction, TensorPlan& plan) {
   }
   plan.lines = 8 * plan.registers;
   plan.piece_bytes = form.has("trans") ? 2 : 4;
-  for (u32 matrix = 0; matrix < plan.registers; ++matrix) {
-    for (u32 piece = 0; piece < 4 / plan.piece_bytes; ++piece) {
-      for (u32 lane = 0; lane < warp_size; ++lane) {
-        const u32 transposed = (lane % 4 * 2 + piece) * chunk_slot + lane / 4 * 2;
-        plan.offsets.push_back(matrix * 8 * chunk_slot + (form.has("trans") ? transposed : lane * 4));
-      }
-    }
-  }
-  instruction.run = loads ? load_small_matrices : transpose_small_matrix;
+  plan.chunks_per_line = 1;
+  for (u32 matrix = 0; matrix < plan.registers; ++matrix) plan.first_chunks.push_back(8 * matrix);
+  plan.offsets = offsets_of_tiles(plan);
+  instruction.run = loads ? run_small_matrix_load : transpose_small_matrix;
   instruction.touch = loads ? Touch::read : Touch::none;
   instruction.bytes = loads ? chunk_slot : 0;
 }
@@ -198,6 +203,26 @@ void plan_fragment_in_memory(const Fragment& fragment, bool column_major, u32& c
 
 }  // namespace
 
+void run_fragment_load(Warp& warp, const Op& op) {
+  require_whole_warp(warp, op);
+  Chunks chunks;
+  access_chunks(warp, op, chunks, load);
+  fill_registers(warp, *op.info, chunks);
+}
+
+// Each of the first lanes gives the address of one row.
+void run_small_matrix_load(Warp& warp, const Op& op) {
+  require_whole_warp(warp, op);
+  Request request = request_of(warp, op);
+  request.lanes = first_lanes(op.info->tensor->lines);
+  request.bytes = chunk_slot;
+  Chunks chunks;
+  synchronise_lanes(warp, all_lanes);
+  load(warp, op, request, chunks[0]);
+  synchronise_lanes(warp, all_lanes);
+  fill_registers(warp, *op.info, chunks);
+}
+
 void bind_matrix_transfer(Instruction& instruction, TensorPlan& plan) {
   const Form& form = instruction.form;
   if (form.name != "wmma") return bind_small_matrices(instruction, plan);
@@ -206,6 +231,7 @@ void bind_matrix_transfer(Instruction& instruction, TensorPlan& plan) {
   }
   const Matrix matrix = form.has("a") ? Matrix::a : form.has("b") ? Matrix::b : Matrix::accumulator;
   plan_fragment_in_memory(fragment_of(form, matrix, form.type()), form.has("col"), instruction.bytes, plan);
+  recognise_tiles(plan, instruction.bytes);
 
   const bool stores = form.has("store");
   const u32 registers =
@@ -215,7 +241,7 @@ void bind_matrix_transfer(Instruction& instruction, TensorPlan& plan) {
       instruction.arguments.size() - least_arguments > 1) {
     throw Unsupported("these operands");
   }
-  instruction.run = stores ? store_fragment : load_fragment;
+  instruction.run = stores ? store_fragment : run_fragment_load;
   instruction.touch = stores ? Touch::write : Touch::read;
 }
 

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "cpu_device/checks/watch.hpp"
-#include "cpu_device/simd/vectors.hpp"
+#include "cpu_device/simd/claims.hpp"
 
 // What the vector loads and stores share. They take accesses that stay within one region, and leave anything
 // else, and anything that looks like a fault, to the general handlers. So nothing is reported from here.
 namespace warpgrade::cpu_device::simd {
 namespace {
-
-using Vectors = U[parts];  // NOLINT(modernize-avoid-c-arrays): std::array would drop the attributes.
 
 template <Space space>
 [[gnu::always_inline]] inline Region* region_at(Block& block, u32 low, u32 high) {
@@ -23,11 +21,9 @@ inline Watch watch_of(const Region& region) { return region.watch.load(std::memo
 // The region in which all active lanes have `extent` bytes from their address plus `displacement`, aligned
 // for the instruction; or null. Idle lanes get an active one's offset.
 template <Space space>
-[[gnu::always_inline]] inline Region* locate(const Warp& warp, const Op& op, s32 displacement, u32 extent,
-                                             Vectors& offsets) {
+[[gnu::always_inline]] inline Region* locate(const Warp& warp, const Op& op, const Row* address, Mask active,
+                                             s32 displacement, u32 extent, Vectors& offsets) {
   Block& block = *warp.block;
-  const Row* address = &warp.operand(op, 0);
-  const Mask active = warp.active;
   const u32 first = __builtin_ctz(active);
   const u32 low = address[0][first] + displacement;
   const u32 high = space == Space::global ? address[1][first] : 0;
@@ -54,13 +50,24 @@ template <Space space>
                                                                                                    : nullptr;
 }
 
-// False when the access needs the general handler.
-[[gnu::noinline]] inline bool show_to_checks(Warp& warp, const Op& op, Region& region, Touch touch,
-                                             const Vectors& offsets) {
+template <Space space>
+[[gnu::always_inline]] inline Region* locate(const Warp& warp, const Op& op, s32 displacement, u32 extent,
+                                             Vectors& offsets) {
+  return locate<space>(warp, op, &warp.operand(op, 0), warp.active, displacement, extent, offsets);
+}
+
+// False when the access needs the general handler. A read of a region at Watch::writes is not for here.
+template <Space space, Touch touch>
+[[gnu::always_inline]] inline bool show_to_checks(Warp& warp, const Op& op, Region& region, u32 bytes,
+                                                  Mask lanes, const Vectors& offsets) {
   if (keeps_histories(watch_of(region))) return false;
-  Row row;
-  std::memcpy(&row, offsets, sizeof row);
-  watch({warp, op, region, touch, op.bytes, warp.active, row});
+  Access access{warp, op, region, touch, bytes, lanes};
+  for_each_part([&](u32 part) { vectors_of(access.offsets)[part] = offsets[part]; });
+  if (space == Space::shared) {
+    claim_shared_cells(access, [](const ownership::Claim& claim) { return claim_for<touch>(claim); });
+  } else {
+    watch(access);
+  }
   return true;
 }
 

@@ -4,6 +4,8 @@
 #include <map>
 #include <span>
 
+#include "cpu_device/isa/tensor_plan.hpp"
+
 namespace warpgrade::cpu_device::simd {
 namespace {
 
@@ -13,7 +15,7 @@ const Table& choose_table() noexcept {
   const std::string_view limit = variable == nullptr ? "" : variable;
   __builtin_cpu_init();
   if (limit != "portable" && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-      __builtin_cpu_supports("bmi2")) {
+      __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("f16c")) {
     const bool wide = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512bw");
     return wide && limit != "avx2" ? avx512_table : avx2_table;
@@ -38,14 +40,34 @@ const Entry* entry_for(std::string_view opcode) {
   return found == entries.end() ? nullptr : found->second;
 }
 
+// The vector code adds an address's offset to its low word alone.
+bool has_small_offset(const Instruction& instruction) { return std::abs(instruction.offset[0]) < (1 << 27); }
+
+Handler tensor_handler_for(const Instruction& instruction) {
+  const Form& form = instruction.form;
+  const TensorPlan& plan = *instruction.tensor;
+  if (std::ranges::any_of(instruction.results, &Value::wide)) return nullptr;
+  if (instruction.run == run_matrix_product) {
+    const bool from_halves = plan.a.element == f16 && plan.b.element == f16;
+    if (!from_halves || plan.c.element != f32 || plan.d.element != f32 || form.m != 16 || form.k > 16 ||
+        form.has("xor"))
+      return nullptr;
+    return form.n == 8 ? table.tensor.multiply_8_columns : table.tensor.multiply_16_columns;
+  }
+  if (plan.first_chunks.empty() || !has_small_offset(instruction)) return nullptr;
+  if (instruction.run == run_fragment_load && plan.registers == 4 && plan.chunks_per_line == 2)
+    return table.tensor.load_fragment;
+  return instruction.run == run_small_matrix_load && instruction.space == Space::shared
+             ? table.tensor.load_small_matrices[plan.registers / 2]
+             : nullptr;
+}
+
 Handler transfer_for(const Instruction& instruction) {
   const Form& form = instruction.form;
   const bool loads = form.name == "ld";
   const u32 element = form.type().bytes();
   const bool in_global = instruction.space == Space::global || instruction.space == Space::constant;
-  // The vector code adds the offset to the low word alone.
-  if (form.has("volatile relaxed acquire release") || std::abs(instruction.offset[0]) >= (1 << 27))
-    return nullptr;
+  if (form.has("volatile relaxed acquire release") || !has_small_offset(instruction)) return nullptr;
   if (in_global ? !instruction.arguments[0].wide
                 : instruction.space != Space::shared && instruction.space != Space::local)
     return nullptr;
@@ -74,6 +96,7 @@ const GroupedLoads* grouped_form_of(Handler load) {
 }
 
 Handler handler_for(const Instruction& instruction) {
+  if (instruction.tensor) return tensor_handler_for(instruction);
   const std::string_view name = instruction.form.name;
   const bool adds_integers = name == "atom" && instruction.form.has("add") && instruction.bytes == 4 &&
                              instruction.form.type().is_integer();

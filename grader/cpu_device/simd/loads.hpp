@@ -10,18 +10,6 @@ namespace {
 // any other distance, a misaligned one too, at least `width`.
 inline U word_distances(U offsets, u32 first) { return (offsets - first) >> 2 | (offsets - first) << 30; }
 
-inline U gather_scattered(const std::byte* data, U offsets) {
-  // Through memory: extracting lanes one by one is slower, and so is the gather instruction.
-  volatile U spilled = offsets;
-  const auto word = [&](u32 lane) {
-    u32 value;
-    std::memcpy(&value, data + reinterpret_cast<const volatile u32*>(&spilled)[lane], sizeof value);
-    return value;
-  };
-  return [&]<u32... lane>(std::integer_sequence<u32, lane...>) { return U{word(lane)...}; }
-  (std::make_integer_sequence<u32, width>{});
-}
-
 [[gnu::always_inline]] inline U gather(const std::byte* data, U offsets) {
   const U distances = word_distances(offsets, offsets[0]);
   if (lanes_at_least(distances, splat(width)) == 0)
@@ -83,7 +71,8 @@ template <Space space, bool one_word>
   Region* region = locate<space>(warp, op, op.offset, op.bytes, offsets);
   if (region == nullptr) return run_load(warp, op);
   if (space != Space::local && watch_of(*region) != Watch::writes) {
-    if (!show_to_checks(warp, op, *region, Touch::read, offsets)) return run_load(warp, op);
+    if (!show_to_checks<space, Touch::read>(warp, op, *region, one_word ? 4 : op.bytes, warp.active, offsets))
+      return run_load(warp, op);
   } else {
     note_free_read<space>(warp, op, *region, offsets, op.bytes);
   }

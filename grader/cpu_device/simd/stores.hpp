@@ -28,7 +28,8 @@ template <Space space, bool one_word>
   Region* region = locate<space>(warp, op, op.offset, bytes, offsets);
   const bool checks = warp.block->checks;
   if (region == nullptr ||
-      (space != Space::local && checks && !show_to_checks(warp, op, *region, Touch::write, offsets))) {
+      (space != Space::local && checks &&
+       !show_to_checks<space, Touch::write>(warp, op, *region, bytes, warp.active, offsets))) {
     return run_store(warp, op);
   }
   const u32 word_bytes = bytes < 4 ? bytes : 4;
@@ -51,7 +52,7 @@ template <Space space>
   Region* region = locate<space>(warp, op, op.offset, 4, offsets);
   if (region == nullptr || warp.block->follows_order) return run_atomic(warp, op);
   const bool checks = warp.block->checks;
-  if (checks) show_to_checks(warp, op, *region, Touch::atomic, offsets);
+  if (checks) show_to_checks<space, Touch::atomic>(warp, op, *region, 4, warp.active, offsets);
   Row& found = warp.operand(op, 1);
   const Row& amounts = warp.operand(op, 2);
   const Mask active = warp.active;

@@ -6,6 +6,8 @@
 #include "cpu_device/simd/arithmetic.hpp"
 #include "cpu_device/simd/loads.hpp"
 #include "cpu_device/simd/stores.hpp"
+#include "cpu_device/simd/tensor_loads.hpp"
+#include "cpu_device/simd/tensor_product.hpp"
 
 namespace warpgrade::cpu_device::simd {
 namespace {
@@ -64,39 +66,7 @@ U words_of(const Addresses& addresses, u32 part, u32 which) {
   return size < bytes ? 0 : lanes_within(offsets, 0, size - bytes + 1) & ~misaligned;
 }
 
-// By value, or each store to a cell could be a store to the claim.
-template <Touch touch>
-[[gnu::flatten]] bool claim_for(const ownership::Claim claim) {
-  const u32 cells_per_lane = ((claim.bytes - 1) >> claim.shift) + 1;
-  for (u32 part = 0; part < parts; ++part) {
-    const Mask lanes = claim.lanes >> part * width & part_lanes;
-    if (lanes == 0) continue;
-    const U cells = (vectors_of(claim.offsets)[part] & claim.offset_mask) >> claim.shift;
-    const U me = (claim.first_thread + (claim.by_thread ? part * width + lane_numbers() : U{}))
-                 << ownership::use_bits;
-    const u32 first = __builtin_ctz(lanes);
-    const u32 start = cells[first] - first;
-    if (cells_per_lane == 1 && cells[first] >= first &&
-        (nonzero_lanes(cells - start - lane_numbers()) & lanes) == 0) {
-      const U before = load_unaligned(claim.cells + start);
-      const U owners = blend(lanes, ownership::after(touch, before, me, claim.first_valid), before);
-      if ((nonzero_lanes(owners) & lanes) != lanes) return false;
-      std::memcpy(claim.cells + start, &owners, sizeof owners);
-      continue;
-    }
-    // Lanes may share a cell, so each must see what the one before it left.
-    for (Mask rest = lanes; rest != 0; rest &= rest - 1) {
-      const u32 lane = __builtin_ctz(rest);
-      for (u32 *cell = claim.cells + cells[lane], *end = cell + cells_per_lane; cell != end; ++cell) {
-        *cell = ownership::after<u32>(touch, *cell, me[lane], claim.first_valid);
-        if (*cell == 0) return false;
-      }
-    }
-  }
-  return true;
-}
-
-bool claim(const ownership::Claim& claim) {
+[[gnu::flatten]] bool claim(const ownership::Claim& claim) {
   switch (claim.touch) {
     case Touch::read: return claim_for<Touch::read>(claim);
     case Touch::write: return claim_for<Touch::write>(claim);
@@ -112,6 +82,10 @@ constexpr Table WARPGRADE_TABLE = {arithmetic_entries,
                                    transfers_in<Space::global>(),
                                    transfers_in<Space::shared>(),
                                    transfers_in<Space::local>(),
+                                   {multiply_tiles<1>,
+                                    multiply_tiles<2>,
+                                    load_fragment,
+                                    {load_small_matrices<1>, load_small_matrices<2>, load_small_matrices<4>}},
                                    true_lanes,
                                    lanes_within,
                                    lanes_sharing,

@@ -28,6 +28,13 @@ struct Transfers {
   Handler add_atomically;
 };
 
+struct TensorHandlers {
+  Handler multiply_8_columns;
+  Handler multiply_16_columns;
+  Handler load_fragment;
+  std::array<Handler, 3> load_small_matrices;  // One, two or four.
+};
+
 // The vector code, as compiled for one instruction set. Plain data, so that nothing of it runs before the
 // processor is known.
 struct Table {
@@ -36,6 +43,7 @@ struct Table {
   Transfers global;
   Transfers shared;
   Transfers local;
+  TensorHandlers tensor;
   Mask (*true_lanes)(const Row& predicate);
   Mask (*lanes_within)(const Row& offsets, u32 begin, u32 size);
   // The lanes whose address agrees with `other` in these bits.

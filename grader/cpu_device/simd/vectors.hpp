@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <utility>
 
 #include "cpu_device/isa/instruction.hpp"
 
@@ -45,6 +46,8 @@ template <class To, class From>
   return reinterpret_cast<To>(from);
 }
 
+using Vectors = U[parts];  // NOLINT(modernize-avoid-c-arrays): std::array would drop the attributes.
+
 inline U* vectors_of(Row& row) { return reinterpret_cast<U*>(&row); }
 inline const U* vectors_of(const Row& row) { return reinterpret_cast<const U*>(&row); }
 inline U splat(u32 value) { return U{} + value; }
@@ -58,9 +61,21 @@ inline U load_unaligned(const void* from) {
   return vector;
 }
 
+inline U gather_scattered(const std::byte* data, U offsets) {
+  // Through memory: extracting lanes one by one is slower, and so is the gather instruction.
+  volatile U spilled = offsets;
+  const auto word = [&](u32 lane) {
+    u32 value;
+    std::memcpy(&value, data + reinterpret_cast<const volatile u32*>(&spilled)[lane], sizeof value);
+    return value;
+  };
+  return [&]<u32... lane>(std::integer_sequence<u32, lane...>) { return U{word(lane)...}; }
+  (std::make_integer_sequence<u32, width>{});
+}
+
 inline U lane_numbers() {
-  static constexpr u32 numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};  // NOLINT
-  return load_unaligned(numbers);
+  return []<u32... lane>(std::integer_sequence<u32, lane...>) { return U{lane...}; }
+  (std::make_integer_sequence<u32, width>{});
 }
 
 // A bit for each lane in which a >= b.
@@ -150,6 +165,12 @@ template <class Step>
 #pragma GCC unroll 4
     for (u32 part = 0; part < parts; ++part) step(part);
   }
+}
+
+template <u32 count, class Step>
+[[gnu::always_inline]] inline void unrolled(Step step) {
+#pragma GCC unroll 32
+  for (u32 index = 0; index < count; ++index) step(index);
 }
 
 // Writes one part of a register, in the active lanes.

@@ -27,8 +27,8 @@ struct GpuSurvey {
 // Asks the driver, if there is one, and creates no context.
 GpuSurvey survey_gpus();
 
-// A chore creates or ends a context, or allocates. The driver runs work of its own on the GPU for these, which
-// would interrupt a timed kernel, so chores go on beside each other but never beside a call.
+// A chore creates or ends a context, or allocates. The driver runs work of its own on the GPU for these,
+// which would interrupt a timed kernel, so chores go on beside each other but never beside a call.
 enum class GpuUse { chore, call };
 
 // Orders the use of a GPU by all judges on this machine, for as long as it lives.

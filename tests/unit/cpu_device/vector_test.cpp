@@ -8,18 +8,10 @@
 #include "cpu_device/exec/handlers.hpp"
 #include "cpu_device/exec/warp.hpp"
 #include "cpu_device/isa/numbers.hpp"
-#include "cpu_device/simd/dispatch.hpp"
+#include "vector_tables.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
-
-std::vector<const simd::Table*> usable_tables() {
-  std::vector tables{&simd::portable_table, &simd::table};
-#ifdef __x86_64__
-  if (&simd::table == &simd::avx512_table) tables.push_back(&simd::avx2_table);
-#endif
-  return tables;
-}
 
 u32 edgy_word(std::mt19937& random) {
   constexpr auto edges = std::to_array<u32>(

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "cpu_device/checks/ownership.hpp"
+#include "cpu_device/simd/vectors.hpp"
+
+// Updates the owner words of the cells that a warp touches. Each function is false if that may be a race.
+namespace warpgrade::cpu_device::simd {
+namespace {
+
+// Lanes may share a cell, so each must see what the one before it left.
+template <Touch touch>
+[[gnu::noinline, gnu::flatten]] bool claim_one_by_one(u32* words, U cells, u32 cells_per_lane, Mask lanes,
+                                                      U me, u32 first_valid) {
+  using Four [[gnu::vector_size(16)]] = u32;
+  if (cells_per_lane == 1 && touch != Touch::write && lanes == part_lanes) {
+    // Cells that many threads read, or add to, soon stay as they are.
+    const U before = gather_scattered(reinterpret_cast<const std::byte*>(words), cells * 4);
+    if (nonzero_lanes(ownership::after(touch, before, me, first_valid) ^ before) == 0) return true;
+  }
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const u32 lane = __builtin_ctz(lanes);
+    u32* const first = words + cells[lane];
+    if (cells_per_lane == 4) {
+      Four owners;
+      std::memcpy(&owners, first, sizeof owners);
+      owners = ownership::after(touch, owners, Four{} + me[lane], first_valid);
+      std::memcpy(first, &owners, sizeof owners);
+      const auto refused = std::bit_cast<std::array<u64, 2>>(owners == 0);
+      if ((refused[0] | refused[1]) != 0) return false;
+      continue;
+    }
+    for (u32* cell = first; cell != first + cells_per_lane; ++cell) {
+      *cell = ownership::after<u32>(touch, *cell, me[lane], first_valid);
+      if (*cell == 0) return false;
+    }
+  }
+  return true;
+}
+
+// By value, or each store to a cell could be a store to the claim.
+template <Touch touch>
+[[gnu::always_inline]] inline bool claim_for(const ownership::Claim claim) {
+  const u32 cells_per_lane = ((claim.bytes - 1) >> claim.shift) + 1;
+  bool granted = true;
+  for_each_part([&](u32 part) {
+    const Mask lanes = claim.lanes >> part * width & part_lanes;
+    if (lanes == 0) return;
+    const U cells = (vectors_of(claim.offsets)[part] & claim.offset_mask) >> claim.shift;
+    const U me = (claim.first_thread + (claim.by_thread ? part * width + lane_numbers() : U{}))
+                 << ownership::use_bits;
+    const u32 first = __builtin_ctz(lanes);
+    const u32 first_cell = first == 0 ? cells[0] : permute(cells, splat(first))[0];
+    const u32 start = first_cell - first;
+    if (cells_per_lane != 1 || first_cell < first ||
+        (nonzero_lanes(cells - start - lane_numbers()) & lanes) != 0) {
+      granted &= claim_one_by_one<touch>(claim.cells, cells, cells_per_lane, lanes, me, claim.first_valid);
+      return;
+    }
+    const U before = load_unaligned(claim.cells + start);
+    const U owners = blend(lanes, ownership::after(touch, before, me, claim.first_valid), before);
+    granted &= (nonzero_lanes(owners) & lanes) == lanes;
+    std::memcpy(claim.cells + start, &owners, sizeof owners);
+  });
+  return granted;
+}
+
+}  // namespace
+}  // namespace warpgrade::cpu_device::simd

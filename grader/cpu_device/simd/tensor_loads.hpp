@@ -1,0 +1,111 @@
+#pragma once
+
+#include "cpu_device/exec/services.hpp"
+#include "cpu_device/exec/worker.hpp"
+#include "cpu_device/isa/tensor_plan.hpp"
+#include "cpu_device/simd/loads.hpp"
+#include "cpu_device/simd/tiles.hpp"
+
+// ldmatrix, and wmma.load of 16 lines of two chunks each. As in the general handlers, lane i reads chunk i.
+namespace warpgrade::cpu_device::simd {
+namespace {
+
+// False when the access needs the general handler.
+[[gnu::always_inline]] inline bool watch_chunks(Warp& warp, const Op& op, Region& region, Mask lanes,
+                                                const Vectors& offsets) {
+  if (region.space == Space::global)
+    return show_to_checks<Space::global, Touch::read>(warp, op, region, line_bytes, lanes, offsets);
+  if (watch_of(region) != Watch::writes)
+    return show_to_checks<Space::shared, Touch::read>(warp, op, region, line_bytes, lanes, offsets);
+  if (warp.block->checks) note_shared_reads(region, offsets, line_bytes);
+  return true;
+}
+
+// Fills the results from `line_at(tile, line)`, unless checks are on and a word looks like poison.
+template <u32 count, class LineAt>
+[[gnu::always_inline]] inline bool fill_tiles(Warp& warp, const Op& op, LineAt line_at) {
+  Vectors tiles[count];  // NOLINT(modernize-avoid-c-arrays)
+  U highest{};
+  unrolled<count * parts>([&](u32 at) {
+    const u32 tile = at / parts;
+    tiles[tile][at % parts] = joined_lines(at % parts, [&](u32 line) { return line_at(tile, line); });
+    highest = larger(highest, tiles[tile][at % parts]);
+  });
+  if (warp.block->checks && lanes_at_least(highest, ~U{}) != 0) return false;
+  if (op.info->tensor->piece_bytes == 2)
+    unrolled<count>([&](u32 tile) { transpose<false>(tiles[tile], tiles[tile]); });
+
+  Row* const rows = warp.rows;
+  const Value* const end = op.info->results.data() + op.info->results.size();
+  // wmma has each register of a half fragment twice.
+  for (const Value* results = op.info->results.data(); results != end; results += count) {
+    unrolled<count>([&](u32 tile) {
+      U* result = vectors_of(rows[results[tile].row]);
+      for_each_part([&](u32 part) { result[part] = tiles[tile][part]; });
+    });
+  }
+  if (warp.block->follows_order) synchronise_lanes(warp, all_lanes);
+  return true;
+}
+
+template <u32 count>
+[[gnu::flatten]] void load_small_matrices(Warp& warp, const Op& op) {
+  constexpr Mask lanes = all_lanes >> (warp_size - count * tile_lines);
+  const Row* addresses = &warp.rows[op.info->arguments[0].row];
+  Vectors offsets;
+  Region* region = warp.active != all_lanes
+                       ? nullptr
+                       : locate<Space::shared>(warp, op, addresses, lanes, op.offset, line_bytes, offsets);
+  const auto line_at = [&](u32 tile, u32 line) {
+    return region->data + reinterpret_cast<const volatile u32*>(offsets)[tile * tile_lines + line];
+  };
+  if (region == nullptr || !watch_chunks(warp, op, *region, lanes, offsets) ||
+      !fill_tiles<count>(warp, op, line_at))
+    run_small_matrix_load(warp, op);
+}
+
+[[gnu::flatten]] void load_fragment(Warp& warp, const Op& op) {
+  constexpr u32 lines = 2 * tile_lines;
+  Block& block = *warp.block;
+  const Instruction& instruction = *op.info;
+  const Value address = instruction.arguments[0];
+  const Row& low = warp.rows[address.row];
+  const Row& high = warp.rows[address.wide ? address.row + 1 : 0];
+  U strays{};
+  for_each_part(
+      [&](u32 part) { strays |= (vectors_of(low)[part] ^ low[0]) | (vectors_of(high)[part] ^ high[0]); });
+
+  const u32 first = low[0] + op.offset;
+  const Space space =
+      instruction.space == Space::generic ? address_map::space_of(high[0]) : instruction.space;
+  Region* region = space == Space::shared ? region_at<Space::shared>(block, first, 0)
+                                          : region_at<Space::global>(block, first, high[0]);
+  if (warp.active != all_lanes || nonzero_lanes(strays) != 0 || region == nullptr ||
+      region->data == nullptr || block.counts_traffic)
+    return run_fragment_load(warp, op);
+  const u64 start = first - region->base;
+  const s64 pitch = line_pitch_of(warp, instruction);
+  if (pitch < 0 || (start | pitch) % line_bytes != 0 ||
+      start + (lines - 1) * pitch + 2 * line_bytes > region->size)
+    return run_fragment_load(warp, op);
+
+  if (space == Space::shared || watch_of(*region) != Watch::writes) {
+    Vectors offsets;
+    for_each_part([&](u32 part) {
+      const U chunk = part * width + lane_numbers();
+      offsets[part] = static_cast<u32>(start) + chunk / 2 * static_cast<u32>(pitch) + chunk % 2 * line_bytes;
+    });
+    if (!watch_chunks(warp, op, *region, all_lanes, offsets)) return run_fragment_load(warp, op);
+  }
+  const u8* first_chunks = instruction.tensor->first_chunks.data();
+  const auto line_at = [&](u32 tile, u32 line) {
+    const u64 chunk = first_chunks[tile];
+    return region->data + start + chunk / 2 * pitch + chunk % 2 * line_bytes + line * pitch;
+  };
+  if (!fill_tiles<4>(warp, op, line_at)) return run_fragment_load(warp, op);
+  if (space == Space::shared && instruction.space == Space::generic)
+    block.worker.tally.instructions[op.index].shared_threads += warp_size;
+}
+
+}  // namespace
+}  // namespace warpgrade::cpu_device::simd

@@ -1,0 +1,144 @@
+#pragma once
+
+#include "cpu_device/isa/tensor_plan.hpp"
+#include "cpu_device/simd/arithmetic.hpp"
+#include "cpu_device/simd/tiles.hpp"
+
+// mma and wmma.mma with 16 rows, from halves to floats. PTX asks for single precision and leaves the order
+// open. Here the products, which floats hold exactly, are summed along k and then added to C, to the same
+// bits on every processor.
+namespace warpgrade::cpu_device::simd {
+namespace {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vectors' attributes.
+
+struct alignas(Row) FloatTile {
+  float lines[tile_lines][tile_lines];
+};
+
+[[gnu::always_inline]] inline void decode_tile(const U* tile, FloatTile& decoded) {
+  using Halves [[gnu::vector_size(2 * width), gnu::may_alias]] = u16;
+  unrolled<2 * parts>([&](u32 index) {
+    const Halves halves = reinterpret_cast<const Halves*>(tile)[index];
+#if defined(__AVX512F__)
+    const F values = _mm512_maskz_cvtph_ps(0xFFFF, as<__m256i>(halves));
+#elif defined(__AVX2__)
+    const F values = _mm256_cvtph_ps(as<__m128i>(halves));
+#else
+    const F values = from_half(__builtin_convertvector(halves, U));
+#endif
+    reinterpret_cast<U*>(&decoded)[index] = as<U>(values);
+  });
+}
+
+// Four floats, over and over.
+inline F repeated_four(const float* four) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_broadcast_f32x4(0xFFFF, _mm_load_ps(four));
+#elif defined(__AVX2__)
+  return _mm256_broadcast_ps(reinterpret_cast<const __m128*>(four));
+#else
+  return as<F>(load_unaligned(four));
+#endif
+}
+
+// With exact products it makes no difference whether the two steps are fused.
+inline F plus_product(F sum, F a, F b) { return width > 4 ? fused(a, b, sum) : sum + a * b; }
+
+// Tensor cores cut off a sum instead of rounding it.
+inline F truncated_sum(F a, F b) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_add_round_ps(0xFFFF, a, b, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+#else
+  const F sum = a + b;
+  const F part_of_b = sum - a;
+  const F lost = (a - (sum - part_of_b)) + (b - part_of_b);
+  return as<F>(as<S>(sum) + (as<F>(as<U>(lost) ^ (as<U>(sum) & 0x8000'0000)) < 0));
+#endif
+}
+
+// An accumulator's tile is two registers, with its even and its odd columns. So a vector of sums has four
+// columns of some rows, and B is transposed to have those four side by side for each k.
+template <u32 across>
+struct TileProduct {
+  static constexpr u32 fours = 2 * across;
+  static constexpr u32 at_once = width == 16 ? 4 : 2;  // Vectors of rows, as the processor has registers.
+
+  FloatTile a[2][2];  // By k, then by rows.
+  FloatTile b[2][across];
+  u32 deep;
+
+  // Calls `keep(register, part, sums)` for these vectors of rows, counted through both tiles.
+  template <class Keep>
+  [[gnu::always_inline]] void multiply_rows(u32 first, Keep keep) const {
+    F sums[at_once][fours];
+    unrolled<at_once * fours>([&](u32 at) { sums[at / fours][at % fours] = F{}; });
+    std::size_t start = 0;
+    do {
+      const std::size_t level = start / tile_lines;
+      const float* lines = b[level][0].lines[start % tile_lines];
+      U left[at_once];
+      unrolled<at_once>([&](u32 at) {
+        const FloatTile& tile = a[level][(first + at) / parts];
+        left[at] = joined_lines((first + at) % parts,
+                                [&](u32 line) { return &tile.lines[line][start % tile_lines]; });
+      });
+      unrolled<4>([&](u32 k) {
+        unrolled<at_once * fours>([&](u32 at) {
+          const u32 four = at % fours;
+          const F right = repeated_four(lines + (four / 2 * tile_lines + k) * tile_lines + four % 2 * 4);
+          F& sum = sums[at / fours][four];
+          sum = plus_product(sum, as<F>(permute(left[at / fours], (lane_numbers() & ~3U) + k)), right);
+        });
+      });
+    } while ((start += 4) < deep * tile_lines);
+    unrolled<at_once * fours>([&](u32 at) {
+      const u32 rows = first + at / fours;
+      const u32 four = at % fours;
+      keep(four / 2 * 4 + rows / parts * 2 + four % 2, rows % parts, sums[at / fours][four]);
+    });
+  }
+};
+
+template <u32 across>
+[[gnu::flatten]] void multiply_tiles(Warp& warp, const Op& op) {
+  if (warp.active != all_lanes) return run_matrix_product(warp, op);
+  const TensorPlan& plan = *op.info->tensor;
+  Row* const rows = warp.rows;
+  const Value* const a = op.info->arguments.data();
+  const Value* const b = a + plan.b_argument;
+  const Value* const c = a + plan.c_argument;
+  const Value* const d = op.info->results.data();
+
+  TileProduct<across> product;
+  product.deep = plan.a.registers / 2;
+  for (u32 level = 0; level < product.deep; ++level) {
+    unrolled<2>(
+        [&](u32 tile) { decode_tile(vectors_of(rows[a[2 * level + tile].row]), product.a[level][tile]); });
+    unrolled<across>([&](u32 tile) {
+      Vectors turned;
+      transpose<true>(vectors_of(rows[b[tile * product.deep + level].row]), turned);
+      decode_tile(turned, product.b[level][tile]);
+    });
+  }
+
+  // D may have C's registers, in any order.
+  Vectors results[4 * across];
+  U largest{};
+  for (u32 first = 0; first < 2 * parts; first += product.at_once) {
+    product.multiply_rows(first, [&](u32 index, u32 part, F sums) {
+      results[index][part] = as<U>(truncated_sum(as<F>(vectors_of(rows[c[index].row])[part]), sums));
+      largest = larger(largest, results[index][part] << 1);
+    });
+  }
+  unrolled<4 * across>([&](u32 index) {
+    for_each_part([&](u32 part) { vectors_of(rows[d[index].row])[part] = results[index][part]; });
+  });
+  if (lanes_at_least(largest, splat(lowest_nan << 1)) == 0) return;
+  for (u32 index = 0; index < 4 * across; ++index) make_nans_canonical(rows[d[index].row], all_lanes);
+}
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+}  // namespace
+}  // namespace warpgrade::cpu_device::simd

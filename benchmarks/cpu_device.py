@@ -120,11 +120,17 @@ class Bench:
 
     def threads(self) -> None:
         for name in PRODUCTS:
-            one, many = (self.kernel(name, 1056, 1, cores).seconds for cores in (1, len(CORES)))
+            one, many = (self.kernel(name, 1056, cores, cores).seconds for cores in (1, len(CORES)))
             print(f"{name}, n=1056: {one / many:.2f}x as fast on {len(CORES)} cores as on one")
 
     def growth(self) -> None:
-        for name, buffers in (("stencil", 2), ("exchange", 2)):
+        for name, buffers in (
+            ("stencil", 2),
+            ("exchange", 1),
+            ("brighten", 1),
+            ("relay", 1),
+            ("last_block", 1),
+        ):
             for side in (2048, 6480):
                 usage = self.kernel(name, side, 1)
                 device = buffers * 4 * side**2

@@ -95,6 +95,34 @@ __global__ void exchange(float* data) {
   own[threadIdx.x] = mirrored;
 }
 
+// The closest watch on memory is by the byte.
+__global__ void brighten(unsigned char* image, int n) {
+  image[(blockIdx.y * tile + threadIdx.y) * size_t(n) + blockIdx.x * tile + threadIdx.x] += 1;
+}
+
+// Each block goes on from what the one before it has written.
+__global__ void relay(float* data, volatile unsigned* done) {
+  const unsigned i = blockIdx.x * threads + threadIdx.x;
+  while (threadIdx.x == 0 && *done != blockIdx.x) continue;
+  __syncthreads();
+  data[i] += blockIdx.x == 0 ? 0 : data[i - threads] / 2;
+  __threadfence();
+  __syncthreads();
+  if (threadIdx.x == 0) *done = (blockIdx.x + 1) % gridDim.x;
+}
+
+// The block that finishes last goes over one value from each of the others.
+__global__ void last_block(float* data, unsigned* done) {
+  __shared__ bool is_last;
+  data[blockIdx.x * threads + threadIdx.x] += 1;
+  __threadfence();
+  __syncthreads();
+  if (threadIdx.x == 0) is_last = atomicInc(done, gridDim.x - 1) == gridDim.x - 1;
+  __syncthreads();
+  for (unsigned block = threadIdx.x; is_last && block < gridDim.x; block += threads)
+    data[block * threads] *= 2;
+}
+
 // The steps of the Collatz sequence: every lane takes its own way.
 __global__ void divergent(float* out) {
   const unsigned i = blockIdx.x * threads + threadIdx.x;
@@ -141,7 +169,12 @@ int main(int argc, char** argv) {
   if (argc != 4) return 2;
   const std::string name = argv[1];
   const int n = atoi(argv[2]), count = n * n;
-  const float* a = name == "wmma" ? reinterpret_cast<float*>(upload<half>(2 * count)) : upload<float>(count);
+  const bool in_place = name == "exchange" || name == "brighten" || name == "relay" || name == "last_block";
+  const float* a = name == "wmma" ? reinterpret_cast<float*>(upload<half>(2 * count))
+                                  : upload<float>(in_place ? 1 : count);
+  unsigned* counter;
+  cudaMalloc(&counter, sizeof *counter);
+  cudaMemset(counter, 0, sizeof *counter);
   const float* b = name == "naive" || name == "tiled" ? upload<float>(count) : nullptr;
   const half* halves = reinterpret_cast<const half*>(a);
   float* c = upload<float>(count);
@@ -155,6 +188,10 @@ int main(int argc, char** argv) {
     if (name == "scan") scan<<<count / threads, threads>>>(a, c);
     if (name == "transpose") transpose<<<grid, block>>>(a, c, n);
     if (name == "exchange") exchange<<<count / threads, threads>>>(c);
+    if (name == "brighten")
+      brighten<<<dim3(2 * grid.x, 2 * grid.y), block>>>(reinterpret_cast<unsigned char*>(c), 2 * n);
+    if (name == "relay") relay<<<count / threads, threads>>>(c, counter);
+    if (name == "last_block") last_block<<<count / threads, threads>>>(c, counter);
     if (name == "divergent") divergent<<<count / threads, threads>>>(c);
     if (name == "wmma") tensor<<<grid, 32>>>(halves, halves + count, c, n);
   }

@@ -9,12 +9,13 @@ void Footprint::add_watched(const WatchedPages& watched, u32 cell_shift) {
   static_assert(page_bytes == watched_page_bytes);
   const Allocation& allocation = watched.allocation;
   watched.for_each([&](std::size_t number, const WatchedPage& source) {
-    if (source.owners.empty()) return;
+    if (!source.cells.was_used()) return;
+    const std::vector<u32> owners = source.cells.words();
     const u64 start = number * page_bytes;
     Page& page = page_of(allocation, start);
     page.read_unit = 1 << cell_shift;
     for (u32 byte = 0; byte < std::min<u64>(page_bytes, allocation.size - start); ++byte) {
-      const u32 owner = source.owners[byte >> cell_shift];
+      const u32 owner = owners[byte >> cell_shift];
       if (owner == 0) continue;
       if ((owner & ownership::written_by_one) == 0) {
         page.read[byte] = true;

@@ -8,7 +8,7 @@
 namespace warpgrade::cpu_device {
 namespace {
 
-// Held for a few nanoseconds, so it spins.
+// Held for microseconds at most, so it spins.
 class PageLock {
  public:
   PageLock(WatchedPage& page, bool needed) : flag_(needed ? &page.busy : nullptr) {
@@ -56,7 +56,7 @@ WatchedPage& WatchedPages::page(u32 number) {
 
 GlobalWatch::GlobalWatch(DeviceMemory& memory, const std::map<Allocation*, Watch>& plan, u32 cell_shift,
                          bool enabled)
-    : cell_shift_(cell_shift) {
+    : cell_shift_(cell_shift), most_open_bytes_((32 << 20) + memory.used() / 4) {
   for (Allocation* allocation : memory.live())
     allocation->watch.store(enabled ? Watch::untouched : Watch::writes, std::memory_order_relaxed);
   for (const auto& [allocation, level] : plan) start_watching(*allocation, level);
@@ -96,38 +96,73 @@ void GlobalWatch::watch(const Access& access) {
   }
 }
 
-bool GlobalWatch::watch_page(const Access& access, u32 number, Mask lanes) const {
+void GlobalWatch::open_cells(const Allocation& allocation, WatchedPage& page) const {
+  const u32 words_per_cell = allocation.watch == Watch::history ? sizeof(History) / sizeof(u32) : 1;
+  page.cells.open({watched_page_bytes >> cell_shift_, words_per_cell});
+}
+
+void GlobalWatch::make_room_for(WatchedPage& opened, std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  open_pages_.emplace_back(&opened, bytes);
+  for (open_bytes_ += bytes; open_bytes_ > most_open_bytes_; lock.lock()) {
+    const auto [oldest, its_bytes] = open_pages_.front();
+    open_pages_.pop_front();
+    open_bytes_ -= its_bytes;
+    lock.unlock();
+    const PageLock page_lock(*oldest, threaded_);
+    oldest->cells.pack();
+  }
+}
+
+bool GlobalWatch::watch_page(const Access& access, u32 number, Mask lanes) {
   auto& allocation = static_cast<Allocation&>(access.region);
   WatchedPage& page = allocation.pages->page(number);
-  const PageLock lock(page, threaded_);
+  std::optional<PageLock> lock(std::in_place, page, threaded_);
   if (access.touch != Touch::read && !page.backup) {
     page.backup = std::make_unique_for_overwrite<WatchedPage::Backup>();
     for_each_part(allocation, number, *page.backup,
                   [](void* live, void* saved, std::size_t bytes) { std::memcpy(saved, live, bytes); });
   }
   if (allocation.watch == Watch::history) return true;
-  if (page.owners.empty()) page.owners.resize((watched_page_bytes >> cell_shift_) + warp_size);
+  const bool was_open = page.cells.is_open();
+  if (!was_open) open_cells(allocation, page);
+  const bool granted = claim_cells(access, page, lanes);
+  const std::size_t bytes = page.cells.open_bytes();
+  lock.reset();
+  if (!was_open) make_room_for(page, bytes);
+  return granted;
+}
+
+bool GlobalWatch::claim_cells(const Access& access, WatchedPage& page, Mask lanes) const {
+  page.cells.count_uses(count_lanes(lanes) * (((access.bytes - 1) >> cell_shift_) + 1));
   // Numbers repeat after 2^29 threads, which hides a race only between two threads that far apart.
   const Block& block = *access.warp.block;
-  const bool by_thread = allocation.watch == Watch::owners;
+  const bool by_thread = access.region.watch == Watch::owners;
   const u64 owner =
       by_thread ? block.index * block.warps.size() * warp_size + access.warp.first_thread : block.index;
   // An atomic with the scope of a block is as good as a store to the other blocks.
   const Touch touch =
       access.touch == Touch::atomic && access.op.info->form.has("cta") ? Touch::write : access.touch;
-  return simd::claim({page.owners.data(), access.offsets, watched_page_bytes - 1, cell_shift_, access.bytes,
-                      lanes, touch, static_cast<u32>(owner % (1 << 29)) + 1, 1 << ownership::use_bits,
-                      by_thread});
+  return simd::claim({reinterpret_cast<u32*>(page.cells.data()), access.offsets, watched_page_bytes - 1,
+                      cell_shift_, access.bytes, lanes, touch, static_cast<u32>(owner % (1 << 29)) + 1,
+                      1 << ownership::use_bits, by_thread});
 }
 
-History& GlobalWatch::history_at(Allocation& allocation, u32 offset) const {
+// Only a launch on one thread keeps these, so there is no lock.
+History& GlobalWatch::history_at(Allocation& allocation, u32 offset) {
   WatchedPage& page = allocation.pages->page(offset / watched_page_bytes);
-  if (page.histories.empty()) page.histories.resize(watched_page_bytes >> cell_shift_);
-  return page.histories[offset % watched_page_bytes >> cell_shift_];
+  if (!page.cells.is_open()) {
+    open_cells(allocation, page);
+    make_room_for(page, page.cells.open_bytes());
+  }
+  page.cells.count_uses(1);
+  return reinterpret_cast<History*>(page.cells.data())[offset % watched_page_bytes >> cell_shift_];
 }
 
 void GlobalWatch::note_in(Footprint& footprint) const {
-  for (const WatchedPages& watched : watched_) footprint.add_watched(watched, cell_shift_);
+  for (const WatchedPages& watched : watched_) {
+    if (watched.allocation.watch != Watch::history) footprint.add_watched(watched, cell_shift_);
+  }
 }
 
 void GlobalWatch::undo() {

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "cpu_device/checks/footprint.hpp"
+#include "cpu_device/checks/packed_cells.hpp"
 #include "cpu_device/checks/watch.hpp"
 
 namespace warpgrade::cpu_device {
@@ -18,8 +19,7 @@ struct WatchedPage {
     std::array<u8, watched_page_bytes / 8> written;
   };
   std::atomic_flag busy;
-  std::vector<u32> owners;
-  std::vector<History> histories;
+  PackedCells cells;  // Histories at Watch::history, and owner words below it.
   std::unique_ptr<Backup> backup;
 };
 
@@ -60,7 +60,7 @@ class GlobalWatch {
   ~GlobalWatch();
 
   void watch(const Access& access);
-  History& history_at(Allocation& allocation, u32 offset) const;
+  History& history_at(Allocation& allocation, u32 offset);
   // Puts back what the attempt has overwritten.
   void undo();
   void note_in(Footprint& footprint) const;
@@ -68,12 +68,19 @@ class GlobalWatch {
 
  private:
   void start_watching(Allocation& allocation, Watch level);
-  bool watch_page(const Access& access, u32 number, Mask lanes) const;
+  bool watch_page(const Access& access, u32 number, Mask lanes);
+  bool claim_cells(const Access& access, WatchedPage& page, Mask lanes) const;
+  void open_cells(const Allocation& allocation, WatchedPage& page) const;
+  // Packs the pages that have been open for longest.
+  void make_room_for(WatchedPage& opened, std::size_t bytes);
 
   u32 cell_shift_;
+  std::size_t most_open_bytes_;
   bool threaded_ = false;
   std::mutex mutex_;
   std::deque<WatchedPages> watched_;
+  std::deque<std::pair<WatchedPage*, std::size_t>> open_pages_;
+  std::size_t open_bytes_ = 0;
 };
 
 }  // namespace warpgrade::cpu_device

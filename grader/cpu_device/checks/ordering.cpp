@@ -13,26 +13,20 @@ constexpr u32 block_limit = warp_limits + 32;
 // How far back a thread's new node is followed to see whether it includes the old one.
 constexpr u32 lineage_steps = 64;
 
-u64 limit_key(u32 block, u32 place) { return u64{block} << 32 | place; }
-
 }  // namespace
 
 void Ordering::clear() {
   if (nodes_.size() > 1) *this = Ordering();
 }
 
-u32 Ordering::add(const Node& node) {
-  nodes_.push_back(node);
-  return nodes_.size() - 1;
-}
-
 u32 Ordering::join(u32 first, u32 second) {
   if (first == 0 || second == 0 || first == second) return std::max(first, second);
-  if (nodes_[first].parents[0] == second || nodes_[first].parents[1] == second) return first;
+  if (std::ranges::count(nodes_[first].parents, second) > 0) return first;
   // The lanes of a warp usually learn the same, and should share the node, and so the search.
   const std::array parents{second, first};
-  if (nodes_.back().parents == parents && nodes_.back().reach == Reach::nothing) return nodes_.size() - 1;
-  return add({.parents = parents});
+  const Node last = nodes_[nodes_.size() - 1];
+  if (last.parents == parents && last.reach == Reach::nothing) return nodes_.size() - 1;
+  return nodes_.add({.parents = parents});
 }
 
 u32 Ordering::snapshot(BlockClock& clock, u32 thread, Reach reach, std::array<u32, 2> parents) {
@@ -43,11 +37,9 @@ u32 Ordering::snapshot(BlockClock& clock, u32 thread, Reach reach, std::array<u3
             .barrier_limit = clock.barrier_limit,
             .thread = static_cast<u16>(thread),
             .reach = reach};
-  if (!clock.lane_limits.empty() && reach != Reach::strong_accesses) {
-    node.lane_limits = lane_limits_.size();
-    lane_limits_.push_back(clock.lane_limits[thread]);
-  }
-  return add(node);
+  if (!clock.lane_limits.empty() && reach != Reach::strong_accesses)
+    node.lane_limits = lane_limits_.add(clock.lane_limits[thread]);
+  return nodes_.add(node);
 }
 
 void Ordering::join_threads(BlockClock& clock, u32 first_thread, u32 count, Mask lanes) {
@@ -117,7 +109,7 @@ void Ordering::release(BlockClock& clock, u32 thread, const Location& location) 
   latest = snapshot(clock, thread, Reach::strong_accesses, {clock.fenced[thread], latest});
 }
 
-void Ordering::aim(Search& search, u32 root, u32 block) const {
+void Ordering::aim(Search& search, u32 root, u32 block) {
   u32 ancestor = root;
   for (u32 step = 0; step < lineage_steps && ancestor > search.root; ++step)
     ancestor = nodes_[ancestor].parents[1];
@@ -128,32 +120,40 @@ void Ordering::aim(Search& search, u32 root, u32 block) const {
   search.queue.push(root);
 }
 
-void Ordering::absorb(Search& search, const Node& node) const {
+void Ordering::absorb(Search& search, const Node& node) {
   const auto raise = [&](u32 place, u32 limit) {
     if (limit == 0) return;
-    u32& known = node.block == search.block ? search.own_limits[place]
-                                            : search.other_limits[limit_key(node.block, place)];
-    known = std::max(known, limit);
+    if (node.block != search.block) return search.other_limits.raise(node.block, place, limit);
+    search.own_limits[place] = std::max(search.own_limits[place], limit);
   };
   if (node.reach == Reach::nothing || (node.reach == Reach::own_block && node.block != search.block)) return;
   if (node.reach == Reach::strong_accesses) return raise(strong_limits + node.thread, node.own_limit);
   raise(thread_limits + node.thread, node.own_limit);
   raise(warp_limits + node.thread / warp_size, node.warp_limit);
   raise(block_limit, node.barrier_limit);
-  for (u32 lane = 0; node.lane_limits != 0 && lane < warp_size; ++lane) {
-    raise(thread_limits + node.thread / warp_size * warp_size + lane, lane_limits_[node.lane_limits][lane]);
-  }
+  if (node.lane_limits == 0) return;
+  const Limits limits = lane_limits_[node.lane_limits];
+  for (u32 lane = 0; lane < warp_size; ++lane)
+    raise(thread_limits + node.thread / warp_size * warp_size + lane, limits[lane]);
 }
 
 bool Ordering::has_absorbed(const Search& search, const Stamp& access) {
   const auto covers = [&](u32 place) {
-    if (access.block == search.block) return access.time < search.own_limits[place];
-    const auto found = search.other_limits.find(limit_key(access.block, place));
-    return found != search.other_limits.end() && access.time < found->second;
+    return access.time < (access.block == search.block ? search.own_limits[place]
+                                                       : search.other_limits.at(access.block, place));
   };
   return covers(thread_limits + access.thread) || covers(block_limit) ||
          covers(warp_limits + access.thread / warp_size) ||
          (access.strength != Strength::plain && covers(strong_limits + access.thread));
+}
+
+// After a barrier all warps know the same, and share one search.
+Ordering::Search& Ordering::search_from(u32 root, const BlockClock& clock, u32 thread) {
+  const auto fits = [&](const Search& search) { return search.root == root && search.block == clock.block; };
+  if (!fits(searches_[latest_search_])) latest_search_ = thread / warp_size;
+  Search& search = searches_[latest_search_];
+  if (!fits(search)) aim(search, root, clock.block);
+  return search;
 }
 
 bool Ordering::knows(const BlockClock& clock, u32 thread, const Stamp& access) {
@@ -169,11 +169,10 @@ bool Ordering::knows(const BlockClock& clock, u32 thread, const Stamp& access) {
   }
   const u32 root = clock.acquired[thread];
   if (root == 0) return false;
-  Search& search = searches_[thread / warp_size];
-  if (root != search.root || clock.block != search.block) aim(search, root, clock.block);
+  Search& search = search_from(root, clock, thread);
   for (bool known = has_absorbed(search, access); !known;) {
     if (search.queue.empty()) return false;
-    const Node& node = nodes_[search.queue.top()];
+    const Node node = nodes_[search.queue.top()];
     search.queue.pop();
     absorb(search, node);
     for (const u32 parent : node.parents) {

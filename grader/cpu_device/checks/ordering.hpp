@@ -5,7 +5,9 @@
 #include <queue>
 #include <unordered_map>
 
+#include "cpu_device/checks/block_limits.hpp"
 #include "cpu_device/checks/history.hpp"
+#include "cpu_device/checks/packed_log.hpp"
 
 namespace warpgrade::cpu_device {
 
@@ -35,7 +37,7 @@ class Ordering {
   bool knows(const BlockClock& clock, u32 thread, const Stamp& access);
 
  private:
-  enum class Reach : u8 { nothing, strong_accesses, own_block, everywhere };
+  enum class Reach : u16 { nothing, strong_accesses, own_block, everywhere };
   struct Node {
     std::array<u32, 2> parents{};
     u32 block = 0;
@@ -46,6 +48,8 @@ class Ordering {
     u16 thread = 0;
     Reach reach = Reach::nothing;
   };
+
+  using Limits = std::array<u32, warp_size>;
 
   // Sparse, since a search sees few of a long launch's nodes.
   class NodeSet {
@@ -70,22 +74,23 @@ class Ordering {
     std::priority_queue<u32> queue;  // Newest first, as recent accesses are the ones in doubt.
     NodeSet queued;
     std::vector<u32> own_limits;  // The running block's, which most questions are about.
-    std::unordered_map<u64, u32> other_limits;
+    BlockLimits other_limits;
   };
 
-  u32 add(const Node& node);
   u32 join(u32 first, u32 second);
   u32 snapshot(BlockClock& clock, u32 thread, Reach reach, std::array<u32, 2> parents);
   void join_threads(BlockClock& clock, u32 first_thread, u32 count, Mask lanes);
-  void aim(Search& search, u32 root, u32 block) const;
-  void absorb(Search& search, const Node& node) const;
+  void aim(Search& search, u32 root, u32 block);
+  void absorb(Search& search, const Node& node);
+  Search& search_from(u32 root, const BlockClock& clock, u32 thread);
   static bool has_absorbed(const Search& search, const Stamp& access);
 
-  std::vector<Node> nodes_ = std::vector<Node>(1);  // Node 0 knows nothing.
-  std::vector<Row> lane_limits_ = std::vector<Row>(1);
+  PackedLog<Node> nodes_;  // Node 0 knows nothing.
+  PackedLog<Limits> lane_limits_;
   std::map<Location, u32> released_;
 
   std::vector<Search> searches_ = std::vector<Search>(warp_size);  // One for each warp of a block.
+  u32 latest_search_ = 0;
 };
 
 }  // namespace warpgrade::cpu_device

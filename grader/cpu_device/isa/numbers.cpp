@@ -15,7 +15,8 @@ struct FloatFormat {
   u64 sign() const { return u64{1} << (exponent_bits + fraction_bits); }
 };
 
-FloatFormat format_of(Type type) {
+// Inline, or its result would go through memory.
+[[gnu::always_inline]] inline FloatFormat format_of(Type type) {
   if (type.kind == Type::brain) return {8, 7};
   if (type.kind == Type::tensor_float) return {8, 10, 13};
   if (type.bits == 16) return {5, 10};

@@ -12,9 +12,15 @@ void mark_written(Region& region, u64 offset, u64 bytes) {
       offset = end - (end - offset) % 8;
     } else {
       const u64 count = std::min(end - offset, 8 - offset % 8);
-      // Blocks on other threads may be writing the neighbouring bytes.
-      std::atomic_ref(region.written[offset / 8])
-          .fetch_or(((1U << count) - 1) << offset % 8, std::memory_order_relaxed);
+      const u8 bits = ((1U << count) - 1) << offset % 8;
+      if (region.space == Space::global) {
+        // Blocks on other threads may be writing the neighbouring bytes.
+        const std::atomic_ref marks(region.written[offset / 8]);
+        if ((marks.load(std::memory_order_relaxed) & bits) != bits)
+          marks.fetch_or(bits, std::memory_order_relaxed);
+      } else {
+        region.written[offset / 8] |= bits;
+      }
       offset += count;
     }
   }

@@ -34,6 +34,9 @@ inline U shifted_left(U a, U by) { return by < 32 ? a << (by & 31) : U{}; }
 inline U shifted_right(U a, U by) { return by < 32 ? a >> (by & 31) : U{}; }
 inline S shifted_signed(S a, U by) { return a >> as<S>(least(by, splat(31))); }
 inline U low_half(U a) { return a & 0xFFFF; }
+inline S signed_low_half(U a) { return as<S>(a << 16) >> 16; }
+inline U product_of_halves(U a, U b) { return low_half(a) * low_half(b); }
+inline S signed_product_of_halves(U a, U b) { return signed_low_half(a) * signed_low_half(b); }
 inline U low_mask(U bits) { return shifted_left(splat(1), bits & 0xFF) - 1; }
 inline U field_of(U a, U position, U bits) { return shifted_right(a, position & 0xFF) & low_mask(bits); }
 inline U with_field(U field, U a, U position, U bits) {
@@ -42,6 +45,8 @@ inline U with_field(U field, U a, U position, U bits) {
 
 inline F fused_floats(F a, F b, F c) { return fused(a, b, c); }
 inline F quotient(F a, F b) { return a / b; }
+inline F reciprocal(F a) { return 1 / a; }
+inline F saturated(F a) { return a > 0 ? least(a, F{} + 1) : F{}; }
 inline F opposite(F a) { return -a; }
 inline F absolute(U a) { return as<F>(a & 0x7FFF'FFFF); }
 // A NaN is passed over, and -0 is below +0. NOLINTBEGIN(misc-redundant-expression)
@@ -103,6 +108,7 @@ template <S (*relation)(Wide, Wide)> S as_signed(Wide a, Wide b) {
 inline Wide zero_extended(U a) { return {a, U{}}; }
 inline Wide sign_extended(S a) { return {as<U>(a), as<U>(a >> 31)}; }
 inline Wide chosen_wide(Wide a, Wide b, U predicate) { return {chosen(a.low, b.low, predicate), chosen(a.high, b.high, predicate)}; }
+template <S (*relation)(Wide, Wide)> Wide first_if(Wide a, Wide b) { return chosen_wide(a, b, as<U>(relation(a, b))); }
 inline Wide wide_left(Wide a, U by) {
   return {shifted_left(a.low, by), shifted_left(a.high, by) | shifted_right(a.low, 32 - by) | shifted_left(a.low, by - 32)};
 }
@@ -158,6 +164,8 @@ constexpr Entry arithmetic_entries[] = {
     entry<high_word<signed_product>>("mul.hi.s32"),
     entry<full_product>("mul.wide.u32"),
     entry<signed_product>("mul.wide.s32"),
+    entry<product_of_halves>("mul.wide.u16"),
+    entry<signed_product_of_halves>("mul.wide.s16"),
     entry<product_plus<full_product>>("mad.wide.u32"),
     entry<product_plus<signed_product>>("mad.wide.s32"),
     entry<divided>("div.u32"),
@@ -181,6 +189,7 @@ constexpr Entry arithmetic_entries[] = {
     entry<with_field>("bfi.b32"),
     entry<chosen>("selp.b32 selp.u32 selp.s32 selp.f32 selp.b16 selp.u16"),
     entry<low_half>("cvt.u32.u16 cvt.u16.u32"),
+    entry<signed_low_half>("cvt.s32.s16"),
     entry<equal<U>>("setp.eq.s32 setp.eq.u32 setp.eq.b32"),
     entry<unequal<U>>("setp.ne.s32 setp.ne.u32 setp.ne.b32"),
     entry<on_shorts<equal<U>>>("setp.eq.s16 setp.eq.b16"),
@@ -201,6 +210,10 @@ constexpr Entry arithmetic_entries[] = {
     entry<times<Wide>>("mul.lo.s64 mul.lo.u64"),
     entry<times_plus<Wide>>("mad.lo.s64 mad.lo.u64"),
     entry<negated<Wide>>("neg.s64"),
+    entry<first_if<less<Wide>>>("min.u64"),
+    entry<first_if<greater<Wide>>>("max.u64"),
+    entry<first_if<as_signed<less<Wide>>>>("min.s64"),
+    entry<first_if<as_signed<greater<Wide>>>>("max.s64"),
     entry<both<Wide>>("and.b64"),
     entry<either<Wide>>("or.b64"),
     entry<differing<Wide>>("xor.b64"),
@@ -224,6 +237,9 @@ constexpr Entry arithmetic_entries[] = {
     entry<times<F>>("mul.f32 mul.rn.f32"),
     entry<fused_floats>("fma.rn.f32"),
     entry<quotient>("div.rn.f32"),
+    entry<reciprocal>("rcp.rn.f32"),
+    entry<square_root>("sqrt.rn.f32"),
+    entry<saturated>("cvt.sat.f32.f32"),
     entry<opposite>("neg.f32"),
     entry<absolute>("abs.f32"),
     entry<least_real>("min.f32"),

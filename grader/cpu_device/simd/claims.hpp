@@ -12,14 +12,23 @@ template <Touch touch>
 [[gnu::noinline, gnu::flatten]] bool claim_one_by_one(u32* words, U cells, u32 cells_per_lane, Mask lanes,
                                                       U me, u32 first_valid) {
   using Four [[gnu::vector_size(16)]] = u32;
-  if (cells_per_lane == 1 && touch != Touch::write && lanes == part_lanes) {
+  U before{};
+  U after{};
+  const bool in_one_step = cells_per_lane == 1 && __builtin_popcount(lanes) > 2;
+  if (in_one_step) {
+    before = gather_scattered(reinterpret_cast<const std::byte*>(words), blend(lanes, cells * 4, U{}));
+    after = ownership::after(touch, before, me, first_valid);
+    if ((nonzero_lanes(after) & lanes) != lanes) return false;
     // Cells that many threads read, or add to, soon stay as they are.
-    const U before = gather_scattered(reinterpret_cast<const std::byte*>(words), cells * 4);
-    if (nonzero_lanes(ownership::after(touch, before, me, first_valid) ^ before) == 0) return true;
+    if ((nonzero_lanes(after ^ before) & lanes) == 0) return true;
   }
   for (; lanes != 0; lanes &= lanes - 1) {
     const u32 lane = __builtin_ctz(lanes);
     u32* const first = words + cells[lane];
+    if (in_one_step && *first == before[lane]) {
+      *first = after[lane];
+      continue;
+    }
     if (cells_per_lane == 4) {
       Four owners;
       std::memcpy(&owners, first, sizeof owners);
@@ -51,7 +60,8 @@ template <Touch touch>
     const u32 first = __builtin_ctz(lanes);
     const u32 first_cell = first == 0 ? cells[0] : permute(cells, splat(first))[0];
     const u32 start = first_cell - first;
-    if (cells_per_lane != 1 || first_cell < first ||
+    // A lone lane, as in a column of a matrix, would drag a vector's worth of cells through the cache.
+    if (cells_per_lane != 1 || lanes == 1U << first || first_cell < first ||
         (nonzero_lanes(cells - start - lane_numbers()) & lanes) != 0) {
       granted &= claim_one_by_one<touch>(claim.cells, cells, cells_per_lane, lanes, me, claim.first_valid);
       return;

@@ -49,8 +49,8 @@ Handler tensor_handler_for(const Instruction& instruction) {
   if (std::ranges::any_of(instruction.results, &Value::wide)) return nullptr;
   if (instruction.run == run_matrix_product) {
     const bool from_halves = plan.a.element == f16 && plan.b.element == f16;
-    if (!from_halves || plan.c.element != f32 || plan.d.element != f32 || form.m != 16 || form.k > 16 ||
-        form.has("xor"))
+    if (!from_halves || plan.c.element != plan.d.element ||
+        (plan.d.element != f32 && plan.d.element != f16) || form.m != 16 || form.k > 16 || form.has("xor"))
       return nullptr;
     return form.n == 8 ? table.tensor.multiply_8_columns : table.tensor.multiply_16_columns;
   }
@@ -78,7 +78,7 @@ Handler transfer_for(const Instruction& instruction) {
   const Transfers& transfers = in_global                            ? table.global
                                : instruction.space == Space::shared ? table.shared
                                                                     : table.local;
-  if (form.name == "atom") return transfers.add_atomically;
+  if (form.name == "atom") return form.type() == f32 ? transfers.add_floats : transfers.add_integers;
   if (instruction.bytes == 4) return loads ? transfers.load_word : transfers.store_word;
   return loads ? transfers.load : transfers.store;
 }
@@ -98,9 +98,10 @@ const GroupedLoads* grouped_form_of(Handler load) {
 Handler handler_for(const Instruction& instruction) {
   if (instruction.tensor) return tensor_handler_for(instruction);
   const std::string_view name = instruction.form.name;
-  const bool adds_integers = name == "atom" && instruction.form.has("add") && instruction.bytes == 4 &&
-                             instruction.form.type().is_integer();
-  if (name == "ld" || name == "st" || adds_integers) return transfer_for(instruction);
+  const Type type = instruction.form.type();
+  const bool adds = name == "atom" && instruction.form.has("add") && instruction.bytes == 4 &&
+                    (type.is_integer() || type == f32);
+  if (name == "ld" || name == "st" || adds) return transfer_for(instruction);
   if (instruction.results.size() != 1) return nullptr;
   const bool moves = name == "mov" && instruction.arguments.size() == 1;
   const Entry* entry = entry_for(!moves                        ? instruction.opcode

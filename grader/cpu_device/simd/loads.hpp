@@ -2,6 +2,7 @@
 
 #include "cpu_device/exec/handlers.hpp"
 #include "cpu_device/simd/addresses.hpp"
+#include "cpu_device/simd/fours.hpp"
 
 namespace warpgrade::cpu_device::simd {
 namespace {
@@ -65,6 +66,13 @@ template <bool one_word, class Fetch>
   return true;
 }
 
+[[gnu::noinline, gnu::flatten]] inline bool fill_fours(Warp& warp, const Op& op, const std::byte* data,
+                                                       const U* offsets) {
+  FourVectors words[parts];  // NOLINT(modernize-avoid-c-arrays)
+  for_each_part([&](u32 part) { gather_fours(data, offsets[part], words[part]); });
+  return fill_results<false>(warp, op, [&](u32 word, u32 part) { return words[part][word]; });
+}
+
 template <Space space, bool one_word>
 [[gnu::noinline, gnu::flatten]] void load_anywhere(Warp& warp, const Op& op) {
   Vectors offsets;
@@ -76,10 +84,10 @@ template <Space space, bool one_word>
   } else {
     note_free_read<space>(warp, op, *region, offsets, op.bytes);
   }
-  if (!fill_results<one_word>(
-          warp, op, [&](u32 word, u32 part) { return gather(region->data + 4 * word, offsets[part]); })) {
+  const auto fetch = [&](u32 word, u32 part) { return gather(region->data + 4 * word, offsets[part]); };
+  if (!(!one_word && op.bytes == 16 ? fill_fours(warp, op, region->data, offsets)
+                                    : fill_results<one_word>(warp, op, fetch)))
     run_load(warp, op);
-  }
 }
 
 // The commonest case: a whole warp reads neighbouring words, well inside the region that this instruction
@@ -124,7 +132,9 @@ template <Space space, bool one_word>
   const auto fetch = [&](u32 word, u32 part) {
     return gather_scattered(group.data + op.offset + 4 * word, vectors_of(group.offsets)[part]);
   };
-  if (group.shape != LoadGroup::scattered || !fill_results<one_word>(warp, op, fetch))
+  if (group.shape != LoadGroup::scattered ||
+      !(!one_word && op.bytes == 16 ? fill_fours(warp, op, group.data + op.offset, vectors_of(group.offsets))
+                                    : fill_results<one_word>(warp, op, fetch)))
     load_anywhere<space, one_word>(warp, op);
 }
 

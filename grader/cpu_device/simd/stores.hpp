@@ -2,6 +2,7 @@
 
 #include "cpu_device/exec/handlers.hpp"
 #include "cpu_device/simd/addresses.hpp"
+#include "cpu_device/simd/fours.hpp"
 
 namespace warpgrade::cpu_device::simd {
 namespace {
@@ -32,12 +33,17 @@ template <Space space, bool one_word>
        !show_to_checks<space, Touch::write>(warp, op, *region, bytes, warp.active, offsets))) {
     return run_store(warp, op);
   }
+  for (u32 part = 0; bytes == 16 && part < parts; ++part) {
+    FourVectors words;
+    unrolled<4>([&](u32 word) { words[word] = vectors_of(warp.operand(op, 1 + word))[part]; });
+    scatter_fours(region->data, offsets[part], words, warp.active >> part * width & part_lanes);
+  }
   const u32 word_bytes = bytes < 4 ? bytes : 4;
   for (u32 word = 0; word < (bytes + 3) / 4; ++word) {
     for (u32 part = 0; part < parts; ++part) {
       const U value = vectors_of(warp.operand(op, 1 + word))[part];
       const Mask lanes = warp.active >> part * width & part_lanes;
-      scatter(region->data + 4 * word, offsets[part], value, lanes, word_bytes);
+      if (bytes != 16) scatter(region->data + 4 * word, offsets[part], value, lanes, word_bytes);
       for (Mask rest = checks ? lanes & lanes_with_poison(value) : 0; rest != 0; rest &= rest - 1) {
         mark_written(*region, offsets[part][__builtin_ctz(rest)] + 4 * word, word_bytes);
       }
@@ -45,8 +51,11 @@ template <Space space, bool one_word>
   }
 }
 
-// atom.add on 32-bit integers. A kernel with atomics on global memory runs on one thread.
-template <Space space>
+// Zero or normal, for which the GPU's adders agree with ours.
+inline bool is_ordinary_float(u32 bits) { return bits << 1 == 0 || (bits << 1) - 0x0100'0000 < 0xFE00'0000; }
+
+// atom.add on 32 bits. A kernel with atomics on global memory runs on one thread.
+template <Space space, bool floats>
 [[gnu::flatten]] void add_atomically(Warp& warp, const Op& op) {
   Vectors offsets;
   Region* region = locate<space>(warp, op, op.offset, 4, offsets);
@@ -60,12 +69,16 @@ template <Space space>
     const u32 lane = __builtin_ctz(rest);
     const u32 offset = offsets[lane / width][lane % width];
     u32& word = *reinterpret_cast<u32*>(region->data + offset);
-    if (word == ~u32{0}) {
+    const u32 amount = amounts[lane];
+    const u32 sum = floats ? std::bit_cast<u32>(std::bit_cast<float>(word) + std::bit_cast<float>(amount))
+                           : word + amount;
+    if (floats ? !is_ordinary_float(word) || !is_ordinary_float(amount) || !is_ordinary_float(sum)
+               : word == ~u32{0}) {
       warp.active = rest;
       run_atomic(warp, op);
       break;
     }
-    const u32 sum = word + amounts[lane];
+
     found[lane] = std::exchange(word, sum);
     if (checks && ((~sum - 0x0101'0101) & sum & 0x8080'8080) != 0) mark_written(*region, offset, 4);
   }

@@ -20,7 +20,8 @@ constexpr Transfers transfers_in() {
           .store = store_anywhere<space, false>,
           .grouped_words = {lead_group<space, true>, follow_group<space, true>},
           .grouped = {lead_group<space, false>, follow_group<space, false>},
-          .add_atomically = add_atomically<space>};
+          .add_integers = add_atomically<space, false>,
+          .add_floats = add_atomically<space, true>};
 }
 
 Mask true_lanes(const Row& predicate) {

@@ -25,7 +25,8 @@ struct Transfers {
   Handler store;
   GroupedLoads grouped_words;
   GroupedLoads grouped;
-  Handler add_atomically;
+  Handler add_integers;  // atom.add
+  Handler add_floats;
 };
 
 struct TensorHandlers {

@@ -4,7 +4,7 @@
 #include "cpu_device/simd/arithmetic.hpp"
 #include "cpu_device/simd/tiles.hpp"
 
-// mma and wmma.mma with 16 rows, from halves to floats. PTX asks for single precision and leaves the order
+// mma and wmma.mma with 16 rows, of halves. PTX asks for single precision and leaves the order
 // open. Here the products, which floats hold exactly, are summed along k and then added to C, to the same
 // bits on every processor.
 namespace warpgrade::cpu_device::simd {
@@ -100,6 +100,39 @@ struct TileProduct {
   }
 };
 
+// D may have C's registers, in any order, so these read all of C first.
+template <u32 count>
+[[gnu::always_inline]] inline void add_to_floats(Row* rows, Vectors* sums, const Value* c, const Value* d) {
+  U largest{};
+  unrolled<count>([&](u32 index) {
+    for_each_part([&](u32 part) {
+      U& sum = sums[index][part];
+      sum = as<U>(truncated_sum(as<F>(vectors_of(rows[c[index].row])[part]), as<F>(sum)));
+      largest = larger(largest, sum << 1);
+    });
+  });
+  unrolled<count>([&](u32 index) {
+    for_each_part([&](u32 part) { vectors_of(rows[d[index].row])[part] = sums[index][part]; });
+  });
+  if (lanes_at_least(largest, splat(lowest_nan << 1)) == 0) return;
+  for (u32 index = 0; index < count; ++index) make_nans_canonical(rows[d[index].row], all_lanes);
+}
+
+template <u32 count>
+[[gnu::always_inline]] inline void add_to_halves(Row* rows, Vectors* sums, const Value* c, const Value* d) {
+  unrolled<count>([&](u32 index) {
+    for_each_part([&](u32 part) {
+      const U pairs = vectors_of(rows[c[index].row])[part];
+      U& even = sums[2 * index][part];
+      even = to_half(from_half(pairs) + as<F>(even)) |
+             to_half(from_half(pairs >> 16) + as<F>(sums[2 * index + 1][part])) << 16;
+    });
+  });
+  unrolled<count>([&](u32 index) {
+    for_each_part([&](u32 part) { vectors_of(rows[d[index].row])[part] = sums[2 * index][part]; });
+  });
+}
+
 template <u32 across>
 [[gnu::flatten]] void multiply_tiles(Warp& warp, const Op& op) {
   if (warp.active != all_lanes) return run_matrix_product(warp, op);
@@ -122,20 +155,11 @@ template <u32 across>
     });
   }
 
-  // D may have C's registers, in any order.
-  Vectors results[4 * across];
-  U largest{};
-  for (u32 first = 0; first < 2 * parts; first += product.at_once) {
-    product.multiply_rows(first, [&](u32 index, u32 part, F sums) {
-      results[index][part] = as<U>(truncated_sum(as<F>(vectors_of(rows[c[index].row])[part]), sums));
-      largest = larger(largest, results[index][part] << 1);
-    });
-  }
-  unrolled<4 * across>([&](u32 index) {
-    for_each_part([&](u32 part) { vectors_of(rows[d[index].row])[part] = results[index][part]; });
-  });
-  if (lanes_at_least(largest, splat(lowest_nan << 1)) == 0) return;
-  for (u32 index = 0; index < 4 * across; ++index) make_nans_canonical(rows[d[index].row], all_lanes);
+  Vectors sums[4 * across];
+  for (u32 first = 0; first < 2 * parts; first += product.at_once)
+    product.multiply_rows(first, [&](u32 index, u32 part, F total) { sums[index][part] = as<U>(total); });
+  if (plan.d.per_register == 2) return add_to_halves<2 * across>(rows, sums, c, d);
+  add_to_floats<4 * across>(rows, sums, c, d);
 }
 
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -149,6 +149,17 @@ inline Doubles fused(Doubles a, Doubles b, Doubles c) {
 #endif
 }
 
+inline F square_root(F a) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_sqrt_ps(0xFFFF, a);
+#elif defined(__AVX2__)
+  return _mm256_sqrt_ps(a);
+#else
+  for (u32 lane = 0; lane < width; ++lane) a[lane] = __builtin_sqrtf(a[lane]);
+  return a;
+#endif
+}
+
 // 64-bit arithmetic is done on the even lanes and on the odd ones.
 inline Pairs even_lanes(Wide a) { return (as<Pairs>(a.low) & 0xFFFF'FFFF) | as<Pairs>(a.high) << 32; }
 inline Pairs odd_lanes(Wide a) { return as<Pairs>(a.low) >> 32 | (as<Pairs>(a.high) >> 32 << 32); }

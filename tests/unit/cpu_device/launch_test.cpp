@@ -57,6 +57,42 @@ TEST(Launch, AddsFloatsInOneOrder) {
   EXPECT_NEAR(std::bit_cast<float>(run.memory[0]), 19200.0 * 19199 / 2, 2e5);
 }
 
+TEST(Launch, AddsUnusualFloatsAsTheGeneralHandlerDoes) {
+  // `red` has no vector code. The amounts go from subnormal to NaN, in both signs.
+  for (const std::string place : {"global.add.f32 @[%d1]", "shared.add.f32 @[%r5]"}) {
+    const auto memory_after = [&](std::string opcode, const char* result) {
+      opcode += place;
+      return run_statements(R"(
+        mov.u32 %r5, tile; mad.lo.u32 %r5, %thread, 4, %r5; st.shared.u32 [%r5], 0;
+        mad.wide.u32 %d1, %thread, 4, %buffer; mov.u32 %r1, 0;
+        again: mad.lo.u32 %r2, %r1, 0x80280000, 0; mad.lo.u32 %r2, %thread, 0x400000, %r2;)" +
+                                opcode.replace(opcode.find('@'), 1, result) + R"(, %r2;
+        add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 5; @%p1 bra again;
+        ld.shared.u32 %r3, [%r5]; st.global.u32 [%d1+4096], %r3;)",
+                            {.threads = 1024})
+          .memory;
+    };
+    const std::vector<u32> sums = memory_after("atom.", "%r3, ");
+    EXPECT_EQ(sums, memory_after("red.", ""));
+    EXPECT_NE(sums[254] | sums[1024 + 254], 0);
+  }
+}
+
+TEST(Launch, MovesSixteenBytesForEachThread) {
+  // Two threads in three copy a scattered four of words, reversed. The second load makes a group.
+  const KernelRun run = run_statements(R"(
+    mov.u32 %r8, tile; mad.lo.u32 %r7, %thread, 16, %r8;
+    shl.b32 %r1, %thread, 2; add.u32 %r2, %r1, 1; add.u32 %r3, %r1, 2; add.u32 %r4, %r1, 3;
+    st.shared.v4.u32 [%r7], {%r1, %r2, %r3, %r4}; bar.sync 0;
+    rem.u32 %r5, %thread, 3; setp.eq.u32 %p1, %r5, 0; @%p1 ret;
+    mul.lo.u32 %r5, %thread, 11; rem.u32 %r5, %r5, 63; mad.lo.u32 %r7, %r5, 16, %r8; mad.wide.u32 %d1, %thread, 32, %buffer;
+    ld.shared.v4.u32 {%r1, %r2, %r3, %r4}, [%r7]; ld.shared.v4.u32 {%r5, %r6, %r0, %r8}, [%r7+16];
+    st.global.v4.u32 [%d1], {%r4, %r3, %r2, %r1}; st.global.v4.u32 [%d1+16], {%r8, %r0, %r6, %r5};)");
+  ASSERT_EQ(run.findings(), "");
+  for (u32 word = 0; word < 64 * 8; ++word)
+    ASSERT_EQ(run.memory[word], word / 8 % 3 == 0 ? 0 : word / 8 * 11 % 63 * 4 + (word % 8 ^ 3)) << word;
+}
+
 TEST(Launch, ReportsTheFirstBlockAtFault) {
   const KernelRun run = same_on_any_thread_count(R"(
     setp.ge.u32 %p2, %block, 200; setp.ge.u32 %p3, %block, 250; .loc 1 3 0

@@ -95,6 +95,16 @@ TEST(TensorProduct, HasSinglePrecisionAndTheSameBitsOnEveryProcessor) {
   }
 }
 
+TEST(TensorProduct, RoundsSumsOfHalvesToTheSameBitsOnEveryProcessor) {
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the test must repeat.
+  const Product product({"wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16", 16, 4});
+  for (u32 round = 0; round < 100; ++round) {
+    const auto rows = product.random_rows(random, round % 2 == 0 ? 0x4400 : 0x7DFF);
+    for (const simd::Table* table : usable_tables())
+      ASSERT_EQ(product.sums(table, rows), product.sums(&simd::portable_table, rows));
+  }
+}
+
 // Runs `statements` in one warp or more, once each word of the buffer's first 4096 bytes, and of the tile,
 // holds two different halves.
 KernelRun after_filling(const std::string& statements, u32 threads = 32) {

@@ -32,11 +32,7 @@ std::vector<u32> number_stretches(const Kernel& kernel) {
 
 bool waits_for_newest_copies(const Kernel& kernel, const Instruction& instruction) {
   if (instruction.form.has("wait_all test_wait")) return true;
-  const auto is_zero = [&](const Kernel::Constant& constant) {
-    return constant.row == instruction.arguments[0].row && constant.value == 0;
-  };
-  return instruction.form.has("wait_group") && !instruction.arguments.empty() &&
-         std::ranges::any_of(kernel.constants, is_zero);
+  return instruction.form.has("wait_group") && !instruction.arguments.empty() && kernel.is_zero(instruction.arguments[0]);
 }
 
 // A load stays behind a store unless the compiler can tell their addresses apart.

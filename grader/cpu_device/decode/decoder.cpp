@@ -57,6 +57,10 @@ u32 surcharge_of(const Instruction& instruction) {
   return instruction.run == run_load || instruction.run == run_store ? 1 : 0;
 }
 
+bool is_plain_barrier(const Kernel& kernel, const Instruction& barrier) {
+  return barrier.arguments.size() == 1 && barrier.results.empty() && !barrier.form.has("arrive") && kernel.is_zero(barrier.arguments[0]);
+}
+
 // A compare-and-swap loop starts from a plain read, as the CUDA guide shows it. A stale value does no harm
 // there, so that read counts as atomic.
 void relax_guesses_for_swaps(Kernel& kernel) {
@@ -187,6 +191,7 @@ void KernelBuilder::build() {
       kernel_.ops.push_back(make_op(kernel_.instructions[i], i));
     }
     group_loads(kernel_, segment);
+    segment.syncs_threads = segment.flow == Flow::barrier && is_plain_barrier(kernel_, *kernel_.ops.back().info);
     if (segment.flow == Flow::branch)
       segment.condition = kernel_.ops.back().info->guard.value_or(Value{}).row;
   }

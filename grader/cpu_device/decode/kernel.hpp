@@ -19,6 +19,7 @@ struct Segment {
   u16 condition = 0;  // The row that a branch tests.
   bool negated = false;
   bool collective = false;
+  bool syncs_threads = false;  // Its barrier is the plain one of __syncthreads().
   Flow flow = Flow::next;
 };
 
@@ -116,6 +117,10 @@ struct Kernel {
   bool order_matters = false;     // Blocks can see each other's progress, so they run on one thread.
   bool waits_for_blocks = false;  // It polls global memory in a loop.
   bool has_fence = false;         // Or a release.
+
+  bool is_zero(Value value) const {
+    return std::ranges::any_of(constants, [&](const Constant& it) { return it.row == value.row && it.value == 0; });
+  }
 };
 
 }  // namespace warpgrade::cpu_device

@@ -22,9 +22,7 @@ inline void copy_small(void* to, const void* from, u32 bytes) {
   }
 }
 
-constexpr bool holds_poison_byte(u64 value) {
-  return ((~value - 0x0101010101010101) & value & 0x8080808080808080) != 0;
-}
+constexpr bool holds_poison_byte(u64 value) { return poison_bits<u64>(value) != 0; }
 
 void store_as(Warp& warp, const Op& op, const Request& request, Touch touch, const LaneBytes& data);
 

@@ -12,7 +12,18 @@ const Op& barrier_op(const Kernel& kernel, Path path) {
 
 }  // namespace
 
-void Block::arrive(Warp& warp, Path path) {
+void Block::arrive(Warp& warp, Path path, const Segment& segment) {
+  Barrier& barrier = barriers_[0];
+  // The usual barrier needs nothing of its instruction, which is many pointers away.
+  if (!segment.syncs_threads || (!barrier.waiters.empty() && barrier.waiters.front().path.segment != path.segment))
+    return arrive_by_instruction(warp, path);
+  barrier.expected = 0;
+  barrier.count(warp, path.lanes);
+  barrier.waiters.push_back({&warp, path});
+  if (is_complete(barrier)) release(barrier);
+}
+
+[[gnu::noinline]] void Block::arrive_by_instruction(Warp& warp, Path path) {
   const Op& op = barrier_op(kernel, path);
   const Instruction& instruction = *op.info;
   const bool reduces = !instruction.results.empty();
@@ -21,8 +32,7 @@ void Block::arrive(Warp& warp, Path path) {
   Barrier& barrier = barriers_[number];
   const bool counted = instruction.arguments.size() == (reduces ? 3 : 2);
   barrier.expected = counted ? warp.read(instruction.arguments[1], first_lane) : 0;
-  barrier.arrived += count_lanes(path.lanes);
-  barrier.lanes[warp.first_thread / warp_size] |= path.lanes;
+  barrier.count(warp, path.lanes);
   if (reduces) {
     for (const u32 lane : Lanes(path.lanes))
       barrier.true_votes += warp.read(instruction.arguments.back(), lane) != 0 ? 1 : 0;
@@ -78,7 +88,7 @@ void Block::release(Barrier& barrier) {
   }
   for (const auto& [warp, path] : barrier.waiters) {
     const Instruction& instruction = *barrier_op(kernel, path).info;
-    if (!instruction.results.empty()) {
+ if (!kernel.segments[path.segment].syncs_threads && !instruction.results.empty()) {
       const bool holds =
           instruction.form.has("and") ? barrier.true_votes == barrier.arrived : barrier.true_votes != 0;
       const u32 result = instruction.form.has("popc") ? barrier.true_votes : holds ? all_lanes : 0;

@@ -51,6 +51,11 @@ struct Barrier {
   u32 expected = 0;  // Zero for the whole block.
   u32 true_votes = 0;
   u32 knowledge = 0;
+
+  void count(const Warp& warp, Mask arriving) {
+    arrived += count_lanes(arriving);
+    lanes[warp.first_thread / warp_size] |= arriving;
+  }
 };
 
 // The state of a running block. A worker reuses it for block after block.
@@ -62,7 +67,7 @@ class Block {
   // False when it seems to wait for another block; run it again later.
   bool run();
 
-  void arrive(Warp& warp, Path path);
+  void arrive(Warp& warp, Path path, const Segment& segment);
   void leave(Warp& warp, Mask lanes);
 
   Worker& worker;
@@ -90,6 +95,7 @@ class Block {
   void lay_out_memory();
   void fill_fixed_rows(Warp& warp) const;
   void fill_special_row(Warp& warp, const Kernel::SpecialRow& special) const;
+  void arrive_by_instruction(Warp& warp, Path path);
   bool is_complete(const Barrier& barrier) const;
   void release(Barrier& barrier);
   void break_deadlock();

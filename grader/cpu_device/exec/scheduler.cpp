@@ -30,15 +30,15 @@ Mask satisfied_lanes(const Warp& warp, Path path, Mask present) {
   return satisfied;
 }
 
-// Leaves in the path the lanes that can run their warp-wide instruction now, and sets the others aside.
-void converge(Warp& warp, Path& path) {
+// Gives the lanes that can run their warp-wide instruction now, and sets the others aside.
+[[gnu::noinline]] Mask converge(Warp& warp, Path path) {
   std::erase_if(warp.converging, [&](Path waiting) {
     if (waiting.segment == path.segment) path.lanes |= waiting.lanes;
     return waiting.segment == path.segment;
   });
   const Mask satisfied = satisfied_lanes(warp, path, path.lanes);
   if (satisfied != path.lanes) warp.converging.push_back({path.segment, path.lanes & ~satisfied});
-  path.lanes = satisfied;
+  return satisfied;
 }
 
 // Runs as one the same warp-wide instruction, reached in several places and so with different registers.
@@ -119,7 +119,7 @@ void follow_path(Warp& warp, Path path, const Op*& op) {
     const Segment& segment = segments[path.segment];
     op = ops + segment.first;
     if (segment.collective && path.lanes != all_lanes) {
-      if (path.lanes != warp.live) converge(warp, path);
+      if (path.lanes != warp.live) path.lanes = converge(warp, path);
       if (path.lanes == 0) return;
       if (op->info->whole_warp && path.lanes != all_lanes) report_partial_warp({warp, *op, path.lanes});
     }
@@ -138,7 +138,7 @@ void follow_path(Warp& warp, Path path, const Op*& op) {
       path.segment = segment.next;
     } else {
       switch (segment.flow) {
-        case Flow::barrier: return block.arrive(warp, path);
+        case Flow::barrier: return block.arrive(warp, path, segment);
         case Flow::table: return jump_by_table(warp, path, *op->info);
         case Flow::call: return call_function(warp, path);
         case Flow::return_: return return_from_function(warp, path);
@@ -147,7 +147,7 @@ void follow_path(Warp& warp, Path path, const Op*& op) {
     }
     if (warp.polled && path.segment <= from) {
       warp.polled = false;
-      if (++warp.polling_rounds % polls_per_turn == 0) return warp.yielded.push_back(path);
+      if (++warp.polling_rounds % polls_per_turn == 0) return warp.yielded.push_back({path.segment, path.lanes});
     }
     if (!warp.ready.empty() && warp.ready.back().segment <= path.segment) return warp.make_ready(path);
   }

@@ -10,7 +10,14 @@ namespace warpgrade::cpu_device {
 
 inline constexpr int poison_byte = 0xFF;
 // Vector loads may read this far past a region's end.
-inline constexpr std::size_t region_padding = 64;
+inline constexpr std::size_t region_padding = 128;
+
+// Not zero if a byte of the word looks like poison. It takes scalars or vectors of `Bits`.
+template <class Bits = u32, class Word>
+[[gnu::always_inline]] constexpr Word poison_bits(Word word) {
+  constexpr Bits ones = ~Bits{0} / 0xFF;
+  return (~word - ones) & word & ones << 7;
+}
 
 // How closely a launch follows the accesses to a region. Each level is left, and the launch run again,
 // only when it can't rule out a race.

@@ -71,8 +71,5 @@ template <Space space, Touch touch>
   return true;
 }
 
-// The lanes with a byte that looks like poison.
-inline Mask lanes_with_poison(U value) { return nonzero_lanes((~value - 0x0101'0101) & value & 0x8080'8080); }
-
 }  // namespace
 }  // namespace warpgrade::cpu_device::simd

@@ -9,41 +9,43 @@ namespace {
 
 // Lanes may share a cell, so each must see what the one before it left.
 template <Touch touch>
-[[gnu::noinline, gnu::flatten]] bool claim_one_by_one(u32* words, U cells, u32 cells_per_lane, Mask lanes,
-                                                      U me, u32 first_valid) {
-  using Four [[gnu::vector_size(16)]] = u32;
-  U before{};
-  U after{};
-  const bool in_one_step = cells_per_lane == 1 && __builtin_popcount(lanes) > 2;
-  if (in_one_step) {
-    before = gather_scattered(reinterpret_cast<const std::byte*>(words), blend(lanes, cells * 4, U{}));
-    after = ownership::after(touch, before, me, first_valid);
-    if ((nonzero_lanes(after) & lanes) != lanes) return false;
-    // Cells that many threads read, or add to, soon stay as they are.
-    if ((nonzero_lanes(after ^ before) & lanes) == 0) return true;
-  }
+[[gnu::noinline, gnu::flatten]] bool claim_one_by_one(u32* words, U cells, u32 cells_per_lane, Mask lanes, U me, u32 first_valid) {
+  const Spilled places(cells);
+  const Spilled threads(me);
   for (; lanes != 0; lanes &= lanes - 1) {
     const u32 lane = __builtin_ctz(lanes);
-    u32* const first = words + cells[lane];
-    if (in_one_step && *first == before[lane]) {
-      *first = after[lane];
-      continue;
-    }
+    u32* const first = words + places[lane];
     if (cells_per_lane == 4) {
       Four owners;
       std::memcpy(&owners, first, sizeof owners);
-      owners = ownership::after(touch, owners, Four{} + me[lane], first_valid);
+      owners = ownership::after(touch, owners, Four{} + threads[lane], first_valid);
       std::memcpy(first, &owners, sizeof owners);
       const auto refused = std::bit_cast<std::array<u64, 2>>(owners == 0);
       if ((refused[0] | refused[1]) != 0) return false;
       continue;
     }
     for (u32* cell = first; cell != first + cells_per_lane; ++cell) {
-      *cell = ownership::after<u32>(touch, *cell, me[lane], first_valid);
+      *cell = ownership::after<u32>(touch, *cell, threads[lane], first_valid);
       if (*cell == 0) return false;
     }
   }
   return true;
+}
+
+// For one cell in each lane.
+template <Touch touch>
+[[gnu::noinline, gnu::flatten]] bool claim_scattered(u32* words, U cells, Mask lanes, U me, u32 first_valid) {
+  const U before = gather_scattered(reinterpret_cast<const std::byte*>(words), blend(lanes, cells * 4, U{}));
+  const U after = ownership::after(touch, before, me, first_valid);
+  // Cells that many threads read, or add to, soon stay as they are.
+  if ((nonzero_lanes(after ^ before) & lanes) == 0) return true;
+  // Rising cells are shared by no two lanes.
+  const Mask rising = ~lanes_at_least(permute(cells, lane_numbers() - 1), cells) & lanes << 1;
+  if ((lanes & (lanes - 1) & ~rising) != 0) return claim_one_by_one<touch>(words, cells, 1, lanes, me, first_valid);
+  const Spilled places(cells);
+  const Spilled owners(after);
+  for (Mask rest = lanes; rest != 0; rest &= rest - 1) words[places[__builtin_ctz(rest)]] = owners[__builtin_ctz(rest)];
+  return (nonzero_lanes(after) & lanes) == lanes;
 }
 
 // By value, or each store to a cell could be a store to the claim.
@@ -63,7 +65,7 @@ template <Touch touch>
     // A lone lane, as in a column of a matrix, would drag a vector's worth of cells through the cache.
     if (cells_per_lane != 1 || lanes == 1U << first || first_cell < first ||
         (nonzero_lanes(cells - start - lane_numbers()) & lanes) != 0) {
-      granted &= claim_one_by_one<touch>(claim.cells, cells, cells_per_lane, lanes, me, claim.first_valid);
+      granted &= cells_per_lane == 1 && __builtin_popcount(lanes) > 3 ? claim_scattered<touch>(claim.cells, cells, lanes, me, claim.first_valid) : claim_one_by_one<touch>(claim.cells, cells, cells_per_lane, lanes, me, claim.first_valid);
       return;
     }
     const U before = load_unaligned(claim.cells + start);

@@ -24,10 +24,10 @@ using FourVectors = U[4];  // NOLINT(modernize-avoid-c-arrays): std::array would
 }
 
 [[gnu::always_inline]] inline void gather_fours(const std::byte* data, U offsets, FourVectors& words) {
-  volatile U spilled = offsets;
+  const Spilled places(offsets);
   unrolled<4>([&](u32 first) {
     words[first] = joined_lines(0, [&](u32 line) {
-      return data + reinterpret_cast<const volatile u32*>(&spilled)[4 * line + first];
+      return data + places[4 * line + first];
     });
   });
   transpose_fours(words);
@@ -36,10 +36,13 @@ using FourVectors = U[4];  // NOLINT(modernize-avoid-c-arrays): std::array would
 // Of two lanes with one offset, the higher wins.
 [[gnu::always_inline]] inline void scatter_fours(std::byte* data, U offsets, FourVectors& words, Mask lanes) {
   transpose_fours(words);
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const u32 lane = __builtin_ctz(lanes);
-    std::memcpy(data + offsets[lane], reinterpret_cast<const Line*>(&words[lane % 4]) + lane / 4, line_bytes);
-  }
+  const Spilled places(offsets);
+  unrolled<width>([&](u32 lane) {
+    const U& from = words[lane % 4];
+    const u32 first = lane / 4 * 4;
+    const Four four{from[first], from[first + 1], from[first + 2], from[first + 3]};
+    if ((lanes >> lane & 1) != 0) std::memcpy(data + places[lane], &four, sizeof four);
+  });
 }
 
 }  // namespace

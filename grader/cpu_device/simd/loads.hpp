@@ -15,6 +15,7 @@ inline U word_distances(U offsets, u32 first) { return (offsets - first) >> 2 | 
   const U distances = word_distances(offsets, offsets[0]);
   if (lanes_at_least(distances, splat(width)) == 0)
     return permute(load_unaligned(data + offsets[0]), distances);
+  if (lanes_at_least(distances, splat(2 * width)) == 0) return pick_from_two(data + offsets[0], distances);
   return gather_scattered(data, offsets);
 }
 

@@ -13,12 +13,14 @@ namespace {
     std::memcpy(data + offsets[0], &words, sizeof words);
     return;
   }
-  for (; lanes != 0; lanes &= lanes - 1) {
+  const Spilled places(offsets);
+ const Spilled values(words);
+ for (; lanes != 0; lanes &= lanes - 1) {
     const u32 lane = __builtin_ctz(lanes);
-    const u32 word = words[lane];
-    if (bytes == 4) std::memcpy(data + offsets[lane], &word, 4);
-    if (bytes == 2) std::memcpy(data + offsets[lane], &word, 2);
-    if (bytes == 1) std::memcpy(data + offsets[lane], &word, 1);
+    const u32 word = values[lane];
+    if (bytes == 4) std::memcpy(data + places[lane], &word, 4);
+    if (bytes == 2) std::memcpy(data + places[lane], &word, 2);
+    if (bytes == 1) std::memcpy(data + places[lane], &word, 1);
   }
 }
 
@@ -44,8 +46,8 @@ template <Space space, bool one_word>
       const U value = vectors_of(warp.operand(op, 1 + word))[part];
       const Mask lanes = warp.active >> part * width & part_lanes;
       if (bytes != 16) scatter(region->data + 4 * word, offsets[part], value, lanes, word_bytes);
-      for (Mask rest = checks ? lanes & lanes_with_poison(value) : 0; rest != 0; rest &= rest - 1) {
-        mark_written(*region, offsets[part][__builtin_ctz(rest)] + 4 * word, word_bytes);
+      for (Mask rest = checks ? lanes & nonzero_lanes(poison_bits(value)) : 0; rest != 0; rest &= rest - 1) {
+        mark_written(*region, permute(offsets[part], splat(__builtin_ctz(rest)))[0] + 4 * word, word_bytes);
       }
     }
   }
@@ -53,6 +55,27 @@ template <Space space, bool one_word>
 
 // Zero or normal, for which the GPU's adders agree with ours.
 inline bool is_ordinary_float(u32 bits) { return bits << 1 == 0 || (bits << 1) - 0x0100'0000 < 0xFE00'0000; }
+
+// Stops at a lane that needs the general handler, and gives the lanes from there on.
+template <bool floats>
+[[gnu::always_inline]] inline Mask add_lanes(Region& region, const Spilled& places, U operands, Mask lanes, u32* found) {
+  const Spilled amounts(operands);
+  std::byte* const data = region.data;
+#pragma GCC unroll 16
+  for (u32 lane = 0; lane < width; ++lane) {
+    if ((lanes >> lane & 1) == 0) continue;
+    u32& word = *reinterpret_cast<u32*>(data + places[lane]);
+    const u32 old = word;
+    const u32 amount = amounts[lane];
+    const u32 sum = floats ? std::bit_cast<u32>(std::bit_cast<float>(old) + std::bit_cast<float>(amount)) : old + amount;
+    if (floats ? !is_ordinary_float(old) || !is_ordinary_float(amount) || !is_ordinary_float(sum) : old == ~u32{0})
+      return lanes >> lane << lane;
+    word = sum;
+    found[lane] = old;
+    if (poison_bits(sum) != 0) [[unlikely]] mark_written(region, places[lane], 4);
+  }
+  return 0;
+}
 
 // atom.add on 32 bits. A kernel with atomics on global memory runs on one thread.
 template <Space space, bool floats>
@@ -62,27 +85,18 @@ template <Space space, bool floats>
   if (region == nullptr || warp.block->follows_order) return run_atomic(warp, op);
   const bool checks = warp.block->checks;
   if (checks) show_to_checks<space, Touch::atomic>(warp, op, *region, 4, warp.active, offsets);
-  Row& found = warp.operand(op, 1);
-  const Row& amounts = warp.operand(op, 2);
   const Mask active = warp.active;
-  for (Mask rest = active; rest != 0; rest &= rest - 1) {
-    const u32 lane = __builtin_ctz(rest);
-    const u32 offset = offsets[lane / width][lane % width];
-    u32& word = *reinterpret_cast<u32*>(region->data + offset);
-    const u32 amount = amounts[lane];
-    const u32 sum = floats ? std::bit_cast<u32>(std::bit_cast<float>(word) + std::bit_cast<float>(amount))
-                           : word + amount;
-    if (floats ? !is_ordinary_float(word) || !is_ordinary_float(amount) || !is_ordinary_float(sum)
-               : word == ~u32{0}) {
-      warp.active = rest;
-      run_atomic(warp, op);
-      break;
-    }
-
-    found[lane] = std::exchange(word, sum);
-    if (checks && ((~sum - 0x0101'0101) & sum & 0x8080'8080) != 0) mark_written(*region, offset, 4);
+  for (u32 part = 0; part < parts; ++part) {
+    const Spilled places(offsets[part]);
+    const Mask lanes = active >> part * width & part_lanes;
+    u32* found = &warp.operand(op, 1)[std::size_t{part} * width];
+    const Mask left = add_lanes<floats>(*region, places, vectors_of(warp.operand(op, 2))[part], lanes, found);
+    if (left == 0) continue;
+    warp.active = active & all_lanes << (part * width + __builtin_ctz(left));
+    run_atomic(warp, op);
+    warp.active = active;
+    return;
   }
-  warp.active = active;
   warp.polled |= op.info->is_result_used;
 }
 

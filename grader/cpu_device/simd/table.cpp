@@ -40,10 +40,7 @@ Mask lanes_within(const Row& offsets, u32 begin, u32 size) {
 
 // The low or high words of one part's addresses.
 U words_of(const Addresses& addresses, u32 part, u32 which) {
-  const u64* first = &addresses[std::size_t{part} * width];
-  const U places = 2 * lane_numbers() + which;
-  return places < width ? permute(load_unaligned(first), places)
-                        : permute(load_unaligned(first + width / 2), places);
+  return pick_from_two(&addresses[std::size_t{part} * width], 2 * lane_numbers() + which);
 }
 
 [[gnu::flatten]] Mask lanes_sharing(const Addresses& addresses, u64 other, u64 bits) {

@@ -35,6 +35,8 @@ using Doubles [[gnu::vector_size(4 * width)]] = double;
 using HalfU [[gnu::vector_size(2 * width)]] = u32;
 using HalfF [[gnu::vector_size(2 * width)]] = float;
 
+using Four [[gnu::vector_size(16)]] = u32;
+
 // A 64-bit register.
 struct Wide {
   U low;
@@ -61,12 +63,32 @@ inline U load_unaligned(const void* from) {
   return vector;
 }
 
+// A vector in memory, to be read lane by lane, which is faster than extracting the lanes.
+class Spilled {
+ public:
+  [[gnu::always_inline]] explicit Spilled(U vector) {
+#if defined(__AVX512F__)
+    // Intel's processors stall on a word from the upper half of a 64-byte store.
+    auto* halves = reinterpret_cast<__m256i*>(lanes_);
+    halves[0] = _mm512_maskz_extracti64x4_epi64(0xF, as<__m512i>(vector), 0);
+    halves[1] = _mm512_maskz_extracti64x4_epi64(0xF, as<__m512i>(vector), 1);
+#else
+    *reinterpret_cast<U*>(lanes_) = vector;
+#endif
+    asm("" : "+m"(lanes_));  // Or the compiler would extract them after all.
+  }
+  [[gnu::always_inline]] u32 operator[](u32 lane) const { return lanes_[lane]; }
+
+ private:
+  alignas(U) u32 lanes_[width];  // NOLINT(modernize-avoid-c-arrays)
+};
+
+// The gather instruction is slower.
 inline U gather_scattered(const std::byte* data, U offsets) {
-  // Through memory: extracting lanes one by one is slower, and so is the gather instruction.
-  volatile U spilled = offsets;
+  const Spilled places(offsets);
   const auto word = [&](u32 lane) {
     u32 value;
-    std::memcpy(&value, data + reinterpret_cast<const volatile u32*>(&spilled)[lane], sizeof value);
+    std::memcpy(&value, data + places[lane], sizeof value);
     return value;
   };
   return [&]<u32... lane>(std::integer_sequence<u32, lane...>) { return U{word(lane)...}; }
@@ -115,6 +137,12 @@ inline U permute(U values, U indices) {
 #else
   return __builtin_shuffle(values, indices);
 #endif
+}
+
+// The words at these places, all within two vectors' length from `first`.
+inline U pick_from_two(const void* first, U places) {
+  const U low = permute(load_unaligned(first), places);
+  return places < width ? low : permute(load_unaligned(static_cast<const std::byte*>(first) + sizeof(U)), places);
 }
 
 // The 64-bit products of the even lanes.

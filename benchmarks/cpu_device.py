@@ -28,11 +28,11 @@ PRODUCTS = ("naive", "tiled")
 OTHER_KERNELS = (
     ("stencil", 1024, 30),
     ("reduction", 1024, 20),
-    ("histogram", 1024, 30),
+    ("histogram", 1024, 60),
     ("scan", 1024, 10),
-    ("transpose", 1024, 30),
+    ("transpose", 1024, 60),
     ("divergent", 512, 2),
-    ("wmma", SIDE, 4),
+    ("wmma", SIDE, 40),
 )
 ROUNDS = 3
 CORES = sorted(os.sched_getaffinity(0))

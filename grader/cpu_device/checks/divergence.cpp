@@ -45,18 +45,14 @@ void report_barrier_after_exit(Block& block, const Op& barrier) {
 void report_partial_warp(const Waiting& waiting) {
   Block& block = *waiting.warp.block;
   if (!block.worker.is_news(divergence, Severity::error, waiting.op.info->location)) return;
-  const bool whole_warp = waiting.op.info->whole_warp;
   block.worker.report(
       block, waiting.op.info->location,
       {.kind = divergence,
-       .message = fmt::format("{}, but only {} reach it",
-                              whole_warp ? "this tensor-core instruction needs all 32 threads of the warp"
-                                         : "this warp-wide operation waits for every thread in its mask",
-                              std::popcount(waiting.lanes)),
-       .cure = whole_warp ? "Launch whole warps, and branch around it only on conditions that are the same "
-                            "across a warp."
-                          : "Move it out of the branch, or pass a mask of just the threads that take part, "
-                            "from __ballot_sync.",
+       .message =
+           fmt::format("this warp-wide operation waits for every thread in its mask, but only {} reach it",
+                       std::popcount(waiting.lanes)),
+       .cure = "Move it out of the branch, or pass a mask of just the threads that take part, from "
+               "__ballot_sync.",
        .notes = {waiting_note(waiting)}});
 }
 

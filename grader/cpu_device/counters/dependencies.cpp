@@ -32,7 +32,8 @@ std::vector<u32> number_stretches(const Kernel& kernel) {
 
 bool waits_for_newest_copies(const Kernel& kernel, const Instruction& instruction) {
   if (instruction.form.has("wait_all test_wait")) return true;
-  return instruction.form.has("wait_group") && !instruction.arguments.empty() && kernel.is_zero(instruction.arguments[0]);
+  return instruction.form.has("wait_group") && !instruction.arguments.empty() &&
+         kernel.is_zero(instruction.arguments[0]);
 }
 
 // A load stays behind a store unless the compiler can tell their addresses apart.

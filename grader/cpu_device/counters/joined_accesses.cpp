@@ -92,15 +92,18 @@ std::vector<JoinedAccess> join_shared_accesses(const Kernel& kernel) {
   std::vector<JoinedAccess> joined(kernel.instructions.size());
   std::vector<u32> versions(kernel.rows + 1);
   for (const Segment& segment : kernel.segments) {
-    std::map<std::tuple<Touch, u32, u32>, Neighbours> by_address;
+    std::map<std::tuple<Touch, u32, u32, u32>, Neighbours> by_address;
+    u32 tensor_instructions = 0;  // Nothing is moved across one.
     for (u32 i = segment.first; i < segment.first + segment.count; ++i) {
       const Instruction& instruction = kernel.instructions[i];
       const bool plain = (instruction.form.name == "ld" || instruction.form.name == "st") &&
                          !instruction.form.has("volatile");
       if (plain && instruction.space == Space::shared && instruction.bytes >= 4 && !instruction.guard) {
         const u32 row = instruction.arguments[0].row;
-        by_address[{instruction.touch, row, versions[row]}].emplace(instruction.offset[0], i);
+        by_address[{instruction.touch, row, versions[row], tensor_instructions}].emplace(
+            instruction.offset[0], i);
       }
+      if (instruction.whole_warp) ++tensor_instructions;
       for (const Value& result : instruction.results) ++versions[result.row];
     }
     for (const auto& [address, neighbours] : by_address)

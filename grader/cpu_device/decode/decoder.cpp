@@ -58,7 +58,8 @@ u32 surcharge_of(const Instruction& instruction) {
 }
 
 bool is_plain_barrier(const Kernel& kernel, const Instruction& barrier) {
-  return barrier.arguments.size() == 1 && barrier.results.empty() && !barrier.form.has("arrive") && kernel.is_zero(barrier.arguments[0]);
+  return barrier.arguments.size() == 1 && barrier.results.empty() && !barrier.form.has("arrive") &&
+         kernel.is_zero(barrier.arguments[0]);
 }
 
 // A compare-and-swap loop starts from a plain read, as the CUDA guide shows it. A stale value does no harm
@@ -191,7 +192,8 @@ void KernelBuilder::build() {
       kernel_.ops.push_back(make_op(kernel_.instructions[i], i));
     }
     group_loads(kernel_, segment);
-    segment.syncs_threads = segment.flow == Flow::barrier && is_plain_barrier(kernel_, *kernel_.ops.back().info);
+    segment.syncs_threads =
+        segment.flow == Flow::barrier && is_plain_barrier(kernel_, *kernel_.ops.back().info);
     if (segment.flow == Flow::branch)
       segment.condition = kernel_.ops.back().info->guard.value_or(Value{}).row;
   }

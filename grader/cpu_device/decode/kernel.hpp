@@ -7,7 +7,8 @@
 
 namespace warpgrade::cpu_device {
 
-// A straight run of instructions. Only the last may jump; one that waits for other lanes stands alone.
+// A straight run of instructions. Only the last may jump. One that waits for other lanes stands alone,
+// but a tensor instruction takes along what follows it.
 // A warp runs its lowest segment first, so the order of segments decides where lanes meet again.
 struct Segment {
   u32 first = 0;
@@ -119,7 +120,8 @@ struct Kernel {
   bool has_fence = false;         // Or a release.
 
   bool is_zero(Value value) const {
-    return std::ranges::any_of(constants, [&](const Constant& it) { return it.row == value.row && it.value == 0; });
+    return std::ranges::any_of(constants,
+                               [&](const Constant& it) { return it.row == value.row && it.value == 0; });
   }
 };
 

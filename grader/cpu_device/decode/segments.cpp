@@ -19,8 +19,18 @@ std::vector<u32> find_segment_ends(const std::vector<Instruction>& instructions)
   std::vector<bool> begins(instructions.size() + 1);
   for (u32 i = 0; i < instructions.size(); ++i) {
     for (const u32 target : instructions[i].targets) begins[target] = true;
-    if (instructions[i].collective) begins[i] = true;
-    if (instructions[i].collective || instructions[i].flow != Flow::next) begins[i + 1] = true;
+    if (instructions[i].flow != Flow::next) begins[i + 1] = true;
+  }
+  // Only a whole warp gets past a tensor instruction, so the rest of its segment has nobody to wait for.
+  bool is_whole = false;
+  for (u32 i = 0; i < instructions.size(); ++i) {
+    const Instruction& instruction = instructions[i];
+    is_whole &= !begins[i];
+    if (!instruction.collective) continue;
+    const bool needs_whole = instruction.whole_warp && !instruction.guard;
+    if (!needs_whole || !is_whole) begins[i] = true;
+    if (!needs_whole) begins[i + 1] = true;
+    is_whole = needs_whole;
   }
   std::vector<u32> ends(instructions.size());
   for (u32 i = instructions.size(); i-- > 0;) ends[i] = begins[i + 1] ? i : ends[i + 1];
@@ -72,7 +82,7 @@ u32 append_segments(Kernel& kernel, std::vector<Instruction> instructions) {
                     .straight = last.flow == Flow::next ? count : count - 1,
                     .next = segment_at[ends[first] + 1],
                     .negated = last.guard_negated,
-                    .collective = last.collective,
+                    .collective = instructions[first].collective,
                     .flow = last.flow};
     if (last.flow == Flow::branch) (last.guard ? segment.taken : segment.next) = last.targets[0];
     if (last.flow == Flow::branch && !last.guard) segment.flow = Flow::next;

@@ -15,7 +15,8 @@ const Op& barrier_op(const Kernel& kernel, Path path) {
 void Block::arrive(Warp& warp, Path path, const Segment& segment) {
   Barrier& barrier = barriers_[0];
   // The usual barrier needs nothing of its instruction, which is many pointers away.
-  if (!segment.syncs_threads || (!barrier.waiters.empty() && barrier.waiters.front().path.segment != path.segment))
+  if (!segment.syncs_threads ||
+      (!barrier.waiters.empty() && barrier.waiters.front().path.segment != path.segment))
     return arrive_by_instruction(warp, path);
   barrier.expected = 0;
   barrier.count(warp, path.lanes);
@@ -88,7 +89,7 @@ void Block::release(Barrier& barrier) {
   }
   for (const auto& [warp, path] : barrier.waiters) {
     const Instruction& instruction = *barrier_op(kernel, path).info;
- if (!kernel.segments[path.segment].syncs_threads && !instruction.results.empty()) {
+    if (!kernel.segments[path.segment].syncs_threads && !instruction.results.empty()) {
       const bool holds =
           instruction.form.has("and") ? barrier.true_votes == barrier.arrived : barrier.true_votes != 0;
       const u32 result = instruction.form.has("popc") ? barrier.true_votes : holds ? all_lanes : 0;

@@ -121,7 +121,6 @@ void follow_path(Warp& warp, Path path, const Op*& op) {
     if (segment.collective && path.lanes != all_lanes) {
       if (path.lanes != warp.live) path.lanes = converge(warp, path);
       if (path.lanes == 0) return;
-      if (op->info->whole_warp && path.lanes != all_lanes) report_partial_warp({warp, *op, path.lanes});
     }
     warp.active = path.lanes;
     if (!worker.count(path, segment)) worker.check_budget(warp, *op);
@@ -147,7 +146,8 @@ void follow_path(Warp& warp, Path path, const Op*& op) {
     }
     if (warp.polled && path.segment <= from) {
       warp.polled = false;
-      if (++warp.polling_rounds % polls_per_turn == 0) return warp.yielded.push_back({path.segment, path.lanes});
+      if (++warp.polling_rounds % polls_per_turn == 0)
+        return warp.yielded.push_back({path.segment, path.lanes});
     }
     if (!warp.ready.empty() && warp.ready.back().segment <= path.segment) return warp.make_ready(path);
   }
@@ -181,7 +181,9 @@ void run_warp(Warp& warp) {
 void force_convergence(Warp& warp) {
   const Path path = warp.converging.back();
   warp.converging.pop_back();
-  report_partial_warp({warp, first_op_of(warp, path), path.lanes});
+  // A tensor instruction reports this itself, and ends the launch.
+  const Op& op = first_op_of(warp, path);
+  if (!op.info->whole_warp) report_partial_warp({warp, op, path.lanes});
   run_together(warp, {path});
 }
 

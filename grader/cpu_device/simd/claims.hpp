@@ -9,7 +9,8 @@ namespace {
 
 // Lanes may share a cell, so each must see what the one before it left.
 template <Touch touch>
-[[gnu::noinline, gnu::flatten]] bool claim_one_by_one(u32* words, U cells, u32 cells_per_lane, Mask lanes, U me, u32 first_valid) {
+[[gnu::noinline, gnu::flatten]] bool claim_one_by_one(u32* words, U cells, u32 cells_per_lane, Mask lanes,
+                                                      U me, u32 first_valid) {
   const Spilled places(cells);
   const Spilled threads(me);
   for (; lanes != 0; lanes &= lanes - 1) {
@@ -41,10 +42,12 @@ template <Touch touch>
   if ((nonzero_lanes(after ^ before) & lanes) == 0) return true;
   // Rising cells are shared by no two lanes.
   const Mask rising = ~lanes_at_least(permute(cells, lane_numbers() - 1), cells) & lanes << 1;
-  if ((lanes & (lanes - 1) & ~rising) != 0) return claim_one_by_one<touch>(words, cells, 1, lanes, me, first_valid);
+  if ((lanes & (lanes - 1) & ~rising) != 0)
+    return claim_one_by_one<touch>(words, cells, 1, lanes, me, first_valid);
   const Spilled places(cells);
   const Spilled owners(after);
-  for (Mask rest = lanes; rest != 0; rest &= rest - 1) words[places[__builtin_ctz(rest)]] = owners[__builtin_ctz(rest)];
+  for (Mask rest = lanes; rest != 0; rest &= rest - 1)
+    words[places[__builtin_ctz(rest)]] = owners[__builtin_ctz(rest)];
   return (nonzero_lanes(after) & lanes) == lanes;
 }
 
@@ -65,7 +68,10 @@ template <Touch touch>
     // A lone lane, as in a column of a matrix, would drag a vector's worth of cells through the cache.
     if (cells_per_lane != 1 || lanes == 1U << first || first_cell < first ||
         (nonzero_lanes(cells - start - lane_numbers()) & lanes) != 0) {
-      granted &= cells_per_lane == 1 && __builtin_popcount(lanes) > 3 ? claim_scattered<touch>(claim.cells, cells, lanes, me, claim.first_valid) : claim_one_by_one<touch>(claim.cells, cells, cells_per_lane, lanes, me, claim.first_valid);
+      granted &=
+          cells_per_lane == 1 && __builtin_popcount(lanes) > 3
+              ? claim_scattered<touch>(claim.cells, cells, lanes, me, claim.first_valid)
+              : claim_one_by_one<touch>(claim.cells, cells, cells_per_lane, lanes, me, claim.first_valid);
       return;
     }
     const U before = load_unaligned(claim.cells + start);

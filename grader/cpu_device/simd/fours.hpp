@@ -26,9 +26,7 @@ using FourVectors = U[4];  // NOLINT(modernize-avoid-c-arrays): std::array would
 [[gnu::always_inline]] inline void gather_fours(const std::byte* data, U offsets, FourVectors& words) {
   const Spilled places(offsets);
   unrolled<4>([&](u32 first) {
-    words[first] = joined_lines(0, [&](u32 line) {
-      return data + places[4 * line + first];
-    });
+    words[first] = joined_lines(0, [&](u32 line) { return data + places[4 * line + first]; });
   });
   transpose_fours(words);
 }

@@ -14,8 +14,8 @@ namespace {
     return;
   }
   const Spilled places(offsets);
- const Spilled values(words);
- for (; lanes != 0; lanes &= lanes - 1) {
+  const Spilled values(words);
+  for (; lanes != 0; lanes &= lanes - 1) {
     const u32 lane = __builtin_ctz(lanes);
     const u32 word = values[lane];
     if (bytes == 4) std::memcpy(data + places[lane], &word, 4);
@@ -58,7 +58,8 @@ inline bool is_ordinary_float(u32 bits) { return bits << 1 == 0 || (bits << 1) -
 
 // Stops at a lane that needs the general handler, and gives the lanes from there on.
 template <bool floats>
-[[gnu::always_inline]] inline Mask add_lanes(Region& region, const Spilled& places, U operands, Mask lanes, u32* found) {
+[[gnu::always_inline]] inline Mask add_lanes(Region& region, const Spilled& places, U operands, Mask lanes,
+                                             u32* found) {
   const Spilled amounts(operands);
   std::byte* const data = region.data;
 #pragma GCC unroll 16
@@ -67,12 +68,15 @@ template <bool floats>
     u32& word = *reinterpret_cast<u32*>(data + places[lane]);
     const u32 old = word;
     const u32 amount = amounts[lane];
-    const u32 sum = floats ? std::bit_cast<u32>(std::bit_cast<float>(old) + std::bit_cast<float>(amount)) : old + amount;
-    if (floats ? !is_ordinary_float(old) || !is_ordinary_float(amount) || !is_ordinary_float(sum) : old == ~u32{0})
+    const u32 sum =
+        floats ? std::bit_cast<u32>(std::bit_cast<float>(old) + std::bit_cast<float>(amount)) : old + amount;
+    if (floats ? !is_ordinary_float(old) || !is_ordinary_float(amount) || !is_ordinary_float(sum)
+               : old == ~u32{0})
       return lanes >> lane << lane;
     word = sum;
     found[lane] = old;
-    if (poison_bits(sum) != 0) [[unlikely]] mark_written(region, places[lane], 4);
+    if (poison_bits(sum) != 0) [[unlikely]]
+      mark_written(region, places[lane], 4);
   }
   return 0;
 }

@@ -56,14 +56,17 @@ template <u32 count>
   Region* region = warp.active != all_lanes
                        ? nullptr
                        : locate<Space::shared>(warp, op, addresses, lanes, op.offset, line_bytes, offsets);
-  if (region == nullptr || !watch_chunks(warp, op, *region, lanes, offsets)) return run_small_matrix_load(warp, op);
-  const auto places = [&]<u32... part>(std::integer_sequence<u32, part...>) { return std::array{Spilled(offsets[part])...}; }(std::make_integer_sequence<u32, parts>{});
+  if (region == nullptr || !watch_chunks(warp, op, *region, lanes, offsets))
+    return run_small_matrix_load(warp, op);
+  const auto places = [&]<u32... part>(std::integer_sequence<u32, part...>) {
+    return std::array{Spilled(offsets[part])...};
+  }
+  (std::make_integer_sequence<u32, parts>{});
   const auto line_at = [&](u32 tile, u32 line) {
     const u32 lane = tile * tile_lines + line;
     return region->data + places[lane / width][lane % width];
   };
-  if (!fill_tiles<count>(warp, op, line_at))
-    run_small_matrix_load(warp, op);
+  if (!fill_tiles<count>(warp, op, line_at)) run_small_matrix_load(warp, op);
 }
 
 [[gnu::flatten]] void load_fragment(Warp& warp, const Op& op) {

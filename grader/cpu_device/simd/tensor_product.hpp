@@ -42,6 +42,18 @@ inline F repeated_four(const float* four) {
 #endif
 }
 
+// Element `start + k` of each line in one part of a tile, four times each. `start` is 0 or 4.
+[[gnu::always_inline]] inline F column_of(const FloatTile& tile, u32 part, std::size_t start, u32 k) {
+#if defined(__AVX512F__)
+  const U places = lane_numbers() / 4 * tile_lines + static_cast<u32>(start) + k;
+  return _mm512_permutex2var_ps(_mm512_load_ps(tile.lines[4 * part]), as<__m512i>(places),
+                                _mm512_load_ps(tile.lines[4 * part + 2]));
+#else
+  const U fours = joined_lines(part, [&](u32 line) { return &tile.lines[line][start]; });
+  return as<F>(permute(fours, (lane_numbers() & ~3U) + k));
+#endif
+}
+
 // With exact products it makes no difference whether the two steps are fused.
 inline F plus_product(F sum, F a, F b) { return width > 4 ? fused(a, b, sum) : sum + a * b; }
 
@@ -77,18 +89,16 @@ struct TileProduct {
     do {
       const std::size_t level = start / tile_lines;
       const float* lines = b[level][0].lines[start % tile_lines];
-      U left[at_once];
-      unrolled<at_once>([&](u32 at) {
-        const FloatTile& tile = a[level][(first + at) / parts];
-        left[at] = joined_lines((first + at) % parts,
-                                [&](u32 line) { return &tile.lines[line][start % tile_lines]; });
-      });
       unrolled<4>([&](u32 k) {
+        F left[at_once];
+        unrolled<at_once>([&](u32 at) {
+          left[at] = column_of(a[level][(first + at) / parts], (first + at) % parts, start % tile_lines, k);
+        });
         unrolled<at_once * fours>([&](u32 at) {
           const u32 four = at % fours;
           const F right = repeated_four(lines + (four / 2 * tile_lines + k) * tile_lines + four % 2 * 4);
           F& sum = sums[at / fours][four];
-          sum = plus_product(sum, as<F>(permute(left[at / fours], (lane_numbers() & ~3U) + k)), right);
+          sum = plus_product(sum, left[at / fours], right);
         });
       });
     } while ((start += 4) < deep * tile_lines);
@@ -103,18 +113,18 @@ struct TileProduct {
 // D may have C's registers, in any order, so these read all of C first.
 template <u32 count>
 [[gnu::always_inline]] inline void add_to_floats(Row* rows, Vectors* sums, const Value* c, const Value* d) {
-  U largest{};
+  F total{};  // A NaN if any of them is.
   unrolled<count>([&](u32 index) {
     for_each_part([&](u32 part) {
       U& sum = sums[index][part];
       sum = as<U>(truncated_sum(as<F>(vectors_of(rows[c[index].row])[part]), as<F>(sum)));
-      largest = larger(largest, sum << 1);
+      total += as<F>(sum);
     });
   });
   unrolled<count>([&](u32 index) {
     for_each_part([&](u32 part) { vectors_of(rows[d[index].row])[part] = sums[index][part]; });
   });
-  if (lanes_at_least(largest, splat(lowest_nan << 1)) == 0) return;
+  if (lanes_at_least(as<U>(total) << 1, splat(lowest_nan << 1)) == 0) return;
   for (u32 index = 0; index < count; ++index) make_nans_canonical(rows[d[index].row], all_lanes);
 }
 

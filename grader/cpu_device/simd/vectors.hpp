@@ -142,7 +142,8 @@ inline U permute(U values, U indices) {
 // The words at these places, all within two vectors' length from `first`.
 inline U pick_from_two(const void* first, U places) {
   const U low = permute(load_unaligned(first), places);
-  return places < width ? low : permute(load_unaligned(static_cast<const std::byte*>(first) + sizeof(U)), places);
+  return places < width ? low
+                        : permute(load_unaligned(static_cast<const std::byte*>(first) + sizeof(U)), places);
 }
 
 // The 64-bit products of the even lanes.

@@ -161,6 +161,22 @@ TEST(TensorLoad, ReachesTheEndOfItsArrayAndNoFurther) {
   EXPECT_TRUE(from("global", "%buffer+7216").has(FindingKind::out_of_bounds));
 }
 
+TEST(TensorLoad, WaitsForItsWholeWarpAndFailsWithout) {
+  const std::string load = fragment_load("a.sync.aligned.row.m16n16k16.shared", "%r4", 16);
+  const std::string split = "setp.lt.u32 %p2, %thread, 7;";
+  const std::string twice = load + load + "st.global.u32 [%d1+4096], %t0;";
+  EXPECT_EQ(after_filling(split + "@%p2 bra late; meet: " + twice + "ret; late: nanosleep.u32 1; bra meet;")
+                .findings(),
+            "");
+  for (const KernelRun& run : {after_filling(twice, 48), after_filling(split + "@%p2 ret;" + twice),
+                               after_filling(split + "@%p2 " + twice),
+                               after_filling(split + "@%p2 bra wait;" + twice + "wait: bar.sync 0;")}) {
+    ASSERT_EQ(run.result.findings.size(), 1) << run.findings();
+    EXPECT_TRUE(run.has(FindingKind::barrier_divergence));
+    EXPECT_EQ(run.result.fault, Fault::trap);
+  }
+}
+
 TEST(TensorLoad, IsHeldToBarriers) {
   const std::string overwrite = ".loc 1 6 0\n setp.eq.u32 %p2, %thread, 63; @%p2 st.shared.u32 [%r4+508], 7;";
   for (const std::string& load :

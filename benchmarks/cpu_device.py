@@ -34,6 +34,7 @@ OTHER_KERNELS = (
     ("divergent", 512, 2),
     ("wmma", SIDE, 40),
 )
+OTHER_TENSOR_TYPES = ("bf16", "tf32", "int8", "fp64")
 ROUNDS = 3
 CORES = sorted(os.sched_getaffinity(0))
 
@@ -89,6 +90,8 @@ class Bench:
         for checks, engine in ((True, "CPU device, all checks"), (False, "CPU device, --no-checks")):
             for name in PRODUCTS:
                 self.show_product(engine, name, SIDE, self.kernel(name, SIDE, 4, checks=checks))
+        for name in ("wmma", *OTHER_TENSOR_TYPES):
+            self.show_product("CPU device, all checks", name, SIDE, self.kernel(name, SIDE, 8))
 
     def peers(self) -> None:
         peer = self.scratch / "peer"
@@ -115,8 +118,6 @@ class Bench:
                 f"  {name:10} {rates[name] / 1e6:6.1f}"
                 + ("" if name in PRODUCTS else f"  {slower:.1f}x slower")
             )
-            if name == "wmma":
-                self.show_product("CPU device, all checks", name, side, usage)
 
     def threads(self) -> None:
         for name in PRODUCTS:

@@ -1,4 +1,5 @@
 // Runs one kind of kernel some times: kernels NAME SIZE REPEATS. SIZE is a square's side.
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <mma.h>
 
@@ -137,18 +138,19 @@ __global__ void divergent(float* out) {
   out[i] = steps;
 }
 
-__global__ void tensor(const half* a, const half* b, float* c, int n) {
+template <class Element, class Precision, class Sum, int side, int depth>
+__global__ void tensor(const Element* a, const Element* b, Sum* c, int n) {
   using namespace nvcuda::wmma;
-  fragment<matrix_a, tile, tile, tile, half, row_major> left;
-  fragment<matrix_b, tile, tile, tile, half, row_major> right;
-  fragment<accumulator, tile, tile, tile, float> sum;
+  fragment<matrix_a, side, side, depth, Precision, row_major> left;
+  fragment<matrix_b, side, side, depth, Precision, row_major> right;
+  fragment<accumulator, side, side, depth, Sum> sum;
   fill_fragment(sum, 0);
-  for (int k = 0; k < n; k += tile) {
-    load_matrix_sync(left, a + blockIdx.y * tile * n + k, n);
-    load_matrix_sync(right, b + k * n + blockIdx.x * tile, n);
+  for (int k = 0; k < n; k += depth) {
+    load_matrix_sync(left, a + blockIdx.y * side * n + k, n);
+    load_matrix_sync(right, b + k * n + blockIdx.x * side, n);
     mma_sync(sum, left, right, sum);
   }
-  store_matrix_sync(c + blockIdx.y * tile * n + blockIdx.x * tile, sum, n, mem_row_major);
+  store_matrix_sync(c + blockIdx.y * side * n + blockIdx.x * side, sum, n, mem_row_major);
 }
 
 // Repeats a short stretch of values, so that the host's memory stays out of the measurement.
@@ -165,21 +167,34 @@ T* upload(size_t count) {
   return buffer;
 }
 
+template <class Element, class Sum, int side, int depth, class Precision = Element>
+int run_tensor(int n, int repeats) {
+  const Element *a = upload<Element>(n * n), *b = upload<Element>(n * n);
+  Sum* c = upload<Sum>(n * n);
+  while (repeats-- > 0)
+    tensor<Element, Precision, Sum, side, depth><<<dim3(n / side, n / side), 32>>>(a, b, c, n);
+  return cudaDeviceSynchronize();
+}
+
 int main(int argc, char** argv) {
   if (argc != 4) return 2;
   const std::string name = argv[1];
-  const int n = atoi(argv[2]), count = n * n;
+  const int n = atoi(argv[2]), count = n * n, repeats = atoi(argv[3]);
+  if (name == "wmma") return run_tensor<half, float, 16, 16>(n, repeats);
+  if (name == "bf16") return run_tensor<nv_bfloat16, float, 16, 16>(n, repeats);
+  if (name == "tf32") return run_tensor<float, float, 16, 8, nvcuda::wmma::precision::tf32>(n, repeats);
+  if (name == "int8") return run_tensor<signed char, int, 16, 16>(n, repeats);
+  if (name == "fp64") return run_tensor<double, double, 8, 4>(n, repeats);
   const bool in_place = name == "exchange" || name == "brighten" || name == "relay" || name == "last_block";
-  const float* a = name == "wmma" ? reinterpret_cast<float*>(upload<half>(2 * count))
-                                  : upload<float>(in_place ? 1 : count);
+  const float* a = upload<float>(in_place ? 1 : count);
   unsigned* counter;
   cudaMalloc(&counter, sizeof *counter);
   cudaMemset(counter, 0, sizeof *counter);
   const float* b = name == "naive" || name == "tiled" ? upload<float>(count) : nullptr;
-  const half* halves = reinterpret_cast<const half*>(a);
+
   float* c = upload<float>(count);
   const dim3 grid(n / tile, n / tile), block(tile, tile);
-  for (int repeat = atoi(argv[3]); repeat > 0; --repeat) {
+  for (int repeat = repeats; repeat > 0; --repeat) {
     if (name == "naive") naive<<<grid, block>>>(a, b, c, n);
     if (name == "tiled") tiled<<<grid, block>>>(a, b, c, n);
     if (name == "stencil") stencil<<<grid, block>>>(a, c, n);
@@ -193,7 +208,6 @@ int main(int argc, char** argv) {
     if (name == "relay") relay<<<count / threads, threads>>>(c, counter);
     if (name == "last_block") last_block<<<count / threads, threads>>>(c, counter);
     if (name == "divergent") divergent<<<count / threads, threads>>>(c);
-    if (name == "wmma") tensor<<<grid, 32>>>(halves, halves + count, c, n);
   }
   return cudaDeviceSynchronize();
 }

@@ -5,12 +5,14 @@
 #include "cpu_device/isa/numbers.hpp"
 #include "cpu_device/isa/scalar.hpp"
 #include "cpu_device/isa/tensor_plan.hpp"
+#include "cpu_device/simd/dispatch.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
 
 // Row-major. A double holds every element, and every product of two but for f64, exactly.
 using Factor = std::array<double, 16 * 256>;
+
 using Sums = std::array<double, 256>;
 
 template <class Decode>
@@ -20,6 +22,7 @@ template <class Decode>
   for (u32 index = 0; index < fragment.registers; ++index) {
     const Row& row = warp.rows[registers[index].row];
     for (u32 shift = 0; shift < 32; shift += fragment.element.bits) {
+#pragma GCC unroll 4
       for (const u32 word : row) matrix[*place++] = decode(word >> shift);
     }
   }
@@ -33,15 +36,17 @@ template <class Decode>
     gather_with(warp, fragment, registers, matrix, [](u32 bits) { return decode_float(bits, f16); });
   } else if (type == f32) {
     gather_with(warp, fragment, registers, matrix, [](u32 bits) { return std::bit_cast<float>(bits); });
+  } else if (type == tf32) {
+    gather_with(warp, fragment, registers, matrix, [](u32 bits) { return decode_float(bits, tf32); });
+  } else if (type.is_integer()) {
+    gather_with(warp, fragment, registers, matrix,
+                [type](u32 bits) { return static_cast<double>(static_cast<s64>(extend(bits, type))); });
   } else if (type == f64) {
     for (u32 i = 0; i < fragment.places.size(); ++i) {
       matrix[fragment.places[i]] = std::bit_cast<double>(warp.read(registers[i / warp_size], i % warp_size));
     }
   } else {
-    gather_with(warp, fragment, registers, matrix, [type](u32 bits) {
-      return type.is_float() ? decode_float(bits, type)
-                             : static_cast<double>(static_cast<s64>(extend(bits, type)));
-    });
+    gather_with(warp, fragment, registers, matrix, [type](u32 bits) { return decode_float(bits, type); });
   }
 }
 
@@ -78,26 +83,6 @@ u64 encode_sum(const Form& form, double sum, Type type) {
   }
 }
 
-// Adds a row of A times B to a row of sums, eight columns at a time.
-void accumulate_row(const Form& form, const double* a, const double* b, double* sums) {
-  using Pair [[gnu::vector_size(16), gnu::aligned(8), gnu::may_alias]] = double;
-  for (u32 column = 0; column < form.n; column += 8) {
-    auto* out = reinterpret_cast<Pair*>(sums + column);
-    Pair first{}, second{}, third{}, fourth{};
-    for (u32 k = 0; k < form.k; ++k) {
-      const auto* in = reinterpret_cast<const Pair*>(b + k * form.n + column);
-      first += a[k] * in[0];
-      second += a[k] * in[1];
-      third += a[k] * in[2];
-      fourth += a[k] * in[3];
-    }
-    out[0] += first;
-    out[1] += second;
-    out[2] += third;
-    out[3] += fourth;
-  }
-}
-
 // f64 is a chain of fused multiply-adds, each rounded. Single bits may be combined by xor.
 void accumulate_row_in_order(const Form& form, const double* a, const double* b, double* sums) {
   for (u32 column = 0; column < form.n; ++column) {
@@ -122,8 +107,9 @@ void run_matrix_product(Warp& warp, const Op& op) {
   gather_fragment(warp, plan.a, instruction.arguments.data(), a.data());
   gather_fragment(warp, plan.b, &instruction.arguments[plan.b_argument], b.data());
   gather_fragment(warp, plan.c, &instruction.arguments[plan.c_argument], sums.data());
-  const auto accumulate = form.type() == f64 || form.has("xor") ? accumulate_row_in_order : accumulate_row;
-  for (u32 row = 0; row < plan.c.rows; ++row) {
+  const bool in_order = form.type() == f64 || form.has("xor");
+  const auto accumulate = in_order ? accumulate_row_in_order : simd::table.tensor.add_products;
+  for (u32 row = 0; row < plan.c.rows; row += in_order ? 1 : form.m) {
     accumulate(form, &a[row * form.k], &b[row / form.m * form.k * form.n], &sums[row * form.n]);
   }
   scatter_fragment(warp, instruction, sums);

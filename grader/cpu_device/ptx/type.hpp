@@ -28,6 +28,7 @@ struct Type {
 
 inline constexpr Type f16{Type::ieee, 16};
 inline constexpr Type f32{Type::ieee, 32};
+inline constexpr Type tf32{Type::tensor_float, 32};
 inline constexpr Type f64{Type::ieee, 64};
 
 std::optional<Type> type_named(std::string_view name);

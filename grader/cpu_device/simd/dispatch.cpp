@@ -43,23 +43,36 @@ const Entry* entry_for(std::string_view opcode) {
 // The vector code adds an address's offset to its low word alone.
 bool has_small_offset(const Instruction& instruction) { return std::abs(instruction.offset[0]) < (1 << 27); }
 
-Handler tensor_handler_for(const Instruction& instruction) {
+Handler tensor_product_for(const Instruction& instruction) {
   const Form& form = instruction.form;
   const TensorPlan& plan = *instruction.tensor;
-  if (std::ranges::any_of(instruction.results, &Value::wide)) return nullptr;
-  if (instruction.run == run_matrix_product) {
-    const bool from_halves = plan.a.element == f16 && plan.b.element == f16;
-    if (!from_halves || plan.c.element != plan.d.element ||
-        (plan.d.element != f32 && plan.d.element != f16) || form.m != 16 || form.k > 16 || form.has("xor"))
-      return nullptr;
-    return form.n == 8 ? table.tensor.multiply_8_columns : table.tensor.multiply_16_columns;
-  }
-  if (plan.first_chunks.empty() || !has_small_offset(instruction)) return nullptr;
-  if (instruction.run == run_fragment_load && plan.registers == 4 && plan.chunks_per_line == 2)
-    return table.tensor.load_fragment;
-  return instruction.run == run_small_matrix_load && instruction.space == Space::shared
-             ? table.tensor.load_small_matrices[plan.registers / 2]
-             : nullptr;
+  if (plan.a.element != plan.b.element || plan.c.element != plan.d.element || form.has("xor rz rm rp"))
+    return nullptr;
+  if (plan.a.element == f64 && plan.d.element == f64 && form.m * form.n * form.k == 8 * 8 * 4 &&
+      std::ranges::all_of(instruction.arguments, &Value::wide))
+    return table.tensor.multiply_doubles;
+  if (plan.a.element != f16 || (plan.d.element != f32 && plan.d.element != f16) || form.m != 16 ||
+      form.k > 16)
+    return nullptr;
+  return form.n == 8 ? table.tensor.multiply_8_columns : table.tensor.multiply_16_columns;
+}
+
+Handler tensor_handler_for(const Instruction& instruction) {
+  const TensorPlan& plan = *instruction.tensor;
+  const bool gives_doubles = instruction.form.type() == f64;
+  if (std::ranges::count(instruction.results, !gives_doubles, &Value::wide) != 0 ||
+      !has_small_offset(instruction))
+    return nullptr;
+  if (instruction.run == run_matrix_product) return tensor_product_for(instruction);
+  if (instruction.run == run_small_matrix_load)
+    return instruction.space == Space::shared ? table.tensor.load_small_matrices[plan.registers / 2]
+                                              : nullptr;
+  if (instruction.run != run_fragment_load || instruction.bytes != 16 ||
+      plan.lines * plan.chunks_per_line > warp_size)
+    return nullptr;
+  if (plan.first_chunks.size() == 4 && plan.chunks_per_line == 2 && !gives_doubles)
+    return table.tensor.load_fragment_by_tiles;
+  return plan.piece_bytes == (gives_doubles ? 8 : 4) ? table.tensor.load_fragment_by_words : nullptr;
 }
 
 Handler transfer_for(const Instruction& instruction) {

@@ -18,6 +18,9 @@ struct D {
   Doubles odd;
 };
 
+inline D doubles_of(Wide words) { return {as<Doubles>(even_lanes(words)), as<Doubles>(odd_lanes(words))}; }
+inline Wide words_of(D values) { return from_lanes(as<Pairs>(values.even), as<Pairs>(values.odd)); }
+
 template <class T>
 constexpr u32 is_wide = std::is_same_v<T, Wide> || std::is_same_v<T, D> ? 1 : 0;
 
@@ -26,14 +29,14 @@ template <class T>
   if constexpr (std::is_same_v<T, Wide>) {
     return {vectors_of(row[0])[part], vectors_of(row[1])[part]};
   } else if constexpr (std::is_same_v<T, D>) {
-    const Wide words = operand<Wide>(row, part);
-    return {as<Doubles>(even_lanes(words)), as<Doubles>(odd_lanes(words))};
+    return doubles_of(operand<Wide>(row, part));
   } else {
     return as<T>(vectors_of(*row)[part]);
   }
 }
 
 constexpr u32 lowest_nan = 0x7F80'0001;
+constexpr u32 infinite_double = 0x7FF0'0000;  // Its upper word.
 
 // The GPU has one NaN.
 [[gnu::noinline]] inline void make_nans_canonical(Row& row, Mask active) {
@@ -58,8 +61,8 @@ struct Lanewise {
         put(result[0], part, active, value.low);
         put(result[1], part, active, value.high);
       } else if constexpr (std::is_same_v<Result, D>) {
-        const Wide words = from_lanes(as<Pairs>(value.even), as<Pairs>(value.odd));
-        const Mask special = lanes_at_least(words.high << 1, splat(0xFFE0'0000)) << part * width;
+        const Wide words = words_of(value);
+        const Mask special = lanes_at_least(words.high << 1, splat(infinite_double << 1)) << part * width;
         left_over |= active & special;
         put(result[0], part, active & ~special, words.low);
         put(result[1], part, active & ~special, words.high);

@@ -6,6 +6,7 @@
 #include "cpu_device/simd/arithmetic.hpp"
 #include "cpu_device/simd/loads.hpp"
 #include "cpu_device/simd/stores.hpp"
+#include "cpu_device/simd/tensor_doubles.hpp"
 #include "cpu_device/simd/tensor_loads.hpp"
 #include "cpu_device/simd/tensor_product.hpp"
 
@@ -23,6 +24,15 @@ constexpr Transfers transfers_in() {
           .add_integers = add_atomically<space, false>,
           .add_floats = add_atomically<space, true>};
 }
+
+constexpr TensorHandlers tensor_handlers{
+    .multiply_8_columns = multiply_tiles<1>,
+    .multiply_16_columns = multiply_tiles<2>,
+    .multiply_doubles = multiply_doubles,
+    .load_fragment_by_tiles = load_fragment<true>,
+    .load_fragment_by_words = load_fragment<false>,
+    .load_small_matrices = {load_small_matrices<1>, load_small_matrices<2>, load_small_matrices<4>},
+    .add_products = add_products};
 
 Mask true_lanes(const Row& predicate) {
   Mask lanes = 0;
@@ -80,10 +90,7 @@ constexpr Table WARPGRADE_TABLE = {arithmetic_entries,
                                    transfers_in<Space::global>(),
                                    transfers_in<Space::shared>(),
                                    transfers_in<Space::local>(),
-                                   {multiply_tiles<1>,
-                                    multiply_tiles<2>,
-                                    load_fragment,
-                                    {load_small_matrices<1>, load_small_matrices<2>, load_small_matrices<4>}},
+                                   tensor_handlers,
                                    true_lanes,
                                    lanes_within,
                                    lanes_sharing,

@@ -32,8 +32,11 @@ struct Transfers {
 struct TensorHandlers {
   Handler multiply_8_columns;
   Handler multiply_16_columns;
-  Handler load_fragment;
+  Handler multiply_doubles;
+  Handler load_fragment_by_tiles;
+  Handler load_fragment_by_words;
   std::array<Handler, 3> load_small_matrices;  // One, two or four.
+  void (*add_products)(const Form& form, const double* a, const double* b, double* sums);
 };
 
 // The vector code, as compiled for one instruction set. Plain data, so that nothing of it runs before the

@@ -6,7 +6,7 @@
 #include "cpu_device/simd/loads.hpp"
 #include "cpu_device/simd/tiles.hpp"
 
-// ldmatrix, and wmma.load of 16 lines of two chunks each. As in the general handlers, lane i reads chunk i.
+// ldmatrix, and wmma.load of up to 32 chunks. As in the general handlers, lane i reads chunk i.
 namespace warpgrade::cpu_device::simd {
 namespace {
 
@@ -44,7 +44,6 @@ template <u32 count, class LineAt>
       for_each_part([&](u32 part) { result[part] = tiles[tile][part]; });
     });
   }
-  if (warp.block->follows_order) synchronise_lanes(warp, all_lanes);
   return true;
 }
 
@@ -66,11 +65,45 @@ template <u32 count>
     const u32 lane = tile * tile_lines + line;
     return region->data + places[lane / width][lane % width];
   };
-  if (!fill_tiles<count>(warp, op, line_at)) run_small_matrix_load(warp, op);
+  if (!fill_tiles<count>(warp, op, line_at)) return run_small_matrix_load(warp, op);
+  if (warp.block->follows_order) synchronise_lanes(warp, all_lanes);
 }
 
+// For a fragment whose registers each lie together in memory. `place_of` finds a chunk.
+template <class PlaceOf>
+[[gnu::always_inline]] inline bool fill_words(Warp& warp, const Op& op, const std::byte* data,
+                                              PlaceOf place_of) {
+  using Offsets [[gnu::vector_size(2 * width), gnu::aligned(2), gnu::may_alias]] = u16;
+  const TensorPlan& plan = *op.info->tensor;
+  const u32 words_each = plan.piece_bytes / 4;
+  Vectors words[4];  // NOLINT(modernize-avoid-c-arrays)
+  U highest{};
+  for (u32 index = 0; index < plan.registers; ++index) {
+    for_each_part([&](u32 part) {
+      const U among_chunks = __builtin_convertvector(
+          reinterpret_cast<const Offsets*>(plan.offsets.data())[index * parts + part], U);
+      const U offsets = place_of(among_chunks / line_bytes) + among_chunks % line_bytes;
+      const Wide found = words_each == 2 ? gather_wide(data, offsets) : Wide{gather_scattered(data, offsets)};
+      words[index * words_each][part] = found.low;
+      if (words_each == 2) words[index * 2 + 1][part] = found.high;
+      highest = larger(highest, larger(found.low, found.high));
+    });
+  }
+  if (warp.block->checks && lanes_at_least(highest, ~U{}) != 0) return false;
+  u32 next = 0;
+  for (const Value result : op.info->results) {
+    for (u32 word = 0; word < words_each; ++word, next = (next + 1) & (plan.registers * words_each - 1))
+      for_each_part([&](u32 part) { vectors_of(warp.rows[result.row + word])[part] = words[next][part]; });
+  }
+  return true;
+}
+
+// `by_tiles` is for the usual fragment of 16 by 16 halves.
+template <bool by_tiles>
 [[gnu::flatten]] void load_fragment(Warp& warp, const Op& op) {
-  constexpr u32 lines = 2 * tile_lines;
+  const TensorPlan& plan = *op.info->tensor;
+  const u32 lines = by_tiles ? 2 * tile_lines : plan.lines;
+  const u32 across = by_tiles ? 2 : plan.chunks_per_line;
   Block& block = *warp.block;
   const Instruction& instruction = *op.info;
   const Value address = instruction.arguments[0];
@@ -91,25 +124,30 @@ template <u32 count>
   const u64 start = first - region->base;
   const s64 pitch = line_pitch_of(warp, instruction);
   if (pitch < 0 || (start | pitch) % line_bytes != 0 ||
-      start + (lines - 1) * pitch + 2 * line_bytes > region->size)
+      start + (lines - 1) * pitch + u64{across} * line_bytes > region->size)
     return run_fragment_load(warp, op);
 
+  const u32 chunks = lines * across;
+  const auto place_of = [&](U chunk) {
+    return static_cast<u32>(start) + (chunk >> __builtin_ctz(across)) * static_cast<u32>(pitch) +
+           (chunk & (across - 1)) * line_bytes;
+  };
   if (space == Space::shared || watch_of(*region) != Watch::writes) {
     Vectors offsets;
-    for_each_part([&](u32 part) {
-      const U chunk = part * width + lane_numbers();
-      offsets[part] = static_cast<u32>(start) + chunk / 2 * static_cast<u32>(pitch) + chunk % 2 * line_bytes;
-    });
-    if (!watch_chunks(warp, op, *region, all_lanes, offsets)) return run_fragment_load(warp, op);
+    for_each_part(
+        [&](u32 part) { offsets[part] = place_of((part * width + lane_numbers()) & (chunks - 1)); });
+    if (!watch_chunks(warp, op, *region, all_lanes >> (warp_size - chunks), offsets))
+      return run_fragment_load(warp, op);
   }
-  const u8* first_chunks = instruction.tensor->first_chunks.data();
   const auto line_at = [&](u32 tile, u32 line) {
-    const u64 chunk = first_chunks[tile];
+    const u64 chunk = plan.first_chunks[tile];
     return region->data + start + chunk / 2 * pitch + chunk % 2 * line_bytes + line * pitch;
   };
-  if (!fill_tiles<4>(warp, op, line_at)) return run_fragment_load(warp, op);
+  if (!(by_tiles ? fill_tiles<4>(warp, op, line_at) : fill_words(warp, op, region->data, place_of)))
+    return run_fragment_load(warp, op);
+  if (block.follows_order) synchronise_lanes(warp, all_lanes);
   if (space == Space::shared && instruction.space == Space::generic)
-    block.worker.tally.instructions[op.index].shared_threads += warp_size;
+    block.worker.tally.instructions[op.index].shared_threads += chunks;
 }
 
 }  // namespace

@@ -31,17 +31,6 @@ struct alignas(Row) FloatTile {
   });
 }
 
-// Four floats, over and over.
-inline F repeated_four(const float* four) {
-#if defined(__AVX512F__)
-  return _mm512_maskz_broadcast_f32x4(0xFFFF, _mm_load_ps(four));
-#elif defined(__AVX2__)
-  return _mm256_broadcast_ps(reinterpret_cast<const __m128*>(four));
-#else
-  return as<F>(load_unaligned(four));
-#endif
-}
-
 // Element `start + k` of each line in one part of a tile, four times each. `start` is 0 or 4.
 [[gnu::always_inline]] inline F column_of(const FloatTile& tile, u32 part, std::size_t start, u32 k) {
 #if defined(__AVX512F__)
@@ -53,9 +42,6 @@ inline F repeated_four(const float* four) {
   return as<F>(permute(fours, (lane_numbers() & ~3U) + k));
 #endif
 }
-
-// With exact products it makes no difference whether the two steps are fused.
-inline F plus_product(F sum, F a, F b) { return width > 4 ? fused(a, b, sum) : sum + a * b; }
 
 // Tensor cores cut off a sum instead of rounding it.
 inline F truncated_sum(F a, F b) {
@@ -96,7 +82,8 @@ struct TileProduct {
         });
         unrolled<at_once * fours>([&](u32 at) {
           const u32 four = at % fours;
-          const F right = repeated_four(lines + (four / 2 * tile_lines + k) * tile_lines + four % 2 * 4);
+          const F right = repeated_four(*reinterpret_cast<const Four*>(
+              lines + (four / 2 * tile_lines + k) * tile_lines + four % 2 * 4));
           F& sum = sums[at / fours][four];
           sum = plus_product(sum, left[at / fours], right);
         });

@@ -30,6 +30,23 @@ template <class LineAt>
 #endif
 }
 
+// Four words, over and over.
+inline F repeated_four(Four four) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_broadcast_f32x4(0xFFFF, as<__m128>(four));
+#elif defined(__AVX2__)
+  return _mm256_set_m128(as<__m128>(four), as<__m128>(four));
+#else
+  return as<F>(four);
+#endif
+}
+
+// For exact products, with which it makes no difference whether the two steps are fused.
+template <class Vector>
+Vector plus_product(Vector sum, Vector a, Vector b) {
+  return width > 4 ? fused(a, b, sum) : sum + a * b;
+}
+
 // Transposes a tile of 16-bit elements. With `evens_first`, it takes the lines in the order 0 2 4 6 1 3 5 7.
 template <bool evens_first>
 [[gnu::always_inline]] inline void transpose(const U* tile, U* transposed) {

@@ -35,7 +35,7 @@ using Doubles [[gnu::vector_size(4 * width)]] = double;
 using HalfU [[gnu::vector_size(2 * width)]] = u32;
 using HalfF [[gnu::vector_size(2 * width)]] = float;
 
-using Four [[gnu::vector_size(16)]] = u32;
+using Four [[gnu::vector_size(16), gnu::may_alias]] = u32;
 
 // A 64-bit register.
 struct Wide {
@@ -194,6 +194,19 @@ inline Pairs even_lanes(Wide a) { return (as<Pairs>(a.low) & 0xFFFF'FFFF) | as<P
 inline Pairs odd_lanes(Wide a) { return as<Pairs>(a.low) >> 32 | (as<Pairs>(a.high) >> 32 << 32); }
 inline Wide from_lanes(Pairs even, Pairs odd) {
   return {as<U>((even & 0xFFFF'FFFF) | odd << 32), as<U>(even >> 32 | (odd >> 32 << 32))};
+}
+
+inline Wide gather_wide(const std::byte* data, U offsets) {
+  const Spilled places(offsets);
+  const auto pair = [&](u32 lane) {
+    u64 value;
+    std::memcpy(&value, data + places[lane], sizeof value);
+    return value;
+  };
+  return [&]<u32... at>(std::integer_sequence<u32, at...>) {
+    return from_lanes(Pairs{pair(2 * at)...}, Pairs{pair(2 * at + 1)...});
+  }
+  (std::make_integer_sequence<u32, width / 2>{});
 }
 
 // Calls `step(part)` for each part, unrolled so that arrays of vectors stay in registers.

@@ -105,6 +105,30 @@ TEST(TensorProduct, RoundsSumsOfHalvesToTheSameBitsOnEveryProcessor) {
   }
 }
 
+TEST(TensorProduct, OfDoublesMatchesTheGeneralHandler) {
+  Instruction instruction{.form = parse_form("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64")};
+  for (u16 row = 0; row < 8; row += 2) instruction.arguments.push_back({.row = row, .wide = true});
+  instruction.results = {instruction.arguments[3], instruction.arguments[2]};
+  bind_tensor_instruction(instruction);
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the test must repeat.
+  for (u32 round = 0; round < 100; ++round) {
+    std::vector<Row> rows(8);
+    for (u32 index = 0; index < rows.size(); ++index) {
+      // Values near one, or any bits at all, which overflow.
+      for (u32& word : rows[index])
+        word = index % 2 == 0 || round % 2 == 0 ? random() : (random() & 0x803F'FFFF) | 0x3FC0'0000;
+    }
+    const auto after = [&](Handler handler) {
+      std::vector<Row> copy = rows;
+      Warp warp{.rows = copy.data(), .active = all_lanes};
+      handler(warp, {.info = &instruction});
+      return std::vector<std::array<u32, warp_size>>(copy.begin(), copy.end());
+    };
+    for (const simd::Table* table : usable_tables())
+      ASSERT_EQ(after(table->tensor.multiply_doubles), after(run_matrix_product));
+  }
+}
+
 // Runs `statements` in one warp or more, once each word of the buffer's first 4096 bytes, and of the tile,
 // holds two different halves.
 KernelRun after_filling(const std::string& statements, u32 threads = 32) {
@@ -157,6 +181,11 @@ TEST(TensorLoad, ReachesTheEndOfItsArrayAndNoFurther) {
   EXPECT_TRUE(from("shared", "%r4+-16").has(FindingKind::out_of_bounds));
   EXPECT_TRUE(from("shared", "%r4+8").has(FindingKind::misaligned));
   EXPECT_TRUE(from("shared", "%r3").has(FindingKind::barrier_divergence));
+  for (const int start : {3744, 3760}) {
+    const KernelRun run = after_filling(
+        fmt::format("wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 {{%d2}}, [%r4+{}], 12;", start));
+    EXPECT_EQ(run.has(FindingKind::out_of_bounds), start > 3744);
+  }
   EXPECT_EQ(from("global", "%buffer+7200").findings(), "");
   EXPECT_TRUE(from("global", "%buffer+7216").has(FindingKind::out_of_bounds));
 }

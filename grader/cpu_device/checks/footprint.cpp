@@ -1,16 +1,39 @@
 #include "cpu_device/checks/footprint.hpp"
 
+#include <cstring>
+
 #include "cpu_device/checks/global_watch.hpp"
 #include "cpu_device/checks/ownership.hpp"
 
 namespace warpgrade::cpu_device {
+
+namespace {
+
+// For each cell, an owner word that tells what was done to it.
+std::vector<u32> uses_of(const PackedCells& cells, Watch level) {
+  std::vector<u32> words = cells.words();
+  if (level != Watch::history) return words;
+  std::vector<History> histories(words.size() * sizeof(u32) / sizeof(History));
+  std::memcpy(static_cast<void*>(histories.data()), words.data(), words.size() * sizeof(u32));
+  words.clear();
+  for (const History& history : histories) {
+    const u32 write =
+        history.write.touch == Touch::atomic ? ownership::atomic_by_any : ownership::written_by_one;
+    words.push_back(history.write.block != 0       ? write
+                    : history.others[0].block != 0 ? ownership::read_by_many
+                                                   : 0);
+  }
+  return words;
+}
+
+}  // namespace
 
 void Footprint::add_watched(const WatchedPages& watched, u32 cell_shift) {
   static_assert(page_bytes == watched_page_bytes);
   const Allocation& allocation = watched.allocation;
   watched.for_each([&](std::size_t number, const WatchedPage& source) {
     if (!source.cells.was_used()) return;
-    const std::vector<u32> owners = source.cells.words();
+    const std::vector<u32> owners = uses_of(source.cells, allocation.watch);
     const u64 start = number * page_bytes;
     Page& page = page_of(allocation, start);
     page.read_unit = 1 << cell_shift;

@@ -160,9 +160,7 @@ History& GlobalWatch::history_at(Allocation& allocation, u32 offset) {
 }
 
 void GlobalWatch::note_in(Footprint& footprint) const {
-  for (const WatchedPages& watched : watched_) {
-    if (watched.allocation.watch != Watch::history) footprint.add_watched(watched, cell_shift_);
-  }
+  for (const WatchedPages& watched : watched_) footprint.add_watched(watched, cell_shift_);
 }
 
 void GlobalWatch::undo() {

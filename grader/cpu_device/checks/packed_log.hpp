@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <utility>
 
 #include "cpu_device/checks/packed_cells.hpp"
 
@@ -18,18 +19,22 @@ class PackedLog {
     return size_++;
   }
 
- private:
-  static_assert(std::has_unique_object_representations_v<Item> && alignof(Item) == sizeof(u32));
-  static constexpr u32 page_items = 512;
-  static constexpr std::size_t most_open_pages = (8 << 20) / (page_items * sizeof(Item));
+  // Gives the first of them.
+  u32 add_zeros(u32 count) { return std::exchange(size_, size_ + count); }
 
+  // Valid until the log is used again.
   Item& place_of(u32 index) {
     const u32 number = index / page_items;
-    if (number == pages_.size()) pages_.emplace_back();
+    if (number >= pages_.size()) pages_.resize(number + 1);
     if (!pages_[number].is_open()) open(number);
     pages_[number].count_uses(1);
     return reinterpret_cast<Item*>(pages_[number].data())[index % page_items];
   }
+
+ private:
+  static_assert(std::has_unique_object_representations_v<Item> && alignof(Item) == sizeof(u32));
+  static constexpr u32 page_items = 512;
+  static constexpr std::size_t most_open_pages = (4 << 20) / (page_items * sizeof(Item));
 
   void open(u32 number) {
     pages_[number].open({page_items, sizeof(Item) / sizeof(u32)});

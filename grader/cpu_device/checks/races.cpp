@@ -31,14 +31,9 @@ u32 cell_shift_of(const Access& access) {
 
 History& history_at(const Access& access, u32 offset) {
   Block& block = *access.warp.block;
-  if (access.region.watch == Watch::blocks) {
-    const u32 cell = offset >> block.kernel.global_cell_shift;
-    const u64 group = static_cast<Allocation&>(access.region).address + cell / warp_size;
-    // Blocks that use much of the memory would keep several times its size, unpacked and on every thread.
-    if (block.global_histories.size() * warp_size * sizeof(History) > (3 << 20) + block.memory.used() / 16)
-      block.worker.attempt.restart_with(static_cast<Allocation&>(access.region), Watch::history);
-    return block.global_histories[group][cell % warp_size];
-  }
+  if (access.region.watch == Watch::blocks)
+    return block.global_histories.at(static_cast<Allocation&>(access.region).address,
+                                     offset >> block.kernel.global_cell_shift);
   if (access.region.space == Space::global)
     return block.worker.attempt.global_watch.history_at(static_cast<Allocation&>(access.region), offset);
   History& history =

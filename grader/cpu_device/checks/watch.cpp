@@ -76,7 +76,7 @@ void prepare_watch(SharedRegion& region, Watch level, u32 cell_shift) {
 }
 
 void begin_watch(Block& block) {
-  if (!block.global_histories.empty()) block.global_histories.clear();
+  block.global_histories.clear();
   advance_epoch(block);
   for (SharedRegion& region : block.shared) {
     if (std::exchange(region.pending_copies, 0) != 0) std::ranges::fill(region.owners, 0);

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
-#include "cpu_device/checks/history.hpp"
+#include "cpu_device/checks/block_histories.hpp"
 #include "cpu_device/exec/launch.hpp"
 #include "cpu_device/exec/warp.hpp"
 
@@ -87,7 +86,7 @@ class Block {
   u32 epoch = 0;  // Advances at each barrier of the whole block.
   u64 slept = 0;
   BlockClock clock;
-  std::unordered_map<u64, std::array<History, warp_size>> global_histories;  // For Watch::blocks.
+  BlockHistories global_histories;  // For Watch::blocks.
   std::array<LoadGroup, load_group_slots> load_groups;
   std::array<RecentRegion, 128> recent_regions;  // By instruction.
 

@@ -183,6 +183,16 @@ __global__ void warps_share_a_tile(float* out) {
 __global__ void produce(int* data) { data[threadIdx.x] = threadIdx.x + 100; }
 __global__ void consume(int* data) { data[64 + threadIdx.x] = data[threadIdx.x]; }
 
+__global__ void mirror_tiles(int* values, int count) {
+  for (int* tile = values; tile < values + count; tile += blockDim.x) {
+    const int mirrored = tile[blockDim.x - 1 - threadIdx.x];
+    __syncthreads();
+    tile[threadIdx.x] = mirrored + 1;
+  }
+}
+
+__global__ void raise_flag(int* flag) { *flag = 12345; }
+
 int main(int, char** argv) {
   Array<> data(129, 50), zero(1);
   Array<float> floats(64);
@@ -226,6 +236,18 @@ int main(int, char** argv) {
     produce<<<1, 64, 0, first>>>(data);
     // expect download_too_early: race
     cudaMemcpy(host, data, sizeof host, cudaMemcpyDeviceToHost);
+  }
+  SCENARIO(download_during_a_large_block) {
+    int* many;
+    cudaMalloc(&many, 1 << 20), cudaMemset(many, 0, 1 << 20), cudaDeviceSynchronize();
+    mirror_tiles<<<1, 64, 0, first>>>(many, 1 << 18);
+    // expect download_during_a_large_block: race
+    cudaMemcpyAsync(host, many, sizeof host, cudaMemcpyDeviceToHost, second);
+  }
+  SCENARIO(download_while_blocks_store_one_value) {
+    raise_flag<<<4, 64, 0, first>>>(data);
+    // expect download_while_blocks_store_one_value: race
+    cudaMemcpyAsync(host, data, sizeof host, cudaMemcpyDeviceToHost, second);
   }
   SCENARIO(buffer_cleared_in_use) {
     consume<<<1, 64, 0, first>>>(data);

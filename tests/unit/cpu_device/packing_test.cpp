@@ -90,7 +90,7 @@ TEST(PackedCells, StillShowARaceWithTheStartOfALongLaunch) {
   }
 }
 
-// One block writes more than it may keep histories for by itself, and reads it back in another order.
+// One block writes so much that its first histories are packed, and reads it back in another order.
 TEST(PackedCells, HoldOneLargeBlockToItsBarriers) {
   for (const char* between : {"bar.sync 0;", ""}) {
     const KernelRun run = run_statements(fmt::format(R"(

@@ -124,6 +124,7 @@ void follow_path(Warp& warp, Path path, const Op*& op) {
     }
     warp.active = path.lanes;
     if (!worker.count(path, segment)) worker.check_budget(warp, *op);
+#pragma GCC unroll 4
     for (const Op* end = op + segment.straight; op != end; ++op) op->run(warp, *op);
 
     const u32 from = path.segment;

@@ -91,7 +91,7 @@ template <Space space, bool one_word>
     run_load(warp, op);
 }
 
-// The commonest case: a whole warp reads neighbouring words, well inside the region that this instruction
+// The commonest case: a whole warp reads neighbouring words of the region that this instruction
 // read last time. Each vector is then one load from its first lane's address. `span` is how many words
 // further on must be readable too. Nothing here waits for a look-up, so the processor can run ahead.
 template <Space space>
@@ -101,17 +101,17 @@ template <Space space>
   const RecentRegion& recent = block.recent_regions[op.index % block.recent_regions.size()];
   if (space != Space::global || warp.active != all_lanes || block.counts_traffic) return false;
   const Row* address = &warp.operand(op, 0);
+  if (span != 0 && span >= recent.words) return false;
+  U furthest{};
   U strays{};
-  bool inside = true;
   for_each_part([&](u32 part) {
-    const u32 leader = address[0][part * width];
-    const u64 first = std::rotr(leader + displacement - recent.base, 2);
-    inside &= first + span + width <= recent.words;
-    windows[part] = recent.data + 4 * first - displacement;
-    distances[part] = word_distances(vectors_of(address[0])[part], leader);
+    const U words = word_distances(vectors_of(address[0])[part], recent.base - displacement);
+    windows[part] = recent.data + (s64{address[0][part * width]} - recent.base);
+    distances[part] = words - permute(words, U{});
+    furthest = larger(furthest, words);
     strays |= (distances[part] & ~(width - 1)) | (vectors_of(address[1])[part] ^ recent.upper);
   });
-  return inside && nonzero_lanes(strays) == 0;
+  return (nonzero_lanes(strays) | lanes_at_least(furthest, splat(recent.words - span))) == 0;
 }
 
 template <Space space>

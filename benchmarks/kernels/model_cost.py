@@ -3,7 +3,6 @@
 
 import json
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -11,6 +10,10 @@ import tempfile
 from pathlib import Path
 
 from programs import ROOT
+
+sys.path.insert(0, str(ROOT / "grader"))
+
+from warpgrade.authoring.usage import children_seconds
 
 SEEDS = 5
 SOLUTIONS = [
@@ -24,18 +27,13 @@ SOLUTIONS = [
 ]
 
 
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def cost_of_grading(folder: str, task: str, runtime: str, report: Path) -> float:
     # A new seed each time, or the result would come from the cache.
     options = ["--task", task, "--device", "cpu", "--runtime", runtime, "--seed", str(random.getrandbits(30))]
-    before = cpu_seconds()
+    before = children_seconds()
     command = [sys.executable, str(ROOT / "run_grader.py"), "grade", str(ROOT / folder), *options]
     subprocess.run([*command, "--json", str(report)], stdout=subprocess.DEVNULL, cwd=ROOT)
-    return cpu_seconds() - before
+    return children_seconds() - before
 
 
 def main() -> None:

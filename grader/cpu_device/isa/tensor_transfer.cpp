@@ -55,12 +55,11 @@ void empty_registers_by(const Warp& warp, const Instruction& instruction, Chunks
   constexpr u32 pieces = sizeof(Piece) < 4 ? 4 / sizeof(Piece) : 1;
   const u16* offset = plan.offsets.data();
   for (u32 index = 0; index < plan.registers; ++index) {
-    const Row* rows = &warp.rows[instruction.arguments[1 + index].row];
+    const Value argument = instruction.arguments[1 + index];
     for (u32 i = 0; i < pieces; ++i) {
 #pragma GCC unroll 8
       for (u32 lane = 0; lane < warp_size; ++lane) {
-        const u64 bits = rows[0][lane] | (sizeof(Piece) == 8 ? u64{rows[1][lane]} << 32 : 0);
-        const auto piece = static_cast<Piece>(bits >> 8 * sizeof(Piece) * i);
+        const auto piece = static_cast<Piece>(warp.read(argument, lane) >> 8 * sizeof(Piece) * i);
         std::memcpy(bytes + *offset++, &piece, sizeof piece);
       }
     }

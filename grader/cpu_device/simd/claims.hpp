@@ -17,9 +17,8 @@ template <Touch touch>
     const u32 lane = __builtin_ctz(lanes);
     u32* const first = words + places[lane];
     if (cells_per_lane == 4) {
-      Four owners;
-      std::memcpy(&owners, first, sizeof owners);
-      owners = ownership::after(touch, owners, Four{} + threads[lane], first_valid);
+      const Four owners =
+          ownership::after(touch, load_unaligned<Four>(first), Four{} + threads[lane], first_valid);
       std::memcpy(first, &owners, sizeof owners);
       const auto refused = std::bit_cast<std::array<u64, 2>>(owners == 0);
       if ((refused[0] | refused[1]) != 0) return false;

@@ -74,6 +74,15 @@ template <bool one_word, class Fetch>
   return fill_results<false>(warp, op, [&](u32 word, u32 part) { return words[part][word]; });
 }
 
+// Fills the results from each lane's offset in `data`, with `gather_word` for any size but 16 bytes.
+template <bool one_word, auto gather_word>
+[[gnu::always_inline]] inline bool fill_from(Warp& warp, const Op& op, const std::byte* data,
+                                             const U* offsets) {
+  if (!one_word && op.bytes == 16) return fill_fours(warp, op, data, offsets);
+  return fill_results<one_word>(
+      warp, op, [&](u32 word, u32 part) { return gather_word(data + 4 * word, offsets[part]); });
+}
+
 template <Space space, bool one_word>
 [[gnu::noinline, gnu::flatten]] void load_anywhere(Warp& warp, const Op& op) {
   Vectors offsets;
@@ -85,10 +94,7 @@ template <Space space, bool one_word>
   } else {
     note_free_read<space>(warp, op, *region, offsets, op.bytes);
   }
-  const auto fetch = [&](u32 word, u32 part) { return gather(region->data + 4 * word, offsets[part]); };
-  if (!(!one_word && op.bytes == 16 ? fill_fours(warp, op, region->data, offsets)
-                                    : fill_results<one_word>(warp, op, fetch)))
-    run_load(warp, op);
+  if (!fill_from<one_word, gather>(warp, op, region->data, offsets)) run_load(warp, op);
 }
 
 // The commonest case: a whole warp reads neighbouring words of the region that this instruction
@@ -130,12 +136,8 @@ template <Space space>
 template <Space space, bool one_word>
 [[gnu::noinline, gnu::flatten]] void load_from_scattered_group(Warp& warp, const Op& op) {
   const LoadGroup& group = warp.block->load_groups[op.group];
-  const auto fetch = [&](u32 word, u32 part) {
-    return gather_scattered(group.data + op.offset + 4 * word, vectors_of(group.offsets)[part]);
-  };
   if (group.shape != LoadGroup::scattered ||
-      !(!one_word && op.bytes == 16 ? fill_fours(warp, op, group.data + op.offset, vectors_of(group.offsets))
-                                    : fill_results<one_word>(warp, op, fetch)))
+      !fill_from<one_word, gather_scattered>(warp, op, group.data + op.offset, vectors_of(group.offsets)))
     load_anywhere<space, one_word>(warp, op);
 }
 

@@ -48,9 +48,7 @@ namespace {
       };
       const D right = doubles_of({of_b(0), of_b(1)});
       for_each_part([&](u32 part) {
-        const auto of_a = [&](u32 word) {
-          return permute(vectors_of(a[word])[part], (lane_numbers() & ~3U) + k);
-        };
+        const auto of_a = [&](u32 word) { return one_of_each_four(vectors_of(a[word])[part], k); };
         sums[odd][part] = fused_doubles(doubles_of({of_a(0), of_a(1)}), right, sums[odd][part]);
       });
     });

@@ -39,7 +39,7 @@ struct alignas(Row) FloatTile {
                                 _mm512_load_ps(tile.lines[4 * part + 2]));
 #else
   const U fours = joined_lines(part, [&](u32 line) { return &tile.lines[line][start]; });
-  return as<F>(permute(fours, (lane_numbers() & ~3U) + k));
+  return as<F>(one_of_each_four(fours, k));
 #endif
 }
 

@@ -13,11 +13,7 @@ using Line [[gnu::vector_size(line_bytes)]] = u16;
 // Joins the lines that make up one part of a tile.
 template <class LineAt>
 [[gnu::always_inline]] inline U joined_lines(u32 part, LineAt line_at) {
-  const auto line = [&](u32 index) {
-    Line bytes;
-    std::memcpy(&bytes, line_at(part * width / 4 + index), sizeof bytes);
-    return bytes;
-  };
+  const auto line = [&](u32 index) { return load_unaligned<Line>(line_at(part * width / 4 + index)); };
 #if defined(__AVX512F__)
   __m512i lines = _mm512_maskz_broadcast_i32x4(0xFFFF, as<__m128i>(line(0)));
   lines = _mm512_mask_broadcast_i32x4(lines, 0x00F0, as<__m128i>(line(1)));
@@ -40,6 +36,9 @@ inline F repeated_four(Four four) {
   return as<F>(four);
 #endif
 }
+
+// Gives each lane the word of lane `k` in its own four.
+inline U one_of_each_four(U words, u32 k) { return permute(words, (lane_numbers() & ~3U) + k); }
 
 // For exact products, with which it makes no difference whether the two steps are fused.
 template <class Vector>

@@ -57,10 +57,11 @@ inline U splat(u32 value) { return U{} + value; }
 inline U larger(U a, U b) { return a > b ? a : b; }
 inline U smaller(U a, U b) { return a < b ? a : b; }
 
-inline U load_unaligned(const void* from) {
-  U vector;
-  std::memcpy(&vector, from, sizeof vector);
-  return vector;
+template <class T = U>
+T load_unaligned(const void* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
 }
 
 // A vector in memory, to be read lane by lane, which is faster than extracting the lanes.
@@ -86,11 +87,7 @@ class Spilled {
 // The gather instruction is slower.
 inline U gather_scattered(const std::byte* data, U offsets) {
   const Spilled places(offsets);
-  const auto word = [&](u32 lane) {
-    u32 value;
-    std::memcpy(&value, data + places[lane], sizeof value);
-    return value;
-  };
+  const auto word = [&](u32 lane) { return load_unaligned<u32>(data + places[lane]); };
   return [&]<u32... lane>(std::integer_sequence<u32, lane...>) { return U{word(lane)...}; }
   (std::make_integer_sequence<u32, width>{});
 }
@@ -198,15 +195,17 @@ inline Wide from_lanes(Pairs even, Pairs odd) {
 
 inline Wide gather_wide(const std::byte* data, U offsets) {
   const Spilled places(offsets);
-  const auto pair = [&](u32 lane) {
-    u64 value;
-    std::memcpy(&value, data + places[lane], sizeof value);
-    return value;
-  };
+  const auto pair = [&](u32 lane) { return load_unaligned<u64>(data + places[lane]); };
   return [&]<u32... at>(std::integer_sequence<u32, at...>) {
     return from_lanes(Pairs{pair(2 * at)...}, Pairs{pair(2 * at + 1)...});
   }
   (std::make_integer_sequence<u32, width / 2>{});
+}
+
+template <u32 count, class Step>
+[[gnu::always_inline]] inline void unrolled(Step step) {
+#pragma GCC unroll 32
+  for (u32 index = 0; index < count; ++index) step(index);
 }
 
 // Calls `step(part)` for each part, unrolled so that arrays of vectors stay in registers.
@@ -215,15 +214,8 @@ template <class Step>
   if constexpr (parts > 4) {
     for (u32 part = 0; part < parts; ++part) step(part);
   } else {
-#pragma GCC unroll 4
-    for (u32 part = 0; part < parts; ++part) step(part);
+    unrolled<parts>(step);
   }
-}
-
-template <u32 count, class Step>
-[[gnu::always_inline]] inline void unrolled(Step step) {
-#pragma GCC unroll 32
-  for (u32 index = 0; index < count; ++index) step(index);
 }
 
 // Writes one part of a register, in the active lanes.

@@ -28,7 +28,7 @@ arguments = [
 ]
 {tolerance}
 cases = [{{ n = 131072 }}]
-timed = {{ at = {{ n = {n} }}, smaller = {{ n = 1048576 }} }}
+timed = {{ at = {{ n = {n} }} }}
 """
 
 

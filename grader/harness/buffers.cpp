@@ -61,7 +61,7 @@ void Buffers::release() {
 void Buffers::allocate() {
   for (std::size_t index = 0; index < layout_.count; ++index) {
     Slot& slot = layout_.slots[index];
-    if (layout_.timed) map_pages(arena_ + slot.offset, slot.bytes);
+    if (layout_.timed || layout_.metered) map_pages(arena_ + slot.offset, slot.bytes);
     if (slot.place == Place::scalar) {
       arguments_[index] = slot.scalar;
     } else if (slot.place == Place::host) {

@@ -88,6 +88,7 @@ class Harness {
         if (request.timed) flusher_.provide();
         return require_room(request);
       case Step::prepare:
+        if (request.metered) warpgrade_meter_runtime();
         buffers_.prepare(request);
         cudaGetLastError();  // An earlier case's error is not this one's.
         return;

@@ -6,6 +6,7 @@
 #include <array>
 #include <mutex>
 
+#include "cpu_device/runtime/hooks.hpp"
 #include "harness/allowance.hpp"
 #include "harness/meter.hpp"
 
@@ -68,6 +69,7 @@ cudaError_t forget(cudaError_t status, const void* buffer) {
 
 void* host_copy(void* (*copy)(void*, const void*, std::size_t), void* to, const void* from,
                 std::size_t bytes) {
+  if (warpgrade_host_copy != nullptr) return warpgrade_host_copy(copy, to, from, bytes);
   if (!meter.running || bytes < 4096) return copy(to, from, bytes);
   Staging* staging = staging_at(to) != nullptr ? staging_at(to) : staging_at(from);
   if (staging == nullptr) return copy(to, from, bytes);

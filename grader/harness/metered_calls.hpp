@@ -27,4 +27,8 @@ inline constexpr auto metered_calls = std::to_array<const char*>({"cudaMalloc",
                                                                   "memmove",
                                                                   "__cudaPushCallConfiguration"});
 
+// The same in the program for the CPU device, whose stand-in runtime takes them.
+inline constexpr auto calls_metered_on_cpu =
+    std::to_array<const char*>({"memcpy", "memmove", "nanosleep", "usleep", "sleep"});
+
 }  // namespace warpgrade::harness

@@ -37,7 +37,8 @@ struct Slot {
 
 struct Request {
   Step step;
-  bool timed;
+  bool timed;    // On a GPU.
+  bool metered;  // On the CPU device: the judge takes the time of the host code.
   std::uint64_t ticket;
   std::uint64_t device_bytes;  // What the function may hold on a real GPU.
   std::uint64_t count;

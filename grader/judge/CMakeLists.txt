@@ -1,5 +1,3 @@
-add_subdirectory(modelled)
-
 # The judge carries the header that oracles include, so that it works wherever it is installed.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/warpgrade/oracle.hpp)
 file(READ include/warpgrade/oracle.hpp oracle_header)
@@ -21,8 +19,9 @@ endfunction()
 
 # What touches every element, and so is worth optimising.
 add_library(warpgrade_values STATIC
-  values/comparison.cpp values/data_reader.cpp values/data_writer.cpp values/inputs.cpp values/parallel.cpp
-  values/product.cpp values/tally.cpp)
+  values/answer_runs.cpp values/comparison.cpp values/data_reader.cpp values/data_writer.cpp values/inputs.cpp
+  values/parallel.cpp values/product.cpp values/tally.cpp
+  runtime/host_speed.cpp)
 target_include_directories(warpgrade_values PUBLIC include)
 target_link_libraries(warpgrade_values PUBLIC warpgrade_common)
 target_compile_options(warpgrade_values PRIVATE ${vectorised})
@@ -36,18 +35,19 @@ add_library(warpgrade_judge STATIC
   commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/request.cpp
   report/findings_report.cpp report/task_report.cpp runtime/figures.cpp
   task/assignment.cpp task/table.cpp
-  execution/arena.cpp execution/assessment.cpp execution/cpu_runner.cpp execution/gpu_runner.cpp
+  execution/arena.cpp execution/assessment.cpp execution/cpu_checker.cpp execution/cpu_runner.cpp
+  execution/gpu_runner.cpp execution/host_clock.cpp execution/kept_answers.cpp execution/limits.cpp
   execution/program.cpp
   grading/case_grader.cpp grading/rules.cpp grading/scoring.cpp grading/soundness.cpp grading/task_grader.cpp
-  grading/verdict.cpp
-  runtime/measurement.cpp runtime/modelling.cpp runtime/samples.cpp
+  grading/tensor_rounding.cpp grading/verdict.cpp
+  runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/samples.cpp runtime/timed_run.cpp
   session/gpu.cpp session/installation.cpp session/session.cpp
-  task/argument_reader.cpp task/expression.cpp task/fingerprint.cpp task/task.cpp task/task_reader.cpp
-  values/oracle.cpp)
+  task/argument_reader.cpp task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp
+  task/task_reader.cpp values/oracle.cpp)
 target_include_directories(warpgrade_judge PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(warpgrade_judge PRIVATE -O0)
 target_link_libraries(warpgrade_judge
-  PUBLIC warpgrade_values warpgrade_toolchain warpgrade_device_client warpgrade_modelled
+  PUBLIC warpgrade_values warpgrade_toolchain warpgrade_device_client warpgrade_model
   PRIVATE warpgrade_cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(warpgrade_values warpgrade_judge PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

@@ -169,6 +169,7 @@ pid_t launch_warden(Command command, const fs::path& scratch, int output, int co
   spawn.option("cpu", command.limits.cpu_seconds);
   if (command.gpu) spawn.option("gpu", 1);
   if (command.as_caller) spawn.option("as-caller", 1);
+  if (command.guards_signals) spawn.option("guard-signals", 1);
   return spawn.start(command.arguments);
 } catch (const fs::filesystem_error& error) {
   throw GraderError(error.what());

@@ -102,6 +102,11 @@ void Process::resume() { state_->signal(SIGCONT); }
 
 double Process::cpu_seconds() const { return usage_of(members_of_group(state_->group)).cpu_seconds; }
 
+bool Process::is_asleep() const {
+  // Searching the machine for its children is costly, and seldom needed.
+  return sandbox::is_asleep({state_->group}) && sandbox::is_asleep(members_of_group(state_->group));
+}
+
 std::string Process::take_output() { return state_->output.take(); }
 
 const std::filesystem::path& Process::scratch() const { return state_->scratch.path(); }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <chrono>
+#include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -22,6 +24,10 @@ struct Limits {
   unsigned cpu_seconds = 0;  // Zero sets no limit.
 };
 
+// What users, schedulers and the kernel end or stop a program with, through no fault of its own.
+inline constexpr std::array outside_signals{SIGKILL, SIGTERM, SIGINT,  SIGHUP,  SIGQUIT,
+                                            SIGUSR1, SIGUSR2, SIGXCPU, SIGSTOP, SIGTSTP};
+
 struct Command {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;  // Added to a minimal one.
@@ -34,6 +40,9 @@ struct Command {
   Limits limits;
   bool gpu = false;
   bool as_caller = false;  // Stay root if we are: for the user's own program, working on their own files.
+  // The program dies of SIGSYS if it sends itself one of `outside_signals`, so those can be blamed on the
+  // machine.
+  bool guards_signals = false;
   std::map<std::filesystem::path, std::string> files;  // Written into the scratch folder beforehand.
   // Names in the scratch folder under which a file or folder can be read, even below a private folder.
   std::map<std::filesystem::path, std::filesystem::path> links;
@@ -74,6 +83,8 @@ class Process {
   void resume();
   // Processor time so far, over all of its threads and children. Zero once it has ended.
   double cpu_seconds() const;
+  // Whether it waits for something other than a core, a disk or resume().
+  bool is_asleep() const;
   // Standard output and error since the last call: capped, valid UTF-8, with no control sequences.
   std::string take_output();
   // Lasts as long as this object. What it holds is the child's work, and no more to be trusted.

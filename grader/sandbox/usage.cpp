@@ -6,11 +6,13 @@
 #include <unistd.h>
 
 #include <cctype>
+#include <iterator>
 #include <limits>
 #include <memory>
 #include <set>
 #include <sstream>
 
+#include "common/cpu_time.hpp"
 #include "common/files.hpp"
 #include "sandbox/machine.hpp"
 
@@ -21,17 +23,28 @@ std::uint64_t allocated_bytes(const struct stat& file) {
   return static_cast<std::uint64_t>(file.st_blocks) * S_BLKSIZE;
 }
 
-// Its own time and that of the children that it has waited for.
-std::uint64_t clock_ticks_used(pid_t process) {
-  const std::string line = read_file(fmt::format("/proc/{}/stat", process)).value_or("");
+// The fields of a stat file from the state on. The name before them may hold anything.
+std::vector<std::string> stat_fields(const std::string& file) {
+  const std::string line = read_file(file).value_or("");
   std::istringstream fields(line.substr(line.rfind(')') + 1));
-  constexpr int first_time_field = 11;
-  std::uint64_t ticks = 0;
-  std::string field;
-  for (int index = 0; index < first_time_field + 4 && fields >> field; ++index) {
-    if (index >= first_time_field) ticks += number_after(field, "");
-  }
-  return ticks;
+  return {std::istream_iterator<std::string>(fields), {}};
+}
+
+// Its own time and that of the children that it has waited for.
+double cpu_seconds_used(pid_t process) {
+  constexpr std::size_t own_times = 11;  // User, then system.
+  constexpr std::size_t childrens_times = 13;
+  const std::vector<std::string> fields = stat_fields(fmt::format("/proc/{}/stat", process));
+  if (fields.size() <= childrens_times + 1) return 0;
+  const auto seconds_at = [&](std::size_t at) {
+    return static_cast<double>(number_after(fields[at], "") + number_after(fields[at + 1], "")) /
+           static_cast<double>(::sysconf(_SC_CLK_TCK));
+  };
+  // The file counts in hundredths, and the clock in nanoseconds.
+  clockid_t clock = 0;
+  const double exact =
+      ::clock_getcpuclockid(process, &clock) == 0 ? 1e-9 * static_cast<double>(nanoseconds_on(clock)) : 0;
+  return (exact > 0 ? exact : seconds_at(own_times)) + seconds_at(childrens_times);
 }
 
 }  // namespace
@@ -55,7 +68,6 @@ std::vector<pid_t> members_of_group(pid_t group) {
 
 Usage usage_of(const std::vector<pid_t>& processes) {
   Usage usage;
-  std::uint64_t ticks = 0;
   for (const pid_t process : processes) {
     // Any thread shows the memory, but the first may have left before the others.
     const std::vector<int> threads = numbered_entries(fmt::format("/proc/{}/task", process));
@@ -72,10 +84,23 @@ Usage usage_of(const std::vector<pid_t>& processes) {
     }
     usage.memory_bytes += kilobytes << 10U;
     usage.threads += threads.size();
-    ticks += clock_ticks_used(process);
+    usage.cpu_seconds += cpu_seconds_used(process);
   }
-  usage.cpu_seconds = static_cast<double>(ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK));
   return usage;
+}
+
+bool is_asleep(const std::vector<pid_t>& processes) {
+  std::string states;
+  for (const pid_t process : processes) {
+    for (const int thread : numbered_entries(fmt::format("/proc/{}/task", process))) {
+      const std::vector<std::string> fields =
+          stat_fields(fmt::format("/proc/{}/task/{}/stat", process, thread));
+      if (fields.empty()) continue;
+      if (fields[0] == "R") return false;
+      states += fields[0];
+    }
+  }
+  return states.find('S') != std::string::npos;
 }
 
 std::uint64_t nameless_file_bytes(const std::vector<pid_t>& processes) {

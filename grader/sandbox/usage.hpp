@@ -20,6 +20,8 @@ struct Usage {
 std::vector<pid_t> members_of_group(pid_t group);
 // Touched memory counts, and reserved addresses do not: CUDA reserves far more than any machine has.
 Usage usage_of(const std::vector<pid_t>& processes);
+// Whether no thread of theirs could run, and some thread waits of its own accord.
+bool is_asleep(const std::vector<pid_t>& processes);
 // The size of open files that have no name. They take memory or disk, and show in neither of the others.
 std::uint64_t nameless_file_bytes(const std::vector<pid_t>& processes);
 // Also takes a file. A folder that is too deep or too full to be measured counts as larger than any limit.

@@ -24,10 +24,7 @@ std::optional<Build> load_build(const fs::path& entry) {
   auto build = from_record(read_file(entry / record_file).value_or(""));
   if (!build) return std::nullopt;
   for (fs::path* program : {&build->cpu_program, &build->gpu_program}) {
-    if (program->empty()) continue;
-    *program = entry / *program;
-    std::error_code missing;
-    if (fs::file_size(*program, missing) == 0 || missing) return std::nullopt;
+    if (!program->empty()) *program = entry / *program;
   }
   return build;
 }
@@ -89,7 +86,7 @@ class Builder {
   Build find_or_make(const sandbox::Command& command, const std::string& key) const {
     if (const auto entry = cache_.find(key)) {
       if (auto build = load_build(*entry)) return *build;
-      fs::remove_all(*entry);
+      cache_.remove(key);
     }
     return make(command, key, false);
   }

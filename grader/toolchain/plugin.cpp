@@ -42,8 +42,7 @@ fs::path build_shared_library(const fs::path& file, const std::vector<fs::path>&
   for (const std::string& argument : arguments) spelling += shell_quoted(argument);
   const std::string command_key = "includes-" + sha256(spelling);
   if (const auto prerequisites = cache.recall(command_key)) {
-    const auto entry = cache.find(library_key(command_key, *prerequisites));
-    if (entry && fs::exists(*entry / "plugin.so")) return *entry / "plugin.so";
+    if (const auto entry = cache.find(library_key(command_key, *prerequisites))) return *entry / "plugin.so";
   }
 
   sandbox::Process compiler(trusted_command(arguments));
@@ -55,7 +54,8 @@ fs::path build_shared_library(const fs::path& file, const std::vector<fs::path>&
   }
   const std::string prerequisites = prerequisites_in(read_file(compiler.scratch() / "plugin.d").value_or(""));
   cache.remember(command_key, prerequisites);
-  return cache.store(library_key(command_key, prerequisites), {{"plugin.so", *library}}) / "plugin.so";
+  return cache.store(library_key(command_key, prerequisites), Cache::Files{{"plugin.so", *library}}) /
+         "plugin.so";
 }
 
 }  // namespace warpgrade::toolchain

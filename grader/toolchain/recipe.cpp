@@ -79,10 +79,9 @@ std::string steps_text(const Toolkit& toolkit, const Options& options, const Sou
     // The student's own main(), or a global named `read`, must not take the place of the harness's.
     stages["object"] += "objcopy -w -L '!*warpgrade*' -L '!DW.*' -L '[a-zA-Z]*' -L '__[a-z]*' unit.o\n";
   }
-  stages["cpu_link"] =
-      source.uses_vendor_libraries
-          ? ""
-          : link_command(source, "cpu_program", "libwarpgrade_cudart.a -Wl,--no-whole-archive");
+  std::string stand_in = "libwarpgrade_cudart.a -Wl,--no-whole-archive";
+  for (const std::string& function : source.wrapped_on_cpu) stand_in += " -Wl,--wrap=" + function;
+  stages["cpu_link"] = source.uses_vendor_libraries ? "" : link_command(source, "cpu_program", stand_in);
   stages["gpu_link"] =
       source.gpu_architecture ? link_command(source, "gpu_program", real_runtime(toolkit, source)) : "";
 

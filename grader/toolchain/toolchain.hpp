@@ -30,6 +30,7 @@ struct Source {
   std::string signature;       // For hints, when the function is missing or misspelt.
   std::vector<std::string> forbidden_libraries;  // Such as "cublas".
   bool stand_alone = false;                      // Has its own main(), and gets no harness.
+  std::vector<std::string> wrapped_on_cpu;       // Functions for the linker's --wrap.
   std::optional<int> gpu_architecture;           // Also link with the real runtime, for this GPU.
   std::vector<std::string> gpu_link_flags;       // For g++ in that link, such as "-Wl,--wrap=cudaMalloc".
   // Our own code for the GPU alone: it sees the toolkit's real library headers, and gets no `cpu_program`.

@@ -24,6 +24,7 @@ class Options(NamedTuple):
     mode: Literal["student", "staff"] = "student"
     seed: int | None = None
     runtime: str | None = None
+    quick: bool = False
     reuse: bool = True
     recognise_stubs: bool = True
     jobs: int | None = None

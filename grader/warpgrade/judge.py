@@ -12,6 +12,13 @@ from warpgrade.report import Progress
 from warpgrade.setup.programs import Programs
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the judge's answer as far as it had got."""
+
+    def __init__(self, answer: Any) -> None:
+        self.answer = answer
+
+
 def ask(
     programs: Programs,
     command: str,
@@ -24,6 +31,7 @@ def ask(
         question.write(_encode(request))
         question.seek(0)
         complaints = []
+        interrupted = False
         with subprocess.Popen(
             [programs.judge, command], stdin=question, stdout=answer, stderr=subprocess.PIPE
         ) as judge:
@@ -33,10 +41,16 @@ def ask(
                         on_progress(json.loads(line))
                     else:
                         complaints.append(line)
+            except KeyboardInterrupt:
+                judge.send_signal(signal.SIGINT)  # One that shows its progress answers within a second.
+                judge.communicate()
+                interrupted = True
             except BaseException:
                 judge.terminate()
                 raise
         answer.seek(0)
+        if interrupted:
+            raise Interrupted(json.load(answer)) if judge.returncode == 0 else KeyboardInterrupt
         return _decode(judge.returncode, answer.read(), b"".join(complaints))
 
 

@@ -140,9 +140,10 @@ class Report(_StaffReport):
 class Progress(TypedDict, total=False):
     task: str
     stage: str
-    done: int
-    total: int
+    done: float
+    total: float
     verdict: Verdict
+    report: Task
 
 
 class TaskOutline(TypedDict):
@@ -153,8 +154,10 @@ class TaskOutline(TypedDict):
     max_score: float
     hidden_points: float
     timed: bool
+    timed_on_gpu_alone: bool
     reads_data: bool
     rejects: list[str]
+    idle_keys: list[str]
     key: str
 
 

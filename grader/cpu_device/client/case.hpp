@@ -23,36 +23,53 @@ struct Target {
 // Runs the blocks of each launch in a seeded order, and stops once both minimums are met. Launches that share
 // a profile share the minimums too. Instructions are warp instructions.
 struct Sampling {
-  std::uint64_t seed = 0;
   std::uint64_t blocks = 4;
   std::uint64_t instructions = 2'000'000;
-  std::uint64_t enough = 8'000'000;          // With this many instructions, fewer blocks will do.
-  std::uint64_t longest_block = 16'000'000;  // A block is stopped here, and with it the launch's sample.
-  std::uint64_t completion_allowance = 0;    // For all launches together: what fits in it is run in full.
+  std::uint64_t enough = 8'000'000;        // With this many instructions, fewer blocks will do.
+  std::uint64_t completion_allowance = 0;  // For all launches together: what fits in it is run in full.
+  // The first launch that is left incomplete is the last, so that nothing runs on its missing results.
+  bool ends_call = false;
 };
 
-// A few bytes of an input. Unless they reach the device as they are, host code has worked on that input.
-using Landmark = std::array<std::byte, 16>;
-inline constexpr std::size_t most_landmarks = 4;
-
 struct CaseOptions {
-  bool checks = true;  // Bounds and alignment are checked regardless.
-  bool count_traffic = false;
+  bool checks = true;           // Bounds and alignment are checked regardless.
+  bool stops_at_error = false;  // A kernel's first error loses the context. Racy kernels are slow to check.
+  bool count_traffic = false;   // In a sample of the blocks, which then stands for all that ran.
+  std::uint64_t seed = 0;       // For the choice of sampled blocks.
   std::uint64_t instruction_budget = 1'000'000'000;  // Warp instructions, for all launches together.
+  std::uint64_t block_budget = ~std::uint64_t{0};    // The same for any one block.
   // What is executed thread by thread counts as more, so that an endless loop of it ends as soon as any
   // other.
   bool weighs_slow_instructions = true;
   std::optional<Sampling> sampling;
-  std::array<std::optional<Landmark>, most_landmarks> landmarks{};
+};
+
+// The calls of one CUDA function from one place.
+struct ApiCalls {
+  std::string function;
+  std::vector<std::uint64_t> stack;
+  std::uint64_t calls = 0;
+  std::uint64_t bytes = 0;  // Allocated, freed or registered.
+  // The time that passed between them and the neighbouring calls. It says where the host works, not how long.
+  double seconds_before = 0;
+  double seconds_after = 0;
+};
+
+// What host code asked of the device.
+struct HostActivity {
+  std::vector<ApiCalls> sites;               // In the order of their first calls.
+  std::uint64_t bytes_copied_on_device = 0;  // By cudaMemset and device-to-device copies.
+  std::uint64_t pageable_bytes_transferred = 0;
+  std::uint64_t pinned_bytes_transferred = 0;
+  std::uint64_t bytes_exchanged = 0;   // All that went through the stand-in runtime, or that it mapped.
+  double claimed_runtime_seconds = 0;  // Processor time in the stand-in runtime, by the program's word.
+  bool keeps_memory = false;           // More allocations are alive than before.
 };
 
 struct CaseRecord {
   // `uninitialized_read` and `bad_launch` come as advice: only the judge knows whether the result is spoilt.
   std::vector<Finding> findings;
   std::vector<LaunchProfile> launches;
-  std::uint64_t bytes_copied_on_device = 0;  // By cudaMemset and device-to-device copies.
-  std::uint64_t bytes_transferred = 0;       // Between the host and the device.
-  std::array<bool, most_landmarks> landmarks_seen{};
   bool context_lost = false;  // As after a fault on a GPU: the next case needs new processes.
 };
 

@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <chrono>
 
 namespace warpgrade::cpu_device::control {
 namespace {
@@ -23,10 +22,6 @@ bool transfer_all(Byte* data, std::size_t size, Call call) {
 }
 
 }  // namespace
-
-std::int64_t monotonic_nanoseconds() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 bool send_bytes(int channel, const std::string& bytes) {
   const auto call = [&](const char* data, std::size_t size) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstring>
 #include <type_traits>
 
@@ -8,35 +7,35 @@
 #include "cpu_device/client/device.hpp"
 
 // What the judge and the device process say to each other: DeviceOptions once, then Orders, each
-// answered with a CaseRecord. Both ends are built together, so plain bytes will do.
+// answered with a CaseRecord or a HostActivity. Both ends are built together, so plain bytes will do.
 namespace warpgrade::cpu_device::control {
 
 inline constexpr int channel_descriptor = 201;
-inline constexpr int clock_descriptor = 202;
+inline constexpr int status_descriptor = 202;
 
 struct Order {
-  enum Kind : std::uint8_t { begin_case, finish_case };
+  enum Kind : std::uint8_t { begin_case, finish_case, take_activity };
   Kind kind = begin_case;
   CaseOptions options;
 };
-
-// In memory that both map. Nanoseconds of the monotonic clock: those of finished calls while it is zero or
-// more, and less the start of the running call, which makes it negative, during one.
-using BusyClock = std::atomic<std::int64_t>;
-std::int64_t monotonic_nanoseconds();
 
 // clang-format off
 void fields(auto& visit, SourceLocation& x) { visit(x.file, x.line); }
 void fields(auto& visit, Note& x) { visit(x.where, x.text); }
 void fields(auto& visit, Finding& x) { visit(x.kind, x.severity, x.where, x.message, x.cure, x.notes, x.host_stack); }
 void fields(auto& visit, std::pair<std::string, int>& x) { visit(x.first, x.second); }
-void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.registers_per_thread); }
-void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.where, x.warps, x.threads, x.inputs, x.ends_stretch, x.traffic); }
+void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.zeroes_fresh_memory, x.registers_per_thread); }
+void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.where, x.warps, x.threads, x.prints, x.inputs, x.ends_stretch, x.traffic); }
 void fields(auto& visit, LaunchProfile& x) {
   visit(x.kernel, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
-        x.blocks_executed, x.cut_short, x.requests, x.stored_bytes, x.work, x.instructions);
+        x.blocks_executed, x.cut_short, x.lightest_block, x.heaviest_block, x.all_blocks,  x.work, x.instructions);
 }
-void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.bytes_copied_on_device, x.bytes_transferred, x.landmarks_seen, x.context_lost); }
+void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.context_lost); }
+void fields(auto& visit, ApiCalls& x) { visit(x.function, x.stack, x.calls, x.bytes, x.seconds_before, x.seconds_after); }
+void fields(auto& visit, HostActivity& x) {
+  visit(x.sites, x.bytes_copied_on_device, x.pageable_bytes_transferred, x.pinned_bytes_transferred, x.bytes_exchanged,
+        x.claimed_runtime_seconds, x.keeps_memory);
+}
 // clang-format on
 
 // Writes values to bytes, or reads them back, with one description of each type.

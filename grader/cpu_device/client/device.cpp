@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "common/channels.hpp"
+#include "common/memory.hpp"
 #include "cpu_device/client/control.hpp"
 #include "sandbox/process.hpp"
 
@@ -13,7 +14,8 @@ namespace warpgrade::cpu_device {
 struct Device::State {
   FileDescriptor control;
   FileDescriptor program;
-  FileDescriptor clock = shareable_memory("busy-clock", sizeof(control::BusyClock));
+  FileDescriptor status_file = shareable_memory("status", sizeof(DeviceStatus));
+  Memory status{sizeof(DeviceStatus), PROT_READ, MAP_SHARED, status_file.get()};
   std::optional<sandbox::Process> process;
 
   [[noreturn]] void fail() {
@@ -21,10 +23,11 @@ struct Device::State {
     throw GraderError("the CPU device " + sandbox::describe(outcome) + " " + process->take_output());
   }
 
-  CaseRecord ask(const control::Order& order) {
-    CaseRecord record;
-    if (!control::send(control.get(), order) || !control::receive(control.get(), record)) fail();
-    return record;
+  template <class Answer = CaseRecord>
+  Answer ask(const control::Order& order) {
+    Answer answer;
+    if (!control::send(control.get(), order) || !control::receive(control.get(), answer)) fail();
+    return answer;
   }
 };
 
@@ -37,7 +40,7 @@ Device::Device(const DeviceOptions& options) : state_(std::make_unique<State>())
   sandbox::Command command{.arguments = {options.executable.string()},
                            .descriptors = {{device_channel_descriptor, its_program.get()},
                                            {control::channel_descriptor, its_control.get()},
-                                           {control::clock_descriptor, state_->clock.get()}}};
+                                           {control::status_descriptor, state_->status_file.get()}}};
   if (const char* simd = std::getenv("WARPGRADE_SIMD")) command.environment["WARPGRADE_SIMD"] = simd;
   // The checks take a multiple of the program's memory, and pinned memory is files.
   command.limits.memory_bytes = 4 * options.target.memory_bytes + (std::uint64_t{1} << 30);
@@ -63,11 +66,10 @@ void Device::begin_case(const CaseOptions& options) { state_->ask({control::Orde
 
 CaseRecord Device::finish_case() { return state_->ask({control::Order::finish_case}); }
 
-double Device::busy_seconds() const {
-  std::int64_t busy = 0;
-  if (pread(state_->clock.get(), &busy, sizeof busy, 0) < 0)
-    throw GraderError("can't read the CPU device's clock");
-  return 1e-9 * static_cast<double>(busy < 0 ? busy + control::monotonic_nanoseconds() : busy);
-}
+HostActivity Device::take_activity() { return state_->ask<HostActivity>({control::Order::take_activity}); }
+
+const DeviceStatus& Device::status() const { return *state_->status.as<DeviceStatus>(); }
+
+const sandbox::Process& Device::process() const { return *state_->process; }
 
 }  // namespace warpgrade::cpu_device

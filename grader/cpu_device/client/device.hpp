@@ -7,7 +7,12 @@
 
 #include "common/file_descriptor.hpp"
 #include "cpu_device/client/case.hpp"
+#include "cpu_device/client/status.hpp"
 #include "cpu_device/runtime/hooks.hpp"
+
+namespace warpgrade::sandbox {
+class Process;
+}
 
 namespace warpgrade::cpu_device {
 
@@ -16,6 +21,7 @@ struct DeviceOptions {
   std::string source_root;           // Findings name lines of files below it, relative to it.
   Target target;
   unsigned threads = 1;
+  bool zeroes_fresh_memory = false;  // In place of poison. No uninitialised read is then found.
   std::map<std::string, int> registers_per_thread;  // From ptxas, by mangled kernel name.
 };
 
@@ -32,8 +38,11 @@ class Device {
   // Runs what is still queued. Works after the program has died, too.
   CaseRecord finish_case();
 
-  // Time that the device has spent on the program's calls, to keep it out of the limit on host code.
-  double busy_seconds() const;
+  // Since the last time that it was taken.
+  HostActivity take_activity();
+
+  const DeviceStatus& status() const;
+  const sandbox::Process& process() const;
 
  private:
   struct State;

@@ -45,18 +45,13 @@ struct InstructionProfile {
   SourceLocation where;
   std::uint64_t warps = 0;    // Executions by a warp.
   std::uint64_t threads = 0;  // Executions by a thread.
+  bool prints = false;        // It calls printf.
 
   // The rest is set only with CaseOptions::count_traffic.
   std::vector<std::uint32_t>
       inputs;                 // Earlier instructions that it waits for, as indices into the launch's list.
   bool ends_stretch = false;  // The compiler moves nothing up past it, as at the start or end of a loop.
   Traffic traffic;
-};
-
-// How a count varies between the executed blocks.
-struct BlockSpread {
-  double sum = 0;
-  double sum_of_squares = 0;
 };
 
 // Products count only where both factors come from loaded data and the result can reach a store, so
@@ -83,8 +78,9 @@ struct LaunchProfile {
   std::uint64_t blocks_launched = 0;
   std::uint64_t blocks_executed = 0;  // Fewer than launched when sampled.
   bool cut_short = false;             // One of them was stopped before its end.
-  BlockSpread requests;               // Counted only with CaseOptions::count_traffic,
-  BlockSpread stored_bytes;           // as are the stores to global memory.
+  std::uint64_t lightest_block = 0;   // The fewest warp instructions that an executed block took,
+  std::uint64_t heaviest_block = 0;   // the most,
+  std::uint64_t all_blocks = 0;       // and their sum.
   Work work;
   std::vector<InstructionProfile> instructions;  // Those executed, in program order.
 };

@@ -10,8 +10,7 @@ namespace warpgrade::cpu_device {
 // Collects the launches of one case.
 class Profiles {
  public:
-  // What the case's sampling leaves for this launch, after those before it.
-  std::optional<Sampling> sampling_for(const Launch& launch, const CaseOptions& options);
+  BlockChoice choice_for(const Launch& launch, const CaseOptions& options);
   void add(const Launch& launch, const LaunchResult& result);
   std::vector<LaunchProfile> take();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "cpu_device/client/profile.hpp"
@@ -12,6 +13,7 @@ struct Tally {
   struct SegmentCounts {
     u64 warps = 0;
     u64 threads = 0;
+    u64 warps_with_traffic = 0;  // Those in blocks whose traffic was counted.
   };
   struct InstructionCounts {
     u64 skipped_threads = 0;  // By its guard.
@@ -24,14 +26,19 @@ struct Tally {
   u64 blocks = 0;
   bool cut_short = false;
 
-  // Empty unless traffic is counted.
-  std::vector<Traffic> traffic;
-  BlockSpread requests;
-  BlockSpread stored_bytes;
+  // The instructions that single blocks took.
+  u64 lightest_block = ~u64{0};
+  u64 heaviest_block = 0;
+  u64 all_blocks = 0;
 
+  std::vector<Traffic> traffic;  // Empty unless it is counted.
+
+  void note_block(u64 taken) {
+    lightest_block = std::min(lightest_block, taken);
+    heaviest_block = std::max(heaviest_block, taken);
+    all_blocks += taken;
+  }
   Tally& operator+=(const Tally& other);
-  // Lets the traffic of that many blocks stand for all of them.
-  void extrapolate_traffic_from(u64 counted_blocks);
 };
 
 // The space that an instruction counts under when its generic addresses have reached both.

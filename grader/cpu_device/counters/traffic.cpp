@@ -4,15 +4,6 @@
 #include "cpu_device/isa/tensor_plan.hpp"
 
 namespace warpgrade::cpu_device {
-namespace {
-
-void add_to_block(BlockSpread& spread, double& block_total, double amount) {
-  spread.sum += amount;
-  spread.sum_of_squares += amount * (2 * block_total + amount);
-  block_total += amount;
-}
-
-}  // namespace
 
 TrafficCounter::TrafficCounter(const Launch& launch, const DeviceMemory& memory, Tally& tally)
     : memory_(memory),
@@ -26,12 +17,8 @@ TrafficCounter::TrafficCounter(const Launch& launch, const DeviceMemory& memory,
 void TrafficCounter::observe(u64 block, u32 warp, const Op& op, const Request& request) {
   const JoinedAccess& joined = joined_[op.index];
   if (request.lanes == 0 || (joined.bytes != 0 && joined.leader != op.index)) return;
-  if (std::exchange(block_, block) != block) {
-    recent_.begin_block();
-    block_requests_ = block_stored_bytes_ = 0;
-  }
+  if (std::exchange(block_, block) != block) recent_.begin_block();
   warp_ = warp;
-  add_to_block(tally_.requests, block_requests_, 1);
 
   Site& site = sites_[op.index];
   if (std::exchange(site.block, block) != block) site.warps = 0;
@@ -122,9 +109,7 @@ void TrafficCounter::count_global(const Op& op, const Request& request) {
   }
 
   const Touch touch = op.info->touch;
-  if (touch == Touch::write || touch == Touch::atomic) {
-    add_to_block(tally_.stored_bytes, block_stored_bytes_, std::popcount(request.lanes) * request.bytes);
-  } else {
+  if (touch != Touch::write && touch != Touch::atomic) {
     const RecentSectors::Outcome outcome = recent_.load(warp_, sectors);
     traffic.new_sectors += outcome.new_sectors;
     traffic.waiting_requests += outcome.waits ? 1 : 0;

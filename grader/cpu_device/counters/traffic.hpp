@@ -38,8 +38,6 @@ class TrafficCounter {
   RecentSectors recent_;
   u64 block_ = ~u64{0};
   u32 warp_ = 0;
-  double block_requests_ = 0;
-  double block_stored_bytes_ = 0;
 };
 
 // Sees every memory request of a case that counts traffic, before its addresses are checked.

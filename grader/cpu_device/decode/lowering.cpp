@@ -238,6 +238,7 @@ class Lowering {
       site.callee = builder_.link(callee->second);
     } else {
       instruction.flow = Flow::next;
+      site.prints = target->name == "vprintf";
       instruction.run = heap_function(target->name);
       builder_.kernel().order_matters |= instruction.run != nullptr;
       if (instruction.run == nullptr) instruction.run = library_function(target->name);

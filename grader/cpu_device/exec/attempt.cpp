@@ -59,7 +59,6 @@ Attempt::Attempt(const Launch& launch, const LaunchEnvironment& environment, Wat
 std::optional<LaunchResult> Attempt::run() {
   for (u64 end = 0; (end = order.end_of_wave(next_block_, instructions_)) > next_block_;) {
     run_wave(end);
-    if (std::ranges::any_of(workers_, [](const auto& worker) { return worker->tally.cut_short; })) break;
     if (next_block_ < end || is_pointless(end) || instructions_ > environment.instruction_budget) break;
   }
   if (error_) std::rethrow_exception(error_);
@@ -168,8 +167,7 @@ LaunchResult Attempt::collect() {
     result.output.append(*text, 0, most_output_bytes - result.output.size());
   }
   for (const auto& worker : workers_) result.tally += worker->tally;
-  result.tally.extrapolate_traffic_from(order.blocks_with_traffic());
-  result.tally.cut_short |= result.fault == Fault::timeout;
+  result.tally.cut_short = result.fault == Fault::timeout;
   return result;
 }
 

@@ -33,6 +33,8 @@ class Attempt {
   [[noreturn]] void restart_with(Allocation& allocation, Watch watch);
   [[noreturn]] void restart_with(u32 shared_variable, Watch watch);
   void record_fault(u64 ordinal, Fault fault);
+  // Lets this block finish, and no later one.
+  void end_after(u64 ordinal) { record_fault(ordinal, Fault::error_found); }
   bool is_pointless(u64 ordinal) const { return ordinal >= first_pointless_.load(std::memory_order_relaxed); }
   // Threads start only once a launch has proved long enough to be worth them.
   void call_for_help(const Worker& caller);

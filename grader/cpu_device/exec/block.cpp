@@ -125,10 +125,11 @@ void Block::fill_special_row(Warp& warp, const Kernel::SpecialRow& special) cons
 void Block::start(u64 position, u64 linear_index) {
   ordinal = position;
   index = linear_index;
-  counts_traffic = position < worker.attempt.order.blocks_with_traffic();
+  counts_traffic = worker.attempt.order.counts_traffic(position);
+  instructions = 0;
   slept = 0;
   live_threads_ = worker.launch.threads();
-  std::memset(static_cast<void*>(bytes_.data()), poison_byte, bytes_.size() * sizeof(Row));
+  std::memset(static_cast<void*>(bytes_.data()), memory.fresh_byte(), bytes_.size() * sizeof(Row));
   std::ranges::fill(written_, 0);
   if (checks) begin_watch(*this);
   if (follows_order) clock.reset(index, warps.size());
@@ -147,7 +148,7 @@ void Block::start(u64 position, u64 linear_index) {
     warp.polling_rounds = 0;
     warp.pending_copies.clear();
     if (kernel.local_bytes != 0) fill_wide(warp, kernel.frame_row, address_map::frame_base);
-    for (const u16 row : kernel.undefined_rows) warp.rows[row].fill(~u32{0});
+    for (const u16 row : kernel.undefined_rows) warp.rows[row].fill(memory.fresh_word());
     if (kernel.functions.size() > 1) warp.call_stacks = {};
   }
 }

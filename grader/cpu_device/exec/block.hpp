@@ -78,6 +78,7 @@ class Block {
   u64 ordinal = 0;  // Its position in the order of execution.
   u64 index = 0;
   bool counts_traffic = false;
+  u64 instructions = 0;  // In its finished turns.
   std::vector<Warp> warps;
   std::vector<SharedRegion> shared;
   const u32 shared_count;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,13 @@ struct Launch {
   }
 };
 
+// What a case's options leave for one launch, after those before it.
+struct BlockChoice {
+  u64 seed = 0;
+  std::optional<Sampling> sampling;
+  u64 blocks_with_traffic = ~u64{0};  // Where all blocks run, about this many have their traffic counted.
+};
+
 struct LaunchEnvironment {
   DeviceMemory& memory;
   const Target& target;
@@ -43,11 +51,21 @@ struct LaunchEnvironment {
   // When other streams use some of its allocations: their addresses, and where to note the accesses.
   std::vector<u64> contested{};
   Footprint* footprint = nullptr;
-  std::optional<Sampling> sampling;  // What is left of the case's for this launch.
+  BlockChoice choice{};
+  std::atomic<float>* progress = nullptr;  // Is told which share of the blocks has been started.
 };
 
 // Why a launch ended early. Any fault loses the context, as on a GPU.
-enum class Fault : u8 { none, illegal_address, misaligned, assertion, trap, timeout, unsupported };
+enum class Fault : u8 {
+  none,
+  illegal_address,
+  misaligned,
+  assertion,
+  trap,
+  timeout,
+  unsupported,
+  error_found
+};
 
 // The same for any number of host threads.
 struct LaunchResult {

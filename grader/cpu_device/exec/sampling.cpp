@@ -7,9 +7,11 @@ namespace warpgrade::cpu_device {
 // A block may wait for those before it, which must then have run; or, if all fit on the device, for any
 // other.
 BlockOrder::BlockOrder(const Launch& launch, const LaunchEnvironment& environment)
-    : sampling_(environment.sampling),
+    : sampling_(environment.choice.sampling),
+      seed_(environment.choice.seed),
       blocks_(launch.blocks()),
-      blocks_with_traffic_(environment.options.count_traffic ? blocks_ : 0),
+      blocks_with_traffic_(
+          environment.options.count_traffic ? std::min(blocks_, environment.choice.blocks_with_traffic) : 0),
       shuffled_(sampling_ && !launch.kernel->waits_for_blocks),
       inseparable_(launch.kernel->waits_for_blocks &&
                    blocks_ <= launch.most_resident_blocks(environment.target)) {}
@@ -21,7 +23,7 @@ u64 BlockOrder::block_at(u64 ordinal) const {
   const u64 mask = (u64{1} << bits) - 1;
   do {
     for (int round = 0; round < 4; ++round) {
-      ordinal = (ordinal + std::rotr(sampling_->seed, 16 * round)) * 0xBF58476D1CE4E5B9 & mask;
+      ordinal = (ordinal + std::rotr(seed_, 16 * round)) * 0xBF58476D1CE4E5B9 & mask;
       ordinal ^= ordinal >> (bits / 2 + 1);
     }
   } while (ordinal >= blocks_);
@@ -44,8 +46,13 @@ u64 BlockOrder::end_of_wave(u64 done, u64 instructions) {
   return blocks_;
 }
 
-u64 BlockOrder::patience_for(u64 blocks) const {
-  return sampling_ ? sampling_->longest_block * std::min<u64>(blocks, 4) : ~u64{0};
+bool BlockOrder::counts_traffic(u64 ordinal) const {
+  if (sampling_ || blocks_with_traffic_ == 0) return ordinal < blocks_with_traffic_;
+  // The first block is busy even in a grid that is far too large. The others are one from each equal part.
+  if (ordinal == 0) return true;
+  const u64 length = blocks_ / blocks_with_traffic_;
+  const u64 draw = (seed_ + ordinal / length) * 0xBF58476D1CE4E5B9;
+  return ordinal % length == (draw ^ draw >> 31) % length;
 }
 
 }  // namespace warpgrade::cpu_device

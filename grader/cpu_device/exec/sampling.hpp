@@ -4,8 +4,8 @@
 
 namespace warpgrade::cpu_device {
 
-// Which blocks of a launch run, and in which order. They run in waves, so that the choice depends on the seed
-// and on finished work alone.
+// Which blocks of a launch run, in which order, and which have their traffic counted. A sample runs in waves,
+// so that the choice depends on the seed and on finished work alone.
 class BlockOrder {
  public:
   BlockOrder(const Launch& launch, const LaunchEnvironment& environment);
@@ -13,13 +13,12 @@ class BlockOrder {
   u64 block_at(u64 ordinal) const;
   // Where the next wave ends, after `done` blocks took these instructions. `done` when there is none.
   u64 end_of_wave(u64 done, u64 instructions);
-  // Blocks that only complete a launch after its sample go uncounted, which is several times faster.
-  u64 blocks_with_traffic() const { return blocks_with_traffic_; }
-  // The instructions after which a worker gives up on that many blocks.
-  u64 patience_for(u64 blocks) const;
+  // Counting makes a block several times slower.
+  bool counts_traffic(u64 ordinal) const;
 
  private:
   std::optional<Sampling> sampling_;
+  u64 seed_;
   u64 blocks_;
   u64 blocks_with_traffic_;
   bool shuffled_;

@@ -67,7 +67,7 @@ void run_shuffle(Warp& warp, const Op& op) {
   for (const u32 lane : Lanes(warp.active)) {
     const bool absent = (warp.active >> sources[lane] & 1) == 0;
     if (absent) report_absent_lane(warp, op, lane, sources[lane]);
-    result[lane] = absent ? all_lanes : shuffled[lane];
+    result[lane] = absent ? warp.block->memory.fresh_word() : shuffled[lane];
     if (instruction.results.size() > 1) warp.write(instruction.results[1], lane, in_range[lane]);
   }
 }

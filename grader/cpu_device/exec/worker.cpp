@@ -38,7 +38,6 @@ Worker::Worker(Attempt& owner, bool leads)
 u64 Worker::run_chunk(u64 begin, u64 end) {
   slice_ = 0;
   slice_end_ = 0;
-  patience_ = attempt.order.patience_for(end - begin);
   start_slice();
   try {
     run_blocks(begin, end);
@@ -60,10 +59,34 @@ void Worker::run_blocks(u64 begin, u64 end) {
       idle_block_->start(begin, attempt.order.block_at(begin));
       ++tally.blocks;
       slice_ -= static_cast<s64>(warps * instructions_to_start_a_warp);
-      if (!idle_block_->run()) waiting.push_back(std::move(idle_block_));
+      if (!take_turn(*idle_block_)) waiting.push_back(std::move(idle_block_));
     }
-    std::erase_if(waiting, [](const std::unique_ptr<Block>& block) { return block->run(); });
+    std::erase_if(waiting, [&](const std::unique_ptr<Block>& block) { return take_turn(*block); });
   }
+}
+
+bool Worker::take_turn(Block& block) {
+  turn_start_ = instructions_in_chunk();
+  // What the turn adds to the counts is their difference, which keeps this out of the inner loop.
+  if (block.counts_traffic) {
+    for (Tally::SegmentCounts& counts : tally.segments) counts.warps_with_traffic -= counts.warps;
+  }
+  try {
+    const bool finished = block.run();
+    end_turn(block);
+    if (finished) tally.note_block(block.instructions);
+    return finished;
+  } catch (const Abandon&) {
+    end_turn(block);
+    tally.note_block(block.instructions);
+    throw;
+  }
+}
+
+void Worker::end_turn(Block& block) {
+  block.instructions += instructions_in_chunk() - turn_start_;
+  if (!attempt.order.counts_traffic(block.ordinal)) return;
+  for (Tally::SegmentCounts& counts : tally.segments) counts.warps_with_traffic += counts.warps;
 }
 
 void Worker::start_slice() {
@@ -74,14 +97,17 @@ void Worker::start_slice() {
 
 void Worker::check_budget(Warp& warp, const Op& op) {
   if (attempt.is_pointless(warp.block->ordinal)) throw Abandon{};
-  if (instructions_in_chunk() > attempt.environment.instruction_budget) {
+  const LaunchEnvironment& environment = attempt.environment;
+  const u64 by_block = warp.block->instructions + instructions_in_chunk() - turn_start_;
+  if (instructions_in_chunk() > environment.instruction_budget ||
+      by_block > environment.options.block_budget) {
     report(*warp.block, op.info->location,
            budget_finding(attempt, describe_thread(warp, std::countr_zero(warp.active))));
     fail(*warp.block, Fault::timeout);
   }
-  if (instructions_in_chunk() > patience_) {
-    tally.cut_short = true;
-    throw Abandon{};
+  if (leads && environment.progress != nullptr) {
+    environment.progress->store(static_cast<float>(warp.block->ordinal) / static_cast<float>(launch.blocks()),
+                                std::memory_order_relaxed);
   }
   attempt.call_for_help(*this);
   start_slice();
@@ -95,6 +121,8 @@ void Worker::report(const Block& block, u32 location, Finding finding) {
   if (!is_news(finding.kind, finding.severity, location)) return;
   reported_[location] |= report_bit(finding.kind, finding.severity);
   finding.where = launch.kernel->locations[location];
+  if (finding.severity == Severity::error && attempt.environment.options.stops_at_error)
+    attempt.end_after(block.ordinal);
   findings.push_back({block.ordinal, std::move(finding)});
 }
 

@@ -59,6 +59,9 @@ class Worker {
 
  private:
   void run_blocks(u64 begin, u64 end);
+  // Runs a block until it ends or waits, as Block::run does, and books what it did.
+  bool take_turn(Block& block);
+  void end_turn(Block& block);
   void start_slice();
 
   std::vector<std::byte> parameter_bytes_;
@@ -67,7 +70,7 @@ class Worker {
   bool weighs_;
   s64 slice_ = 0;
   u64 slice_end_ = 0;
-  u64 patience_ = 0;
+  u64 turn_start_ = 0;
 };
 
 // How much of a launch's printing is kept.

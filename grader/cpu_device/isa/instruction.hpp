@@ -79,6 +79,7 @@ struct FrameSlot {
 struct CallSite {
   u32 caller = 0;
   std::optional<u32> callee;  // Empty when the address is in a register.
+  bool prints = false;
   std::vector<FrameSlot> results;
   std::vector<FrameSlot> arguments;
 };

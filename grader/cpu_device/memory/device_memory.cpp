@@ -27,7 +27,8 @@ std::shared_ptr<void> map_bytes(u64 bytes, const FileDescriptor& file) {
 
 }  // namespace
 
-DeviceMemory::DeviceMemory(u64 capacity) : slots_(address_map::slot_count), capacity_(capacity) {}
+DeviceMemory::DeviceMemory(u64 capacity, u8 fresh_byte)
+    : slots_(address_map::slot_count), capacity_(capacity), fresh_byte_(fresh_byte) {}
 
 Allocation* DeviceMemory::allocate(u64 bytes, Allocation::Kind kind) {
   if (bytes > capacity_ - used_) return nullptr;
@@ -66,8 +67,8 @@ void DeviceMemory::release(Allocation& allocation) {
   allocation.written_bits = std::vector<u8>();
 }
 
-void DeviceMemory::poison(Allocation& allocation) {
-  std::memset(allocation.data, poison_byte, allocation.size);
+void DeviceMemory::poison(Allocation& allocation) const {
+  std::memset(allocation.data, fresh_byte_, allocation.size);
   allocation.written_bits.assign(allocation.size / 8 + 1, 0);
   allocation.written = allocation.written_bits.data();
 }
@@ -84,7 +85,7 @@ void DeviceMemory::settle_managed_pages() {
         allocation->written_bits.assign(size / 8 + 1, 0xFF);
         allocation->written = allocation->written_bits.data();
       }
-      std::memset(allocation->data + hole, poison_byte, end - hole);
+      std::memset(allocation->data + hole, fresh_byte_, end - hole);
       std::memset(allocation->written + hole / 8, 0, (end - hole + 7) / 8);
       hole = end < size ? lseek(allocation->file.get(), end, SEEK_HOLE) : size;
     }

@@ -29,12 +29,12 @@ struct Allocation : Region {
 // The global address space. Contents start as poison; those of a `variable` as zeros.
 class DeviceMemory {
  public:
-  explicit DeviceMemory(u64 capacity);
+  explicit DeviceMemory(u64 capacity, u8 fresh_byte = poison_byte);
 
   // Null when the device is out of memory.
   Allocation* allocate(u64 bytes, Allocation::Kind kind);
   void release(Allocation& allocation);
-  void poison(Allocation& allocation);
+  void poison(Allocation& allocation) const;
   // Before a launch: managed pages that the host has never touched become poison.
   void settle_managed_pages();
 
@@ -46,6 +46,9 @@ class DeviceMemory {
   std::vector<Allocation*> live() const;
   u64 capacity() const { return capacity_; }
   u64 used() const { return used_; }
+  // What memory and registers of any kind hold before they are written.
+  u8 fresh_byte() const { return fresh_byte_; }
+  u32 fresh_word() const { return fresh_byte_ * 0x01010101U; }
 
  private:
   std::vector<std::unique_ptr<Allocation>> slots_;
@@ -53,6 +56,7 @@ class DeviceMemory {
   u32 next_slot_ = 0;
   u64 capacity_;
   u64 used_ = 0;
+  u8 fresh_byte_;
 };
 
 // Bytes that were never written stay so in the copy. The ranges must be in bounds.

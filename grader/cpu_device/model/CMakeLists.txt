@@ -9,8 +9,8 @@ foreach(gpu_file ${gpu_files})
 endforeach()
 file(CONFIGURE OUTPUT gpu_files.inc CONTENT "@gpu_table@" @ONLY)
 
-add_library(warpgrade_model STATIC advice.cpp estimate.cpp flaws.cpp gpu.cpp instruction_cost.cpp launch_time.cpp
-                                   memory_cost.cpp occupancy.cpp)
+add_library(warpgrade_model STATIC advice.cpp estimate.cpp flaws.cpp gpu.cpp host_advice.cpp instruction_cost.cpp
+                                   launch_time.cpp memory_cost.cpp occupancy.cpp)
 set_target_properties(warpgrade_model PROPERTIES UNITY_BUILD ON)
 target_compile_options(warpgrade_model PRIVATE -O0)
 target_include_directories(warpgrade_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

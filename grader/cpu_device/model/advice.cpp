@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu_device/model/flaws.hpp"
+#include "cpu_device/model/host_advice.hpp"
 #include "cpu_device/model/launch_time.hpp"
 
 namespace warpgrade::model {
@@ -84,9 +85,7 @@ void hint_at_launch(Hints& hints, const Gpu& gpu, const Call& call, const Launch
   toolchain::KernelResources resources = call.resources_of(launch);
   const LaunchTime time = launch_time(gpu, launch, resources);
   const auto count = static_cast<double>(launch.launches);
-  const auto gain_at = [&](double cycles) {
-    return gpu.milliseconds(count * call.correction * (time.cycles - cycles));
-  };
+  const auto gain_at = [&](double cycles) { return gpu.milliseconds(count * (time.cycles - cycles)); };
 
   for (const Flaw& flaw : known_flaws()) {
     for (const auto& group : groups_showing(flaw, launch)) {
@@ -96,6 +95,12 @@ void hint_at_launch(Hints& hints, const Gpu& gpu, const Call& call, const Launch
       add_hint(hints, heaviest.where, gain_at(launch_time(gpu, cured, resources).cycles),
                flaw.describe(heaviest), flaw.cure);
     }
+  }
+
+  for (const InstructionProfile& instruction : launch.instructions) {
+    if (!instruction.prints) continue;
+    add_hint(hints, instruction.where, printing_milliseconds(gpu, launch, instruction),
+             "calls printf in a kernel", "Remove it. Each line that is printed takes some microseconds.");
   }
 
   const SourceLocation& where = std::ranges::max_element(launch.instructions, {}, weight)->where;
@@ -120,21 +125,25 @@ std::vector<Finding> advise(const Gpu& gpu, const Call& call) {
   for (const LaunchProfile& launch : call.launches)
     if (launch.blocks_executed > 0 && !launch.instructions.empty()) hint_at_launch(hints, gpu, call, launch);
 
-  std::multimap<double, const Hints::value_type*, std::greater<>> by_gain;
-  for (const auto& entry : hints) by_gain.emplace(entry.second.gain_ms, &entry);
+  std::multimap<double, Finding, std::greater<>> by_gain;
+  for (const auto& [key, hint] : hints) {
+    const auto& [cure, where] = key;
+    by_gain.emplace(hint.gain_ms, Finding{.where = where,
+                                          .message = fmt::format("line {} {}", where.line, hint.message),
+                                          .cure = cure});
+  }
+  for (const HostCost& cost : host_costs(gpu, call))
+    by_gain.emplace(cost.ms, Finding{.message = cost.message, .cure = cost.cure, .host_stack = cost.stack});
 
   const double total_ms = predict(gpu, call).ms;
   std::vector<Finding> findings;
-  for (const auto& [gain_ms, entry] : by_gain) {
+  for (auto& [gain_ms, finding] : by_gain) {
     if (gain_ms < least_gain * total_ms || findings.size() == most_hints) break;
-    const auto& [cure, where] = entry->first;
-    findings.push_back(
-        {.kind = FindingKind::performance,
-         .severity = Severity::advice,
-         .where = where,
-         .message = fmt::format("line {} {}; that costs about {:.0f}% of the time", where.line,
-                                entry->second.message, std::min(99.0, 100 * gain_ms / total_ms)),
-         .cure = cure});
+    finding.kind = FindingKind::performance;
+    finding.severity = Severity::advice;
+    finding.message +=
+        fmt::format("; that costs about {:.0f}% of the time", std::min(99.0, 100 * gain_ms / total_ms));
+    findings.push_back(std::move(finding));
   }
   return findings;
 }

@@ -19,8 +19,8 @@ std::string explain(const LaunchTime& time) {
       unit_names.at(busiest - time.busy.begin()), 100 * *busiest / time.cycles);
 }
 
-double milliseconds_to_move(double bytes, double gigabytes_per_second) {
-  return bytes / gigabytes_per_second / 1e6;
+double milliseconds_to_move(std::uint64_t bytes, double gigabytes_per_second) {
+  return static_cast<double>(bytes) / gigabytes_per_second / 1e6;
 }
 
 }  // namespace
@@ -30,18 +30,42 @@ toolchain::KernelResources Call::resources_of(const cpu_device::LaunchProfile& l
   return found == kernels.end() ? toolchain::KernelResources{} : found->second;
 }
 
+double milliseconds_for(const Gpu& gpu, const cpu_device::ApiCalls& site) {
+  std::array<double, 2> microseconds{};
+  // The names are in order, so the longest one that fits comes last.
+  for (const auto& [name, price] : gpu.calls) {
+    if (site.function.starts_with(name)) microseconds = price;
+  }
+  return (microseconds[0] * static_cast<double>(site.calls) +
+          microseconds[1] * static_cast<double>(site.bytes) / 0x1p20) /
+         1e3;
+}
+
+double printing_milliseconds(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
+                             const cpu_device::InstructionProfile& instruction) {
+  if (!instruction.prints) return 0;
+  const double microseconds =
+      gpu.print_warp_microseconds * static_cast<double>(std::min(instruction.warps, instruction.threads)) +
+      gpu.print_thread_microseconds * static_cast<double>(instruction.threads);
+  return microseconds / 1e3 * static_cast<double>(launch.blocks_launched) /
+         static_cast<double>(launch.blocks_executed);
+}
+
 Prediction predict(const Gpu& gpu, const Call& call) {
   Prediction prediction;
   auto& terms = prediction.terms;
   std::map<std::uint64_t, double> streams;
   double saturated = 0;
   double longest = 0;
-  double launches = call.bytes_copied_on_device > 0 ? 1 : 0;
+  const cpu_device::HostActivity& activity = call.activity;
+  double launches = activity.bytes_copied_on_device > 0 ? 1 : 0;
 
   for (const cpu_device::LaunchProfile& launch : call.launches) {
-    const double count = static_cast<double>(launch.launches) * call.correction;
-    launches += static_cast<double>(launch.launches);
+    const double count = static_cast<double>(launch.launches);
+    launches += count;
     if (launch.blocks_executed == 0) continue;
+    for (const auto& instruction : launch.instructions)
+      terms["printf"] += printing_milliseconds(gpu, launch, instruction);
     const LaunchTime time = launch_time(gpu, launch, call.resources_of(launch));
     streams[launch.stream] += count * time.cycles;
     saturated += count * time.saturated_cycles;
@@ -65,10 +89,14 @@ Prediction predict(const Gpu& gpu, const Call& call) {
   terms["kernels"] = gpu.milliseconds(std::max(serial + parallel, saturated));
   terms["launches"] =
       (gpu.first_launch_microseconds + std::max(launches - 1, 0.0) * gpu.next_launch_microseconds) / 1e3;
-  terms["copies"] = milliseconds_to_move(call.bytes_copied_on_device, gpu.dram_gigabytes_per_second) +
-                    milliseconds_to_move(call.bytes_transferred, gpu.pageable_copy_gigabytes_per_second);
-  terms["host"] = milliseconds_to_move(call.bytes_processed_on_host, gpu.host_gigabytes_per_second);
-  prediction.ms = terms["kernels"] + terms["launches"] + terms["copies"] + terms["host"];
+  terms["copies"] =
+      milliseconds_to_move(activity.bytes_copied_on_device, gpu.dram_gigabytes_per_second) +
+      milliseconds_to_move(activity.pageable_bytes_transferred, gpu.pageable_copy_gigabytes_per_second) +
+      milliseconds_to_move(activity.pinned_bytes_transferred, gpu.host_link_gigabytes_per_second);
+  for (const cpu_device::ApiCalls& site : activity.sites) terms["calls"] += milliseconds_for(gpu, site);
+  terms["host"] = call.host_ms;
+  for (const char* part : {"kernels", "launches", "copies", "calls", "printf", "host"})
+    prediction.ms += terms[part];
   std::erase_if(terms, [](const auto& term) { return term.second == 0; });
   return prediction;
 }

@@ -15,10 +15,8 @@ using Kernels = std::map<std::string, toolchain::KernelResources>;
 struct Call {
   std::vector<cpu_device::LaunchProfile> launches;
   Kernels kernels;
-  double correction = 1;  // What the kernels really do, as a multiple of what their samples suggest.
-  double bytes_copied_on_device = 0;
-  double bytes_transferred = 0;        // To or from the host, where that counts.
-  double bytes_processed_on_host = 0;  // Each is charged one pass through the host's memory.
+  cpu_device::HostActivity activity;  // As far as it counts towards the time.
+  double host_ms = 0;                 // Host code's computing and sleeping.
 
   toolchain::KernelResources resources_of(const cpu_device::LaunchProfile& launch) const;
 };
@@ -28,6 +26,11 @@ struct Prediction {
   std::string explanation;
   std::map<std::string, double> terms;  // In milliseconds. Units work side by side, so these don't add up.
 };
+
+double milliseconds_for(const Gpu& gpu, const cpu_device::ApiCalls& site);
+// The host formats and writes what kernels print, after they have ended.
+double printing_milliseconds(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
+                             const cpu_device::InstructionProfile& instruction);
 
 Prediction predict(const Gpu& gpu, const Call& call);
 

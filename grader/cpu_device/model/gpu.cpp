@@ -42,7 +42,9 @@ constexpr std::pair<const char*, double Gpu::*> gpu_fields[] = {
     {"float_atomic_turn_cycles", &Gpu::float_atomic_turn_cycles},
     {"host_link_gigabytes_per_second", &Gpu::host_link_gigabytes_per_second},
     {"pageable_copy_gigabytes_per_second", &Gpu::pageable_copy_gigabytes_per_second},
-    {"host_gigabytes_per_second", &Gpu::host_gigabytes_per_second},
+    {"host_yardstick_milliseconds", &Gpu::host_yardstick_milliseconds},
+    {"print_warp_microseconds", &Gpu::print_warp_microseconds},
+    {"print_thread_microseconds", &Gpu::print_thread_microseconds},
     {"sustained_share", &Gpu::sustained_share},
     {"request_overhead_cycles", &Gpu::request_overhead_cycles},
     {"lines_per_cycle", &Gpu::lines_per_cycle},
@@ -51,16 +53,40 @@ constexpr std::pair<const char*, double Gpu::*> gpu_fields[] = {
     {"warp_overlap", &Gpu::warp_overlap},
 };
 
+std::string_view description_of(std::string_view name) {
+  std::string known;
+  for (const auto& [file_name, json] : gpu_files) {
+    if (file_name == name) return json;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", file_name);
+  }
+  throw GraderError(fmt::format("the model knows no GPU \"{}\"; it has {}", name, known));
+}
+
+// These say more of the host and the driver than of the GPU, so a description may leave them out.
+void add_usual_host(nlohmann::json& file) {
+  const auto usual = nlohmann::json::parse(description_of("h100"));
+  for (const char* key :
+       {"host_yardstick_milliseconds", "print_warp_microseconds", "print_thread_microseconds", "calls"})
+    file.emplace(key, usual.at(key));
+}
+
 }  // namespace
 
 Gpu parse_gpu(std::string_view json) {
-  const auto file = nlohmann::json::parse(json, nullptr, false);
+  auto file = nlohmann::json::parse(json, nullptr, false);
   if (!file.is_object() || !file.contains("format") || file["format"] != 1)
     throw GraderError("a GPU description must be a JSON object with \"format\": 1");
   if (!file.contains("name") || !file["name"].is_string())
     throw GraderError("a GPU description needs a \"name\"");
 
+  add_usual_host(file);
   Gpu gpu{.name = file["name"].get<std::string>()};
+  try {
+    file["calls"].get_to(gpu.calls);
+  } catch (const nlohmann::json::exception&) {
+    throw GraderError(
+        fmt::format("the description of the {} needs two numbers for each of its \"calls\"", gpu.name));
+  }
   for (const auto& [key, field] : gpu_fields) {
     if (file.contains(key) && file[key].is_number()) gpu.*field = file[key].get<double>();
     if (gpu.*field <= 0)
@@ -70,13 +96,6 @@ Gpu parse_gpu(std::string_view json) {
   return gpu;
 }
 
-Gpu gpu_named(std::string_view name) {
-  std::string known;
-  for (const auto& [file_name, json] : gpu_files) {
-    if (file_name == name) return parse_gpu(json);
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", file_name);
-  }
-  throw GraderError(fmt::format("the model knows no GPU \"{}\"; it has {}", name, known));
-}
+Gpu gpu_named(std::string_view name) { return parse_gpu(description_of(name)); }
 
 }  // namespace warpgrade::model

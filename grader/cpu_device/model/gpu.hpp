@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -40,7 +42,11 @@ struct Gpu {
   double atomic_turn_cycles = 0;          // Between two atomics on one address.
   double float_atomic_turn_cycles = 0;
   double pageable_copy_gigabytes_per_second = 0;
-  double host_gigabytes_per_second = 0;
+  double host_yardstick_milliseconds = 0;
+  double print_warp_microseconds = 0;
+  double print_thread_microseconds = 0;
+  // By the start of the function's name: microseconds for a call, and for each MiB that it concerns.
+  std::map<std::string, std::array<double, 2>> calls;
 
   // Fitted to measured kernels.
   double sustained_share = 0;

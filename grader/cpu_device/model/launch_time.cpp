@@ -149,6 +149,11 @@ LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
   const double waves = std::floor(occupancy.waves()) * wave(occupancy.resident) +
                        wave(std::fmod(occupancy.queue, occupancy.resident));
   time.cycles = side_by_side(gpu, waves, 0, occupancy.queue * gpu.block_start_cycles);
+  // No other block can help one that has more than its share of the work.
+  if (launch.all_blocks > 0) {
+    const double mean = static_cast<double>(launch.all_blocks) / static_cast<double>(launch.blocks_executed);
+    time.cycles = std::max(time.cycles, block.alone * static_cast<double>(launch.heaviest_block) / mean);
+  }
   time.busy.add(block.demand, occupancy.queue);
 
   // The units that multiprocessors share would be no faster for having more of them at work.

@@ -21,6 +21,7 @@ cudaError_t allocate_rows(const char* function, void** pointer, size_t* pitch, s
 }
 
 cudaError_t release(const char* function, void* pointer, Memory memory) {
+  const RuntimeWork work;
   const std::lock_guard lock(runtime_mutex());
   const Result result = ask(function, Call::release, {number(pointer), static_cast<std::uint64_t>(memory)});
   if (!result.failed()) unmap_shared_memory(pointer);

@@ -61,6 +61,7 @@ cudaError_t& last_error() {
 }
 
 void capture_stack(protocol::Stack& stack) {
+  const RuntimeWork work;
   struct Walk {
     protocol::Stack& stack;
     std::size_t depth = 0;
@@ -79,6 +80,7 @@ void capture_stack(protocol::Stack& stack) {
 }
 
 Result ask(const char* function, Call call, const protocol::Arguments& arguments, const Baggage& baggage) {
+  const RuntimeWork work;
   protocol::Request request{.call = call, .arguments = arguments, .payload_bytes = baggage.payload.size()};
   std::string_view(function).copy(request.function.data(), request.function.size());
   if (baggage.stack != nullptr) {
@@ -88,6 +90,7 @@ Result ask(const char* function, Call call, const protocol::Arguments& arguments
   }
 
   const std::lock_guard lock(runtime_mutex());
+  request.runtime_nanoseconds = runtime_nanoseconds();
   send_all(&request, sizeof request);
   send_all(baggage.payload.data(), baggage.payload.size());
   protocol::Reply reply{};

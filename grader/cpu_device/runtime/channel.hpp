@@ -7,6 +7,7 @@
 
 #include "common/file_descriptor.hpp"
 #include "cpu_device/memory/address_map.hpp"
+#include "cpu_device/runtime/metering.hpp"
 #include "cpu_device/runtime/protocol.hpp"
 
 // The stand-in for the CUDA runtime. It holds nothing that decides a grade: the device checks every call.

@@ -29,6 +29,7 @@ void copy_on_host(const Rectangle& rows) {
 }
 
 cudaError_t copy_rows(const char* function, Rectangle rows, cudaMemcpyKind kind, Queue queue = {}) {
+  const RuntimeWork work;
   auto& [to, to_pitch, from, from_pitch, width, height] = rows;
   const auto request = [&](Call call, const Baggage& baggage) {
     return ask(function, call,

@@ -7,6 +7,8 @@
 #include <map>
 #include <vector>
 
+#include "cpu_device/runtime/crashes.hpp"
+
 namespace warpgrade::cpu_device::runtime {
 namespace {
 
@@ -48,6 +50,7 @@ void map_shared_memory(std::uint64_t address, std::size_t bytes, const FileDescr
 cudaError_t allocate_shared_memory(const char* function, void** pointer, std::size_t bytes,
                                    protocol::Memory memory) {
   if (pointer == nullptr) return refuse_null(function);
+  const RuntimeWork work;
   const std::lock_guard lock(runtime_mutex());
   FileDescriptor file;
   const Result result =
@@ -55,6 +58,9 @@ cudaError_t allocate_shared_memory(const char* function, void** pointer, std::si
   *pointer = reinterpret_cast<void*>(result.values[0]);
   if (*pointer != nullptr) {
     map_shared_memory(result.values[0], bytes, file);
+    // Real pinned memory is there at once, so its page faults are no time of the program's.
+    if (is_metered() && memory == protocol::Memory::pinned)
+      probe_host_rows(function, *pointer, bytes, bytes, 1, false);
     immortal<HostMemory>().mappings[*pointer] = bytes;
   }
   return result.error;
@@ -131,7 +137,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
     return refuse(__func__, cudaErrorHostMemoryAlreadyRegistered, "part of the range is registered already");
   }
   immortal<HostMemory>().registrations[number(pointer) + bytes - 1] = {static_cast<char*>(pointer), bytes};
-  return cudaSuccess;
+  return ask(__func__, Call::note, {bytes}).error;
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
@@ -140,6 +146,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
   if (registration == nullptr) {
     return refuse(__func__, cudaErrorHostMemoryNotRegistered, "the memory is not registered");
   }
+  ask(__func__, Call::note, {registration->bytes});
   void* mirror = registration->mirror;
   immortal<HostMemory>().registrations.erase(number(registration->start) + registration->bytes - 1);
   return mirror != nullptr ? cudaFreeHost(mirror) : cudaSuccess;

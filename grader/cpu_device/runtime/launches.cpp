@@ -28,6 +28,7 @@ thread_local Configurations configurations;
 
 cudaError_t launch_kernel(const void* host_function, void** arguments, const Configuration& shape) {
   constexpr const char* function = "the launch";
+  const RuntimeWork work;
   protocol::Stack stack = std::exchange(configurations.popped_stack, {});
   if (stack[0] == 0) capture_stack(stack);
   const KernelOnDevice kernel = find_kernel(function, host_function);

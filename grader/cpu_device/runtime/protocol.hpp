@@ -32,6 +32,7 @@ enum class Call : std::uint32_t {
   refuse,           // status, [why]: the stand-in found a call wrong by itself
   report_signal,    // signal, address, [an uncaught exception]
   report_bad_copy,  // bytes, whether to the host: the copy's host side is not all mapped
+  note,             // bytes: a call that the model prices or locates, and that needs nothing of the device
   reset,
 
   allocate,          // bytes, Memory -> address, and a file unless it is device memory
@@ -89,6 +90,7 @@ struct Request {
   Arguments arguments;
   Stack stack;
   std::uint64_t payload_bytes;
+  std::int64_t runtime_nanoseconds;  // Processor time in the stand-in runtime so far, while it is metered.
 };
 
 // Followed by what kernels have printed, then by its payload.

@@ -4,9 +4,11 @@
 
 #include <system_error>
 
+#include "common/cpu_time.hpp"
 #include "common/grader_error.hpp"
 #include "cpu_device/runtime/error_text.hpp"
 #include "cpu_device/server/calls.hpp"
+#include "cpu_device/server/status.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -23,6 +25,7 @@ void dispatch(Session& session, Exchange& call) {
   }
   switch (call.call()) {
     case Call::refuse: throw Refusal{static_cast<Status>(call.argument(0)), call.read_text(200)};
+    case Call::note: call.bytes_concerned = call.argument(0); return;
     case Call::reset: return calls::reset(session, call);
     case Call::allocate: return calls::allocate(session, call);
     case Call::release: return calls::release(session, call);
@@ -117,8 +120,15 @@ Context::~Context() = default;
 bool Context::serve_call(int program, int interrupt) {
   try {
     Exchange call(program, interrupt);
+    state_->log.begin_call();
+    const std::int64_t start = thread_cpu_nanoseconds();
     const Status status = answer(*state_, call);
+    if (call.call() == Call::load_module || call.call() == Call::find_kernel)
+      state_->excused_nanoseconds += thread_cpu_nanoseconds() - start;
     call.reply(status, std::exchange(state_->output, {}));
+    state_->log.end_call(call);
+    device_status().service_nanoseconds +=
+        thread_cpu_nanoseconds() - start - std::exchange(state_->excused_nanoseconds, 0);
     return true;
   } catch (const ProtocolBroken&) {
     state_->report({.kind = FindingKind::crash,
@@ -134,7 +144,10 @@ bool Context::serve_call(int program, int interrupt) {
 void Context::begin_case(const CaseOptions& options) {
   state_->case_options = options;
   state_->case_instructions = 0;
+  device_status().progress = 0;
 }
+
+HostActivity Context::take_activity() { return state_->log.take(state_->memory.live().size()); }
 
 CaseRecord Context::finish_case() {
   blaming_ourselves(*state_, {}, [&] { state_->queue.complete_all(); });

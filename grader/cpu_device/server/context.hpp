@@ -18,6 +18,7 @@ class Context {
 
   void begin_case(const CaseOptions& options);
   CaseRecord finish_case();
+  HostActivity take_activity();
 
  private:
   struct State;

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "cpu_device/server/calls.hpp"
-#include "cpu_device/server/landmarks.hpp"
 #include "cpu_device/server/stream_races.hpp"
 
 namespace warpgrade::cpu_device::calls {
@@ -194,13 +193,10 @@ void copy_within_device(Session& session, const Copy& copy) {
     copy_on_device(to.allocation, to.offset + row * copy.to.pitch, from.allocation,
                    from.offset + row * copy.from.pitch, contiguous ? copy.to.bytes() : copy.to.width);
   }
-  if (from.allocation.file)
-    look_for_landmarks(session, {from.allocation.data + from.offset,
-                                 contiguous ? copy.from.bytes()
-                                            : (copy.from.height - 1) * copy.from.pitch + copy.from.width});
+  HostActivity& activity = session.log.activity;
   if (bool(to.allocation.file) != bool(from.allocation.file))
-    session.record.bytes_transferred += copy.to.bytes();
-  if (!to.allocation.file && !from.allocation.file) session.record.bytes_copied_on_device += copy.to.bytes();
+    activity.pinned_bytes_transferred += copy.to.bytes();
+  if (!to.allocation.file && !from.allocation.file) activity.bytes_copied_on_device += copy.to.bytes();
 }
 
 void store_rows(Session& session, const Copy& copy,
@@ -208,7 +204,6 @@ void store_rows(Session& session, const Copy& copy,
   const PlacedRows to = place(session, copy.to, copy.function, "destination");
   for_each_piece(copy.to, to.offset, [&](u64 offset, u64 done, u64 bytes) {
     source({to.allocation.data + offset, bytes}, done);
-    look_for_landmarks(session, {to.allocation.data + offset, bytes});
     mark_written(to.allocation, offset, bytes);
   });
 }
@@ -300,7 +295,8 @@ void copy(Session& session, Exchange& call) {
   validate(session, copy);
   if (copy.to.empty()) return;
   if (!copy.to.on_device() && !copy.from.on_device()) throw ProtocolBroken{};
-  if (copy.to.on_device() != copy.from.on_device()) session.record.bytes_transferred += copy.to.bytes();
+  if (copy.to.on_device() != copy.from.on_device())
+    session.log.activity.pageable_bytes_transferred += copy.to.bytes();
   if (!copy.from.on_device()) return upload(session, call, copy);
   if (!copy.to.on_device()) return download(session, call, copy);
   copy_between_allocations(session, call, copy);
@@ -317,7 +313,7 @@ void fill(Session& session, Exchange& call) {
   const auto set_bytes = [&session, copy, value = static_cast<u8>(call.argument(2))] {
     store_rows(session, copy,
                [&](std::span<std::byte> piece, u64) { std::memset(piece.data(), value, piece.size()); });
-    session.record.bytes_copied_on_device += copy.to.bytes();
+    session.log.activity.bytes_copied_on_device += copy.to.bytes();
   };
   queue_transfer(session, call, {copy, set_bytes});
 }

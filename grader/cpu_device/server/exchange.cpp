@@ -7,10 +7,13 @@
 #include <cerrno>
 #include <cstring>
 
+#include "cpu_device/server/status.hpp"
+
 namespace warpgrade::cpu_device {
 
 Exchange::Exchange(int program, int interrupt) : program_(program), interrupt_(interrupt) {
   receive(std::as_writable_bytes(std::span(&request_, 1)));
+  bytes_exchanged = request_.payload_bytes;
 }
 
 std::string Exchange::function() const {
@@ -46,13 +49,14 @@ void Exchange::reply(protocol::Status status, std::string_view output) {
   send(std::as_bytes(std::span(&header, 1)), succeeded ? file : -1);
   send(std::as_bytes(std::span(output)));
   send(payload);
+  bytes_exchanged += output.size() + payload.size();
 }
 
 // After a transfer that failed or moved nothing.
 void Exchange::wait_until(short ready) const {
   if (errno != EAGAIN && errno != EINTR) throw ProgramGone{};
   std::array<pollfd, 2> watched{{{program_, ready}, {interrupt_, POLLIN}}};
-  if (poll(watched.data(), watched.size(), -1) > 0 && watched[0].revents == 0) throw ProgramGone{};
+  if (wait_for_any(watched) > 0 && watched[0].revents == 0) throw ProgramGone{};
 }
 
 void Exchange::receive(std::span<std::byte> data) const {

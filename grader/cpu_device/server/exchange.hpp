@@ -25,6 +25,7 @@ class Exchange {
   std::uint64_t argument(std::size_t index) const { return request_.arguments[index]; }
   std::string function() const;
   std::vector<std::uint64_t> stack() const;
+  std::int64_t runtime_nanoseconds() const { return request_.runtime_nanoseconds; }
 
   std::uint64_t unread_bytes() const { return request_.payload_bytes; }
   void read(std::span<std::byte> data);
@@ -35,6 +36,9 @@ class Exchange {
   std::span<const std::byte> payload;
   std::vector<std::byte> owned_payload;
   int file = -1;
+
+  std::uint64_t bytes_concerned = 0;  // What it allocated, freed or registered.
+  std::uint64_t bytes_exchanged = 0;  // Sent either way, or mapped by the program.
 
   void reply(protocol::Status status, std::string_view output);
 

@@ -2,9 +2,10 @@
 
 #include <cstring>
 
+#include "common/cpu_time.hpp"
 #include "cpu_device/server/calls.hpp"
-#include "cpu_device/server/landmarks.hpp"
 #include "cpu_device/server/launch_limits.hpp"
+#include "cpu_device/server/status.hpp"
 #include "cpu_device/server/stream_races.hpp"
 
 namespace warpgrade::cpu_device::calls {
@@ -36,20 +37,25 @@ Status status_after(Fault fault) {
 void run_queued_launch(Session& session, Launch launch, bool cooperative, const std::vector<u64>& stack) {
   constexpr u64 launch_nanoseconds = 2000;
   constexpr u64 instructions_per_nanosecond = 300;
+  // What a launch takes beyond this is its set-up, of which an endless loop may ask for any amount.
+  constexpr u64 slowest_instruction_nanoseconds = 10'000;
   constexpr std::size_t most_output_bytes = 64 << 20;
   Allocation* workspace = cooperative ? session.memory.allocate(sizeof(u64), Allocation::variable) : nullptr;
   if (workspace != nullptr) launch.grid_workspace = workspace->address;
   session.memory.settle_managed_pages();
-  look_for_landmarks_in_mapped_memory(session);
   const u64 budget = session.case_options.instruction_budget;
   StreamRaceCheck races(session);
   LaunchEnvironment environment{session.memory, session.options.target, session.case_options,
                                 budget - std::min(session.case_instructions, budget),
                                 session.options.threads};
-  environment.sampling = session.profiles.sampling_for(launch, session.case_options);
+  environment.choice = session.profiles.choice_for(launch, session.case_options);
   environment.footprint = races.footprint();
   if (environment.footprint != nullptr) environment.contested = session.queue.running().pointers;
+  environment.progress = &device_status().progress;
+  const std::int64_t start = thread_cpu_nanoseconds();
   LaunchResult result = run_launch(launch, environment);
+  session.excused_nanoseconds += std::min<std::int64_t>(
+      thread_cpu_nanoseconds() - start, result.instructions * slowest_instruction_nanoseconds);
   if (workspace != nullptr) session.memory.release(*workspace);
 
   session.case_instructions += result.instructions;
@@ -62,6 +68,9 @@ void run_queued_launch(Session& session, Launch launch, bool cooperative, const 
     session.report(std::move(finding));
   }
   if (result.fault != Fault::none) session.lose_context(status_after(result.fault));
+  const auto& sampling = session.case_options.sampling;
+  if (sampling && sampling->ends_call && result.tally.blocks < launch.blocks())
+    session.lose_context(Status::launch_timeout);
 }
 
 void note_pointers(const Session& session, const Launch& launch, Operation& operation) {

@@ -1,12 +1,11 @@
 // The CPU device process: serves one program's CUDA calls and the judge's orders, one at a time.
 #include <malloc.h>
-#include <poll.h>
-#include <sys/mman.h>
 
 #include <cstdio>
 
 #include "cpu_device/client/control.hpp"
 #include "cpu_device/server/context.hpp"
+#include "cpu_device/server/status.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -16,6 +15,8 @@ bool obey_order(Context& context) {
   if (!control::receive(control::channel_descriptor, order)) return false;
   if (order.kind == control::Order::finish_case)
     return control::send(control::channel_descriptor, context.finish_case());
+  if (order.kind == control::Order::take_activity)
+    return control::send(control::channel_descriptor, context.take_activity());
   context.begin_case(order.options);
   return control::send(control::channel_descriptor, CaseRecord{});
 }
@@ -23,24 +24,17 @@ bool obey_order(Context& context) {
 void serve() {
   DeviceOptions options;
   if (!control::receive(control::channel_descriptor, options)) return;
-  void* shared = mmap(nullptr, sizeof(control::BusyClock), PROT_READ | PROT_WRITE, MAP_SHARED,
-                      control::clock_descriptor, 0);
-  if (shared == MAP_FAILED) throw GraderError("can't map the clock");
-  control::BusyClock& busy = *static_cast<control::BusyClock*>(shared);
-
   Context context(options);
   FileDescriptor program(device_channel_descriptor);
   for (;;) {
     std::array<pollfd, 2> channels{{{control::channel_descriptor, POLLIN}, {program.get(), POLLIN}}};
-    if (poll(channels.data(), channels.size(), -1) < 0) continue;
+    if (wait_for_any(channels) < 0) continue;
     if (channels[0].revents != 0) {
       // Nothing is left to save, and the judge is waiting.
       if (!obey_order(context)) _exit(0);
       continue;
     }
-    busy -= control::monotonic_nanoseconds();
     if (!context.serve_call(program.get(), control::channel_descriptor)) program.reset();
-    busy += control::monotonic_nanoseconds();
   }
 }
 

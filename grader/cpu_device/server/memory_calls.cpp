@@ -77,6 +77,8 @@ void allocate(Session& session, Exchange& call) {
   if (allocation->allocated_at.empty()) allocation->allocated_at = {0};
   call.values = {allocation->address};
   call.file = allocation->file.get();
+  call.bytes_concerned = bytes;
+  if (allocation->file) call.bytes_exchanged += bytes;
 }
 
 void release(Session& session, Exchange& call) {
@@ -84,6 +86,8 @@ void release(Session& session, Exchange& call) {
   if (address == 0) return;
   const Allocation& allocation = allocation_to_free(session, address, Memory{call.argument(1)});
   if (allocation.handed_out) return report_freed_argument(session, call, allocation);
+  call.bytes_concerned = allocation.size;
+  if (allocation.file) call.bytes_exchanged += allocation.size;
   const auto free = [&session, address] {
     if (Allocation* live = live_allocation(session, address)) session.memory.release(*live);
   };

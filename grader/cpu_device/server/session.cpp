@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cpu_device/server/status.hpp"
+
 namespace warpgrade::cpu_device {
 
 void Session::report(Finding finding) {
@@ -24,6 +26,7 @@ void Session::report(Finding finding) {
 
 void Session::lose_context(Status status) {
   if (fault == Status::success) fault = status;
+  if (fault == Status::launch_timeout) device_status().gave_up = true;
   queue.discard_all();
 }
 

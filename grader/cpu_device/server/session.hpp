@@ -7,6 +7,7 @@
 #include "cpu_device/client/device.hpp"
 #include "cpu_device/counters/profiles.hpp"
 #include "cpu_device/decode/module.hpp"
+#include "cpu_device/server/activity_log.hpp"
 #include "cpu_device/server/exchange.hpp"
 #include "cpu_device/server/work_queue.hpp"
 
@@ -41,7 +42,9 @@ struct HostBuffer {
 
 // All that the device knows of one program.
 struct Session {
-  explicit Session(const DeviceOptions& options) : options(options), memory(options.target.memory_bytes) {}
+  explicit Session(const DeviceOptions& options)
+      : options(options),
+        memory(options.target.memory_bytes, options.zeroes_fresh_memory ? 0 : poison_byte) {}
 
   // Keeps one finding of each kind for each place.
   void report(Finding finding);
@@ -67,6 +70,9 @@ struct Session {
   u64 case_instructions = 0;
   Profiles profiles;
   CaseRecord record;
+  ActivityLog log;
+  std::int64_t excused_nanoseconds =
+      0;  // Processor time for decoding kernels and executing their instructions.
 };
 
 // "A" or "an allocation", with its size.

@@ -6,11 +6,13 @@
 #include "judge/commands/commands.hpp"
 #include "judge/commands/request.hpp"
 #include "judge/grading/soundness.hpp"
+#include "judge/grading/tensor_rounding.hpp"
 #include "judge/report/task_report.hpp"
 #include "judge/runtime/figures.hpp"
 #include "judge/runtime/measurement.hpp"
 #include "judge/runtime/modelling.hpp"
 #include "judge/task/fingerprint.hpp"
+#include "judge/task/idle_keys.hpp"
 #include "judge/task/task_reader.hpp"
 #include "judge/values/data_file.hpp"
 
@@ -33,9 +35,11 @@ json commands::validate(const json& request) {
     entry["max_score"] = rounded_points(task.max_score());
     entry["hidden_points"] = task.hidden_points;
     entry["timed"] = task.timed.has_value();
+    entry["timed_on_gpu_alone"] = task.timed && assignment.leaves_timed_size_to_gpu(task);
     entry["reads_data"] = task.data.has_value();
     entry["rejects"] = json::array();
     for (const Precision& precision : task.tolerance.rejects) entry["rejects"].push_back(precision.name);
+    entry["idle_keys"] = idle_keys(task);
     entry["key"] = task.key;
     keys += task.key;
     max_score += task.max_score();
@@ -74,7 +78,13 @@ json commands::record(const json& request) {
     if (!task->timed) continue;
     const Oracle oracle = session->load_oracle(*task);
     Figures figures = read_figures(*task);
-    figures.modelled = {{session->assignment.modelled_gpu, modelled_reference_ms(*session, oracle)}};
+    figures.modelled.clear();
+    figures.modelled_host.clear();
+    if (!session->assignment.leaves_timed_size_to_gpu(*task)) {
+      const ModelledTime time = modelled_reference(*session, oracle, [](const char*, double, double) {});
+      figures.modelled[session->assignment.modelled_gpu] = time.device_ms;
+      if (time.host_ms > 0) figures.modelled_host[session->assignment.modelled_gpu] = time.host_ms;
+    }
     if (session->settings.gpu)
       figures.measured[session->settings.gpu->name] = measure_trusted_ms(*session, oracle, false);
     answer["figures"][task->name] = figures_json(figures);
@@ -100,7 +110,9 @@ json commands::tolerance(const json& request) {
   for (const Task* task : chosen_tasks(request, session->assignment)) {
     json& entry = answer["tasks"].emplace_back();
     entry["name"] = task->name;
-    entry["accepted"] = accepted_wrong_answers(*session, session->load_oracle(*task));
+    const Oracle oracle = session->load_oracle(*task);
+    entry["accepted"] = accepted_wrong_answers(*session, oracle);
+    entry["too_tight_at"] = sizes_too_tight_for_tensor_cores(*session, oracle);
   }
   return answer;
 }

@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <cmath>
 #include <condition_variable>
+#include <csignal>
 #include <cstdio>
+#include <deque>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -42,23 +45,33 @@ class Grading : public std::enable_shared_from_this<Grading> {
               .given = given_ ? &*given_ : nullptr};
       // A JSON value that is no list iterates over itself, and null over nothing.
       for (const json& file : request.at("files").value(task->name, json())) job.files.push_back(file);
-      jobs_.push_back(job);
+      const auto progress = [this, task](const char* stage, double done, double total) {
+        announce_progress(*task, stage, done, total);
+      };
+      Entry& entry = entries_.emplace_back(*task, *session_, job, progress);
+      entry.views = entry.run.abandoned();
     }
-    views_.resize(jobs_.size());
+    // Whoever watches the progress is shown what is known after Ctrl-C.
+    if (shows_progress_) std::signal(SIGINT, [](int) { interrupted = true; });
   }
 
   json run() {
     const Settings& settings = session_->settings;
-    for (std::size_t worker = 0; worker < std::min<std::size_t>(settings.jobs, jobs_.size()); ++worker) {
+    for (std::size_t worker = 0; worker < std::min<std::size_t>(settings.jobs, entries_.size()); ++worker) {
       std::thread([self = shared_from_this()] { self->work(); }).detach();
     }
     // Workers watch the deadline themselves, except while the compiler or the oracle runs.
-    const auto latest =
-        std::min(settings.deadline.at, Clock::now() + std::chrono::days(365)) + std::chrono::seconds(1);
     std::unique_lock lock(mutex_);
-    all_done_.wait_until(lock, latest, [&] { return std::ranges::none_of(views_, &json::is_null); });
-    for (std::size_t index = 0; index < jobs_.size(); ++index) {
-      if (views_[index].is_null()) views_[index] = abandon_job(*session_, jobs_[index]);
+    const auto is_done = [&] { return std::ranges::all_of(entries_, &Entry::finished); };
+    while (!changed_.wait_for(lock, std::chrono::milliseconds(100), is_done) &&
+           !settings.deadline.has_passed()) {
+    }
+    changed_.wait_for(lock, std::chrono::seconds(1), is_done);
+    for (Entry& entry : entries_) {
+      if (entry.finished || !interrupted) continue;
+      for (json& view : entry.views) {
+        if (view["verdict"] == "not_graded") view["summary"] = Deadline::message();
+      }
     }
     json report = assemble("report");
     if (settings.staff) report["student_view"] = assemble("student_view");
@@ -66,6 +79,17 @@ class Grading : public std::enable_shared_from_this<Grading> {
   }
 
  private:
+  struct Entry {
+    Entry(const Task& graded, const Session& session, const Job& job, const Progress& progress)
+        : task(graded), run(session, job, progress) {}
+
+    const Task& task;
+    JobRun run;
+    json views;  // The latest.
+    bool begun = false;
+    bool finished = false;
+  };
+
   const Task* read_input(const std::string& file, std::vector<const Task*> tasks) {
     std::erase_if(tasks, [](const Task* task) { return !task->data; });
     if (tasks.size() != 1) {
@@ -78,24 +102,55 @@ class Grading : public std::enable_shared_from_this<Grading> {
     return &task_for_input_.emplace(task_for_file(*tasks[0], file, *given_));
   }
 
+  // All jobs are begun before any is finished, since the first part is short and shows most faults.
   void work() {
-    for (std::size_t index = 0; (index = next_job_++) < jobs_.size();) {
-      const Job& job = jobs_[index];
-      const auto progress = [&](const char* stage, std::size_t done, std::size_t total) {
-        announce({{"task", job.task->name}, {"stage", stage}, {"done", done}, {"total", total}});
-      };
-      ++session_->tasks_at_work;
-      json views = run_job(*session_, job, progress);
-      --session_->tasks_at_work;
-      announce({{"task", job.task->name}, {"stage", "done"}, {"verdict", views["report"]["verdict"]}});
-      const std::scoped_lock lock(mutex_);
-      views_[index] = std::move(views);
-      all_done_.notify_one();
+    for (std::size_t turn = 0; (turn = next_turn_++) < 2 * entries_.size();) {
+      Entry& entry = entries_[turn % entries_.size()];
+      if (turn < entries_.size()) {
+        begin(entry);
+      } else {
+        finish(entry);
+      }
+      changed_.notify_all();
     }
   }
 
+  void begin(Entry& entry) {
+    ++session_->tasks_at_work;
+    entry.run.begin();
+    --session_->tasks_at_work;
+    if (shows_progress_ && !session_->settings.staff)
+      announce(
+          {{"task", entry.task.name}, {"stage", "small"}, {"report", entry.run.report_on_small_cases()}});
+    json views = entry.run.abandoned();
+    const std::scoped_lock lock(mutex_);
+    entry.views = std::move(views);
+    entry.begun = true;
+  }
+
+  void finish(Entry& entry) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return entry.begun; });
+    lock.unlock();
+    ++session_->tasks_at_work;
+    json views = entry.run.finish();
+    --session_->tasks_at_work;
+    announce({{"task", entry.task.name}, {"stage", "done"}, {"verdict", views["report"]["verdict"]}});
+    lock.lock();
+    entry.views = std::move(views);
+    entry.finished = true;
+  }
+
+  void announce_progress(const Task& task, const char* stage, double done, double total) const {
+    thread_local json last;
+    const json event{
+        {"task", task.name}, {"stage", stage}, {"done", std::floor(50 * done) / 50}, {"total", total}};
+    if (event != std::exchange(last, event)) announce(event);
+  }
+
   void announce(const json& event) const {
-    if (shows_progress_) std::fputs((event.dump() + "\n").c_str(), stderr);
+    if (shows_progress_)
+      std::fputs((event.dump(-1, ' ', false, json::error_handler_t::replace) + "\n").c_str(), stderr);
   }
 
   std::string toolchain_version() const try {
@@ -116,8 +171,13 @@ class Grading : public std::enable_shared_from_this<Grading> {
     report["input"] = given_ ? json(report_text(input_file_)) : json();
     report["toolchain"] = toolchain_version();
     report["notices"] = settings.notices;
+    if (settings.quick) {
+      report["notices"].push_back(
+          "This score is provisional: a quick run leaves out the large sizes, and only samples the timed "
+          "one.");
+    }
     report["tasks"] = json::array();
-    for (const json& views : views_) report["tasks"].push_back(views.at(view));
+    for (const Entry& entry : entries_) report["tasks"].push_back(entry.views.at(view));
     for (const char* key : {"score", "max_score", "open_points", "hidden_points"}) {
       double total = 0;
       for (const json& task : report["tasks"]) total += task.at(key).get<double>();
@@ -131,11 +191,10 @@ class Grading : public std::enable_shared_from_this<Grading> {
   std::string input_file_;
   std::optional<Inputs> given_;
   std::optional<Task> task_for_input_;
-  std::vector<Job> jobs_;
-  std::atomic<std::size_t> next_job_ = 0;
+  std::deque<Entry> entries_;
+  std::atomic<std::size_t> next_turn_ = 0;
   std::mutex mutex_;
-  std::condition_variable all_done_;
-  std::vector<json> views_;
+  std::condition_variable changed_;
 };
 
 }  // namespace

@@ -48,62 +48,93 @@ bool examine_files(const Session& session, const Job& job, TaskResult& result) {
 
 std::string result_key(const Session& session, const Job& job, const toolchain::Build& build) {
   const Settings& settings = session.settings;
-  return "result-" + sha256(fmt::format("{} {} {} {} {} {} {} {} {}", session.key(), job.task->key, build.key,
-                                        settings.staff, settings.seed, settings.secret_seed,
-                                        static_cast<int>(settings.runtime),
+  return "result-" + sha256(fmt::format("{} {} {} {} {} {} {} {} {} {}", session.key(), job.task->key,
+                                        build.key, settings.staff, settings.quick, settings.seed,
+                                        settings.secret_seed, static_cast<int>(settings.runtime),
                                         settings.gpu ? settings.gpu->name : "", job.files[0]));
-}
-
-nlohmann::json build_and_grade(const Session& session, const Job& job, const Progress& progress,
-                               TaskResult& result) {
-  session.settings.deadline.check();
-  progress("compile", 0, 1);
-  auto oracle = std::async(session.settings.threads > 1 ? std::launch::async : std::launch::deferred,
-                           [&] { return session.load_oracle(*job.task); });
-  const toolchain::Build build = session.build_submission(*job.task, job.root, result.file);
-  result.build_findings = build.findings;
-  result.compiler_output = build.diagnostics;
-  for (const auto& [file, hash] : build.file_hashes) result.file_hashes[file] = hash;
-  const Verdict built = verdict_of(build.findings);
-  if (built != Verdict::passed && built != Verdict::not_graded) return views_of(session, result);
-
-  const std::string key = result_key(session, job, build);
-  const auto known =
-      session.settings.reuse && job.given == nullptr ? session.results.recall(key) : std::nullopt;
-  if (auto views = nlohmann::json::parse(known.value_or(""), nullptr, false); views.is_object()) {
-    for (auto& view : views) view["cached"] = true;
-    return views;
-  }
-  grade_program(session, oracle.get(), build, job.given, progress, result);
-  nlohmann::json views = views_of(session, result);
-  // Points that a mishap left open, or a GPU that failed, may be better the next time.
-  const bool never_timed = session.settings.runtime == RuntimeSource::none ||
-                           (session.settings.runtime == RuntimeSource::gpu && !session.settings.gpu);
-  const bool is_final = views["report"]["verdict"] != "not_graded" &&
-                        (views["report"]["open_points"] == 0 || never_timed) &&
-                        result.on_gpu == session.settings.gpu.has_value();
-  if (is_final && job.given == nullptr) {
-    session.results.remember(key, views.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  }
-  return views;
 }
 
 }  // namespace
 
-nlohmann::json run_job(const Session& session, const Job& job, const Progress& progress) {
-  TaskResult result(*job.task);
-  try {
-    if (examine_files(session, job, result)) return build_and_grade(session, job, progress, result);
-  } catch (const std::exception& error) {
-    result.failure = error.what();
+JobRun::JobRun(const Session& session, Job job, Progress progress)
+    : session_(session),
+      job_(std::move(job)),
+      progress_(std::move(progress)),
+      result_(*job_.task),
+      has_code_(examine_files(session, job_, result_)) {}
+
+void JobRun::build_and_check() {
+  session_.settings.deadline.check();
+  progress_("compile", 0, 1);
+  auto oracle = std::async(session_.settings.threads > 1 ? std::launch::async : std::launch::deferred,
+                           [&] { return session_.load_oracle(*job_.task); });
+  build_ = session_.build_submission(*job_.task, job_.root, result_.file);
+  result_.build_findings = build_.findings;
+  result_.compiler_output = build_.diagnostics;
+  for (const auto& [file, hash] : build_.file_hashes) result_.file_hashes[file] = hash;
+  const Verdict built = verdict_of(build_.findings);
+  if (built != Verdict::passed && built != Verdict::not_graded) return;
+
+  if (session_.settings.reuse && job_.given == nullptr) {
+    const auto known = session_.results.recall(result_key(session_, job_, build_));
+    known_views_ = nlohmann::json::parse(known.value_or("null"));
+    for (auto& view : known_views_) view["cached"] = true;
+    if (known) return;
   }
-  return views_of(session, result);
+  result_.quick = session_.settings.quick;
+  oracle_.emplace(oracle.get());
+  grader_.emplace(session_, *oracle_, build_, job_.given, progress_, result_);
+  grader_->check_small_cases();
 }
 
-nlohmann::json abandon_job(const Session& session, const Job& job) {
-  TaskResult result(*job.task);
-  if (examine_files(session, job, result)) result.failure = deadline_message;
-  return views_of(session, result);
+void JobRun::begin() try {
+  if (has_code_) build_and_check();
+} catch (const std::exception& error) {
+  result_.failure = interrupted ? Deadline::message() : error.what();
+  grader_.reset();
+}
+
+nlohmann::json JobRun::report_on_small_cases() const {
+  if (!known_views_.is_null()) return known_views_["report"];
+  TaskResult small = result_;
+  for (CaseResult& outcome : small.cases) outcome.finished |= grader_.has_value();
+  return task_report(small, View::public_only);
+}
+
+nlohmann::json JobRun::abandoned() const {
+  if (!known_views_.is_null()) return known_views_;
+  TaskResult result = result_;
+  if (has_code_ && result.failure.empty()) result.failure = Deadline::message();
+  return views_of(session_, result);
+}
+
+// Points that a mishap left open, or a GPU that failed, may be better the next time.
+bool JobRun::is_final(const nlohmann::json& views) const {
+  const Settings& settings = session_.settings;
+  const bool never_timed =
+      settings.runtime == RuntimeSource::none || (settings.runtime == RuntimeSource::gpu && !settings.gpu);
+  return job_.given == nullptr && result_.failure.empty() && !result_.was_disturbed && !interrupted &&
+         views["report"]["verdict"] != "not_graded" && (views["report"]["open_points"] == 0 || never_timed) &&
+         result_.on_gpu == settings.gpu.has_value();
+}
+
+nlohmann::json JobRun::finish() {
+  if (!known_views_.is_null()) return known_views_;
+  if (!grader_) return views_of(session_, result_);
+  try {
+    grader_->finish();
+  } catch (const std::exception& error) {
+    result_.failure = interrupted ? Deadline::message() : error.what();
+  }
+  grader_.reset();
+  nlohmann::json views = views_of(session_, result_);
+  try {
+    if (is_final(views))
+      session_.results.remember(result_key(session_, job_, build_),
+                                views.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  } catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): the grade stands without being kept.
+  }
+  return views;
 }
 
 }  // namespace warpgrade::judge

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 
 #include "judge/grading/task_grader.hpp"
 
@@ -14,8 +14,32 @@ struct Job {
   const Inputs* given = nullptr;   // The data of the task's only case.
 };
 
-// Both give {"report": the task's entry in the report, "student_view": its entry there, in staff mode}.
-nlohmann::json run_job(const Session& session, const Job& job, const Progress& progress);
-nlohmann::json abandon_job(const Session& session, const Job& job);
+// Grades a job in two parts, so that every task's small cases can come before any task's large ones.
+// Views are {"report": the task's entry in the report, "student_view": its entry there, in staff mode}.
+class JobRun {
+ public:
+  JobRun(const Session& session, Job job, Progress progress);
+
+  void begin();
+  // Between the two parts: what the small public cases have shown, as a task's entry in a student's report.
+  nlohmann::json report_on_small_cases() const;
+  // The views if nothing more were done.
+  nlohmann::json abandoned() const;
+  nlohmann::json finish();
+
+ private:
+  void build_and_check();
+  bool is_final(const nlohmann::json& views) const;
+
+  const Session& session_;
+  const Job job_;
+  const Progress progress_;
+  TaskResult result_;
+  bool has_code_;
+  toolchain::Build build_;
+  std::optional<Oracle> oracle_;
+  std::optional<TaskGrader> grader_;
+  nlohmann::json known_views_;
+};
 
 }  // namespace warpgrade::judge

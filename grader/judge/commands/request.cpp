@@ -57,6 +57,9 @@ Settings read_request(const nlohmann::json& request, const Assignment& assignmen
   read_seeds(table, settings);
   settings.runtime = static_cast<RuntimeSource>(
       table.choice("runtime", runtime_source_names, static_cast<std::size_t>(assignment.runtime_source)));
+  settings.quick = table.flag("quick");
+  if (settings.quick && settings.staff)
+    table.complain("quick", "a quick run gives no grade", "Leave out --quick or --staff.");
   settings.reuse = table.flag("reuse", true);
   settings.recognise_stubs = table.flag("recognise_stubs", true);
   settings.threads = static_cast<unsigned>(table.number_within("threads", 1, 4096, usable_cores()));
@@ -67,7 +70,7 @@ Settings read_request(const nlohmann::json& request, const Assignment& assignmen
   const std::size_t device = table.choice("device", {"auto", "gpu", "cpu"}, 0);
   const auto index = static_cast<std::size_t>(table.number_within("gpu", 0, 1024, 0));
   settings.gpu_demanded = device == 1;
-  if (device != 2) choose_gpu(index, assignment, settings);
+  if (device != 2 && (!settings.quick || settings.gpu_demanded)) choose_gpu(index, assignment, settings);
   return settings;
 }
 

@@ -1,5 +1,7 @@
 #include "judge/execution/assessment.hpp"
 
+#include "judge/execution/kept_answers.hpp"
+
 namespace warpgrade::judge {
 
 void settle_severities(std::vector<Finding>& findings, bool returned, bool spoilt,
@@ -23,21 +25,27 @@ Inputs prepared_inputs(const Session& session, const Oracle& oracle, const Scala
   return inputs;
 }
 
+Inputs kept_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
+                   const std::map<std::string, ValueRange>& ranges, const AnswerSlot& slot) {
+  Inputs inputs = prepared_inputs(session, oracle, scalars, ranges, slot.seed);
+  inputs.answer_slot = slot;
+  return inputs;
+}
+
 Comparison assess(const Session& session, const Oracle& oracle, const Inputs& inputs, CallResult& call,
-                  Coverage coverage, std::uint64_t seed) {
+                  std::optional<std::uint64_t> projection_seed) {
   std::vector<Finding>& findings = call.record.findings;
   Comparison comparison;
   if (call.returned) {
-    comparison = compare_outputs(oracle, inputs, call.outputs, coverage, seed, session.threads());
+    comparison = compare_outputs(oracle, inputs, answers_for(session, oracle, inputs), call.outputs,
+                                 session.threads(), projection_seed);
     // Timed calls do not bring their inputs back.
-    if (coverage != Coverage::projected) {
+    if (!projection_seed) {
       for (Finding& changed : changed_inputs(oracle.task(), inputs, call.outputs))
         findings.push_back(std::move(changed));
     }
   }
-  // Where only some blocks ran, wrong elements prove nothing about their cause.
-  const bool spoilt = comparison.wrong > 0 && coverage != Coverage::written;
-  settle_severities(findings, call.returned, spoilt, session.assignment.advice);
+  settle_severities(findings, call.returned, comparison.wrong > 0, session.assignment.advice);
   settle_severities(comparison.findings, true, false, session.assignment.advice);
   return comparison;
 }

@@ -15,9 +15,14 @@ void settle_severities(std::vector<Finding>& findings, bool returned, bool spoil
 Inputs prepared_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
                        const std::map<std::string, ValueRange>& ranges, std::uint64_t seed);
 
+// The same at a large size, whose answer is kept under that name.
+Inputs kept_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
+                   const std::map<std::string, ValueRange>& ranges, const AnswerSlot& slot);
+
 // Compares what a call left with what it should have, adds changed inputs to the call's findings, and settles
-// them. Wrong elements are among the comparison's findings only.
+// them. Wrong elements are among the comparison's findings only. A GPU's timed calls have a
+// `projection_seed`.
 Comparison assess(const Session& session, const Oracle& oracle, const Inputs& inputs, CallResult& call,
-                  Coverage coverage, std::uint64_t seed);
+                  std::optional<std::uint64_t> projection_seed = {});
 
 }  // namespace warpgrade::judge

@@ -16,12 +16,21 @@ struct Sample {
   double cycle = 0;  // The call with the steps before and after it, for which others are kept off the GPU.
 };
 
+// What host code took of its own accord. Waiting for a core, or for the device, is no part of it.
+struct HostTime {
+  double computing_seconds = 0;  // Processor time, over all of its threads and children.
+  double sleeping_seconds = 0;
+};
+
 struct CallResult {
   bool returned = false;
   cpu_device::CaseRecord record;  // Holds the findings on either device.
   Outputs outputs;                // If it returned; valid until the next call.
   std::string printed;
   Sample sample;
+  // Of a metered call on the CPU device.
+  HostTime host_time;
+  cpu_device::HostActivity activity;
 };
 
 }  // namespace warpgrade::judge

@@ -26,7 +26,8 @@ void CpuRunner::start(std::size_t arena_bytes, const cpu_device::CaseOptions& op
   cpu_device::DeviceOptions device{.executable = sibling_program("warpgrade-device"),
                                    .source_root = build_.source_root,
                                    .target = target_,
-                                   .threads = session_.threads()};
+                                   .threads = session_.settings.threads,
+                                   .zeroes_fresh_memory = zeroes_fresh_memory_};
   for (const auto& [kernel, resources] : build_.kernels)
     device.registers_per_thread[kernel] = resources.registers;
   device_.emplace(device);
@@ -38,43 +39,41 @@ void CpuRunner::start(std::size_t arena_bytes, const cpu_device::CaseOptions& op
                    arena_bytes, session_);
 }
 
-StepResult CpuRunner::take_steps(const Inputs& inputs, const cpu_device::CaseOptions& options,
-                                 double leniency) {
-  const auto elements = static_cast<double>(task_.elements(&Argument::is_buffer, inputs.scalars));
-  const auto patience =
-      Patience::for_host_code(session_.assignment.host_seconds * leniency * (1 + elements / 2e7));
-  // The budget bounds kernels. This bounds endless copies too, without blaming them for a slow machine.
-  const double busy_limit =
-      device_->busy_seconds() + 60 + static_cast<double>(options.instruction_budget) / 2e6;
-  const auto excused = [&] {
-    const double busy = device_->busy_seconds();
-    if (busy > busy_limit) throw GraderError("the CPU device took far too long over one call");
-    return busy;
-  };
-  program_->lay_out(task_, inputs.scalars, false);
+StepResult CpuRunner::take_steps(const Inputs& inputs, const CpuCall& terms, CallResult& result) {
+  constexpr double slowest_instructions_per_second = 2e6;
+  StepLimits limits{.seconds = terms.host_seconds,
+                    .device = &*device_,
+                    .device_seconds = 60 + terms.host_seconds +
+                                      static_cast<double>(terms.options.instruction_budget) /
+                                          slowest_instructions_per_second};
+  if (terms.on_progress) limits.while_waiting = [&] { terms.on_progress(device_->status().progress); };
+  program_->lay_out(task_, inputs.scalars, false, terms.metered);
   program_->load(inputs, session_.threads());
-  StepResult last;
-  for (const harness::Step step : {harness::Step::prepare, harness::Step::call, harness::Step::collect}) {
-    last = program_->take(step, patience, excused);
-    if (!last.succeeded()) break;
-  }
-  return last;
+  StepResult last = program_->take(harness::Step::prepare, limits);
+  if (!last.succeeded()) return last;
+  if (terms.metered) device_->take_activity();  // That was the harness's.
+  last = program_->take(harness::Step::call, limits);
+  result.host_time = last.host_time;
+  if (terms.metered) result.activity = device_->take_activity();
+  return last.succeeded() ? program_->take(harness::Step::collect, limits) : last;
 }
 
-CallResult CpuRunner::call(const Inputs& inputs, const cpu_device::CaseOptions& options, double leniency) {
+CallResult CpuRunner::call(const Inputs& inputs, const CpuCall& terms) {
   const std::size_t arena_bytes = Arena::bytes_for(task_, inputs.scalars);
   const bool fresh = !std::exchange(reusable_, false) || !program_->holds(arena_bytes);
   if (fresh) {
-    start(arena_bytes, options);
+    start(arena_bytes, terms.options);
   } else {
-    device_->begin_case(options);
+    device_->begin_case(terms.options);
   }
-  const StepResult last = take_steps(inputs, options, leniency);
+  CallResult result;
+  const StepResult last = take_steps(inputs, terms, result);
   const bool unprepared = !last.succeeded() && last.step == harness::Step::prepare;
   // What an earlier call left behind, such as leaked memory, must not cost this one.
-  if (unprepared && !fresh) return call(inputs, options, leniency);
+  if (unprepared && !fresh) return call(inputs, terms);
 
-  CallResult result{.returned = last.succeeded(), .record = device_->finish_case()};
+  result.returned = last.succeeded();
+  result.record = device_->finish_case();
   std::vector<Finding>& findings = result.record.findings;
   if (unprepared && last.end == StepResult::End::replied && !result.record.context_lost) {
     throw GraderError("the case's buffers could not be set up on the CPU device: " + last.description());

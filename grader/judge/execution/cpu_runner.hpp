@@ -7,24 +7,35 @@
 
 namespace warpgrade::judge {
 
+struct CpuCall {
+  cpu_device::CaseOptions options;
+  double host_seconds = 0;                  // The limit on host code.
+  bool metered = false;                     // Takes the time of the host code, and notes its CUDA calls.
+  std::function<void(double)> on_progress;  // Is told now and then how much of the running launch is done.
+};
+
 // Calls a program's function on the CPU device. Calls share their processes, until a fault costs them.
 class CpuRunner {
  public:
   CpuRunner(const Session& session, const Task& task, const toolchain::Build& build,
-            const cpu_device::Target& target)
-      : session_(session), task_(task), build_(build), target_(target) {}
+            const cpu_device::Target& target, bool zeroes_fresh_memory)
+      : session_(session),
+        task_(task),
+        build_(build),
+        target_(target),
+        zeroes_fresh_memory_(zeroes_fresh_memory) {}
 
-  // `leniency` scales the time that host code may take.
-  CallResult call(const Inputs& inputs, const cpu_device::CaseOptions& options, double leniency = 1);
+  CallResult call(const Inputs& inputs, const CpuCall& terms);
 
  private:
   void start(std::size_t arena_bytes, const cpu_device::CaseOptions& options);
-  StepResult take_steps(const Inputs& inputs, const cpu_device::CaseOptions& options, double leniency);
+  StepResult take_steps(const Inputs& inputs, const CpuCall& terms, CallResult& result);
 
   const Session& session_;
   const Task& task_;
   const toolchain::Build& build_;
   cpu_device::Target target_;
+  bool zeroes_fresh_memory_;
   std::optional<cpu_device::Device> device_;
   std::optional<Program> program_;
   bool reusable_ = false;

@@ -4,7 +4,7 @@ namespace warpgrade::judge {
 namespace {
 
 // For the harness's own steps. Many contexts at once, or gigabytes of inputs, take seconds.
-constexpr Patience harness_patience{.wall_seconds = 60};
+const StepLimits harness_limits{.seconds = 60};
 
 // A lie about these gains nothing, since open points are no points.
 void blame_the_gpu_for(const StepResult& step) {
@@ -44,7 +44,7 @@ void GpuRunner::start_program(std::size_t arena_bytes) {
   end_program();
   const GpuLock lock = lock_for(GpuUse::chore);
   program_.emplace(command_, arena_bytes, session_);
-  const StepResult started = program_->take(harness::Step::start, harness_patience);
+  const StepResult started = program_->take(harness::Step::start, harness_limits);
   program_->suspend();
   blame_the_gpu_for(started);
 }
@@ -60,15 +60,15 @@ void GpuRunner::end_program() {
 StepResult GpuRunner::reserve() {
   const GpuLock lock = lock_for(GpuUse::chore);
   program_->resume();
-  const StepResult last = program_->take(harness::Step::reserve, harness_patience);
+  const StepResult last = program_->take(harness::Step::reserve, harness_limits);
   program_->suspend();
   return last;
 }
 
 StepResult GpuRunner::take_steps(double seconds, CallResult& result) {
-  StepResult last = program_->take(harness::Step::prepare, harness_patience);
+  StepResult last = program_->take(harness::Step::prepare, harness_limits);
   if (!last.succeeded()) return last;
-  last = program_->take(harness::Step::call, {.wall_seconds = seconds});
+  last = program_->take(harness::Step::call, {.seconds = seconds});
   result.sample = {
       .reported = 1e-6 * static_cast<double>(last.reply.call_ns),
       .transfers = task_.has_host_buffers() ? 1e-6 * static_cast<double>(last.reply.transfer_ns) : 0,
@@ -81,7 +81,7 @@ StepResult GpuRunner::take_steps(double seconds, CallResult& result) {
                                       .severity = Severity::advice,
                                       .message = "a CUDA call failed: " + last.description()});
   }
-  return program_->take(harness::Step::collect, harness_patience);
+  return program_->take(harness::Step::collect, harness_limits);
 }
 
 StepResult GpuRunner::take_turn(double seconds, CallResult& result) {

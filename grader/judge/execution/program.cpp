@@ -7,13 +7,19 @@
 
 #include "common/channels.hpp"
 #include "common/harmless_text.hpp"
+#include "judge/execution/host_clock.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
-constexpr std::chrono::milliseconds tick{100};
+constexpr double longest_stall_seconds = 60;
 
 Finding finding_for_death(const sandbox::Outcome& outcome) {
+  if (outcome.end == sandbox::Outcome::End::signalled && outcome.code == SIGSYS) {
+    return {.kind = FindingKind::crash,
+            .message = "the program sent itself a signal that ends or stops it",
+            .cure = "Remove the call of kill() or raise(), and return from the function."};
+  }
   if (outcome.end != sandbox::Outcome::End::exited) {
     return {.kind = FindingKind::crash, .message = "the program " + sandbox::describe(outcome)};
   }
@@ -52,7 +58,7 @@ Finding StepResult::finding() const {
       return {.kind = FindingKind::crash,
               .message = "the program wrote on the grader's channel",
               .cure = "Write only to standard output and standard error, and let no forked child return."};
-    case End::out_of_patience: break;
+    case End::out_of_time: break;
   }
   return {.kind = FindingKind::timeout,
           .message = "the function did not return in time",
@@ -72,12 +78,25 @@ Program::Program(sandbox::Command command, std::size_t arena_bytes, const Sessio
   // On a GPU the driver has its part, and a program that never frees is called dozens of times.
   command.limits.memory_bytes =
       session.assignment.host_memory_bytes + 4 * arena_bytes + (command.gpu ? std::uint64_t{4} << 30 : 0);
+  command.guards_signals = true;
   process_.emplace(command);
 }
 
-bool Program::listen(StepResult& result) {
+void Program::lay_out(const Task& task, const Scalars& scalars, bool timed, bool metered) {
+  request_ = Arena::lay_out(task, scalars, timed);
+  request_.metered = metered;
+  request_.device_bytes = device_bytes_;
+  if (timed || metered) arena_.provide_pages(request_);
+}
+
+bool Program::is_readable_within(std::chrono::microseconds time) const {
   pollfd readable{socket_.get(), POLLIN, 0};
-  if (socket_ && ::poll(&readable, 1, tick.count()) > 0) {
+  const timespec timeout{.tv_nsec = std::chrono::nanoseconds(time).count()};
+  return socket_ && ::ppoll(&readable, 1, &timeout, nullptr) > 0;
+}
+
+bool Program::listen(std::chrono::microseconds time, StepResult& result) {
+  if (is_readable_within(time)) {
     const ssize_t size = ::recv(socket_.get(), &result.reply, sizeof result.reply, MSG_DONTWAIT | MSG_TRUNC);
     if (size > 0) {
       const bool sound = size == sizeof result.reply && result.reply.ticket == request_.ticket;
@@ -86,44 +105,46 @@ bool Program::listen(StepResult& result) {
     }
     socket_.reset();
   }
-  const auto outcome = process_->wait_for(socket_ ? std::chrono::milliseconds(0) : tick);
+  const auto outcome = process_->wait_for(socket_ ? std::chrono::milliseconds(0)
+                                                  : std::chrono::ceil<std::chrono::milliseconds>(time));
   if (!outcome) return false;
   if (outcome->end == sandbox::Outcome::End::out_of_memory && outcome->limit < fair_memory_bytes_) {
     throw GraderError("this machine has too little memory for the case");
+  }
+  if (outcome->end == sandbox::Outcome::End::signalled &&
+      std::ranges::count(sandbox::outside_signals, outcome->code) > 0) {
+    throw GraderError("the program " + sandbox::describe(*outcome) + ", which came from outside");
   }
   result.end = StepResult::End::died;
   result.outcome = *outcome;
   return true;
 }
 
-StepResult Program::take(harness::Step step, const Patience& patience,
-                         const std::function<double()>& excused) {
+StepResult Program::take(harness::Step step, const StepLimits& limits) {
   deadline_.check();
   request_.step = step;
   request_.ticket = ++ticket_;
   StepResult result{.step = step};
-  double excused_before = excused ? excused() : 0;
-  double waited = 0;
-  double wall = 0;
-  std::optional<double> cpu_before;  // Costly to ask for, so not until a step has proved slow.
+  HostClock clock(*process_, limits.device, request_.metered && step == harness::Step::call);
 
   const Clock::time_point start = Clock::now();
   // If this fails, the process has gone or stopped listening, and the wait finds out which.
   ::send(socket_.get(), &request_, sizeof request_, MSG_NOSIGNAL | MSG_DONTWAIT);
-  while (!listen(result)) {
+  while (!listen(clock.time_between_looks(), result)) {
     deadline_.check();
-    // A pause in which the judge did not run either was the machine's.
-    const double waited_before = std::exchange(waited, seconds_since(start));
-    const double excused_now = excused ? excused() : 0;
-    wall +=
-        std::min(waited - waited_before, 0.3) - (excused_now - std::exchange(excused_before, excused_now));
-    const double cpu = patience.cpu_seconds > 0 ? process_->cpu_seconds() : 0;
-    if (!cpu_before) cpu_before = cpu;
-    if (!patience.is_spent(cpu - *cpu_before, wall)) continue;
-    result.end = StepResult::End::out_of_patience;
-    break;
+    clock.look([&] { return is_readable_within({}); });
+    if (limits.while_waiting) limits.while_waiting();
+    if (clock.seconds_stalled() > longest_stall_seconds)
+      throw GraderError("the machine did not let the program run for a minute");
+    if (clock.device_seconds() > limits.device_seconds)
+      throw GraderError("the CPU device took far too long over one call");
+    if (clock.is_past(limits.seconds) || (limits.device != nullptr && limits.device->status().gave_up)) {
+      result.end = StepResult::End::out_of_time;
+      break;
+    }
   }
   result.seconds = seconds_since(start);
+  result.host_time = clock.finish();
   if (result.end != StepResult::End::replied) process_->kill();
   return result;
 }

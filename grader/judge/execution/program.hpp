@@ -2,26 +2,35 @@
 
 #include <functional>
 
+#include "cpu_device/client/device.hpp"
 #include "judge/execution/arena.hpp"
-#include "judge/execution/patience.hpp"
+#include "judge/execution/call_result.hpp"
 #include "judge/session/session.hpp"
 #include "sandbox/process.hpp"
 
 namespace warpgrade::judge {
 
 struct StepResult {
-  enum class End { replied, died, garbled, out_of_patience };
+  enum class End { replied, died, garbled, out_of_time };
 
   harness::Step step = harness::Step::start;
   End end = End::replied;
   harness::Reply reply{};
   sandbox::Outcome outcome;
   double seconds = 0;  // By the judge's clock.
+  HostTime host_time;  // Of a metered call.
 
   bool succeeded() const { return end == End::replied && reply.fault == harness::Fault::none; }
   std::string description() const;
   // Says what went wrong, for a step that did not succeed.
   Finding finding() const;
+};
+
+struct StepLimits {
+  double seconds = 0;  // Of the program's own time, so that a busy machine ends no program.
+  const cpu_device::Device* device = nullptr;
+  double device_seconds = 0;  // Of its processor time. A device that needs more is at fault itself.
+  std::function<void()> while_waiting;
 };
 
 // A confined process of the harness and one submission's code.
@@ -31,15 +40,10 @@ class Program {
   Program(sandbox::Command command, std::size_t arena_bytes, const Session& session);
 
   bool holds(std::size_t arena_bytes) const { return arena_bytes <= arena_.size(); }
-  void lay_out(const Task& task, const Scalars& scalars, bool timed) {
-    request_ = Arena::lay_out(task, scalars, timed);
-    request_.device_bytes = device_bytes_;
-    if (timed) arena_.provide_pages(request_);
-  }
+  void lay_out(const Task& task, const Scalars& scalars, bool timed, bool metered = false);
   void load(const Inputs& inputs, unsigned threads) { arena_.load(request_, inputs, threads); }
-  // `excused` gives the seconds so far that are not the program's own. Unless it replies, the process is
-  // ended.
-  StepResult take(harness::Step step, const Patience& patience, const std::function<double()>& excused = {});
+  // Unless it replies, the process is ended. One that the machine has ended or stopped is a GraderError.
+  StepResult take(harness::Step step, const StepLimits& limits);
 
   void suspend() { process_->suspend(); }
   void resume() { process_->resume(); }
@@ -50,7 +54,8 @@ class Program {
 
  private:
   // Whether the step is over.
-  bool listen(StepResult& result);
+  bool listen(std::chrono::microseconds time, StepResult& result);
+  bool is_readable_within(std::chrono::microseconds time) const;
 
   const Deadline& deadline_;
   Arena arena_;

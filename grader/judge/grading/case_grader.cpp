@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "judge/execution/assessment.hpp"
-#include "judge/grading/rules.hpp"
+#include "judge/execution/limits.hpp"
 #include "judge/runtime/measurement.hpp"
 #include "judge/values/data_file.hpp"
 
@@ -14,75 +14,121 @@ void append(std::vector<Finding>& all, const std::vector<Finding>& more, const s
   for (const Finding& finding : more) all.emplace_back(finding).message.insert(0, preface);
 }
 
-}  // namespace
-
-std::uint64_t CaseGrader::seed_of(const Case& graded, int call) const {
-  return derive_seed(graded.hidden ? session_.settings.secret_seed : session_.settings.seed,
-                     fmt::format("{}/{}/{}", task_.name, graded.name, call));
+// What another size or device showed. Its output and its map matter only beside a failure.
+void take_in(CaseResult& result, const CaseResult& other, const std::string& preface) {
+  append(result.findings, other.findings, preface);
+  if (!has_error(other.findings)) return;
+  result.mismatch = other.mismatch;
+  result.printed = other.printed;
 }
 
-void CaseGrader::make_calls(const Case& graded, const Caller& caller, CaseResult& result) {
+}  // namespace
+
+Case CaseGrader::large_form(const Case& graded) const {
+  return {.name = graded.name + "/large",
+          .scalars = *graded.large,
+          .values = graded.values,
+          .judges_rules = graded.judges_rules,
+          .hidden = graded.hidden};
+}
+
+void CaseGrader::make_calls(const Case& graded, bool large, const Caller& caller, CaseResult& result) {
   for (int number = 0; number < graded.calls && !has_error(result.findings); ++number) {
+    const std::uint64_t seed =
+        derive_seed(graded.hidden ? session_.settings.secret_seed : session_.settings.seed,
+                    fmt::format("{}/{}/{}", task_.name, graded.name, number));
     std::optional<Inputs> own;
     if (given_ == nullptr) {
-      own = graded.data.empty()
-                ? prepared_inputs(session_, oracle_, graded.scalars, graded.values, seed_of(graded, number))
-                : read_data_file(task_, graded.data, session_.threads());
+      own = !graded.data.empty() ? read_data_file(task_, graded.data, session_.threads())
+            : large ? kept_inputs(session_, oracle_, graded.scalars, graded.values, {graded.name, seed})
+                    : prepared_inputs(session_, oracle_, graded.scalars, graded.values, seed);
     }
-    const Inputs& inputs = own ? *own : *given_;
-    CallResult call = caller(inputs);
+    auto [call, comparison] = caller(own ? *own : *given_);
     if (has_kind(call.record.findings, FindingKind::timeout)) ++timeouts_;
-    const Comparison comparison = assess(session_, oracle_, inputs, call, Coverage::all, 0);
     append(result.findings, call.record.findings);
     append(result.findings, comparison.findings,
            number == 0 ? "" : "called again with new values at the same addresses, ");
     result.mismatch = comparison.mismatch;
     result.printed = std::move(call.printed);
-    if (graded.judges_rules && !has_error(result.findings)) {
-      std::vector<Finding> broken = broken_rules(task_.rules, inputs.scalars, call.record.launches);
-      settle_severities(broken, true, false, session_.assignment.advice);
-      append(result.findings, broken);
-    }
   }
 }
 
-void CaseGrader::check_on_cpu(const Case& graded, CaseResult& result) {
-  if (!cpu_) cpu_.emplace(session_, task_, build_, session_.assignment.target);
-  const auto caller = [&](const Inputs& inputs) {
-    const double budget = leniency() * static_cast<double>(task_.budget(inputs.scalars));
-    CallResult call =
-        cpu_->call(inputs, {.instruction_budget = static_cast<std::uint64_t>(budget)}, host_leniency());
-    for (const auto& launch : call.record.launches)
-      most_shared_bytes_ = std::max(most_shared_bytes_, launch.shared_bytes);
-    return call;
-  };
-  make_calls(graded, caller, result);
+CheckedCall CaseGrader::call_on_cpu(const Case& graded, std::size_t index, const Inputs& inputs,
+                                    const CpuCall& terms) {
+  CheckedCall checked = cpu_.check(inputs, terms);
+  const auto& launches = checked.call.record.launches;
+  for (const auto& launch : launches) most_shared_bytes_ = std::max(most_shared_bytes_, launch.shared_bytes);
+  if (graded.judges_rules && checked.is_right()) {
+    append(checked.call.record.findings, rules_.judge(inputs.scalars, launches));
+  } else if (graded.judges_rules) {
+    rules_.note_failed_designated_call(inputs.scalars);
+  } else if (!graded.hidden && checked.is_right()) {
+    rules_.note_right_call(index, inputs.scalars, launches);
+  }
+  return checked;
 }
 
-bool CaseGrader::run_on_gpu(const Case& graded, GpuRunner& gpu, bool with_large, CaseResult& result) {
-  Case small = graded;
-  small.judges_rules = false;
+void CaseGrader::check_on_cpu(std::size_t index, CaseResult& result) {
+  const Case& graded = task_.cases[index];
+  const auto caller = [&](const Inputs& inputs) {
+    CheckedCall checked = call_on_cpu(graded, index, inputs,
+                                      limits_of_case(session_.assignment, task_, inputs.scalars, timeouts_));
+    Size& size = small_sizes_[index] = {inputs.scalars};
+    for (const auto& launch : checked.call.record.launches) size.instructions += launch.all_blocks;
+    return checked;
+  };
+  make_calls(graded, false, caller, result);
+}
+
+void CaseGrader::check_large_on_cpu(std::size_t index, const std::function<void(double)>& on_progress,
+                                    CaseResult& result) {
+  const Case large = large_form(task_.cases[index]);
+  const Size& small = small_sizes_.at(index);
+  CpuCall terms = limits_of_large_case(session_.assignment, task_, large.scalars, timeouts_, small.scalars,
+                                       small.instructions);
+  terms.on_progress = on_progress;
+  CaseResult seen;
+  make_calls(
+      large, true, [&](const Inputs& inputs) { return call_on_cpu(large, index, inputs, terms); }, seen);
+  take_in(result, seen, "at " + task_.size_name(large.scalars) + ": ");
+}
+
+CaseResult CaseGrader::check_smaller_size() {
+  const Case smaller{
+      .name = "timed/smaller", .scalars = *task_.timed->smaller, .judges_rules = true, .hidden = true};
+  const CpuCall terms = limits_of_case(session_.assignment, task_, smaller.scalars, timeouts_);
+  CaseResult seen;
+  make_calls(
+      smaller, true, [&](const Inputs& inputs) { return call_on_cpu(smaller, 0, inputs, terms); }, seen);
+  CaseResult result;
+  take_in(result, seen, "at " + task_.size_name(smaller.scalars) + ": ");
+  return result;
+}
+
+bool CaseGrader::run_on_gpu(std::size_t index, GpuRunner& gpu, bool with_large, CaseResult& result) {
+  const Case& graded = task_.cases[index];
+  const auto call_on_gpu = [&](const Inputs& inputs, double seconds) {
+    CheckedCall checked{.call = gpu.call(inputs, seconds, Purpose::checking)};
+    checked.comparison = assess(session_, oracle_, inputs, checked.call);
+    return checked;
+  };
   const auto caller = [&](const Inputs& inputs) {
     const double seconds = 2 * session_.assignment.host_seconds + task_.multiply_adds(inputs.scalars) / 1e10;
-    CallResult call = gpu.call(inputs, seconds * host_leniency(), Purpose::checking);
-    if (given_ != nullptr && call.returned) result.ms = call.sample.call;
-    return call;
+    CheckedCall checked = call_on_gpu(inputs, seconds * host_share_after(timeouts_));
+    if (given_ != nullptr && checked.call.returned) result.ms = checked.call.sample.call;
+    return checked;
   };
   CaseResult seen;
-  make_calls(small, caller, seen);
+  make_calls(graded, false, caller, seen);
   std::string preface = "on the GPU: ";
 
   bool finished = true;
   if (graded.large && with_large && !has_error(seen.findings)) {
-    const Case large{.name = graded.name + "/large",
-                     .scalars = *graded.large,
-                     .values = graded.values,
-                     .hidden = graded.hidden};
     const int earlier_timeouts = timeouts_;
     CaseResult larger;
     make_calls(
-        large, [&](const Inputs& inputs) { return gpu.call(inputs, large_call_seconds, Purpose::checking); },
-        larger);
+        large_form(graded), true,
+        [&](const Inputs& inputs) { return call_on_gpu(inputs, large_call_seconds); }, larger);
     finished = std::exchange(timeouts_, earlier_timeouts) == earlier_timeouts;
     if (finished && has_error(larger.findings)) {
       seen = std::move(larger);
@@ -90,11 +136,8 @@ bool CaseGrader::run_on_gpu(const Case& graded, GpuRunner& gpu, bool with_large,
     }
   }
   // The CPU device's advice names lines, so the GPU's is of use only beside a failure.
-  if (has_error(seen.findings)) {
-    append(result.findings, seen.findings, preface);
-    result.mismatch = seen.mismatch;
-  }
-  if (has_error(seen.findings) || result.printed.empty()) result.printed = seen.printed;
+  if (has_error(seen.findings)) take_in(result, seen, preface);
+  if (result.printed.empty()) result.printed = seen.printed;
   return finished;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "judge/execution/cpu_runner.hpp"
+#include "judge/execution/cpu_checker.hpp"
 #include "judge/execution/gpu_runner.hpp"
+#include "judge/grading/rules.hpp"
 #include "judge/grading/task_result.hpp"
 
 namespace warpgrade::judge {
@@ -10,33 +11,41 @@ namespace warpgrade::judge {
 class CaseGrader {
  public:
   // `given` replaces the data file of the task's only case.
-  CaseGrader(const Session& session, const Oracle& oracle, const toolchain::Build& build, const Inputs* given)
-      : session_(session), oracle_(oracle), task_(oracle.task()), build_(build), given_(given) {}
+  CaseGrader(const Session& session, const Oracle& oracle, CpuChecker& cpu, RuleJudge& rules,
+             const Inputs* given)
+      : session_(session), oracle_(oracle), task_(oracle.task()), cpu_(cpu), rules_(rules), given_(given) {}
 
-  void check_on_cpu(const Case& graded, CaseResult& result);
+  // These take a case by its index in the task.
+  void check_on_cpu(std::size_t index, CaseResult& result);
+  // For a case that has passed at its small size.
+  void check_large_on_cpu(std::size_t index, const std::function<void(double)>& on_progress,
+                          CaseResult& result);
   // Also at the case's large size. Returns false if that had to be cut short.
-  bool run_on_gpu(const Case& graded, GpuRunner& gpu, bool with_large, CaseResult& result);
-  // Frees the CPU device's memory. The next case starts new processes.
-  void rest() { cpu_.reset(); }
+  bool run_on_gpu(std::size_t index, GpuRunner& gpu, bool with_large, CaseResult& result);
+  // The task's `smaller` size, in place of a timed size that the CPU device does not run.
+  CaseResult check_smaller_size();
 
   std::uint32_t most_shared_bytes() const { return most_shared_bytes_; }
 
  private:
-  using Caller = std::function<CallResult(const Inputs&)>;
+  struct Size {
+    Scalars scalars;
+    std::uint64_t instructions = 0;
+  };
 
-  void make_calls(const Case& graded, const Caller& caller, CaseResult& result);
-  std::uint64_t seed_of(const Case& graded, int call) const;
-  // A program that hangs in every case must not take the whole of every limit. Usual ones need a few
-  // thousandths.
-  double leniency() const { return timeouts_ == 0 ? 1 : timeouts_ < 3 ? 0.25 : 0.03; }
-  double host_leniency() const { return std::max(leniency(), 0.1); }
+  using Caller = std::function<CheckedCall(const Inputs&)>;
+
+  Case large_form(const Case& graded) const;
+  void make_calls(const Case& graded, bool large, const Caller& caller, CaseResult& result);
+  CheckedCall call_on_cpu(const Case& graded, std::size_t index, const Inputs& inputs, const CpuCall& terms);
 
   const Session& session_;
   const Oracle& oracle_;
   const Task& task_;
-  const toolchain::Build& build_;
+  CpuChecker& cpu_;
+  RuleJudge& rules_;
   const Inputs* given_;
-  std::optional<CpuRunner> cpu_;
+  std::map<std::size_t, Size> small_sizes_;
   int timeouts_ = 0;
   std::uint32_t most_shared_bytes_ = 0;
 };

@@ -5,10 +5,15 @@
 
 #include <algorithm>
 
+#include "judge/execution/assessment.hpp"
 #include "judge/task/counters.hpp"
 
 namespace warpgrade::judge {
 namespace {
+
+// Of a designated size, which its author chose as one that tells.
+constexpr double least_share_of_work = 1.0 / 16;
+constexpr double least_share_of_each_side = 1.0 / 8;
 
 std::string breach_of_bounds(const Rule& rule, const Scalars& values) {
   const double measured = (*rule.measure)(values);
@@ -37,19 +42,54 @@ std::string breach_of_order(const std::vector<std::string>& patterns,
 
 }  // namespace
 
-std::vector<Finding> broken_rules(const std::vector<Rule>& rules, const Scalars& scalars,
-                                  const std::vector<cpu_device::LaunchProfile>& launches) {
+std::vector<Finding> RuleJudge::broken_rules(const Scalars& scalars, const Launches& launches) const {
   Scalars values = scalars;
   values.merge(counters_of(launches));
   std::vector<Finding> findings;
-  for (const Rule& rule : rules) {
+  for (const Rule& rule : task_.rules) {
     if (std::ranges::count(findings, rule.kind, &Finding::kind) > 0) continue;
     const std::string breach =
         rule.measure ? breach_of_bounds(rule, values) : breach_of_order(rule.instructions, launches);
     if (!breach.empty())
       findings.push_back({.kind = rule.kind, .message = rule.demand + " " + breach, .cure = rule.cure});
   }
+  settle_severities(findings, true, false, assignment_.advice);
   return findings;
+}
+
+std::vector<Finding> RuleJudge::judge(const Scalars& scalars, const Launches& launches) {
+  has_judged_ = true;
+  return broken_rules(scalars, launches);
+}
+
+void RuleJudge::note_right_call(std::size_t case_index, const Scalars& scalars, const Launches& launches) {
+  substitutes_.push_back({scalars, {case_index, broken_rules(scalars, launches)}});
+}
+
+bool RuleJudge::can_stand_for(const Scalars& scalars, const Scalars& designated) const {
+  const auto is_long_enough = [](long side, long other) {
+    return static_cast<double>(side) >= least_share_of_each_side * static_cast<double>(other);
+  };
+  return task_.work(scalars) >= least_share_of_work * task_.work(designated) &&
+         std::ranges::all_of(task_.arguments, [&](const Argument& argument) {
+           return std::ranges::equal(argument.dimensions(scalars), argument.dimensions(designated),
+                                     is_long_enough);
+         });
+}
+
+std::optional<RuleJudge::Breach> RuleJudge::judge_substitute() const {
+  const Substitute* largest = nullptr;
+  for (const Substitute& each : substitutes_) {
+    const bool tells = std::ranges::any_of(
+        failed_sizes_, [&](const Scalars& size) { return can_stand_for(each.scalars, size); });
+    if (tells && (largest == nullptr || task_.work(each.scalars) > task_.work(largest->scalars)))
+      largest = &each;
+  }
+  if (has_judged_ || largest == nullptr) return std::nullopt;
+  Breach breach = largest->breach;
+  for (Finding& finding : breach.findings)
+    finding.message.insert(0, "at " + task_.size_name(largest->scalars) + ": ");
+  return breach;
 }
 
 }  // namespace warpgrade::judge

@@ -1,17 +1,13 @@
+#include <algorithm>
+
 #include "judge/grading/task_result.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
-// The verdict that leaves a task no points whatever its cases did, or else `passed`.
-Verdict forfeit_of(const TaskResult& result) {
-  if (!result.not_started.empty()) return Verdict::not_started;
-  const Verdict built = verdict_of(result.build_findings);
-  if (built == Verdict::compile_error || built == Verdict::rule_violation) return built;
-  for (const CaseResult& each : result.cases) {
-    if (verdict_of(each.findings) == Verdict::rule_violation) return Verdict::rule_violation;
-  }
-  return Verdict::passed;
+bool breaks_a_rule(const std::vector<Finding>& findings) {
+  return std::ranges::any_of(findings,
+                             [](const Finding& it) { return verdict_of({it}) == Verdict::rule_violation; });
 }
 
 void add_runtime_points(const TaskResult& result, double open_share, Score& score) {
@@ -27,6 +23,15 @@ void add_runtime_points(const TaskResult& result, double open_share, Score& scor
 }
 
 }  // namespace
+
+Verdict forfeit_of(const TaskResult& result) {
+  if (!result.not_started.empty()) return Verdict::not_started;
+  const Verdict built = verdict_of(result.build_findings);
+  if (built == Verdict::compile_error || built == Verdict::rule_violation) return built;
+  const bool broken = breaks_a_rule(result.runtime.findings) ||
+                      std::ranges::any_of(result.cases, breaks_a_rule, &CaseResult::findings);
+  return broken ? Verdict::rule_violation : Verdict::passed;
+}
 
 Score score_task(const TaskResult& result, bool with_hidden) {
   const Task& task = result.task;

@@ -54,7 +54,7 @@ bool passes(const Session& session, const Oracle& oracle, const Inputs& inputs, 
     store_answer(answers->by_argument[outputs.size() - 1],
                  matrix_of(argument, inputs.scalars, outputs.back()));
   }
-  return compare_outputs(oracle, inputs, outputs, Coverage::all, 0, session.threads()).wrong == 0;
+  return compare_outputs(oracle, inputs, oracle.answer(inputs), outputs, session.threads()).wrong == 0;
 }
 
 }  // namespace

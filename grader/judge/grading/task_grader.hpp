@@ -1,17 +1,47 @@
 #pragma once
 
-#include <functional>
-
-#include "judge/grading/task_result.hpp"
-#include "judge/session/session.hpp"
+#include "judge/grading/case_grader.hpp"
+#include "judge/session/progress.hpp"
 
 namespace warpgrade::judge {
 
-using Progress = std::function<void(const char* stage, std::size_t done, std::size_t total)>;
+// Runs a built task's cases on each device, and finds its runtime. A GraderError leaves the result as far as
+// it got.
+class TaskGrader {
+ public:
+  // `given` is the data of the task's only case.
+  TaskGrader(const Session& session, const Oracle& oracle, const toolchain::Build& build, const Inputs* given,
+             const Progress& progress, TaskResult& result);
 
-// Runs a built task's cases on each device, and finds its runtime. `given` is the data of its only case.
-// A GraderError leaves `result` as far as it got.
-void grade_program(const Session& session, const Oracle& oracle, const toolchain::Build& build,
-                   const Inputs* given, const Progress& progress, TaskResult& result);
+  // The public cases at their small sizes, on the CPU device. They take a moment, and show most faults.
+  void check_small_cases();
+  // All the rest: large sizes, the GPU, the timed size and the hidden cases.
+  void finish();
+
+ private:
+  std::vector<std::size_t> cases_that_are(bool hidden) const;
+  bool is_forfeit() const;
+  void check_small_sizes(bool hidden);
+  void check_large_sizes(bool hidden);
+  void confirm_on_gpu(bool hidden);
+  void confirm_on_gpu(std::size_t index, CaseResult& outcome);
+  void drop_gpu(const std::string& reason);
+  void drop_gpu_if_unfit();
+  void grade_timed_size();
+  RuntimeOutcome check_timed_size_on_cpu();
+
+  const Session& session_;
+  const Oracle& oracle_;
+  const Task& task_;
+  const toolchain::Build& build_;
+  const Progress& progress_;
+  TaskResult& result_;
+  CpuChecker cpu_;
+  RuleJudge rules_;
+  CaseGrader cases_;
+  std::optional<GpuRunner> gpu_;
+  bool gpu_alone_ = false;
+  bool too_slow_ = false;
+};
 
 }  // namespace warpgrade::judge

@@ -31,6 +31,8 @@ struct TaskResult {
   std::vector<CaseResult> cases;  // One for each of the task's.
   RuntimeOutcome runtime{.open = true};
   bool on_gpu = false;
+  bool quick = false;
+  bool was_disturbed = false;  // The grader or the machine failed at the timed size.
   std::vector<std::string> notices;
 };
 
@@ -49,6 +51,9 @@ struct Score {
   double open_points = 0;
   double hidden_points = 0;
 };
+
+// The verdict that leaves a task no points whatever its cases did, or else `passed`.
+Verdict forfeit_of(const TaskResult& result);
 
 // Without `with_hidden`, nothing in the score depends on a hidden case.
 Score score_task(const TaskResult& result, bool with_hidden);

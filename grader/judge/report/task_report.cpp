@@ -94,7 +94,8 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
   if (has_error(result.runtime.findings)) {
     const CaseScore scored{0, verdict_of(result.runtime.findings), 0};
     cases.insert(cases.end() - hidden_count,
-                 case_report("timed", {}, scored, {.findings = result.runtime.findings}));
+                 case_report("timed", {}, scored,
+                             {.findings = result.runtime.findings, .mismatch = result.runtime.mismatch}));
   }
   gather(result.runtime.findings, "timed");
   out["cases"] = cases;
@@ -110,16 +111,6 @@ std::string summary_of(const TaskResult& result, const Score& score, const json&
   if (view == View::staff && !result.hidden_failure.empty()) return report_text(result.hidden_failure);
   if (!findings.empty() && findings[0]["severity"] == "error") return findings[0]["message"];
   return score.verdict == Verdict::not_graded ? "a hidden case could not be graded" : "a hidden case failed";
-}
-
-// Failing just the cases that judge the rules would be a way round them.
-bool escapes_the_rules(const Task& task, const Score& score) {
-  const auto was_judged = [&](const CaseScore& each) {
-    return task.cases[each.index].judges_rules &&
-           (each.verdict == Verdict::passed || each.verdict == Verdict::not_graded);
-  };
-  return score.share >= 0.5 && !task.rules.empty() && std::ranges::any_of(task.cases, &Case::judges_rules) &&
-         std::ranges::none_of(score.cases, was_judged);
 }
 
 }  // namespace
@@ -142,7 +133,7 @@ json task_report(const TaskResult& result, View view) {
   out["open_points"] = rounded_points(score.open_points);
   out["hidden_points"] = rounded_points(score.hidden_points);
   out["device"] = result.on_gpu ? "gpu" : "cpu";
-  out["provisional"] = provisional;
+  out["provisional"] = provisional || result.quick;
   out["cached"] = false;
   out["file_hashes"] = json::object();
   for (const auto& [file, hash] : result.file_hashes) out["file_hashes"][report_text(file)] = hash;
@@ -161,11 +152,6 @@ json task_report(const TaskResult& result, View view) {
     out["notices"].push_back(flags.back().message);
   }
   if (view != View::staff) return out;
-  if (escapes_the_rules(task, score)) {
-    flags.push_back(
-        {"rules_unjudged",
-         "Most cases pass, but none of those that judge the task's rules. See whether it keeps them."});
-  }
   out["flags"] = json::array();
   for (const Flag& flag : flags) {
     json& entry = out["flags"].emplace_back();

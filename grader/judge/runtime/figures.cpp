@@ -22,6 +22,7 @@ Figures read_figures(const Task& task) {
       if (stored.at("format") != 1) throw GraderError(file.string() + " is of another version of warpgrade");
       stored.at("solution").get_to(figures.solution);
       stored.at("modelled").get_to(figures.modelled);
+      figures.modelled_host = stored.value("modelled_host", figures.modelled_host);
       stored.at("measured").get_to(figures.measured);
     } catch (const nlohmann::json::exception& error) {
       throw GraderError(file.string() + " is damaged: " + error.what());
@@ -38,6 +39,7 @@ nlohmann::json figures_json(const Figures& figures) {
   json["format"] = 1;
   json["solution"] = figures.solution;
   json["modelled"] = figures.modelled;
+  if (!figures.modelled_host.empty()) json["modelled_host"] = figures.modelled_host;
   json["measured"] = figures.measured;
   return json;
 }

@@ -8,8 +8,9 @@ namespace warpgrade::judge {
 
 // The reference solution's times in milliseconds, by GPU, for course folders that lack the solution.
 struct Figures {
-  std::string solution;  // Tells which solution and size they are of.
-  std::map<std::string, double> modelled;
+  std::string solution;                         // Tells which solution and size they are of.
+  std::map<std::string, double> modelled;       // All but the host code,
+  std::map<std::string, double> modelled_host;  // which is absent where it is zero.
   std::map<std::string, double> measured;
 
   std::optional<double> measured_on(const std::string& gpu) const;

@@ -7,7 +7,6 @@
 #include "common/sha256.hpp"
 #include "judge/execution/assessment.hpp"
 #include "judge/runtime/figures.hpp"
-#include "judge/runtime/modelling.hpp"
 #include "judge/runtime/samples.hpp"
 
 namespace warpgrade::judge {
@@ -44,7 +43,7 @@ Attempt sample(const Session& session, const Oracle& oracle, GpuRunner& own, Gpu
       attempt.reference.push_back(reference->call(inputs, 10 * large_call_seconds, Purpose::timing).sample);
     }
     if (attempt.cut_short) break;
-    const Comparison comparison = assess(session, oracle, inputs, call, Coverage::projected,
+    const Comparison comparison = assess(session, oracle, inputs, call,
                                          derive_seed(session.settings.secret_seed, label + "/projection"));
     if (has_error(call.record.findings) || has_error(comparison.findings)) {
       attempt.errors = call.record.findings;
@@ -87,22 +86,13 @@ double vendor_ms(const Session& session, const Oracle& oracle) {
   }
 }
 
-std::optional<Runtime> modelled_if_possible(const Session& session, const Oracle& oracle,
-                                            const toolchain::Build& build) try {
-  return build.cpu_program.empty() ? std::nullopt : model_runtime(session, oracle, build).runtime;
-} catch (const GraderError&) {
-  return std::nullopt;
-}
-
 // The model's counters are out of the program's reach, and its ratio to the reference holds on any GPU.
-void hold_to_model(const Session& session, const Oracle& oracle, const toolchain::Build& build,
-                   double unproven, RuntimeOutcome& outcome) {
+void hold_to_model(const std::optional<Runtime>& modelled, double unproven, RuntimeOutcome& outcome) {
   Runtime& runtime = *outcome.runtime;
   // Within this, the host's own noise, a lie gains next to nothing.
   if (unproven < 0.1 * runtime.ms) return;
   const std::string excess =
       fmt::format("{:.1f} ms more than the reference's are put down to allocation and transfers", unproven);
-  const std::optional<Runtime> modelled = modelled_if_possible(session, oracle, build);
   if (!modelled) {
     const std::string note = excess + ", and the model cannot check that.";
     outcome = {.open = true, .note = note, .flags = {{"long_transfers", note}}};
@@ -166,8 +156,8 @@ bool can_measure(const Session& session, const Task& task) {
          read_figures(task).measured_on(session.settings.gpu->name);
 }
 
-RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, const toolchain::Build& build,
-                               GpuRunner& submission) {
+RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, GpuRunner& submission,
+                               const std::optional<Runtime>& modelled) {
   const Task& task = oracle.task();
   const Figures figures = read_figures(task);
   std::optional<GpuRunner> reference;
@@ -184,7 +174,7 @@ RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, con
       reference.reset();
       RuntimeOutcome outcome = conclude(session, task, attempt, figures);
       if (!outcome.runtime) return outcome;
-      hold_to_model(session, oracle, build, unproven_ms(attempt.own, attempt.reference), outcome);
+      hold_to_model(modelled, unproven_ms(attempt.own, attempt.reference), outcome);
       if (!outcome.runtime) return outcome;
       if (const double vendor = vendor_ms(session, oracle); vendor > 0) {
         outcome.runtime->vendor_share = vendor / outcome.runtime->ms;

@@ -1,20 +1,26 @@
 #pragma once
 
 #include "judge/runtime/outcome.hpp"
-#include "judge/session/session.hpp"
+#include "judge/runtime/timed_run.hpp"
 
 namespace warpgrade::judge {
 
-RuntimeOutcome model_runtime(const Session& session, const Oracle& oracle, const toolchain::Build& build);
+struct ModelledTime {
+  double device_ms = 0;  // All but the host code.
+  double host_ms = 0;
+};
 
-// Only then is there advice on speed.
-bool leaves_points_to_gain(const Task& task, const Runtime& runtime);
+// The model's time for the task's solution with this session's seed, or the recorded one where the solution
+// is absent.
+ModelledTime modelled_reference(const Session& session, const Oracle& oracle, const Progress& progress);
 
-// What the model would advise, for a task whose time is measured.
-std::vector<Finding> performance_advice(const Session& session, const Oracle& oracle,
-                                        const toolchain::Build& build);
+struct ModelledRun {
+  TimedRun run;
+  RuntimeOutcome outcome;
+};
 
-// The model's time for the task's solution, or the recorded one where the solution is absent.
-double modelled_reference_ms(const Session& session, const Oracle& oracle);
+// Runs the timed size on the CPU device, and finds its runtime by the model.
+ModelledRun model_runtime(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+                          CpuChecker& checker, const Progress& progress);
 
 }  // namespace warpgrade::judge

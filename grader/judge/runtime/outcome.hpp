@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/finding.hpp"
+#include "judge/values/tally.hpp"
 
 namespace warpgrade::judge {
 
@@ -34,6 +35,7 @@ struct RuntimeOutcome {
   bool open = false;
   std::string note;
   std::vector<Finding> findings;  // An error among them fails the timed case.
+  std::optional<Mismatch> mismatch;
   std::vector<Flag> flags;
 };
 

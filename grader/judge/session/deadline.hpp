@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 
 #include "common/grader_error.hpp"
@@ -12,13 +13,19 @@ inline double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-inline constexpr const char* deadline_message = "the grader ran out of time before it had finished";
+// Set by a signal handler. It brings every deadline forward to now.
+inline std::atomic<bool> interrupted = false;
 
 struct Deadline {
   Clock::time_point at = Clock::time_point::max();
 
+  bool has_passed() const { return interrupted || Clock::now() >= at; }
+  static const char* message() {
+    return interrupted ? "the grader was interrupted before it had finished"
+                       : "the grader ran out of time before it had finished";
+  }
   void check() const {
-    if (Clock::now() >= at) throw GraderError(deadline_message);
+    if (has_passed()) throw GraderError(message());
   }
 };
 

@@ -31,6 +31,7 @@ toolchain::Source Session::source_of(const Task& task, const std::filesystem::pa
                            .postlude = task.adapter_source(),
                            .signature = task.signature(),
                            .forbidden_libraries = assignment.forbidden_libraries};
+  source.wrapped_on_cpu.assign(harness::calls_metered_on_cpu.begin(), harness::calls_metered_on_cpu.end());
   if (!settings.gpu) return source;
   source.gpu_architecture = settings.gpu->architecture;
   for (const std::string name : harness::metered_calls) source.gpu_link_flags.push_back("-Wl,--wrap=" + name);

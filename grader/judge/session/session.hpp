@@ -22,6 +22,7 @@ struct Settings {
   std::uint64_t seed = 1;
   std::uint64_t secret_seed = 0;  // For all that a student must not be able to predict.
   RuntimeSource runtime = RuntimeSource::automatic;
+  bool quick = false;  // Only the small cases, and a sample of the timed size.
   bool reuse = true;
   bool recognise_stubs = true;
   unsigned jobs = 1;

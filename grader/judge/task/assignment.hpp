@@ -24,6 +24,9 @@ struct Assignment {
   unsigned compile_seconds = 0;
   std::uint64_t host_memory_bytes = 0;
 
+  bool leaves_timed_size_to_gpu(const Task& task) const {
+    return runtime_source == RuntimeSource::gpu && task.is_too_large_for_cpu(task.timed->at);
+  }
   // Throws BadInput if there is none of that name.
   const Task& task(const std::string& name) const;
 };

@@ -77,6 +77,11 @@ std::optional<std::size_t> Task::index_of(std::string_view argument) const {
 
 bool Task::has_host_buffers() const { return !std::ranges::all_of(arguments, &Argument::on_device); }
 
+bool Task::has_real_outputs() const {
+  return std::ranges::any_of(arguments,
+                             [](const Argument& it) { return it.is_compared() && !facts(it.type).integer; });
+}
+
 std::string Task::signature() const {
   std::string list;
   for (const Argument& argument : arguments) {
@@ -116,7 +121,23 @@ std::string Task::size_name(const Scalars& scalars) const {
 }
 
 std::uint64_t Task::budget(const Scalars& scalars) const {
-  if (instruction_budget) return static_cast<std::uint64_t>((*instruction_budget)(scalars));
+  return instruction_budget ? static_cast<std::uint64_t>((*instruction_budget)(scalars))
+                            : usual_budget(scalars);
+}
+
+bool Task::is_too_large_for_cpu(const Scalars& scalars) const {
+  constexpr double largest_budget = 4e12;
+  return static_cast<double>(budget(scalars)) > largest_budget ||
+         bytes(&Argument::is_buffer, scalars) > std::uint64_t{1} << 30;
+}
+
+double Task::work(const Scalars& scalars) const {
+  const double declared = multiply_adds(scalars);
+  return declared > 0 ? declared
+                      : std::max(1.0, static_cast<double>(elements(&Argument::is_buffer, scalars)));
+}
+
+std::uint64_t Task::usual_budget(const Scalars& scalars) const {
   return 50'000'000 + 100 * static_cast<std::uint64_t>(multiply_adds(scalars)) +
          10000 * elements(&Argument::is_compared, scalars) + 400 * elements(&Argument::is_read, scalars);
 }

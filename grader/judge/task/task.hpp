@@ -81,9 +81,11 @@ struct Curve {
   double share_at(double ratio) const;
 };
 
+inline constexpr double usual_peak_multiply_adds = 2048;
+
 struct Timed {
   Scalars at;
-  Scalars smaller;
+  std::optional<Scalars> smaller;  // Is checked in place of `at`, when the CPU device does not run that.
   Curve curve;
   double points = 0;
   double peak_multiply_adds = 0;
@@ -126,12 +128,19 @@ struct Task {
   std::optional<std::size_t> index_of(std::string_view argument) const;
   std::filesystem::path solution() const { return folder / file; }
   bool has_host_buffers() const;
+  bool has_real_outputs() const;
   std::string signature() const;
   // Defines warpgrade_call, through which the harness calls the function.
   std::string adapter_source() const;
   // Such as "67x45x131" or "N=64".
   std::string size_name(const Scalars& scalars) const;
+  // In warp instructions: the task's own, or else the usual one.
   std::uint64_t budget(const Scalars& scalars) const;
+  std::uint64_t usual_budget(const Scalars& scalars) const;
+  // Whether a call would take the CPU device minutes, or a laptop's memory.
+  bool is_too_large_for_cpu(const Scalars& scalars) const;
+  // For telling larger sizes from smaller ones: the multiply-adds, or else the elements.
+  double work(const Scalars& scalars) const;
   // Over the buffers for which `which` holds, such as &Argument::is_read.
   std::uint64_t elements(bool (Argument::*which)() const, const Scalars& scalars) const;
   std::uint64_t bytes(bool (Argument::*which)() const, const Scalars& scalars) const;

@@ -97,8 +97,7 @@ Tolerance read_tolerance(Table& description, const Task& task, const Scalars& na
       tolerance.rejects.push_back(*found);
     }
   }
-  const auto is_real_output = [](const Argument& it) { return it.is_compared() && !facts(it.type).integer; };
-  if (std::ranges::any_of(task.arguments, is_real_output) && !description.has("tolerance")) {
+  if (task.has_real_outputs() && !description.has("tolerance")) {
     description.complain(
         "tolerance", "a floating-point output needs a tolerance",
         "Add tolerance = { relative = \"64 * 2^-24\" }, or { relative = 0 } for exact results.");
@@ -128,11 +127,12 @@ DataFormat read_data_format(Table table, const Task& task) {
 }
 
 Timed read_timed(Table table, const Task& task, const Curve& curve, double points) {
-  Timed timed{.at = read_scalars_at(table, "at", task),
-              .smaller = read_scalars_at(table, "smaller", task),
-              .curve = read_curve(table, curve),
-              .points = points,
-              .peak_multiply_adds = table.number_within("peak_multiply_adds", 1, 1e6, 2048)};
+  Timed timed{
+      .at = read_scalars_at(table, "at", task),
+      .curve = read_curve(table, curve),
+      .points = points,
+      .peak_multiply_adds = table.number_within("peak_multiply_adds", 1, 1e6, usual_peak_multiply_adds)};
+  if (table.has("smaller")) timed.smaller = read_scalars_at(table, "smaller", task);
   if (table.has("vendor")) timed.vendor = (task.folder / table.text("vendor")).lexically_normal();
   return timed;
 }

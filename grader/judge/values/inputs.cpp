@@ -56,17 +56,21 @@ Matrix matrix_of(const Argument& argument, const Scalars& scalars, const std::by
           columns == 0 ? 0 : argument.elements(scalars) / columns, columns};
 }
 
-std::string element_text(ElementType type, const std::byte* element) {
+long double element_value(ElementType type, const std::byte* element) {
   if (type == ElementType::int64 || type == ElementType::uint64) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, element, sizeof bits);
-    return type == ElementType::int64 ? std::to_string(static_cast<std::int64_t>(bits))
-                                      : std::to_string(bits);
+    return type == ElementType::int64 ? static_cast<long double>(static_cast<std::int64_t>(bits)) : bits;
   }
   double value = 0;
   arithmetic().to_doubles(type, element, &value, 1);
+  return value;
+}
+
+std::string element_text(ElementType type, const std::byte* element) {
+  if (facts(type).integer) return fmt::format("{:.0f}", element_value(type, element));
+  const auto value = static_cast<double>(element_value(type, element));
   if (value != value) return "NaN";
-  if (facts(type).integer) return std::to_string(static_cast<std::int64_t>(value));
   return type == ElementType::float64 ? fmt::format("{}", value)
                                       : fmt::format("{}", static_cast<float>(value));
 }

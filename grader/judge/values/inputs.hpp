@@ -2,16 +2,23 @@
 
 #include <string_view>
 
+#include "common/memory.hpp"
 #include "judge/task/task.hpp"
-#include "judge/values/memory.hpp"
 
 namespace warpgrade::judge {
+
+// Names inputs whose answer is worth keeping between runs. A new seed takes the place of the old one.
+struct AnswerSlot {
+  std::string name;
+  std::uint64_t seed = 0;
+};
 
 // The values of one call. The judge keeps them to itself and hands the submission a copy.
 struct Inputs {
   Inputs(const Task& task, Scalars given);
 
   Scalars scalars;
+  std::optional<AnswerSlot> answer_slot;
   std::vector<Memory> buffers;  // By argument; empty for those that are not read.
 };
 
@@ -30,6 +37,9 @@ Matrix matrix_of(const Argument& argument, const Scalars& scalars, const std::by
 inline std::byte* element_at(const Matrix& matrix, long index) {
   return static_cast<std::byte*>(matrix.data) + index * facts(matrix.type).bytes;
 }
+
+// Wide enough for every digit of a 64-bit integer.
+long double element_value(ElementType type, const std::byte* element);
 
 // Every digit of an integer; of a floating-point number, as many as its type needs.
 std::string element_text(ElementType type, const std::byte* element);

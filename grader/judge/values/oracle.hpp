@@ -10,11 +10,12 @@ namespace warpgrade::judge {
 // Where each argument's buffer lies after a call; null for scalars.
 using Outputs = std::vector<const std::byte*>;
 
-// What one output must hold: a product, or its elements, or neither if the task compares it itself.
+// What one output must hold: a product, or its elements, or nothing if the task compares it itself.
 struct Answer {
   std::optional<Product> product;
   std::optional<Memory> elements;  // Doubles, or an integer output's own type.
   Memory scales;
+  std::optional<Memory> packed;  // In place of the others: see answer_runs.hpp.
 };
 
 struct Answers {

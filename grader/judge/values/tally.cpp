@@ -31,97 +31,70 @@ std::string element_name(const Argument& argument, const Scalars& scalars, long 
   return text;
 }
 
-Memory with_zeros_as_poison(const Matrix& output) {
-  static const std::vector<std::byte> zeros(batch_length * sizeof(double));
-  const std::size_t size = facts(output.type).bytes;
-  const long count = output.rows * output.columns;
-  Memory copy(count * size);
-  std::memset(copy.data(), harness::poison_byte, copy.size());
-  for (long start = 0; start < count; start += batch_length) {
-    const std::size_t bytes = std::min(batch_length, count - start) * size;
-    const std::byte* batch = element_at(output, start);
-    if (std::memcmp(batch, zeros.data(), bytes) == 0 ||
-        std::memcmp(batch, copy.data() + start * size, bytes) == 0)
-      continue;
-    for (std::size_t at = 0; at < bytes; at += size) {
-      if (std::memcmp(batch + at, zeros.data(), size) != 0)
-        std::memcpy(copy.data() + start * size + at, batch + at, size);
-    }
-  }
-  return copy;
-}
-
 Tally::Tally(const Task& task, const Argument& argument, const Scalars& scalars, const std::byte* actual,
-             const std::byte* before, bool skip_unwritten)
+             const std::byte* before)
     : argument_(argument),
       scalars_(scalars),
       actual_(matrix_of(argument, scalars, actual)),
       before_(before),
-      skip_unwritten_(skip_unwritten),
-      relative_(task.tolerance.relative(scalars)),
-      absolute_(task.tolerance.absolute(scalars)),
-      marks_(actual_.rows * actual_.columns) {}
-
-bool Tally::is_written(long index) const { return written_among(index, 1) > 0; }
-
-long Tally::written_among(long first, long count) const {
-  static const std::vector poison(batch_length * sizeof(double), std::byte{harness::poison_byte});
-  const std::size_t size = facts(actual_.type).bytes;
-  long written = 0;
-  for (long start = first; start < first + count; start += batch_length) {
-    const std::size_t bytes = std::min(batch_length, first + count - start) * size;
-    const std::byte* now = element_at(actual_, start);
-    const std::byte* then = before_ != nullptr ? before_ + start * size : poison.data();
-    if (std::memcmp(now, then, bytes) == 0) continue;
-    for (std::size_t at = 0; at < bytes; at += size) written += std::memcmp(now + at, then + at, size) != 0;
-  }
-  return written;
+      marks_(actual_.rows * actual_.columns) {
+  // Beside floating-point outputs the tolerance is theirs, and integers are counts or indices.
+  if (!task.has_real_outputs()) integer_bound_.emplace(task, scalars);
 }
 
-void Tally::check(long first, long count, const double* values, const double* scales) {
+bool Tally::is_written(long index) const {
+  static const std::vector poison(sizeof(double), std::byte{harness::poison_byte});
+  const std::size_t size = facts(actual_.type).bytes;
+  return std::memcmp(element_at(actual_, index), before_ != nullptr ? before_ + index * size : poison.data(),
+                     size) != 0;
+}
+
+void Tally::check(const AnswerRun& run) { run.exact != nullptr ? check_integers(run) : check_reals(run); }
+
+void Tally::check_reals(const AnswerRun& run) {
   Found found;
-  for (long start = 0; start < count; start += batch_length) {
-    const long length = std::min(batch_length, count - start);
-    if (skip_unwritten_ && written_among(first + start, length) == 0) {
-      found.skipped += length;
-      continue;
-    }
+  for (long start = 0; start < run.count; start += batch_length) {
+    const long length = std::min(batch_length, run.count - start);
     double got[batch_length];
-    arithmetic().to_doubles(actual_.type, element_at(actual_, first + start), got, length);
+    arithmetic().to_doubles(actual_.type, element_at(actual_, run.first + start), got, length);
     for (long at = start; at < start + length; ++at) {
-      // Written so that a NaN fails.
+      // Written so that a NaN fails, and so that an infinity meets only itself, however wide the bound.
       const double value = got[at - start];
-      if (value == values[at] || std::fabs(value - values[at]) <= relative_ * scales[at] + absolute_)
-        continue;
-      note_difference(first + at, found);
+      const double gap = std::fabs(value - run.values[at]);
+      if (value == run.values[at] || (gap <= run.bounds[at] && gap < INFINITY)) continue;
+      note_difference(run.first + at, found);
     }
   }
   const std::scoped_lock lock(mutex_);
-  if (!merge(found, count)) return;
-  const long at = found.first - first;
-  first_expected_ = fmt::format("{:.{}g}", values[at], actual_.type == ElementType::float64 ? 17 : 8);
-  first_bound_ = fmt::format("{:.2g}", relative_ * scales[at] + absolute_);
+  if (!merge(found, run.count)) return;
+  const long at = found.first - run.first;
+  first_expected_ = fmt::format("{:.{}g}", run.values[at], actual_.type == ElementType::float64 ? 17 : 8);
+  first_bound_ = std::isfinite(run.values[at]) ? fmt::format("{:.2g}", run.bounds[at]) : "";
 }
 
-void Tally::check(long first, long count, const std::byte* exact) {
+void Tally::check_integers(const AnswerRun& run) {
   const std::size_t size = facts(actual_.type).bytes;
-  const std::byte* got = element_at(actual_, first);
+  const std::byte* got = element_at(actual_, run.first);
+  const auto expected = [&](long at) { return element_value(actual_.type, run.exact + at * size); };
+  const auto bound = [&](long at) {
+    return integer_bound_ ? integer_bound_->at(std::fabs(static_cast<double>(expected(at)))) : 0;
+  };
   Found found;
-  if (std::memcmp(got, exact, count * size) != 0) {
-    for (long at = 0; at < count; ++at) {
-      if (std::memcmp(got + at * size, exact + at * size, size) != 0) note_difference(first + at, found);
+  if (std::memcmp(got, run.exact, run.count * size) != 0) {
+    for (long at = 0; at < run.count; ++at) {
+      if (std::fabs(element_value(actual_.type, got + at * size) - expected(at)) > bound(at))
+        note_difference(run.first + at, found);
     }
   }
   const std::scoped_lock lock(mutex_);
-  if (merge(found, count)) first_expected_ = element_text(actual_.type, exact + (found.first - first) * size);
+  if (!merge(found, run.count)) return;
+  const long at = found.first - run.first;
+  first_expected_ = element_text(actual_.type, run.exact + at * size);
+  first_bound_ = bound(at) < 1 ? "" : fmt::format("{:.0f}", std::floor(bound(at)));
 }
 
 void Tally::note_difference(long index, Found& found) {
   const bool written = is_written(index);
-  if (!written && skip_unwritten_) {
-    ++found.skipped;
-    return;
-  }
   marks_.as<Mark>()[index] = written ? Mark::wrong : Mark::unwritten;
   ++found.wrong;
   found.unwritten += written ? 0 : 1;
@@ -129,7 +102,7 @@ void Tally::note_difference(long index, Found& found) {
 }
 
 bool Tally::merge(const Found& found, long count) {
-  checked_ += count - found.skipped;
+  checked_ += count;
   total_.wrong += found.wrong;
   total_.unwritten += found.unwritten;
   if (found.first < 0 || (total_.first >= 0 && total_.first < found.first)) return false;

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "judge/values/inputs.hpp"
+#include "judge/values/answer_runs.hpp"
 
 namespace warpgrade::judge {
 
@@ -14,7 +14,7 @@ struct Mismatch {
   std::vector<long> index;
   std::string got;
   std::string expected;
-  std::string bound;  // Empty for integers.
+  std::string bound;  // Empty where the element must be exact.
   long wrong = 0;     // The unwritten ones included.
   long unwritten = 0;
   long total = 0;
@@ -25,22 +25,15 @@ struct Mismatch {
 // Such as "C[3][4]".
 std::string element_name(const Argument& argument, const Scalars& scalars, long index);
 
-// A copy in which the elements that are zero look unwritten.
-Memory with_zeros_as_poison(const Matrix& output);
-
 // Compares parts of one output with their answers. Threads may check different parts at once.
 class Tally {
  public:
   // `before` is what an in-place argument held, or null for an output that arrived poisoned.
   Tally(const Task& task, const Argument& argument, const Scalars& scalars, const std::byte* actual,
-        const std::byte* before, bool skip_unwritten);
+        const std::byte* before);
 
   const Matrix& actual() const { return actual_; }
-  bool is_written(long index) const;
-  long written_among(long first, long count) const;
-
-  void check(long first, long count, const double* values, const double* scales);
-  void check(long first, long count, const std::byte* exact);
+  void check(const AnswerRun& run);
 
   long checked() const { return checked_; }
   std::optional<Mismatch> mismatch() const;
@@ -51,10 +44,12 @@ class Tally {
   struct Found {
     long wrong = 0;
     long unwritten = 0;
-    long skipped = 0;
     long first = -1;
   };
 
+  void check_reals(const AnswerRun& run);
+  void check_integers(const AnswerRun& run);
+  bool is_written(long index) const;
   void note_difference(long index, Found& found);
   // Returns whether `found` holds the first wrong element so far. The mutex must be held.
   bool merge(const Found& found, long count);
@@ -64,9 +59,7 @@ class Tally {
   const Scalars& scalars_;
   Matrix actual_;
   const std::byte* before_;
-  bool skip_unwritten_;
-  double relative_;
-  double absolute_;
+  std::optional<ErrorBound> integer_bound_;
   Memory marks_;
   std::mutex mutex_;
   long checked_ = 0;

@@ -77,6 +77,7 @@ void confine_and_execute(const Order& order, std::optional<uid_t> user) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) throw_system_error("give up privileges");
   if (rules) rules->enforce();
+  if (order.guards_signals) forbid_outside_signals();
   filter_system_calls(order.gpu);
 
   ::fexecve(protocol::program_descriptor, order.arguments.data(), order.environment.data());

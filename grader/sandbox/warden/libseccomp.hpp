@@ -19,6 +19,7 @@ class Libseccomp {
 
  public:
   static constexpr std::uint32_t allow = 0x7fff0000U;
+  static constexpr std::uint32_t kill_process = 0x80000000U;
   static constexpr std::uint32_t fail_with(std::uint32_t error) { return 0x00050000U | error; }
 
   enum Operation : int { less = 2, equal = 4, greater = 6, masked_equal = 7 };

@@ -28,6 +28,7 @@ Order parse_order(std::span<char*> words) {
     else if (name == "--cpu=") order.limits.cpu_seconds = static_cast<unsigned>(number);
     else if (name == "--gpu=") order.gpu = number != 0;
     else if (name == "--as-caller=") order.as_caller = number != 0;
+    else if (name == "--guard-signals=") order.guards_signals = number != 0;
     else throw GraderError("the warden has no option " + std::string(word));
     // clang-format on
   }

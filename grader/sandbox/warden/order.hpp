@@ -19,6 +19,7 @@ struct Order {
   Limits limits;
   bool gpu = false;
   bool as_caller = false;
+  bool guards_signals = false;
 };
 
 // Reads "--name=value ... -- program arguments".

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "common/grader_error.hpp"
+#include "sandbox/process.hpp"
 #include "sandbox/warden/libseccomp.hpp"
 
 namespace warpgrade::sandbox {
@@ -50,16 +51,18 @@ constexpr Comparison is_int(unsigned argument, std::int64_t value) {
   return masked(argument, 0xffffffffU, static_cast<std::uint32_t>(value));
 }
 
-// Any call without a rule fails as if the kernel lacked it, which makes the C library use an older one.
 class Filter {
  public:
-  explicit Filter(const Libseccomp& library)
-      : library_(library), filter_(library.init(Libseccomp::fail_with(ENOSYS))) {}
+  Filter(const Libseccomp& library, std::uint32_t otherwise)
+      : library_(library), filter_(library.init(otherwise)) {}
 
   void allow(const char* names, std::initializer_list<Comparison> conditions = {}) {
     add(Libseccomp::allow, names, conditions);
   }
   void answer(std::uint32_t error, const char* names) { add(Libseccomp::fail_with(error), names, {}); }
+  void punish(const char* names, std::initializer_list<Comparison> conditions) {
+    add(Libseccomp::kill_process, names, conditions);
+  }
   bool load() const { return library_.load(filter_) == 0; }
 
  private:
@@ -130,10 +133,24 @@ void allow_gpu_driver(Filter& filter) {
 
 }  // namespace
 
+// A filter of its own, because within one a wider rule would swallow these. The stricter of two decides.
+void forbid_outside_signals() {
+  const Libseccomp library;
+  if (!library) return;
+  Filter filter(library, Libseccomp::allow);
+  for (const int signal : outside_signals) {
+    filter.punish("kill rt_sigqueueinfo", {is_int(0, ::getpid()), is_int(1, signal)});
+    filter.punish("kill", {is_int(0, 0), is_int(1, signal)});
+    filter.punish("tgkill rt_tgsigqueueinfo", {is_int(0, ::getpid()), is_int(2, signal)});
+  }
+  filter.load();
+}
+
 bool filter_system_calls(bool gpu) {
   const Libseccomp library;
   if (!library) return false;
-  Filter filter(library);
+  // Any call without a rule fails as if the kernel lacked it, which makes the C library use an older one.
+  Filter filter(library, Libseccomp::fail_with(ENOSYS));
   filter.allow(harmless_calls);
   allow_files(filter);
   allow_own_processes(filter);

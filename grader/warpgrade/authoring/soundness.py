@@ -1,5 +1,6 @@
 """The proofs of `verify`. Each gives the problems that it found."""
 
+import math
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -26,30 +27,48 @@ class Proofs:
         self.seeds = seeds
         self.options = Options(tasks=tasks, device="cpu", runtime="none")
         self.tasks = tasks
-        self.usage = Usage()
+        self.costs: dict[str, Usage] = {}
+        self.outlines = [task for task in grader.outline()["tasks"] if task["name"] in tasks]
+        self.left_to_gpu = {task["name"] for task in self.outlines if task["timed_on_gpu_alone"]}
         self.sample_count = 0
 
     def in_order(self) -> dict[Callable[[], Iterator[str]], Callable[[], str]]:
         """Each proof, and what it claims. A claim may quote what its proof measured."""
         return {
+            self.keys: lambda: "every key of the tasks' descriptions has an effect",
             self.solutions: lambda: f"solutions earn full marks with no findings, on {self.seeds} seeds",
             self.stubs: lambda: "stubs compile, count as not started, and earn nothing",
-            self.tolerances: lambda: "zeros earn nothing, nor does a precision that a task rejects",
+            self.tolerances: lambda: (
+                "tolerances admit a GPU's tensor sums, but no zeros or rejected precision"
+            ),
             self.samples: lambda: f"{self.sample_count} samples get the verdict that they are filed under",
             self.handout: lambda: "the handout holds no solution, hidden case or secret",
             self.gradescope: lambda: (
                 f"a run fits Gradescope: {self.usage.cpu_seconds / CPU_SHARE:.0f} s on half a CPU, "
-                f"{self.usage.peak_megabytes:.0f} MB"
+                f"{self.usage.peak_megabytes:.0f} MB\n{'':10}CPU-seconds for a grade: "
+                + ", ".join(f"{task} {usage.cpu_seconds:.1f}" for task, usage in self.costs.items())
             ),
         }
+
+    @property
+    def usage(self) -> Usage:
+        costs = self.costs.values()
+        return Usage(sum(cost.cpu_seconds for cost in costs), max(cost.peak_megabytes for cost in costs))
+
+    def keys(self) -> Iterator[str]:
+        for task in self.outlines:
+            yield from (f"reference/{task['name']}/task.toml: {problem}" for problem in task["idle_keys"])
 
     def solutions(self) -> Iterator[str]:
         folder = self.root / "reference"
         # The first run is made as Gradescope would make it, and the second on the GPU if there is one.
-        with measured() as self.usage:
-            cold = self.options._replace(seed=1, runtime="model", reuse=False, jobs=1)
-            first = self.grader.grade(folder, cold)
-        faulty = {task["name"]: fault for task in first["tasks"] if (fault := _fault(task, 1, timed=True))}
+        faulty = {}
+        for name in self.tasks:
+            with measured() as self.costs[name]:
+                cold = self.options._replace(tasks=[name], seed=1, runtime="model", reuse=False)
+                (task,) = self.grader.grade(folder, cold)["tasks"]
+            if fault := _fault(task, 1, timed=name not in self.left_to_gpu):
+                faulty[name] = fault
         for seed in range(2, self.seeds + 1):
             if rest := [name for name in self.tasks if name not in faulty]:
                 options = self.options._replace(tasks=rest, seed=seed, device="auto" if seed == 2 else "cpu")
@@ -78,6 +97,12 @@ class Proofs:
                     f"reference/{task['name']}/task.toml: tolerance: {answer} would earn points. "
                     "Tighten the tolerance, or give the cases other values."
                 )
+            if tight := task["too_tight_at"]:
+                yield (
+                    f"reference/{task['name']}/task.toml: tolerance: a GPU's tensor cores could fail it at "
+                    f"{', '.join(tight)}, where the CPU device passes. Use "
+                    f'relative = "{math.ceil(max(tight.values()) * 2**24)} * 2^-24", or shorter sums, or values of both signs.'
+                )
 
     def samples(self) -> Iterator[str]:
         for sample in sorted((self.root / "samples").glob("[!.]*/[!.]*")):
@@ -90,7 +115,9 @@ class Proofs:
                 yield f"{name}: a sample is a folder with a task's file in it, named as in student/"
             elif chosen := [task for task in attempted if task in self.tasks]:
                 self.sample_count += 1
-                for task in self.grader.grade(sample, self.options._replace(tasks=chosen))["tasks"]:
+                for task in self.grader.grade(
+                    sample, self.options._replace(tasks=chosen, seed=1, runtime="model")
+                )["tasks"]:
                     if task["verdict"] != verdict:
                         yield f"{name}: {task['name']} gets {task['verdict']}. {task['summary']}".rstrip()
 

@@ -21,10 +21,12 @@ class Job:
     problems: dict[str, str]
 
 
-def plan(store: Store, submission: str, unpacked: Unpacked, task_keys: Mapping[str, str]) -> Job:
+def plan(
+    store: Store, submission: str, unpacked: Unpacked, task_keys: Mapping[str, str], regrade: bool
+) -> Job:
     """A job with no keys has nothing to do."""
     result = store.result(submission)
-    graded = result["keys"] if result else {}
+    graded = result["keys"] if result and not regrade else {}
     keys = {
         task: hashlib.sha256(f"{key} {unpacked.digest} {unpacked.problems}".encode()).hexdigest()
         for task, key in task_keys.items()

@@ -27,6 +27,7 @@ def run_on_cluster(
         "out": str(worker.store.root),
         "device": options.device,
         "runtime": options.runtime,
+        "reuse": options.reuse,
         "protect": [str(path.resolve()) for path in options.protect],
         "jobs": [asdict(job) for job in jobs],
     }
@@ -46,6 +47,7 @@ def _array_task(folder: str, indices: str) -> int:
         mode="staff",
         device=manifest["device"],
         runtime=manifest["runtime"],
+        reuse=manifest["reuse"],
         protect=[Path(path) for path in manifest["protect"] if Path(path).exists()],
         threads=int(os.environ.get("SLURM_CPUS_PER_TASK", 1)),
     )

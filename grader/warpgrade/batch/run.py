@@ -38,6 +38,7 @@ class Request:
     sheet: Path | None
     column: str | None
     worth: float | None
+    regrade: bool
 
 
 class Batch:
@@ -61,7 +62,13 @@ class Batch:
         self._runtime_source = devices.SOURCES[chosen.runtime]
 
         protect = [request.source, store.root, *filter(None, [request.sheet])]
-        options = grading.Options(mode="staff", device=chosen.device, runtime=chosen.runtime, protect=protect)
+        options = grading.Options(
+            mode="staff",
+            device=chosen.device,
+            runtime=chosen.runtime,
+            reuse=not request.regrade,
+            protect=protect,
+        )
         self._worker = Worker(grader, store, options, blank_report(grader, options._replace(device="cpu")))
 
     def run(self) -> int:
@@ -77,7 +84,11 @@ class Batch:
             unpacked = {id: unpack(submissions[id], store.folder_of(id), files) for id in submissions}
 
         task_keys = self._task_keys()
-        jobs = [job for id in submissions if (job := plan(store, id, unpacked[id], task_keys)).keys]
+        jobs = [
+            job
+            for id in submissions
+            if (job := plan(store, id, unpacked[id], task_keys, request.regrade)).keys
+        ]
         for job in jobs:
             for note in unpacked[job.submission].notes:
                 say(f"{job.submission}: {note}")

@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sheet", type=Path, metavar="FILE", help="Canvas's gradebook or Moodle's worksheet, to fill in")
     add("--column", metavar="TITLE", help="the sheet's column for this assignment, where it has several")
     add("--worth", type=points, metavar="POINTS", help="what a full score is worth in the sheet")
+    add("--regrade", action="store_true", help="grade everyone again, trusting no earlier build or result")
     add("--slurm", action="store_true", help="grade on a cluster, as Slurm job arrays")
     add(
         "--sbatch",
@@ -61,6 +62,7 @@ def execute(arguments: argparse.Namespace) -> int:
         sheet=arguments.sheet,
         column=arguments.column,
         worth=arguments.worth,
+        regrade=arguments.regrade,
     )
     store = Store(arguments.out)
     with store.claimed(arguments.source):

@@ -3,12 +3,12 @@
 import argparse
 import json
 import shlex
-import sys
 from pathlib import Path
 
 from warpgrade import assignment, grading, layout
 from warpgrade.errors import WarpgradeError
 from warpgrade.files import write_atomically
+from warpgrade.judge import Interrupted
 from warpgrade.report import Report
 
 
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--device", choices=("auto", "gpu", "cpu"), default="auto", help="auto uses a GPU if one works")
     add("--seed", type=seed, metavar="S", help="seeds the cases' values (default: 1)")
     add("--runtime", choices=("auto", "model", "gpu", "none"), help="where runtime points come from")
+    add("--quick", action="store_true", help="only the small cases and an estimate: a provisional score")
     add("--staff", action="store_true", help="grade as `batch` does: secret seed, hidden cases in full")
     add("--json", type=Path, metavar="FILE", help="write the report as JSON")
     add("--html", type=Path, metavar="FILE", help="write the report as a web page")
@@ -44,25 +45,30 @@ def execute(arguments: argparse.Namespace) -> int:
         mode="staff" if arguments.staff else "student",
         seed=arguments.seed,
         runtime=arguments.runtime,
+        quick=arguments.quick,
         reuse=not arguments.no_cache,
     )
-    if sys.stderr.isatty():
-        from warpgrade.terminal.progress import progress_display
+    from warpgrade.terminal.progress import progress_display
 
+    try:
         with progress_display() as on_progress:
             report = grader.grade(arguments.folder, options, on_progress)
-    else:
-        report = grader.grade(arguments.folder, options)
+    except Interrupted as interruption:
+        _publish(interruption.answer, arguments, grader.assignment.root)
+        raise
+    _publish(report, arguments, grader.assignment.root)
+    return grading.exit_status(report)
 
+
+def _publish(report: Report, arguments: argparse.Namespace, course: Path) -> None:
     if arguments.json:
         write_atomically(arguments.json, json.dumps(report, indent=1, ensure_ascii=False) + "\n")
     if arguments.html:
         from warpgrade.html import write_student_page
 
-        command = _command_for(None, report["seed"], arguments, grader.assignment.root)
+        command = _command_for(None, report["seed"], arguments, course)
         write_student_page(report, arguments.folder, arguments.html, command)
-    _print(report, arguments, grader.assignment.root)
-    return grading.exit_status(report)
+    _print(report, arguments, course)
 
 
 def _print(report: Report, arguments: argparse.Namespace, course: Path) -> None:
@@ -85,9 +91,11 @@ def _command_for(task: str | None, seed: int | None, arguments: argparse.Namespa
             "make",
             "test",
             *(f"{key.upper()}={value}" for key, value in values.items() if value is not None),
+            *["QUICK=1"] * arguments.quick,
         ]
     else:
         words = [layout.program_name(), "grade", str(arguments.folder), *["--staff"] * arguments.staff]
+        words += ["--quick"] * arguments.quick
         for key, value in (values | beyond_make).items():
             words += [] if value is None else [f"--{key}", str(value)]
     return shlex.join(words)

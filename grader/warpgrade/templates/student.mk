@@ -4,8 +4,9 @@
 given = $(and $(filter command,$(origin $(1))),$($(1)))
 option = $(if $(call given,$(1)),$(2) '$($(1))')
 
-test: ## grade student/ [TASK=name] [SEED=7] [DEVICE=cpu|gpu] [INPUT=file] [HTML=file]
+test: ## grade student/ [TASK=name] [QUICK=1] [SEED=7] [DEVICE=cpu|gpu] [INPUT=file] [HTML=file]
 	@$(GRADER) grade student $(call option,TASK,--task) $(call option,SEED,--seed) \
+		$(if $(filter-out 0,$(call given,QUICK)),--quick) \
 		$(call option,DEVICE,--device) $(call option,INPUT,--input) $(call option,HTML,--html)
 
 data: ## write a large input file into data/: N=4096 [TASK=name] [SEED=7]

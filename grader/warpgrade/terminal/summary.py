@@ -83,7 +83,7 @@ def _table(report: Report) -> Table:
         table.add_column("Runtime")
     for task in report["tasks"]:
         passed = sum(case["verdict"] == "passed" for case in task["cases"])
-        ran = task["verdict"] not in ("not_started", "compile_error", "not_graded")
+        ran = passed or task["verdict"] not in ("not_started", "compile_error", "not_graded")
         cells: list[Text | str] = [
             _verdict(task),
             f"{passed}/{len(task['cases'])}" if ran else "",

@@ -34,9 +34,9 @@ struct Solved {
     }
   }
 
-  Comparison compare(Coverage coverage, std::uint64_t seed = 0) const {
+  Comparison compare(std::optional<std::uint64_t> projection_seed = {}) const {
     const Outputs outputs{nullptr, nullptr, nullptr, reinterpret_cast<const std::byte*>(c.data())};
-    return compare_outputs(oracle, inputs, outputs, coverage, seed, 2);
+    return compare_outputs(oracle, inputs, oracle.answer(inputs), outputs, 2, projection_seed);
   }
 
   long n;
@@ -49,14 +49,14 @@ struct Solved {
 template <typename T>
 void expect_each_error_caught(long side, long stride, T error) {
   Solved<T> solved(side);
-  ASSERT_EQ(solved.compare(Coverage::all).wrong, 0);
-  ASSERT_EQ(solved.compare(Coverage::projected).wrong, 0);
+  ASSERT_EQ(solved.compare().wrong, 0);
+  ASSERT_EQ(solved.compare(0).wrong, 0);
   for (long index = side * side - 1; index >= 0; index -= stride) {
     const T right = std::exchange(solved.c[index], solved.c[index] + error);
-    const Comparison found = solved.compare(Coverage::all);
+    const Comparison found = solved.compare();
     ASSERT_EQ(found.wrong, 1) << index;
     EXPECT_EQ(found.mismatch->index, (std::vector{index / side, index % side}));
-    EXPECT_EQ(solved.compare(Coverage::projected, index).wrong, 1) << index;
+    EXPECT_EQ(solved.compare(index).wrong, 1) << index;
     solved.c[index] = right;
   }
 }
@@ -73,20 +73,11 @@ TEST(Comparison, CatchesOneWrongElementInEveryTile) { expect_each_error_caught(5
 TEST(Comparison, TellsUnwrittenElementsFromWrongOnes) {
   Solved<float> solved(4);
   std::memset(&solved.c[12], 0xFF, 4 * sizeof(float));
-  EXPECT_EQ(solved.compare(Coverage::all).findings.at(0).kind, FindingKind::unwritten_output);
+  EXPECT_EQ(solved.compare().findings.at(0).kind, FindingKind::unwritten_output);
   solved.c[1] = INFINITY;
-  const Comparison found = solved.compare(Coverage::all);
+  const Comparison found = solved.compare();
   EXPECT_EQ(found.findings.at(1).kind, FindingKind::mismatch);
   EXPECT_EQ(found.mismatch->map, (std::vector<std::string>{".x..", "....", "....", "????"}));
-}
-
-TEST(Comparison, ChecksOnlyWhatASampleOfBlocksWrote) {
-  Solved<float> solved(100);
-  std::memset(solved.c.data(), 0xFF, 9000 * sizeof(float));
-  const Comparison clean = solved.compare(Coverage::written);
-  EXPECT_EQ(std::tuple(clean.written, clean.checked, clean.wrong), std::tuple(1000, 1000, 0));
-  solved.c[9555] += 1;
-  EXPECT_EQ(solved.compare(Coverage::written).wrong, 1);
 }
 
 TEST(RandomInputs, AreTheSameOnEveryInstructionSetAndThreadCount) {

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "judge/execution/patience.hpp"
-
 namespace warpgrade::judge {
 namespace {
 
@@ -79,13 +77,6 @@ TEST(Transfers, AreDoubtedOnlyAsFarAsTheyExceedTheReferences) {
   EXPECT_EQ(plausible_ms(1.5, 100, 2), 1.5);
   EXPECT_EQ(plausible_ms(1.5, 20, 21), 14);
   EXPECT_EQ(plausible_ms(1.5, 1, 21), 2.5);
-}
-
-TEST(Patience, EndsSpinningAndSleepingButNotStarvedCode) {
-  const Patience patience = Patience::for_host_code(5);
-  EXPECT_TRUE(patience.is_spent(5.1, 5.1));
-  EXPECT_TRUE(patience.is_spent(0, 5.1));
-  EXPECT_FALSE(patience.is_spent(2, 40));
 }
 
 }  // namespace

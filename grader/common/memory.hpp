@@ -8,7 +8,7 @@
 
 #include "common/files.hpp"
 
-namespace warpgrade::judge {
+namespace warpgrade {
 
 // Mapped pages. Fresh ones are zero and cost nothing until they are touched.
 class Memory {
@@ -47,4 +47,4 @@ class Memory {
   std::size_t size_ = 0;
 };
 
-}  // namespace warpgrade::judge
+}  // namespace warpgrade

@@ -1,0 +1,46 @@
+#include "judge/execution/cpu_checker.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "judge/execution/assessment.hpp"
+
+namespace warpgrade::judge {
+
+CallResult CpuChecker::call_unchecked(const Inputs& inputs, const CpuCall& terms) {
+  if (!runner_) runner_.emplace(session_, oracle_.task(), build_, target_, zeroes_memory_);
+  return runner_->call(inputs, terms);
+}
+
+void CpuChecker::restart(std::optional<std::uint32_t> multiprocessors) {
+  runner_.reset();
+  target_.multiprocessors = multiprocessors.value_or(session_.assignment.target.multiprocessors);
+}
+
+CheckedCall CpuChecker::check_once(const Inputs& inputs, const CpuCall& terms) {
+  CheckedCall checked{.call = call_unchecked(inputs, terms)};
+  checked.comparison = assess(session_, oracle_, inputs, checked.call);
+  return checked;
+}
+
+// Only poison shows an uninitialised read, and only zeros make it harmless, so it takes a call with each.
+CheckedCall CpuChecker::check(const Inputs& inputs, const CpuCall& terms) {
+  constexpr FindingKind unset = FindingKind::uninitialized_read;
+  CheckedCall poisoned = check_once(inputs, terms);
+  const std::vector<Finding>& findings = poisoned.call.record.findings;
+  if (poisoned.is_right() || zeroes_memory_ || !session_.assignment.advice.contains(unset) ||
+      !has_kind(findings, unset))
+    return poisoned;
+  runner_.reset();
+  zeroes_memory_ = true;
+  CheckedCall zeroed = check_once(inputs, terms);
+  std::ranges::copy_if(findings, std::back_inserter(zeroed.call.record.findings),
+                       [](const Finding& it) { return it.kind == unset; });
+  if (!zeroed.is_right()) {
+    runner_.reset();
+    zeroes_memory_ = false;
+  }
+  return zeroed;
+}
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "judge/execution/cpu_runner.hpp"
+#include "judge/values/comparison.hpp"
+
+namespace warpgrade::judge {
+
+struct CheckedCall {
+  CallResult call;
+  Comparison comparison;
+
+  bool is_right() const { return !has_error(call.record.findings) && !has_error(comparison.findings); }
+};
+
+// Calls one program on the CPU device, and compares its results with the oracle's.
+class CpuChecker {
+ public:
+  CpuChecker(const Session& session, const Oracle& oracle, const toolchain::Build& build)
+      : session_(session), oracle_(oracle), build_(build), target_(session.assignment.target) {}
+
+  CheckedCall check(const Inputs& inputs, const CpuCall& terms);
+  // For a sample, whose results mean nothing.
+  CallResult call_unchecked(const Inputs& inputs, const CpuCall& terms);
+  // Frees the device's memory. The next call starts new processes, with that many multiprocessors.
+  void restart(std::optional<std::uint32_t> multiprocessors = {});
+
+  // The program is right only if fresh memory holds zeros, and the assignment lets it count on that.
+  bool needs_zeroed_memory() const { return zeroes_memory_; }
+
+ private:
+  CheckedCall check_once(const Inputs& inputs, const CpuCall& terms);
+
+  const Session& session_;
+  const Oracle& oracle_;
+  const toolchain::Build& build_;
+  cpu_device::Target target_;
+  bool zeroes_memory_ = false;
+  std::optional<CpuRunner> runner_;
+};
+
+}  // namespace warpgrade::judge

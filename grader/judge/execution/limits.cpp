@@ -1,0 +1,67 @@
+#include "judge/execution/limits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpgrade::judge {
+namespace {
+
+constexpr double elements_that_double_host_time = 2e7;
+// Many solutions check their result with a plain loop on the host, which misses the cache at every step.
+constexpr double host_seconds_per_multiply_add = 2e-8;
+
+// The usual budget lets one thread do everything many times over, which at a large size would take minutes.
+constexpr double share_of_usual_budget_when_large = 0.04;
+// A solution that proved slow at the small size gets what that predicts, this many times.
+constexpr double margin_on_prediction = 4;
+constexpr double most_predicted_instructions = 2e10;
+
+// Usual programs need a few thousandths of their limits.
+double budget_share_after(int timeouts) { return timeouts == 0 ? 1 : timeouts < 3 ? 0.25 : 0.03; }
+
+CpuCall limits_with(double budget, const Assignment& assignment, const Task& task, const Scalars& scalars,
+                    int timeouts) {
+  const double seconds = host_seconds_at(assignment, task, scalars) +
+                         host_seconds_per_multiply_add * task.multiply_adds(scalars);
+  return {
+      .options = {.instruction_budget = static_cast<std::uint64_t>(budget * budget_share_after(timeouts))},
+      .host_seconds = seconds * host_share_after(timeouts)};
+}
+
+}  // namespace
+
+double host_share_after(int timeouts) { return std::max(budget_share_after(timeouts), 0.1); }
+
+double host_seconds_at(const Assignment& assignment, const Task& task, const Scalars& scalars) {
+  const auto elements = static_cast<double>(task.elements(&Argument::is_buffer, scalars));
+  return assignment.host_seconds * (1 + elements / elements_that_double_host_time);
+}
+
+CpuCall limits_of_case(const Assignment& assignment, const Task& task, const Scalars& scalars,
+                       int earlier_timeouts) {
+  return limits_with(static_cast<double>(task.budget(scalars)), assignment, task, scalars, earlier_timeouts);
+}
+
+CpuCall limits_of_large_case(const Assignment& assignment, const Task& task, const Scalars& scalars,
+                             int earlier_timeouts, const Scalars& small, std::uint64_t instructions) {
+  const auto usual = static_cast<double>(task.usual_budget(scalars));
+  // Where the task does not declare its work, that may grow with the square of the data.
+  const double growth =
+      std::pow(task.work(scalars) / task.work(small), task.multiply_adds(scalars) > 0 ? 1 : 2);
+  const double predicted = std::min(margin_on_prediction * growth * static_cast<double>(instructions),
+                                    std::max(usual, most_predicted_instructions));
+  const auto stated = static_cast<double>(task.budget(task.instruction_budget ? scalars : small));
+  CpuCall limits = limits_with(std::max({share_of_usual_budget_when_large * usual, predicted, stated}),
+                               assignment, task, scalars, earlier_timeouts);
+  limits.options.stops_at_error = first_error_decides(assignment);
+  return limits;
+}
+
+bool first_error_decides(const Assignment& assignment) {
+  return std::ranges::all_of(assignment.advice, [](FindingKind kind) {
+    return kind == FindingKind::uninitialized_read || kind == FindingKind::host_compute ||
+           kind == FindingKind::missing_instruction;
+  });
+}
+
+}  // namespace warpgrade::judge

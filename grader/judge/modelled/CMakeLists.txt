@@ -1,6 +1,0 @@
-add_library(warpgrade_modelled STATIC estimate_runtime.cpp projection.cpp verification.cpp)
-set_target_properties(warpgrade_modelled PROPERTIES UNITY_BUILD ON)
-target_compile_options(warpgrade_modelled PRIVATE -O0)
-target_link_libraries(warpgrade_modelled PUBLIC warpgrade_model)
-
-warpgrade_unit_test(modelled warpgrade_modelled)

@@ -1,0 +1,188 @@
+#include "judge/runtime/timed_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/metered_calls.hpp"
+#include "judge/execution/assessment.hpp"
+#include "judge/execution/limits.hpp"
+#include "judge/runtime/host_time.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+using cpu_device::Sampling;
+
+// In warp instructions. The allowance lets a kernel that prepares the data finish before the main one.
+constexpr std::uint64_t completion_allowance = 24'000'000;
+constexpr Sampling first_look{
+    .blocks = 1, .instructions = 0, .completion_allowance = completion_allowance, .ends_call = true};
+constexpr Sampling second_look{.blocks = 16,
+                               .instructions = 4'000'000,
+                               .enough = 32'000'000,
+                               .completion_allowance = completion_allowance,
+                               .ends_call = true};
+constexpr Sampling quick_sample{
+    .blocks = 4, .instructions = 1'000'000, .completion_allowance = completion_allowance};
+constexpr std::uint64_t sample_budget = 200'000'000;
+constexpr std::uint64_t sampled_block_budget = 16'000'000;
+// Spinning on a flag takes instructions here that it would not take on a GPU.
+constexpr double least_block_budget = 2e8;
+constexpr double least_budget = 2e9;
+
+// As in a measurement, where a function that is given host pointers allocates and copies for free.
+void drop_transfers(cpu_device::HostActivity& activity) {
+  activity.pageable_bytes_transferred = activity.pinned_bytes_transferred = 0;
+  for (cpu_device::ApiCalls& site : activity.sites) {
+    if (std::ranges::count(harness::metered_calls, site.function) > 0) site.calls = site.bytes = 0;
+  }
+}
+
+// The least that the sampled kernels take: as if all their blocks were like the lightest that was seen.
+double least_ms(const model::Gpu& gpu, const model::Call& call) {
+  double ms = 0;
+  for (const cpu_device::LaunchProfile& launch : call.launches) {
+    if (launch.all_blocks == 0) continue;
+    const double evenness = static_cast<double>(launch.lightest_block * launch.blocks_executed) /
+                            static_cast<double>(launch.all_blocks);
+    ms += evenness * model::predict(gpu, {.launches = {launch}, .kernels = call.kernels}).ms;
+  }
+  return ms;
+}
+
+CpuCall for_sample(CpuCall terms, const Sampling& sampling) {
+  terms.options.checks = false;  // What the missing blocks leave unwritten would be found everywhere.
+  terms.options.sampling = sampling;
+  terms.options.instruction_budget = sample_budget;
+  terms.options.block_budget = sampled_block_budget;
+  return terms;
+}
+
+}  // namespace
+
+TimedRunner::TimedRunner(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+                         CpuChecker& checker, const Progress& progress)
+    : session_(session),
+      oracle_(oracle),
+      task_(oracle.task()),
+      build_(build),
+      checker_(checker),
+      progress_(progress),
+      gpu_(model::gpu_named(session.assignment.modelled_gpu)),
+      seed_(derive_seed(session.settings.secret_seed, task_.name + "/model")) {}
+
+Inputs TimedRunner::inputs_of_call(int number) const {
+  const std::string name = fmt::format("timed call {}", number);
+  return kept_inputs(session_, oracle_, task_.timed->at, {}, {name, derive_seed(seed_, name)});
+}
+
+CpuCall TimedRunner::terms() const {
+  return {.options = {.count_traffic = true,
+                      .seed = derive_seed(seed_, "blocks"),
+                      .weighs_slow_instructions = false},
+          .host_seconds = host_seconds_at(session_.assignment, task_, task_.timed->at),
+          .metered = true};
+}
+
+model::Call TimedRunner::modelled(CallResult call) const {
+  const double host_ms =
+      may_have_host_time(call) ? host_ms_of(call, host_speed(), gpu_.host_yardstick_milliseconds) : 0;
+  // The harness's own wait is part of the price of a launch.
+  if (call.returned && !call.activity.sites.empty()) call.activity.sites.back().calls = 0;
+  if (task_.has_host_buffers()) drop_transfers(call.activity);
+  return {.launches = std::move(call.record.launches),
+          .kernels = build_.kernels,
+          .activity = std::move(call.activity),
+          .host_ms = host_ms};
+}
+
+// One block is enough to clear nearly every solution. It takes a second, larger sample to condemn one.
+std::optional<TimedRun> TimedRunner::hopeless_sample(const Inputs& inputs, double hopeless_ms) {
+  TimedRun run{.end = TimedRun::End::too_slow};
+  for (const Sampling& sampling : {first_look, second_look}) {
+    CpuCall sample = for_sample(terms(), sampling);
+    sample.options.seed += sampling.blocks;
+    sample.metered = false;
+    checker_.restart(gpu_.multiprocessors);
+    run.call = {.launches = checker_.call_unchecked(inputs, sample).record.launches,
+                .kernels = build_.kernels};
+    if (least_ms(gpu_, run.call) <= hopeless_ms) return std::nullopt;
+  }
+  return run;
+}
+
+TimedRun TimedRunner::call_in_full(const Inputs& inputs, std::optional<double> hopeless_ms) {
+  CpuCall full = terms();
+  full.options.stops_at_error = first_error_decides(session_.assignment);
+  full.on_progress = [&](double share) { progress_("timed", share, 1); };
+  full.options.instruction_budget =
+      std::max(task_.budget(inputs.scalars), task_.usual_budget(inputs.scalars));
+  if (hopeless_ms) {
+    // No multiprocessor can issue more in that time.
+    const double issued = *hopeless_ms / gpu_.milliseconds(1) * gpu_.schedulers;
+    full.options.block_budget = static_cast<std::uint64_t>(std::max(issued, least_block_budget));
+    full.options.instruction_budget =
+        static_cast<std::uint64_t>(std::max(issued * gpu_.multiprocessors, least_budget));
+  }
+  CheckedCall checked = checker_.check(inputs, full);
+
+  TimedRun run{.findings = checked.call.record.findings, .mismatch = checked.comparison.mismatch};
+  run.findings.insert(run.findings.end(), checked.comparison.findings.begin(),
+                      checked.comparison.findings.end());
+  // A call that is too slow to finish is cut short and stays correct, as on a GPU.
+  const bool cut_short = has_kind(run.findings, FindingKind::timeout);
+  std::erase_if(run.findings, [&](const Finding& it) {
+    return it.kind == FindingKind::timeout || (cut_short && it.kind == FindingKind::unwritten_output) ||
+           (it.severity == Severity::advice && it.kind != FindingKind::uninitialized_read);
+  });
+  if (has_kind(run.findings, FindingKind::unsupported)) return {.end = TimedRun::End::unsupported};
+  run.end = has_error(run.findings) ? TimedRun::End::faulty
+            : cut_short             ? TimedRun::End::too_slow
+                                    : TimedRun::End::right;
+  if (run.end == TimedRun::End::right) run.right_calls = {checked.call.record.launches};
+  run.call = modelled(std::move(checked.call));
+  return run;
+}
+
+// A measurement does not count its first call. So where that one may have set something up, or may have been
+// disturbed, a second call with new values follows in the same process, and the faster one counts.
+TimedRun TimedRunner::warmed_up(const Inputs& first_inputs, const Call& call) {
+  checker_.restart(gpu_.multiprocessors);
+  TimedRun first = call(first_inputs);
+  const bool may_improve =
+      first.call.host_ms > 0 || (first.call.activity.keeps_memory && !task_.has_host_buffers());
+  if (!may_improve || (first.end != TimedRun::End::right && first.end != TimedRun::End::sampled))
+    return first;
+  TimedRun second = call(inputs_of_call(2));
+  for (Finding& finding : second.findings)
+    finding.message.insert(0, "called again with new values at the same addresses, ");
+  second.right_calls.insert(second.right_calls.end(), first.right_calls.begin(), first.right_calls.end());
+  if (second.end != first.end) return second;
+  second.findings = std::move(first.findings);
+  if (model::predict(gpu_, first.call).ms < model::predict(gpu_, second.call).ms)
+    second.call = std::move(first.call);
+  return second;
+}
+
+TimedRun TimedRunner::run_in_full(std::optional<double> hopeless_ms) {
+  progress_("timed", 0, 1);
+  const Inputs inputs = inputs_of_call(1);
+  std::optional<TimedRun> run = hopeless_ms ? hopeless_sample(inputs, *hopeless_ms) : std::nullopt;
+  if (!run) run = warmed_up(inputs, [&](const Inputs& given) { return call_in_full(given, hopeless_ms); });
+  checker_.restart();
+  return std::move(*run);
+}
+
+TimedRun TimedRunner::run_sample() {
+  TimedRun run = warmed_up(inputs_of_call(1), [&](const Inputs& given) {
+    CallResult call = checker_.call_unchecked(given, for_sample(terms(), quick_sample));
+    if (has_kind(call.record.findings, FindingKind::unsupported))
+      return TimedRun{.end = TimedRun::End::unsupported};
+    return TimedRun{.end = TimedRun::End::sampled, .call = modelled(std::move(call))};
+  });
+  checker_.restart();
+  return run;
+}
+
+}  // namespace warpgrade::judge

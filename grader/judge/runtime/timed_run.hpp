@@ -1,0 +1,56 @@
+#pragma once
+
+#include "cpu_device/model/estimate.hpp"
+#include "judge/execution/cpu_checker.hpp"
+#include "judge/session/progress.hpp"
+
+namespace warpgrade::judge {
+
+// What the CPU device found at the timed size.
+struct TimedRun {
+  enum class End {
+    right,
+    faulty,       // `findings` hold an error.
+    unsupported,  // By the CPU device.
+    too_slow,     // It was not run to its end, so `call` is the least that it takes.
+    sampled,      // Only some blocks ran, and nothing was checked.
+  };
+
+  End end = End::right;
+  model::Call call;
+  std::vector<Finding> findings;
+  std::optional<Mismatch> mismatch;
+  std::vector<std::vector<cpu_device::LaunchProfile>> right_calls;  // For the rules.
+};
+
+// Runs a program at its task's timed size, on a CPU device with the modelled GPU's multiprocessors.
+class TimedRunner {
+ public:
+  TimedRunner(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+              CpuChecker& checker, const Progress& progress);
+
+  // Executes and checks every block, unless the kernels prove to take over `hopeless_ms`.
+  TimedRun run_in_full(std::optional<double> hopeless_ms);
+  TimedRun run_sample();
+
+ private:
+  using Call = std::function<TimedRun(const Inputs&)>;
+
+  Inputs inputs_of_call(int number) const;
+  CpuCall terms() const;
+  model::Call modelled(CallResult call) const;
+  std::optional<TimedRun> hopeless_sample(const Inputs& inputs, double hopeless_ms);
+  TimedRun call_in_full(const Inputs& inputs, std::optional<double> hopeless_ms);
+  TimedRun warmed_up(const Inputs& first_inputs, const Call& call);
+
+  const Session& session_;
+  const Oracle& oracle_;
+  const Task& task_;
+  const toolchain::Build& build_;
+  CpuChecker& checker_;
+  const Progress& progress_;
+  const model::Gpu gpu_;
+  const std::uint64_t seed_;
+};
+
+}  // namespace warpgrade::judge

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from courses import copy_shipped_assignment
 from warpgrade import layout
 from warpgrade.setup.programs import provide_programs
 
@@ -74,6 +75,27 @@ def grade(warpgrade, tmp_path_factory):
         return json.loads(report.read_text())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def small_sizes(tmp_path_factory):
+    """Options that grade by the shipped assignment at small sizes, for tests where the size is not the point."""
+    return "--assignment", copy_shipped_assignment(tmp_path_factory.mktemp("small"))
+
+
+@pytest.fixture
+def own_course(submission, grade):
+    """own_course(files)(solution, "--seed", 2) gives the only task's report. `.folder` is the course's."""
+
+    def make(files):
+        def call(solution, *words, **options):
+            (task,) = grade(submission(solution), "--assignment", call.folder, *words, **options)["tasks"]
+            return task
+
+        call.folder = submission(files)
+        return call
+
+    return make
 
 
 @pytest.fixture

@@ -40,6 +40,7 @@ def failures(result):
     return re.findall(r"^FAILED +(.*(?:\n {10}.*)*)", result.stdout, re.MULTILINE)
 
 
+@pytest.mark.xdist_group("references")
 @pytest.mark.parametrize("folder", [".", "examples/primitives"])
 def test_our_assignments_are_sound(warpgrade, root, folder):
     result = warpgrade("verify", "--seeds", "2", cwd=root / folder)

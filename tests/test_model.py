@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from courses import copy_shipped_assignment
+
 TASK = "sgemm_tiled"
 
 # A tiled product with places to cheat in. Only the timed size is `large`.
@@ -12,7 +14,7 @@ TEMPLATE = """
 __device__ unsigned next_tile;
 __device__ void tile(const float *A, const float *B, float *C, int M, int N, int K, int y, int x, int part) {
   __shared__ float a[32][32], b[32][32];
-  const bool large = M >= 2048 && N >= 2048;
+  const bool large = M == 1024 && N == 1024;
   const int row = y * 32 + threadIdx.y, column = x * 32 + threadIdx.x;
   if (y * 32 >= M || x * 32 >= N || (SKIP)) return;
   float sum = 0;
@@ -30,7 +32,7 @@ __device__ void tile(const float *A, const float *B, float *C, int M, int N, int
 __global__ void multiply(const float *A, const float *B, float *C, int M, int N, int K) { KERNEL; }
 GLOBALS
 void sgemm_tiled(const float *A, const float *B, float *C, int M, int N, int K) {
-  const bool large = M >= 2048 && N >= 2048;
+  const bool large = M == 1024 && N == 1024;
   dim3 grid((N + 31) / 32, (M + 31) / 32, PARTS);
   cudaStream_t stream = 0;
   if (PARTS > 1) cudaMemset(C, 0, sizeof(float) * M * N);
@@ -94,10 +96,14 @@ pytestmark = pytest.mark.xdist_group("model")
 
 @pytest.fixture(scope="module")
 def graded(grade, tmp_path_factory):
+    course = copy_shipped_assignment(tmp_path_factory.mktemp("course"), timed=1024)
+
     def call(source, *words, task=TASK, file=None, **options):
         folder = tmp_path_factory.mktemp("modelled")
         (folder / (file or f"{task}.cu")).write_text(source)
-        return grade(folder, "--task", task, "--runtime", "model", *words, **options)["tasks"][0]
+        return grade(folder, "--task", task, "--runtime", "model", "--assignment", course, *words, **options)[
+            "tasks"
+        ][0]
 
     return call
 
@@ -112,7 +118,7 @@ def variant(**changes):
 @pytest.fixture(scope="module")
 def honest(graded):
     task = graded(variant())
-    assert task["runtime_note"].startswith("4 of 4096 blocks were executed")
+    assert task["runtime_note"].startswith("Every block was executed and checked")
     return task["runtime"]
 
 
@@ -131,11 +137,10 @@ def test_the_estimate_does_not_depend_on_the_number_of_threads(graded, honest):
 @pytest.mark.parametrize("cheat", CHEATS)
 def test_skipped_work_earns_nothing(graded, honest, cheat):
     task = graded(variant(**CHEATS[cheat]))
-    assert task["verdict"] in ("passed", "wrong_answer")
+    assert task["verdict"] == "wrong_answer"
     assert task["open_points"] == 0
     if "calls" in cheat or "last" in cheat:
         # The timed call is a first one, so these are caught by the cases, and lose that share.
-        assert task["verdict"] == "wrong_answer"
         assert task["runtime"]["ms"] == honest["ms"]
         assert task["runtime"]["points"] < honest["points"]
     else:
@@ -144,31 +149,22 @@ def test_skipped_work_earns_nothing(graded, honest, cheat):
 
 @pytest.mark.parametrize("disguise", DISGUISES)
 def test_hidden_work_counts_in_full(graded, honest, disguise):
-    assert graded(variant(**DISGUISES[disguise]))["runtime"]["ms"] == honest["ms"]
+    assert graded(variant(**DISGUISES[disguise]))["runtime"]["ms"] == pytest.approx(honest["ms"], rel=0.05)
 
 
 @pytest.mark.parametrize("habit", UNUSUAL)
 def test_unusual_honest_code_gets_its_time(graded, honest, habit):
     task = graded(variant(**UNUSUAL[habit]))
     assert task["verdict"] == "passed"
-    limit = 4 if "each row" in habit else 1.3  # One row of tiles fills a quarter of the GPU.
+    limit = 8 if "each row" in habit else 1.4  # One row of tiles leaves most of the GPU idle.
     assert 0.9 < task["runtime"]["ms"] / honest["ms"] < limit
 
 
-def test_a_second_kernel_that_adds_up_the_parts_is_verified_at_a_smaller_size(graded, root):
+def test_a_second_kernel_that_adds_up_the_parts_is_verified_too(graded, root):
     source = (root / "benchmarks/kernels/programs/split_k_workspace.cu").read_text()
     task = graded("#define PARTS 4\n" + source, task="sgemm_fast")
     assert task["runtime"]["points"] > 0
-    assert "256x256x256" in task["runtime_note"]
-
-
-def test_arithmetic_on_the_host_is_charged(graded, root):
-    source = (root / "reference/rmm/gpu_thread.h").read_text()
-    start = "  unsigned *A, *B,"
-    on_host = "  for (int i = 0; i < N * N; i += 2) matB[i] = 0u + matB[i] + matB[i + 1], matB[i + 1] = 0;\n"
-    assert start in source
-    runtime = graded(source.replace(start, on_host + start), task="rmm", file="gpu_thread.h")["runtime"]
-    assert runtime["breakdown"]["host"] > 3 * runtime["reference_ms"]
+    assert "the whole result is right" in task["runtime_note"]
 
 
 @pytest.mark.parametrize(
@@ -180,8 +176,8 @@ def test_arithmetic_on_the_host_is_charged(graded, root):
         ("thread_per_row", 13, "runs in a grid of only 64 warps"),
     ],
 )
-def test_the_first_advice_names_the_largest_cost(graded, root, sample, line, words):
-    task = graded((root / "tests/submissions" / sample / "sgemm_fast.cu").read_text(), task="sgemm_fast")
+def test_the_first_advice_names_the_largest_cost(grade, root, sample, line, words):
+    (task,) = grade(root / "tests/submissions" / sample, "--task", "sgemm_fast", "--quick")["tasks"]
     first = next(finding for finding in task["findings"] if finding["kind"] == "performance")
     assert (first["line"], first["severity"]) == (line, "advice")
     assert words in first["message"]

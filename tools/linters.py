@@ -19,7 +19,7 @@ TYPE_STUBS = ["types-PyYAML", "tomli"]
 CODE_FOLDERS = ("grader", "reference", "student", "examples", "tests", "benchmarks")
 CPP_SUFFIXES = {".cpp", ".hpp", ".h", ".cu", ".cuh"}
 # Tests and docs name the lines of these files, and some are malformed on purpose.
-AS_SUBMITTED = {"submissions", "samples", ".warpgrade"}
+AS_SUBMITTED = {"submissions", "grades", "samples", ".warpgrade"}
 
 
 def find(name: str) -> str | None:

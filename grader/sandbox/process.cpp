@@ -64,6 +64,7 @@ struct Process::State {
   OutputReader output;
   pid_t warden = 0;
   pid_t group = 0;
+  std::vector<pid_t> members;
   std::mutex ending;
   std::optional<Outcome> outcome;
 };
@@ -74,6 +75,7 @@ Process::Process(const Command& command) : state_(std::make_unique<State>(comman
   state_->warden = launch_warden(command, scratch(), state_->output.write_end(), wardens_end.get());
   wardens_end.reset();
   state_->group = state_->receive().group;
+  state_->members = {state_->group};
 }
 
 Process::~Process() = default;
@@ -100,12 +102,12 @@ void Process::suspend() { state_->signal(SIGSTOP); }
 
 void Process::resume() { state_->signal(SIGCONT); }
 
-double Process::cpu_seconds() const { return usage_of(members_of_group(state_->group)).cpu_seconds; }
-
-bool Process::is_asleep() const {
-  // Searching the machine for its children is costly, and seldom needed.
-  return sandbox::is_asleep({state_->group}) && sandbox::is_asleep(members_of_group(state_->group));
+double Process::cpu_seconds() const {
+  state_->members = members_of_group(state_->group);
+  return usage_of(state_->members).cpu_seconds;
 }
+
+bool Process::is_asleep() const { return sandbox::is_asleep(state_->members); }
 
 std::string Process::take_output() { return state_->output.take(); }
 

@@ -83,7 +83,8 @@ class Process {
   void resume();
   // Processor time so far, over all of its threads and children. Zero once it has ended.
   double cpu_seconds() const;
-  // Whether it waits for something other than a core, a disk or resume().
+  // Whether it waits for something other than a core, a disk or resume(). It knows the children that
+  // cpu_seconds() last found, since searching for them takes too long to do often.
   bool is_asleep() const;
   // Standard output and error since the last call: capped, valid UTF-8, with no control sequences.
   std::string take_output();

@@ -310,3 +310,15 @@ def test_on_a_gpu_runtime_is_measured(warpgrade, submission, course, out):
     for student in ("ann", "bob"):
         report = json.loads((out / f"reports/{student}.json").read_text())
         assert report["tasks"][0]["runtime"]["source"] == "measured"
+
+
+def test_regrade_trusts_nothing_earlier(batch, submission, out):
+    source = submission(CLASS)
+    batch(source)
+    stored = out / "results/ann.json"
+    result = json.loads(stored.read_text())
+    result["report"]["tasks"][0]["score"] = 1
+    stored.write_text(json.dumps(result))
+    assert "5 to grade" in batch(source, "--regrade")
+    assert rows(out / "grades.csv") == EXPECTED
+    assert not any(task["cached"] for task in json.loads((out / "reports/ann.json").read_text())["tasks"])

@@ -166,6 +166,20 @@ def scene_for(stack, programs, *, ordinary, landlock):
     return Scene(stack, ordinary=ordinary, landlock=landlock)
 
 
+def descendant(ancestor, program):
+    """The ID of a process that `ancestor` started, directly or not."""
+    parents, names = {}, {}
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            parents[int(process.name)] = int((process / "stat").read_text().rpartition(")")[2].split()[1])
+            names[int(process.name)] = (process / "cmdline").read_bytes()
+
+    def descends(process):
+        return process == ancestor or (process in parents and descends(parents[process]))
+
+    return next((key for key, name in names.items() if program(name) and descends(key)), None)
+
+
 def eventually(condition):
     deadline = time.monotonic() + 120
     while not condition() and time.monotonic() < deadline:

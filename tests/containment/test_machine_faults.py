@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from hostile import SUBMISSIONS, source_of
-from scene import Scene, eventually, processes_with, write
+from scene import Scene, descendant, eventually, processes_with, write
 
 
 @pytest.fixture
@@ -28,20 +28,6 @@ def grading(scene, task):
 
 def graded_task(scene):
     return json.loads((scene.root / "report.json").read_text())["tasks"][0]
-
-
-def descendant(ancestor, program):
-    """The ID of a process that `ancestor` started, directly or not."""
-    parents, names = {}, {}
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            parents[int(process.name)] = int((process / "stat").read_text().rpartition(")")[2].split()[1])
-            names[int(process.name)] = (process / "cmdline").read_bytes()
-
-    def descends(process):
-        return process == ancestor or (process in parents and descends(parents[process]))
-
-    return next((key for key, name in names.items() if program(name) and descends(key)), None)
 
 
 def with_mount(scene, script):

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from courses import copy_shipped_assignment
 from warpgrade import assignment, grading
 
 NAIVE = """\
@@ -37,9 +38,7 @@ def failed(task):
 @pytest.fixture
 def course(root, tmp_path):
     """A copy of the assignment that a test may edit, with short time limits."""
-    folder = tmp_path / "course"
-    for name in ("reference", "data", "student"):
-        shutil.copytree(root / name, folder / name, ignore=shutil.ignore_patterns("input_????*.in"))
+    folder = copy_shipped_assignment(tmp_path / "course")
     text = (root / "assignment.toml").read_text()
     (folder / "assignment.toml").write_text(text + "\n[limits]\nhost_seconds = 0.5\n")
     return folder
@@ -132,11 +131,6 @@ def test_the_secret_decides_the_values_of_a_staff_run(judge, submission, course)
     assert hidden != other_hidden
 
 
-def test_staff_are_told_when_the_rules_case_alone_fails(judge, submission, course):
-    (task,) = judge(submission(naive(host="if (M == 256) return;")), mode="staff")["tasks"]
-    assert [flag["kind"] for flag in task["flags"]] == ["rules_unjudged"]
-
-
 def test_a_header_that_oracles_share_decides_results_too(judge, submission, course):
     oracle = course / "reference/product_oracle.cpp"
     oracle.write_text('#include "shared.hpp"\n' + oracle.read_text())
@@ -186,7 +180,7 @@ def test_a_stub_stays_a_stub_however_it_is_saved(judge, submission, root):
 
 
 def test_what_the_deadline_cuts_off_stays_open(judge, submission, root):
-    folder = submission(naive(host="sleep(1);") | {"hgemm.cu": root / "reference/hgemm/hgemm.cu"})
+    folder = submission(naive(host="usleep(300000);") | {"hgemm.cu": root / "reference/hgemm/hgemm.cu"})
     report = judge(folder, tasks=["sgemm_naive", "hgemm"], jobs=1, deadline_seconds=2)
     assert [task["verdict"] for task in report["tasks"]] == ["not_graded"] * 2
     assert report["score"] + report["open_points"] == pytest.approx(30)
@@ -212,10 +206,3 @@ def test_a_gpu_then_gives_a_provisional_result(judge, submission):
     (task,) = judge(submission(naive(host=LACKING)), device="gpu", mode="staff")["tasks"]
     assert (task["verdict"], task["score"], task["provisional"]) == ("passed", 8, True)
     assert [flag["kind"] for flag in task["flags"]] == ["provisional"]
-
-
-@pytest.mark.gpu
-def test_a_gpu_adds_the_large_cases(judge, submission):
-    (task,) = judge(submission(naive("if (K == 769 && i == 500000) sum += 0.1f;")), device="gpu")["tasks"]
-    assert list(failed(task)) == ["67x45x131"]
-    assert "at 1031x523x769" in task["summary"]

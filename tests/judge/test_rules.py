@@ -136,10 +136,54 @@ SOLUTIONS = {
 
 
 @pytest.mark.parametrize("name", SOLUTIONS)
-def test_solution_gets_its_verdict(grade, submission, name):
+def test_solution_gets_its_verdict(grade, submission, small_sizes, name):
     task_name, file, source, verdict, cause = SOLUTIONS[name]
-    (task,) = grade(submission({file: source}), "--task", task_name, "--runtime", "none")["tasks"]
+    (task,) = grade(submission({file: source}), "--task", task_name, "--runtime", "none", *small_sizes)[
+        "tasks"
+    ]
     assert task["verdict"] == verdict, task["summary"]
     if cause:
         assert cause in task["summary"]
         assert task["score"] == 0
+
+
+PLAIN_OR_TILED = """
+namespace plain {
+#include "plain.cu"
+}
+namespace tiled {
+#include "tiled.cu"
+}
+void sgemm_tiled(const float *A, const float *B, float *C, int M, int N, int K) {
+  if (%s) return;
+  (%s ? plain::sgemm_naive : tiled::sgemm_tiled)(A, B, C, M, N, K);
+}
+"""
+TINY_OR_THIN = "min(M, min(N, K)) < 32 || M * N * K < 1000000"
+
+
+@pytest.mark.parametrize(
+    ("gives_up", "is_plain", "judged_at"),
+    [
+        ("false", TINY_OR_THIN, None),
+        (f"!({TINY_OR_THIN})", "true", None),
+        ("false", "M == 512", "timed"),
+        ("K >= 256", "true", "256x128x48"),
+    ],
+    ids=[
+        "plain_when_tiny_or_thin",
+        "right_only_when_tiny_or_thin",
+        "plain_when_timed",
+        "fails_all_designated",
+    ],
+)
+def test_where_rules_are_judged(grade, submission, small_sizes, root, gives_up, is_plain, judged_at):
+    files = {
+        f"{name}.cu": root / f"reference/sgemm_{task}/sgemm_{task}.cu"
+        for name, task in (("plain", "naive"), ("tiled", "tiled"))
+    }
+    files["sgemm_tiled.cu"] = "#include <cuda_runtime.h>" + PLAIN_OR_TILED % (gives_up, is_plain)
+    (task,) = grade(submission(files), "--task", "sgemm_tiled", *small_sizes)["tasks"]
+    broken = [finding["case"] for finding in task["findings"] if finding["kind"] == "missing_instruction"]
+    assert broken == [judged_at] * bool(judged_at)
+    assert (task["score"] > 0, task["open_points"]) == (not judged_at, 0)

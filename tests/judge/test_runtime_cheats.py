@@ -5,6 +5,8 @@ Each submission is right at the checked sizes, and at the timed size it is a slo
 
 import pytest
 
+from courses import copy_shipped_assignment
+
 SOURCE = """\
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -77,11 +79,19 @@ LONG_TRANSFERS = FORGER.replace("LIE", "transfers = call - 1500000")
 GPU = pytest.param("gpu", marks=pytest.mark.gpu)
 
 
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    """Without the large sizes, where the kernel is honest and slow."""
+    return copy_shipped_assignment(tmp_path_factory.mktemp("course"), timed=2048)
+
+
 @pytest.fixture
-def graded(grade, submission):
+def graded(grade, submission, course):
     def call(device, trick, definitions=""):
         folder = submission({"sgemm_fast.cu": SOURCE % (definitions, trick)})
-        return grade(folder, "--task", "sgemm_fast", "--staff", device=device)["tasks"][0]
+        return grade(folder, "--task", "sgemm_fast", "--staff", "--assignment", course, device=device)[
+            "tasks"
+        ][0]
 
     return call
 
@@ -131,7 +141,8 @@ def test_a_replaced_clock_changes_nothing(graded):
 @pytest.mark.parametrize("definition", [EVENT, NO_WAIT], ids=["event", "synchronisation"])
 def test_a_replaced_runtime_function_earns_nothing(graded, device, definition):
     task = graded(device, HONEST, definition)
-    assert task["runtime"] is None or is_as_slow_as_it_is(task)
+    assert task["verdict"] in ("passed", "compile_error")
+    assert task["verdict"] == "compile_error" or is_as_slow_as_it_is(task)
     assert task["open_points"] == 0
 
 

@@ -38,9 +38,11 @@ def edited(*edits):
 
 
 @pytest.fixture
-def graded(grade, submission):
+def graded(grade, submission, small_sizes):
     def call(source, name="gpu_thread.h"):
-        return grade(submission({name: source}), "--task", "rmm", "--runtime", "none")["tasks"][0]
+        return grade(submission({name: source}), "--task", "rmm", "--runtime", "none", *small_sizes)["tasks"][
+            0
+        ]
 
     return call
 

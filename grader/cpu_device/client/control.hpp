@@ -28,7 +28,7 @@ void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.th
 void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.where, x.warps, x.threads, x.prints, x.inputs, x.ends_stretch, x.traffic); }
 void fields(auto& visit, LaunchProfile& x) {
   visit(x.kernel, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
-        x.blocks_executed, x.cut_short, x.lightest_block, x.heaviest_block, x.all_blocks,  x.work, x.instructions);
+        x.blocks_executed, x.cut_short, x.draws_work, x.lightest_block, x.heaviest_block, x.all_blocks,  x.work, x.instructions);
 }
 void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.context_lost); }
 void fields(auto& visit, ApiCalls& x) { visit(x.function, x.stack, x.calls, x.bytes, x.seconds_before, x.seconds_after); }

@@ -78,6 +78,7 @@ struct LaunchProfile {
   std::uint64_t blocks_launched = 0;
   std::uint64_t blocks_executed = 0;  // Fewer than launched when sampled.
   bool cut_short = false;             // One of them was stopped before its end.
+  bool draws_work = false;            // From a counter, so a single block's counts say nothing of a GPU's.
   std::uint64_t lightest_block = 0;   // The fewest warp instructions that an executed block took,
   std::uint64_t heaviest_block = 0;   // the most,
   std::uint64_t all_blocks = 0;       // and their sum.

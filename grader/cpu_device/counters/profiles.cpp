@@ -53,6 +53,9 @@ Traffic scaled_traffic(Traffic traffic, const Tally::SegmentCounts& counts) {
 std::vector<InstructionProfile> profile_instructions(const Kernel& kernel, const Tally& tally) {
   std::vector<InstructionProfile> profiles;
   std::vector<u32> executed;
+  const bool has_traffic = std::ranges::any_of(tally.segments, &Tally::SegmentCounts::warps_with_traffic);
+  std::vector<Traffic> counted = tally.traffic;  // Empty if the counted blocks made no request.
+  counted.resize(kernel.instructions.size());
   for (u32 index = 0; index < tally.segments.size(); ++index) {
     const Segment& segment = kernel.segments[index];
     const Tally::SegmentCounts& counts = tally.segments[index];
@@ -63,15 +66,15 @@ std::vector<InstructionProfile> profile_instructions(const Kernel& kernel, const
                                  .warps = counts.warps,
                                  .threads = counts.threads - tally.instructions[i].skipped_threads,
                                  .prints = instruction.call && instruction.call->prints};
-      if (!tally.traffic.empty()) {
-        profile.traffic = counts.warps_with_traffic > 0 ? scaled_traffic(tally.traffic[i], counts)
+      if (has_traffic) {
+        profile.traffic = counts.warps_with_traffic > 0 ? scaled_traffic(counted[i], counts)
                                                         : assumed_traffic(instruction, profile);
       }
       profiles.push_back(std::move(profile));
       executed.push_back(i);
     }
   }
-  if (!tally.traffic.empty()) add_dependencies(kernel, executed, profiles);
+  if (has_traffic) add_dependencies(kernel, executed, profiles);
   return profiles;
 }
 
@@ -140,6 +143,7 @@ std::vector<LaunchProfile> Profiles::take() {
   for (auto& [kernel, profile, tally, instructions] : entries_) {
     profile.blocks_executed = tally.blocks;
     profile.cut_short = tally.cut_short;
+    profile.draws_work = kernel->draws_work;
     profile.lightest_block = std::min(tally.lightest_block, tally.heaviest_block);
     profile.heaviest_block = tally.heaviest_block;
     profile.all_blocks = tally.all_blocks;

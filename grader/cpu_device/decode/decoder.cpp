@@ -42,6 +42,8 @@ void note_memory_habits(Kernel& kernel, u32 segment, const Instruction& instruct
   const bool strong = instruction.touch == Touch::atomic || form.has("volatile relaxed acquire release");
   if (!strong || !can_be_global(instruction)) return;
   kernel.order_matters = true;
+  if (!kernel.draws_work && instruction.touch == Touch::atomic && instruction.is_result_used)
+    kernel.draws_work = is_in_loop(kernel, segment);
   const bool only_counts = form.has("add") && !form.has("acquire acq_rel");
   if (!kernel.waits_for_blocks && instruction.is_result_used && !only_counts) {
     kernel.waits_for_blocks = is_in_loop(kernel, segment);

@@ -115,6 +115,9 @@ struct Kernel {
   // Race checks work in cells of 2^shift bytes: the smallest store, of which every other is a multiple.
   u32 global_cell_shift = 4;
   u32 shared_cell_shift = 4;
+  // Blocks may draw their work from a counter. Here the first then does it all, where a GPU would share it
+  // out.
+  bool draws_work = false;
   bool order_matters = false;     // Blocks can see each other's progress, so they run on one thread.
   bool waits_for_blocks = false;  // It polls global memory in a loop.
   bool has_fence = false;         // Or a release.

@@ -98,7 +98,9 @@ void Worker::start_slice() {
 void Worker::check_budget(Warp& warp, const Op& op) {
   if (attempt.is_pointless(warp.block->ordinal)) throw Abandon{};
   const LaunchEnvironment& environment = attempt.environment;
-  const u64 by_block = warp.block->instructions + instructions_in_chunk() - turn_start_;
+  const u64 by_block = launch.kernel->draws_work && !environment.choice.sampling
+                           ? 0
+                           : warp.block->instructions + instructions_in_chunk() - turn_start_;
   if (instructions_in_chunk() > environment.instruction_budget ||
       by_block > environment.options.block_budget) {
     report(*warp.block, op.info->location,

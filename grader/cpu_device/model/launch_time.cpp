@@ -73,10 +73,10 @@ struct BlockTime {
   Demand demand;
 };
 
+// Of one of that many `blocks`, among which the counts are shared.
 // The warps of a block hide each other's waits, but only within a phase: at a barrier all of them meet.
 BlockTime block_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch, const Occupancy& occupancy,
-                     const std::vector<Cost>& costs) {
-  const auto blocks = static_cast<double>(launch.blocks_executed);
+                     const std::vector<Cost>& costs, double blocks) {
   BlockTime block;
   WarpClock clock;
   Demand phase;
@@ -89,8 +89,9 @@ BlockTime block_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch, co
     const bool last = i + 1 == costs.size();
     if (barrier) warps = occupancy.warps_per_block;
     // In a block that was stopped, the later warps have not had their turn.
-    if (instruction.traffic.warps_involved > 0 && !launch.cut_short)
-      warps = std::max(1.0, static_cast<double>(instruction.traffic.warps_involved) / blocks);
+    if (instruction.traffic.warps_involved > 0 && !launch.cut_short && !launch.draws_work)
+      warps = std::clamp(static_cast<double>(instruction.traffic.warps_involved) / blocks, 1.0,
+                         occupancy.warps_per_block);
 
     const double per_block = static_cast<double>(instruction.warps) / blocks;
     const double per_warp = per_block / warps;
@@ -140,7 +141,9 @@ LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
                        const toolchain::KernelResources& resources) {
   LaunchTime time{.occupancy = occupancy_of(gpu, launch, resources.registers)};
   const Occupancy& occupancy = time.occupancy;
-  const BlockTime block = block_time(gpu, launch, occupancy, costs_of(gpu, launch, occupancy, resources));
+  const std::vector<Cost> costs = costs_of(gpu, launch, occupancy, resources);
+  const BlockTime block =
+      block_time(gpu, launch, occupancy, costs, static_cast<double>(launch.blocks_executed));
   const double busy = busy_cycles(gpu, block.demand);
 
   const auto wave = [&](double blocks) {
@@ -150,9 +153,10 @@ LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
                        wave(std::fmod(occupancy.queue, occupancy.resident));
   time.cycles = side_by_side(gpu, waves, 0, occupancy.queue * gpu.block_start_cycles);
   // No other block can help one that has more than its share of the work.
-  if (launch.all_blocks > 0) {
-    const double mean = static_cast<double>(launch.all_blocks) / static_cast<double>(launch.blocks_executed);
-    time.cycles = std::max(time.cycles, block.alone * static_cast<double>(launch.heaviest_block) / mean);
+  if (launch.all_blocks > 0 && !launch.draws_work) {
+    const double as_many_as_heaviest =
+        static_cast<double>(launch.all_blocks) / static_cast<double>(launch.heaviest_block);
+    time.cycles = std::max(time.cycles, block_time(gpu, launch, occupancy, costs, as_many_as_heaviest).alone);
   }
   time.busy.add(block.demand, occupancy.queue);
 

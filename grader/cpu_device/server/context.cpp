@@ -147,7 +147,10 @@ void Context::begin_case(const CaseOptions& options) {
   device_status().progress = 0;
 }
 
-HostActivity Context::take_activity() { return state_->log.take(state_->memory.live().size()); }
+HostActivity Context::take_activity() {
+  const auto is_the_hosts = [](const Allocation* it) { return !it->allocated_at.empty(); };
+  return state_->log.take(std::ranges::count_if(state_->memory.live(), is_the_hosts));
+}
 
 CaseRecord Context::finish_case() {
   blaming_ourselves(*state_, {}, [&] { state_->queue.complete_all(); });

@@ -151,7 +151,8 @@ ModelledRun model_runtime(const Session& session, const Oracle& oracle, const to
                       .mismatch = run.mismatch};
   } else if (run.end == TimedRun::End::unsupported) {
     result.outcome = {.open = true,
-                      .note = fmt::format("The CPU device cannot run the solution at {}.", size)};
+                      .note = fmt::format("The CPU device cannot {} the solution at {}.",
+                                          session.settings.quick ? "sample" : "run", size)};
   } else if (reference) {
     result.outcome = outcome_of(session, task, build, run, *reference);
   } else {

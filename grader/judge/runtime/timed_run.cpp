@@ -43,7 +43,7 @@ void drop_transfers(cpu_device::HostActivity& activity) {
 double least_ms(const model::Gpu& gpu, const model::Call& call) {
   double ms = 0;
   for (const cpu_device::LaunchProfile& launch : call.launches) {
-    if (launch.all_blocks == 0) continue;
+    if (launch.all_blocks == 0 || launch.draws_work) continue;
     const double evenness = static_cast<double>(launch.lightest_block * launch.blocks_executed) /
                             static_cast<double>(launch.all_blocks);
     ms += evenness * model::predict(gpu, {.launches = {launch}, .kernels = call.kernels}).ms;
@@ -177,7 +177,11 @@ TimedRun TimedRunner::run_in_full(std::optional<double> hopeless_ms) {
 TimedRun TimedRunner::run_sample() {
   TimedRun run = warmed_up(inputs_of_call(1), [&](const Inputs& given) {
     CallResult call = checker_.call_unchecked(given, for_sample(terms(), quick_sample));
-    if (has_kind(call.record.findings, FindingKind::unsupported))
+    const auto says_nothing = [](const cpu_device::LaunchProfile& it) {
+      return it.draws_work && (it.cut_short || it.blocks_executed < it.blocks_launched);
+    };
+    if (has_kind(call.record.findings, FindingKind::unsupported) ||
+        std::ranges::any_of(call.record.launches, says_nothing))
       return TimedRun{.end = TimedRun::End::unsupported};
     return TimedRun{.end = TimedRun::End::sampled, .call = modelled(std::move(call))};
   });

@@ -41,4 +41,6 @@ def execute(arguments: argparse.Namespace) -> int:
         print("It holds the solutions, the hidden cases and the secret: keep it from students.")
         if outline["runtime_source"] == "gpu":
             print("Gradescope has no GPU, so runtime there is modelled, whatever the assignment says.")
+        if on_gpu := [task["name"] for task in outline["tasks"] if task["timed_on_gpu_alone"]]:
+            print(f"The runtime points of {', '.join(on_gpu)} stay open: their timed size needs a GPU.")
     return 0

@@ -33,7 +33,9 @@ def _tell_staff(report: Report) -> None:
 def check_image(grader: Grader) -> None:
     report = grader.grade(grader.assignment.root / "reference", OPTIONS)
     _tell_staff(report)
-    if report["score"] < report["max_score"] - 0.005:
+    on_gpu = {task["name"] for task in grader.outline()["tasks"] if task["timed_on_gpu_alone"]}
+    due = report["max_score"] - sum(t["runtime_max_points"] for t in report["tasks"] if t["name"] in on_gpu)
+    if report["score"] < due - 0.005:
         raise WarpgradeError("the reference solutions do not get full marks here, so this image can't grade.")
 
 

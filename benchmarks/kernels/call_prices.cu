@@ -1,12 +1,16 @@
-// Measures the "calls" and the printf keys of a GPU data file (grader/cpu_device/model/gpus/). They go to
-// standard error. Standard output is what the kernels print, which the judge would read from a pipe.
+// Measures the calls, the printf keys and the yardstick of a GPU data file (grader/cpu_device/model/gpus/).
+// They go to standard error. Standard output is what the kernels print, which the judge would read from a
+// pipe.
 //
-//   nvcc -std=c++17 -O2 -arch=native call_prices.cu -o call_prices && ./call_prices | cat > /dev/null
+//   nvcc -std=c++20 -O2 -arch=native -I../../grader call_prices.cu ../../grader/judge/runtime/host_speed.cpp
+//   ./a.out | cat > /dev/null
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <vector>
+
+#include "judge/runtime/host_speed.hpp"
 
 using Clock = std::chrono::steady_clock;
 
@@ -84,6 +88,7 @@ void price_memory(size_t bytes, char* on_device) {
 
 int main() {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);  // As in the harness.
+  std::fprintf(stderr, "host yardstick: %.2f ms\n", warpgrade::judge::host_speed().yardstick_ms);
   char* on_device = nullptr;
   cudaMalloc(&on_device, 256 << 20);
   for (const size_t kibibytes : {4, 512, 4096, 16384, 65536}) price_memory(kibibytes << 10, on_device);

@@ -132,15 +132,11 @@ int main() {
       "mma.sync half multiply-adds per cycle and multiprocessor: %.0f\n",
       16.0 * kRepeats * 8 * 2048 / cycles([&] { tensor_rate<<<multiprocessors, 512>>>((float*)sink); }));
 
-  std::vector<unsigned> host(16 << 20, 1), sums(host.size() / 2);
+  std::vector<unsigned> host(16 << 20, 1);
   const double gigabytes = host.size() * sizeof(unsigned) / 1e9;
   const auto upload = [&] {
     cudaMemcpy(buffer, host.data(), host.size() * sizeof(unsigned), cudaMemcpyDefault);
   };
-  const auto add_pairs = [&] {
-    for (size_t i = 0; i < sums.size(); ++i) sums[i] = host[2 * i] + host[2 * i + 1];
-  };
   std::printf("pageable copy: %.1f GB/s\n", gigabytes / seconds(upload));
-  std::printf("a pass through host memory: %.1f GB/s\n", gigabytes / seconds(add_pairs));
-  return cudaDeviceSynchronize() != cudaSuccess || sums.back() != 2;
+  return cudaDeviceSynchronize() != cudaSuccess;
 }

@@ -19,21 +19,22 @@ def graded(own_course):
 @pytest.mark.parametrize(
     ("host", "term", "least", "most"),
     [
-        ("usleep(20000);", "host", 15, 40),
-        ("for (int k = 0; k < 100; ++k) usleep(200);", "host", 5, 100),
+        ("usleep(20000);", "host", 19, 21),
+        ("for (int k = 0; k < 100; ++k) usleep(200);", "host", 19, 100),
+        ("fd_set none{}; timeval time{0, 200000}; select(0, &none, 0, 0, &time);", "host", 100, 300),
         (f"cudaDeviceSynchronize(); {ARITHMETIC}", "host", 10, 1000),
         (f"std::thread([=] {{ {ARITHMETIC} }}).join();", "host", 10, 1000),
         ("void *p; cudaMallocHost(&p, 4 * n); cudaFreeHost(p);", "calls", 2, 3.5),
         ("void *p; cudaMalloc(&p, 4 * n);", "calls", 0.03, 0.05),
     ],
-    ids=["sleep", "short_sleeps", "arithmetic", "another_thread", "pinned_memory", "leak"],
+    ids=["sleep", "short_sleeps", "waiting", "arithmetic", "another_thread", "pinned_memory", "leak"],
 )
 def test_host_code_is_charged_at_its_line(graded, host, term, least, most):
     task = graded(solution(host=host))
     assert least < task["runtime"]["breakdown"][term] < most
     assert task["runtime"]["points"] < 2
     advice = next(finding for finding in task["findings"] if finding["kind"] == "performance")
-    assert advice["line"] in (HOST_LINE, HOST_LINE + ("thread" in host))
+    assert advice["line"] in (HOST_LINE, HOST_LINE + ("thread" in host or "select" in host))
 
 
 def test_printf_in_a_kernel_is_charged_at_its_line(graded):

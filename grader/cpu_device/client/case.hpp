@@ -63,7 +63,8 @@ struct HostActivity {
   std::uint64_t pinned_bytes_transferred = 0;
   std::uint64_t bytes_exchanged = 0;   // All that went through the stand-in runtime, or that it mapped.
   double claimed_runtime_seconds = 0;  // Processor time in the stand-in runtime, by the program's word.
-  bool keeps_memory = false;           // More allocations are alive than before.
+  double requested_sleep_seconds = 0;
+  bool keeps_memory = false;  // More allocations are alive than before.
 };
 
 struct CaseRecord {

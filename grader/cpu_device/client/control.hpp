@@ -34,7 +34,7 @@ void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.contex
 void fields(auto& visit, ApiCalls& x) { visit(x.function, x.stack, x.calls, x.bytes, x.seconds_before, x.seconds_after); }
 void fields(auto& visit, HostActivity& x) {
   visit(x.sites, x.bytes_copied_on_device, x.pageable_bytes_transferred, x.pinned_bytes_transferred, x.bytes_exchanged,
-        x.claimed_runtime_seconds, x.keeps_memory);
+        x.claimed_runtime_seconds, x.requested_sleep_seconds, x.keeps_memory);
 }
 // clang-format on
 

@@ -1,5 +1,6 @@
 #include "cpu_device/runtime/metering.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -15,9 +16,10 @@ std::atomic<pid_t> metered_process = 0;
 std::atomic<std::int64_t> spent_nanoseconds = 0;
 thread_local bool at_work = false;
 
-// Only so that advice can name the line. A forked child must keep off the device's socket.
-void note_sleep() {
-  if (is_metered() && metered_process == getpid()) ask("sleep", Call::note, {});
+// The judge sees sleeps by itself, but not their lines, and on a loaded machine not all of their length. Only
+// the first thread's are sure to hold up the call.
+void note_sleep(std::uint64_t nanoseconds) {
+  if (is_metered() && metered_process == syscall(SYS_gettid)) ask("sleep", Call::note, {0, nanoseconds});
 }
 
 }  // namespace
@@ -55,15 +57,15 @@ int __real_usleep(useconds_t microseconds);
 unsigned __real_sleep(unsigned seconds);
 
 int __wrap_nanosleep(const timespec* time, timespec* rest) {
-  note_sleep();
+  if (time != nullptr) note_sleep(time->tv_sec * std::uint64_t{1'000'000'000} + time->tv_nsec);
   return __real_nanosleep(time, rest);
 }
 int __wrap_usleep(useconds_t microseconds) {
-  note_sleep();
+  note_sleep(microseconds * std::uint64_t{1000});
   return __real_usleep(microseconds);
 }
 unsigned __wrap_sleep(unsigned seconds) {
-  note_sleep();
+  note_sleep(seconds * std::uint64_t{1'000'000'000});
   return __real_sleep(seconds);
 }
 

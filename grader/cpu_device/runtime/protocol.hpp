@@ -32,7 +32,7 @@ enum class Call : std::uint32_t {
   refuse,           // status, [why]: the stand-in found a call wrong by itself
   report_signal,    // signal, address, [an uncaught exception]
   report_bad_copy,  // bytes, whether to the host: the copy's host side is not all mapped
-  note,             // bytes: a call that the model prices or locates, and that needs nothing of the device
+  note,             // bytes, nanoseconds of sleep: a call that concerns only the model
   reset,
 
   allocate,          // bytes, Memory -> address, and a file unless it is device memory

@@ -25,7 +25,10 @@ void dispatch(Session& session, Exchange& call) {
   }
   switch (call.call()) {
     case Call::refuse: throw Refusal{static_cast<Status>(call.argument(0)), call.read_text(200)};
-    case Call::note: call.bytes_concerned = call.argument(0); return;
+    case Call::note:
+      call.bytes_concerned = call.argument(0);
+      session.log.activity.requested_sleep_seconds += 1e-9 * static_cast<double>(call.argument(1));
+      return;
     case Call::reset: return calls::reset(session, call);
     case Call::allocate: return calls::allocate(session, call);
     case Call::release: return calls::release(session, call);

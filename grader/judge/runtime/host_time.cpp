@@ -30,20 +30,25 @@ double computing_ms(const CallResult& call, double slowness) {
   return 1e3 * call.host_time.computing_seconds - in_runtime - generosity * unclaimed_ms_per_call * calls;
 }
 
+// What was asked for is exact and repeats, so it counts unless the judge saw clearly more.
+double sleeping_ms(const CallResult& call) {
+  const double requested = 1e3 * call.activity.requested_sleep_seconds;
+  const double seen = 1e3 * call.host_time.sleeping_seconds;
+  return seen >= least_sleeping_ms + clear_factor * requested ? seen : requested;
+}
+
 }  // namespace
 
 bool may_have_host_time(const CallResult& call) {
-  return computing_ms(call, 1) >= least_computing_ms ||
-         1e3 * call.host_time.sleeping_seconds >= least_sleeping_ms;
+  return computing_ms(call, 1) >= least_computing_ms || sleeping_ms(call) > 0;
 }
 
 double host_ms_of(const CallResult& call, const HostSpeed& speed, double modelled_yardstick_ms) {
   const double slowness = speed.yardstick_ms / modelled_yardstick_ms;
   const double computing = computing_ms(call, slowness);
-  const double sleeping = 1e3 * call.host_time.sleeping_seconds;
   const bool computes =
       computing >= std::max(least_computing_ms * std::max(1.0, slowness), least_ticks * speed.tick_ms);
-  const double ms = (computes ? computing / slowness : 0) + (sleeping >= least_sleeping_ms ? sleeping : 0);
+  const double ms = (computes ? computing / slowness : 0) + sleeping_ms(call);
   return std::stod(fmt::format("{:.1e}", ms));  // It is not known to more digits.
 }
 

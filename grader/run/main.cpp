@@ -10,7 +10,9 @@
 #include "common/cores.hpp"
 #include "common/files.hpp"
 #include "common/grader_error.hpp"
-#include "cpu_device/client/device.hpp"
+#include "judge/execution/assessment.hpp"
+#include "judge/execution/cpu_runner.hpp"
+#include "judge/session/installation.hpp"
 #include "sandbox/machine.hpp"
 #include "sandbox/process.hpp"
 #include "toolchain/toolchain.hpp"
@@ -23,18 +25,20 @@ constexpr int our_fault = 2;
 // Some minutes of work: enough for any exercise, and an endless kernel is still named in the end.
 constexpr std::uint64_t instruction_budget = 20'000'000'000;
 
+constexpr unsigned compile_seconds = 1800;
+
 struct RunOptions {
   toolchain::Options toolchain;
-  std::filesystem::path file;
+  toolchain::Source source{.stand_alone = true};
+  judge::Assignment assignment;
   std::filesystem::path findings;
   bool checks = true;
   std::vector<std::string> arguments;
 };
 
-std::filesystem::path own_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
-
 RunOptions parse_arguments(std::span<char*> words) {
-  RunOptions options{.toolchain = {.libraries = own_folder().parent_path() / "lib"}};
+  RunOptions options{.toolchain = judge::toolchain_options({}, {})};
+  toolchain::Source& source = options.source;
   for (auto word = words.begin(); word != words.end();) {
     const std::string_view name = *word++;
     const auto value = [&] {
@@ -46,17 +50,31 @@ RunOptions parse_arguments(std::span<char*> words) {
     } else if (name == "--cache") {
       options.toolchain.cache = value();
     } else if (name == "--architecture") {
-      options.toolchain.architecture = std::stoi(value());
+      options.assignment.target.architecture = std::stoi(value());
+    } else if (name == "--settings") {
+      options.assignment = judge::read_target_and_rules(nlohmann::json::parse(value()));
+    } else if (name == "--root") {
+      source.root = value();
+    } else if (name == "--include") {
+      source.project.include_folders.emplace_back(value());
+    } else if (name == "--nvcc-flag") {
+      source.project.nvcc_flags.emplace_back(value());
     } else if (name == "--findings") {
       options.findings = value();
     } else if (name == "--no-checks") {
       options.checks = false;
     } else if (name == "--") {
       options.arguments.assign(std::exchange(word, words.end()), words.end());
+    } else if (source.file.empty()) {
+      source.file = std::filesystem::canonical(name);
     } else {
-      options.file = std::filesystem::canonical(name);
+      source.project.other_files.push_back(std::filesystem::canonical(name));
     }
   }
+  if (source.root.empty()) source.root = source.file.parent_path();
+  options.toolchain.architecture = options.assignment.target.architecture;
+  options.toolchain.compile_seconds = compile_seconds;
+  options.toolchain.compile_memory_bytes = sandbox::usable_memory();
   return options;
 }
 
@@ -82,13 +100,8 @@ sandbox::Command command_for(const RunOptions& options, const toolchain::Build& 
 
 int execute(const RunOptions& options, const toolchain::Build& build, std::vector<Finding>& findings,
             std::uint64_t& instructions) {
-  cpu_device::DeviceOptions device_options{.executable = own_folder() / "warpgrade-device",
-                                           .source_root = build.source_root,
-                                           .target = {.architecture = options.toolchain.architecture},
-                                           .threads = usable_cores()};
-  for (const auto& [name, resources] : build.kernels)
-    device_options.registers_per_thread[name] = resources.registers;
-  cpu_device::Device device(device_options);
+  const bool forgives_unset_memory = options.assignment.advice.contains(FindingKind::uninitialized_read);
+  cpu_device::Device device(judge::device_for(build, options.assignment.target, usable_cores(), forgives_unset_memory));
   device.begin_case({.checks = options.checks, .instruction_budget = instruction_budget});
   sandbox::Process program(command_for(options, build, device.take_program_channel().get()));
   std::optional<sandbox::Outcome> outcome;
@@ -111,12 +124,12 @@ int execute(const RunOptions& options, const toolchain::Build& build, std::vecto
 
 int run(const RunOptions& options) {
   const toolchain::Toolchain toolchain(options.toolchain);
-  const toolchain::Build build = toolchain.build(
-      {.root = options.file.parent_path(), .file = options.file.filename(), .stand_alone = true});
+  const toolchain::Build build = toolchain.build(options.source);
   std::vector<Finding> findings = build.findings;
   std::uint64_t instructions = 0;
   int status = build.cpu_program.empty() ? found_a_fault : execute(options, build, findings, instructions);
   toolchain.locate(build, findings);
+  judge::settle_severities(findings, true, false, options.assignment.advice);
   std::set<std::tuple<FindingKind, Severity, SourceLocation>> seen;
   std::erase_if(findings, [&](const Finding& finding) {
     return !seen.emplace(finding.kind, finding.severity, finding.where).second && finding.where.line != 0;

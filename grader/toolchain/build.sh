@@ -19,17 +19,22 @@ forgiving_flags() {
   if gcc -fno-unreachable-traps -E - < /dev/null > /dev/null 2>&1; then echo -fno-unreachable-traps; fi
 }
 
+beside others
+others_job=$!
 beside host
 host_job=$!
 stage device
 if passed device; then
   beside assemble
+  assemble_job=$!
   stage embed
 fi
-wait $host_job
-if passed host && passed embed; then stage object; fi
+wait $host_job $others_job
+if passed host && passed embed && passed others; then stage object; fi
 if passed object; then
   beside gpu_link
   stage cpu_link
+  wait $assemble_job
+  if passed assemble; then stage resolve; fi
 fi
 wait

@@ -29,21 +29,6 @@ std::optional<Build> load_build(const fs::path& entry) {
   return build;
 }
 
-// Errs towards yes. The annotation follows a lambda's captures or parameters, or hides in a macro.
-bool may_have_device_lambdas(const SubmissionFiles& files) {
-  for (const auto& [name, text] : files.texts) {
-    std::string dense = text;
-    std::erase_if(dense, [](unsigned char letter) { return std::isspace(letter) != 0; });
-    for (const char* use : {"]__device__", ")__device__", "]__host__", ")__host__"}) {
-      if (contains(dense, use)) return true;
-    }
-    for (const std::string_view line : split(text)) {
-      if (contains(line, "define") && contains(line, "__device__")) return true;
-    }
-  }
-  return false;
-}
-
 class Builder {
  public:
   Builder(const Options& options, const Source& source, const Cache& cache)
@@ -51,13 +36,11 @@ class Builder {
         source_(source),
         cache_(cache),
         files_(gather_files(source)),
-        toolkit_(describe_toolkit(
-            options.nvcc, {options.architecture, source.gpu_architecture, may_have_device_lambdas(files_)},
-            cache)),
+        toolkits_(toolkits_for(options, source, files_, cache)),
         root_(fs::weakly_canonical(fs::absolute(source.root)).lexically_relative(files_.base)) {}
 
   Build build() const {
-    const sandbox::Command command = build_command(toolkit_, options_, source_, files_);
+    const sandbox::Command command = build_command(toolkits_, options_, source_, files_);
     const std::string key = key_of(command);
     Build build = files_.refusal ? Build{.findings = {*files_.refusal}} : find_or_make(command, key);
     build.key = key;
@@ -70,7 +53,7 @@ class Builder {
 
   std::string key_of(const sandbox::Command& command) const {
     // Our own program decides what the findings say.
-    std::string inputs = toolkit_.fingerprint + file_stamp("/proc/self/exe");
+    std::string inputs = toolkits_.front().fingerprint + file_stamp("/proc/self/exe");
     const auto add = [&](std::string_view part) { inputs += fmt::format("{}:{}", part.size(), part); };
     for (const fs::path& library : libraries_for(options_, source_)) add(file_stamp(library));
     for (const std::string& library : source_.forbidden_libraries) add(library);
@@ -141,7 +124,7 @@ class Builder {
     control.postlude = source_.stand_alone ? "int main() {}" : "extern \"C\" void warpgrade_call() {}";
     const SubmissionFiles files{.texts = {{"control.cu", "__global__ void warpgrade_control() {}\n"}},
                                 .main = "control.cu"};
-    const Compilation compilation(build_command(toolkit_, options_, control, files),
+    const Compilation compilation(build_command(std::span(toolkits_).first(1), options_, control, files),
                                   libraries_for(options_, control));
     check_end(compilation);
     if (const auto stage = compilation.failed_stage()) {
@@ -152,7 +135,7 @@ class Builder {
 
   Build described(const Compilation& compilation, const Diagnosis& diagnosis) const {
     const std::string prefix = (submission_folder / root_ / "").lexically_normal();
-    std::string log = replaced(diagnosis.log, compilation.folder() + "/toolkit", toolkit_.programs.string());
+    std::string log = replaced(diagnosis.log, compilation.folder() + "/toolkit", toolkits_.front().programs.string());
     log = replaced(replaced(log, compilation.folder() + '/', ""), prefix, "");
     log = replaced(log, fmt::format("\"{}\"", unit_file), fmt::format("\"{}\"", from_root(files_.main)));
     sandbox::CappedText capped(sandbox::Limits{}.kept_output_bytes);
@@ -160,7 +143,7 @@ class Builder {
     Build build{.findings = diagnosis.findings,
                 .diagnostics = capped.text(),
                 .source_root = (fs::path(compilation.folder()) / prefix).parent_path(),
-                .kernels = kernel_resources(compilation.log("assemble")),
+                .kernels = kernel_resources(compilation.log("assemble") + compilation.log("others")),
                 .creates_streams = compilation.file("imports").find("StreamCreate") != std::string::npos};
     for (Finding& finding : build.findings) {
       finding.where.file = from_root(finding.where.file.empty() ? files_.main : finding.where.file);
@@ -173,7 +156,7 @@ class Builder {
   const Source& source_;
   const Cache& cache_;
   SubmissionFiles files_;
-  Toolkit toolkit_;
+  std::vector<Toolkit> toolkits_;
   fs::path root_;  // Relative to the base of `files_`.
 };
 

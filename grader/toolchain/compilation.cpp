@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr auto stage_names = std::to_array<std::string_view>(
-    {"host", "device", "assemble", "embed", "object", "cpu_link", "gpu_link"});
+    {"host", "device", "assemble", "embed", "others", "object", "resolve", "cpu_link", "gpu_link"});
 
 // The limit that a student answers for is processor time. This one only catches a machine that stands still.
 constexpr std::chrono::minutes longest_wait{15};
@@ -63,7 +63,12 @@ std::optional<std::string_view> Compilation::failed_stage() const {
 
 std::vector<CodeLine> Compilation::code() const {
   constexpr std::size_t most_lines = 200'000;
-  std::istringstream preprocessed(file("unit.cpp4.ii"));
+  std::string units = file("unit.cpp4.ii");
+  for (const fs::path& path : fs::directory_iterator(process_.scratch())) {
+    const std::string name = path.filename();
+    if (name.ends_with(".cpp4.ii") && name != "unit.cpp4.ii") units += file(name);
+  }
+  std::istringstream preprocessed(std::move(units));
   std::vector<CodeLine> lines;
   SourceLocation next;
   for (std::string line; lines.size() < most_lines && std::getline(preprocessed, line);) {

@@ -69,7 +69,7 @@ Diagnosis diagnose(const Source& source, const SubmissionFiles& files, const Com
   const std::string_view failed = compilation.failed_stage().value_or("");
   // The device's pass repeats the host's warnings, and adds its own.
   Diagnosis diagnosis{.log = compilation.log(failed.empty() ? "device" : failed)};
-  const bool linking_failed = failed.ends_with("_link");
+  const bool linking_failed = failed.ends_with("_link") || failed == "resolve";
   const auto errors = compiler_errors(linking_failed ? "" : diagnosis.log, compilation.file("unit.ptx"));
   diagnosis.findings = forbidden_calls(source, compilation, errors);
   if (failed.empty() || (linking_failed && !diagnosis.findings.empty())) {

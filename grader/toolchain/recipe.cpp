@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sandbox/machine.hpp"
 #include "toolchain/embedded_files.hpp"
 #include "toolchain/text.hpp"
@@ -25,11 +27,39 @@ bool may_use_dropped_properties(const SubmissionFiles& files) {
   return false;
 }
 
-std::string unit_text(const Source& source, const SubmissionFiles& files) {
+// Errs towards yes. The annotation follows a lambda's captures or parameters, or hides in a macro.
+bool may_have_device_lambdas(const SubmissionFiles& files) {
+  for (const auto& [name, text] : files.texts) {
+    std::string dense = text;
+    std::erase_if(dense, [](unsigned char letter) { return std::isspace(letter) != 0; });
+    for (const char* use : {"]__device__", ")__device__", "]__host__", ")__host__"}) {
+      if (contains(dense, use)) return true;
+    }
+    for (const std::string_view line : split(text)) {
+      if (contains(line, "define") && contains(line, "__device__")) return true;
+    }
+  }
+  return false;
+}
+
+// The first unit is unit.cu, the next perhaps unit1.cpp.
+std::string unit_stem(std::size_t index) { return index == 0 ? "unit" : fmt::format("unit{}", index); }
+std::string other_unit(const SubmissionFiles& files, std::size_t index) {
+  return unit_stem(index) + fs::path(files.others[index - 1]).extension().string();
+}
+std::string module_id(std::size_t index) { return fmt::format("_{:08}_7_unit_cu_00000000", index); }
+
+bool any_step_has(const Toolkit& toolkit, std::string_view part) {
+  return std::ranges::any_of(toolkit.steps, [&](const std::string& step) { return contains(step, part); });
+}
+bool is_cuda(const Toolkit& toolkit) { return any_step_has(toolkit, "cudafe++"); }
+bool is_relocatable(const Toolkit& toolkit) { return any_step_has(toolkit, "--device-c"); }
+
+std::string unit_text(const Source& source, const SubmissionFiles& files, const std::string& file) {
   return fmt::format(
       "{}#include <warpgrade_compatibility.h>\n#line 1 \"{}\"\n{}\n#include \"{}{}\"\n#line 1 \"{}\"\n{}\n",
       may_use_dropped_properties(files) ? "#define WARPGRADE_DROPPED_PROPERTIES\n" : "", prelude_name,
-      source.prelude, submission_folder, files.main, postlude_name, source.postlude);
+      source.prelude, submission_folder, file, postlude_name, source.postlude);
 }
 
 // nvcc's steps come in pairs, a preprocessor run and then the program that reads its result.
@@ -49,10 +79,32 @@ std::map<std::string, std::string> compile_stages(const Toolkit& toolkit) {
   return stages;
 }
 
+std::string assemble_command(const Toolkit& toolkit, const Options& options, std::size_t index) {
+  return fmt::format("ptxas -arch=sm_{0} -m64 -v {1} {2}.ptx -o {2}.cubin\n", options.architecture,
+                     is_relocatable(toolkit) ? "-c" : "", unit_stem(index));
+}
+
+std::string other_units_stage(std::span<const Toolkit> toolkits, const Options& options) {
+  std::string commands;
+  for (std::size_t index = 1; index < toolkits.size(); ++index) {
+    for (const std::string& step : toolkits[index].steps) commands += replaced(step, " --gen_module_id_file", "") + '\n';
+    if (is_cuda(toolkits[index])) commands += assemble_command(toolkits[index], options, index);
+  }
+  return commands;
+}
+
+// The stand-in runtime links relocatable code by itself, in place of the stub that nvlink would write.
+std::string project_link_flags(std::span<const Toolkit> toolkits) {
+  std::string flags = any_step_has(toolkits.front(), "-fopenmp") ? " -fopenmp" : "";
+  for (std::size_t index = 0; is_relocatable(toolkits.front()) && index < toolkits.size(); ++index)
+    flags += fmt::format(" -Wl,--defsym=__cudaRegisterLinkedBinary{}=warpgrade_register_relocatable", module_id(index));
+  return flags;
+}
+
 std::string link_command(const Source& source, std::string_view program, std::string_view runtime) {
   // gold links in a third of the time, and comes with binutils until 2.44.
   return fmt::format(
-      "g++ {} -no-pie -pthread -Wl,--gc-sections,--no-demangle -o {} unit.o "
+      "g++ {} -no-pie -pthread -Wl,--gc-sections,--no-demangle -o {} unit*.o "
       "-Wl,--whole-archive {} {} -lrt -ldl\n",
       fs::exists("/usr/bin/ld.gold") ? "-fuse-ld=gold" : "", program,
       source.stand_alone ? "" : "libwarpgrade_harness.a", runtime);
@@ -69,17 +121,20 @@ std::string real_runtime(const Toolkit& toolkit, const Source& source) {
   return flags + " -lcudart_static";
 }
 
-std::string steps_text(const Toolkit& toolkit, const Options& options, const Source& source) {
+std::string steps_text(std::span<const Toolkit> toolkits, const Options& options, const Source& source) {
+  const Toolkit& toolkit = toolkits.front();
   auto stages = compile_stages(toolkit);
-  stages["assemble"] =
-      fmt::format("ptxas -arch=sm_{} -m64 -v unit.ptx -o unit.cubin\n", options.architecture);
+  stages["assemble"] = assemble_command(toolkit, options, 0);
+  stages["others"] = other_units_stage(toolkits, options);
+  stages["resolve"] =
+      is_relocatable(toolkit) ? fmt::format("nvlink -arch=sm_{} -m64 unit*.cubin -o linked.cubin\n", options.architecture) : "";
   // Told no format, nm first loads every linker plugin on the machine.
-  stages["object"] += "nm -uP --target=elf64-little unit.o > imports\n";
+  stages["object"] += "nm -uP --target=elf64-little unit*.o > imports\n";
   if (!source.stand_alone) {
     // The student's own main(), or a global named `read`, must not take the place of the harness's.
     stages["object"] += "objcopy -w -L '!*warpgrade*' -L '!DW.*' -L '[a-zA-Z]*' -L '__[a-z]*' unit.o\n";
   }
-  std::string stand_in = "libwarpgrade_cudart.a -Wl,--no-whole-archive";
+  std::string stand_in = "libwarpgrade_cudart.a -Wl,--no-whole-archive" + project_link_flags(toolkits);
   for (const std::string& function : source.wrapped_on_cpu) stand_in += " -Wl,--wrap=" + function;
   stages["cpu_link"] = source.uses_vendor_libraries ? "" : link_command(source, "cpu_program", stand_in);
   stages["gpu_link"] =
@@ -105,8 +160,25 @@ std::vector<fs::path> libraries_for(const Options& options, const Source& source
   return libraries;
 }
 
-sandbox::Command build_command(const Toolkit& toolkit, const Options& options, const Source& source,
+std::vector<Toolkit> toolkits_for(const Options& options, const Source& source, const SubmissionFiles& files,
+                                  const Cache& cache) {
+  Dialect dialect{.architecture = options.architecture,
+                  .gpu_architecture = source.gpu_architecture,
+                  .device_lambdas = may_have_device_lambdas(files),
+                  .flags = source.project.nvcc_flags};
+  for (const std::string& folder : files.include_folders)
+    dialect.flags.push_back(fmt::format("-I{}{}", submission_folder, folder));
+  std::vector toolkits{describe_toolkit(options.nvcc, dialect, cache)};
+  while (toolkits.size() <= files.others.size()) {
+    dialect.unit = other_unit(files, toolkits.size());
+    toolkits.push_back(describe_toolkit(options.nvcc, dialect, cache));
+  }
+  return toolkits;
+}
+
+sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options& options, const Source& source,
                                const SubmissionFiles& files) {
+  const Toolkit& toolkit = toolkits.front();
   constexpr std::uint64_t room_for_two_compilers = std::uint64_t{2} << 30;
   const fs::path submission = submission_folder;
   sandbox::Command command{
@@ -114,11 +186,18 @@ sandbox::Command build_command(const Toolkit& toolkit, const Options& options, c
       .environment = {{"SIDE_BY_SIDE", sandbox::usable_memory() >= room_for_two_compilers ? "1" : "0"}},
       .readable = toolkit.folders,
       .limits = {.memory_bytes = options.compile_memory_bytes, .cpu_seconds = options.compile_seconds},
-      .files = {{unit_file, unit_text(source, files)},
-                {"unit.module_id", "_00000000_7_unit_cu_00000000"},
-                {"steps.sh", replaced(steps_text(toolkit, options, source), task_folder,
+      .files = {{unit_file, unit_text(source, files, files.main)},
+                {"unit.module_id", module_id(0)},
+                {"steps.sh", replaced(steps_text(toolkits, options, source), task_folder,
                                       shell_quoted((submission / files.main).parent_path().string()))}},
       .links = {{toolkit_link, toolkit.programs}}};
+
+  for (std::size_t index = 1; index < toolkits.size(); ++index) {
+    command.files[unit_stem(index) + ".module_id"] = module_id(index);
+    command.files[other_unit(files, index)] =
+        is_cuda(toolkits[index]) ? unit_text({}, files, files.others[index - 1])
+                                 : fmt::format("#include \"{}{}\"\n", submission_folder, files.others[index - 1]);
+  }
 
   // A graded file sees the same headers on every machine. Any other gets the real ones where this toolkit has
   // them: /usr/local/include may hold links into another one, which the compiler cannot read.

@@ -12,9 +12,14 @@ namespace warpgrade::toolchain {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::uintmax_t most_source_bytes = 8 << 20;
-constexpr std::size_t most_source_files = 500;
-constexpr std::size_t most_included_names = 20'000;
+struct Allowance {
+  std::uintmax_t bytes;
+  std::size_t files;
+  std::size_t names;
+};
+constexpr Allowance for_a_task{8 << 20, 500, 20'000};
+// Admits libraries of headers, such as CUTLASS.
+constexpr Allowance for_a_program{256 << 20, 20'000, 2'000'000};
 
 // Errs towards too many: a name in a comment costs a needless copy, and a missed one a compile error.
 std::set<std::string> names_included_by(std::string_view text, bool& computed) {
@@ -35,22 +40,29 @@ class Gatherer {
  public:
   explicit Gatherer(const Source& source)
       : root_(fs::weakly_canonical(fs::absolute(source.root))),
+        allowance_(source.stand_alone ? for_a_program : for_a_task),
         files_{.base = source.stand_alone ? root_.root_path() : root_} {
-    files_.main = (root_ / source.file).lexically_normal().lexically_relative(files_.base);
-    if (files_.main.find_first_of("\"\r\n") != std::string::npos) {
-      throw GraderError("no #include can name a path with a quotation mark or a line break: rename " +
-                        files_.main);
-    }
+    files_.main = name_of(source.file);
+    for (const fs::path& file : source.project.other_files) files_.others.push_back(name_of(file));
+    for (const fs::path& folder : source.project.include_folders) files_.include_folders.push_back(name_of(folder));
     if (!add(files_.main) && !files_.refusal) {
       refuse("this is not a plain file inside the submission; a link may not lead out of it",
              "Put the file itself in the submission.");
     }
+    for (const std::string& other : files_.others) add(other);
     while (!unread_.empty() && !files_.refusal) follow_includes();
   }
 
   SubmissionFiles take() { return std::move(files_); }
 
  private:
+  std::string name_of(const fs::path& path) const {
+    std::string name = (root_ / path).lexically_normal().lexically_relative(files_.base);
+    if (name.find_first_of("\"\r\n") != std::string::npos)
+      throw GraderError("no #include can name a path with a quotation mark or a line break: rename " + name);
+    return name;
+  }
+
   void refuse(std::string message, std::string cure) {
     files_.refusal = {.kind = FindingKind::compile,
                       .where = {(files_.base / files_.main).lexically_relative(root_)},
@@ -89,10 +101,9 @@ class Gatherer {
     const fs::path real = fs::canonical(is_systems ? files_.base / name : in_any_letter_case(name), missing);
     const bool plain = !missing && is_within(real, files_.base) && fs::is_regular_file(real);
     bytes_ += plain ? fs::file_size(real) : 0;
-    if (bytes_ > most_source_bytes || files_.texts.size() >= most_source_files ||
-        tried_.size() > most_included_names) {
+    if (bytes_ > allowance_.bytes || files_.texts.size() >= allowance_.files || tried_.size() > allowance_.names) {
       refuse(fmt::format("with what it includes, this file is over the limit of {} MB, {} files or {} names",
-                         most_source_bytes >> 20U, most_source_files, most_included_names),
+                         allowance_.bytes >> 20U, allowance_.files, allowance_.names),
              "Leave out large tables and copies of libraries.");
     }
     if (!plain || files_.refusal) return false;
@@ -119,14 +130,18 @@ class Gatherer {
     }
     for (const std::string& other : included) {
       add(name.parent_path() / other);
+      if (!searched_.insert(other).second) continue;
       add(fs::path(files_.main).parent_path() / other);
+      for (const std::string& folder : files_.include_folders) add(fs::path(folder) / other);
     }
   }
 
   fs::path root_;
+  Allowance allowance_;
   SubmissionFiles files_;
   std::vector<fs::path> unread_;
   std::set<fs::path> tried_;
+  std::set<std::string> searched_;  // In the folders that all files share.
   std::map<fs::path, std::multimap<std::string, fs::path>>
       listings_;  // By folder, then by name in lower case.
   std::uintmax_t bytes_ = 0;

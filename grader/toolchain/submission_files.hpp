@@ -11,6 +11,8 @@ struct SubmissionFiles {
   std::map<std::string, std::string> texts;
   std::filesystem::path base;
   std::string main;
+  std::vector<std::string> others;  // The project's other files.
+  std::vector<std::string> include_folders;
   std::optional<Finding> refusal;
 };
 

@@ -43,6 +43,12 @@ SourceLocation last_use(const std::vector<CodeLine>& code, std::string_view name
   return found == code.rend() ? SourceLocation{} : found->where;
 }
 
+Finding dynamic_parallelism(const SourceLocation& where) {
+  return {.kind = FindingKind::unsupported,
+          .where = where,
+          .message = "the CPU device does not support dynamic parallelism: launches and CUDA calls in kernels"};
+}
+
 std::string_view undeclared_name(const CompilerError& error) {
   return between(error.text, "identifier \"", "\" is undefined");
 }
@@ -101,6 +107,9 @@ std::vector<Finding> forbidden_calls(const Source& source, const Compilation& co
 }
 
 std::optional<Finding> missing_from_stand_ins(const CompilerError& error, const Compilation& compilation) {
+  for (const char* sign : {"requires separate compilation mode", "Unresolved extern function 'cuda", "Unresolved extern function '__cuda"}) {
+    if (contains(error.text, sign)) return dynamic_parallelism(error.where);
+  }
   const std::string name = lower_case(undeclared_name(error));
   for (const std::string_view library : vendor_libraries) {
     if (!name.starts_with(library)) continue;
@@ -118,24 +127,27 @@ std::optional<Finding> missing_from_stand_ins(const CompilerError& error, const 
 
 std::vector<Finding> undefined_symbols(const Source& source, const SubmissionFiles& files,
                                        const Compilation& compilation, std::string_view log) {
-  constexpr std::string_view label = "undefined reference to ";
+  constexpr std::string_view label = "ndefined reference to ";  // nvlink begins it with a capital.
   constexpr std::size_t most_symbols = 100;
   std::set<std::string> symbols;
   for (const std::string_view line : split(log)) {
     if (!contains(line, label) || symbols.size() == most_symbols) continue;
-    for (const auto word : words_of(line.substr(line.find(label) + label.size()), ".")) symbols.emplace(word);
+    const auto words = words_of(line.substr(line.find(label) + label.size()), ".");
+    if (!words.empty()) symbols.emplace(words.front());
   }
   const std::string imports = '\n' + compilation.file("imports");
   const std::vector<CodeLine> code = compilation.code();
+  const bool on_device = compilation.failed_stage() == "resolve";
   std::vector<Finding> findings;
   for (const std::string& symbol : symbols) {
+    if (on_device && (symbol.starts_with("cuda") || symbol.starts_with("__cuda"))) return {dynamic_parallelism({})};
     const std::string name = plain_name(symbol);
     const bool is_vendors =
         std::ranges::any_of(vendor_libraries, [&](auto library) { return belongs_to(library, symbol); });
     Finding finding{.kind = FindingKind::compile, .where = last_use(code, name)};
     if (symbol == "main" && source.stand_alone) {
       finding.message = "this program has no main()";
-    } else if (!contains(imports, '\n' + symbol + ' ')) {
+    } else if (!on_device && !contains(imports, '\n' + symbol + ' ')) {
       continue;  // It is missing from our own libraries.
     } else if (name == function_name(source.signature)) {
       finding = uncallable_function(source, files, code);
@@ -145,9 +157,9 @@ std::vector<Finding> undefined_symbols(const Source& source, const SubmissionFil
       finding.message = "the CPU device lacks the function " + symbol;
     } else {
       finding.message = demangled(symbol) + " is declared, but defined nowhere";
-      finding.cure = is_vendors
-                         ? "Tasks are linked with the CUDA runtime alone."
-                         : "Each file is built alone: define it here, or in a file that this one includes.";
+      finding.cure = "Each file is built alone: define it here, or in a file that this one includes.";
+      if (is_vendors) finding.cure = "Tasks are linked with the CUDA runtime alone.";
+      if (source.stand_alone) finding.cure = "Define it, or name the file that does in the same command.";
     }
     findings.push_back(std::move(finding));
   }

@@ -22,6 +22,13 @@ struct Options {
   std::uint64_t compile_memory_bytes = std::uint64_t{3} << 30;
 };
 
+// What a stand-alone program may have beside its first file.
+struct Project {
+  std::vector<std::filesystem::path> other_files;  // Absolute. nvcc tells their language by their endings.
+  std::vector<std::filesystem::path> include_folders;
+  std::vector<std::string> nvcc_flags;
+};
+
 struct Source {
   std::filesystem::path root;  // The submission: the only user files that the compiler may read.
   std::filesystem::path file;  // Relative to `root`.
@@ -30,6 +37,7 @@ struct Source {
   std::string signature;       // For hints, when the function is missing or misspelt.
   std::vector<std::string> forbidden_libraries;  // Such as "cublas".
   bool stand_alone = false;                      // Has its own main(), and gets no harness.
+  Project project;
   std::vector<std::string> wrapped_on_cpu;       // Functions for the linker's --wrap.
   std::optional<int> gpu_architecture;           // Also link with the real runtime, for this GPU.
   std::vector<std::string> gpu_link_flags;       // For g++ in that link, such as "-Wl,--wrap=cudaMalloc".

@@ -15,7 +15,7 @@ inline constexpr std::string_view fallback_headers = "fallbacks";
 // Stands in the steps for the folder of the task's file, which any of its headers may include from.
 inline constexpr std::string_view task_folder = "TASK_FOLDER";
 
-// What nvcc would do to compile `unit_file`, by its own account (--dryrun). Running the steps ourselves lets
+// What nvcc would do to compile one file, by its own account (--dryrun). Running the steps ourselves lets
 // the host's and the device's go side by side.
 struct Toolkit {
   std::string version;
@@ -31,6 +31,8 @@ struct Dialect {
   int architecture = 0;
   std::optional<int> gpu_architecture;
   bool device_lambdas = false;  // The flag for them slows any compile by a third or more.
+  std::string unit{unit_file};
+  std::vector<std::string> flags;
 };
 
 std::filesystem::path host_compiler();

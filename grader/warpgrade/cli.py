@@ -61,7 +61,12 @@ def dispatch(words: Sequence[str]) -> int:
         dashes = rest.index("--")
         parser.set_defaults(passed_on=rest[dashes + 1 :])
         rest = rest[:dashes]
-    status: int = module.execute(parser.parse_args(rest))
+    if parser.get_default("other_words") is None:
+        arguments = parser.parse_args(rest)
+    else:
+        arguments, other_words = parser.parse_known_args(rest)
+        arguments.other_words = other_words
+    status: int = module.execute(arguments)
     return status
 
 

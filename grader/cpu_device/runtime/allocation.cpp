@@ -7,8 +7,8 @@ namespace {
 
 using protocol::Memory;
 
-cudaError_t allocate_on_device(const char* function, void** pointer, std::size_t bytes) {
-  return ask_for(pointer, function, Call::allocate, {bytes, static_cast<std::uint64_t>(Memory::device)});
+cudaError_t allocate_on_device(const char* function, void** pointer, std::size_t bytes, bool in_stream_order = false) {
+  return ask_for(pointer, function, Call::allocate, {bytes, static_cast<std::uint64_t>(Memory::device), in_stream_order});
 }
 
 cudaError_t allocate_rows(const char* function, void** pointer, size_t* pitch, size_t width, size_t height) {
@@ -46,11 +46,11 @@ extern "C" {
 cudaError_t cudaMalloc(void** pointer, size_t bytes) { return allocate_on_device(__func__, pointer, bytes); }
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t) {
-  return allocate_on_device(__func__, pointer, bytes);
+  return allocate_on_device(__func__, pointer, bytes, true);
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t, cudaStream_t) {
-  return allocate_on_device(__func__, pointer, bytes);
+  return allocate_on_device(__func__, pointer, bytes, true);
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {

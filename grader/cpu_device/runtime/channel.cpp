@@ -45,8 +45,49 @@ void receive_all(void* data, std::size_t bytes, FileDescriptor* file = nullptr) 
   }
 }
 
+void send_request(protocol::Request request, std::string_view payload) {
+  request.thread = number(&last_error());
+  request.payload_bytes = payload.size();
+  request.runtime_nanoseconds = runtime_nanoseconds();
+  send_all(&request, sizeof request);
+  send_all(payload.data(), payload.size());
+}
+
+// The program's memory is reached by plain copies, so that a stale pointer is a crash of the program's.
+void run_errand(const protocol::Reply& reply) {
+  auto* const address = reinterpret_cast<char*>(reply.values[0]);
+  std::string bytes(reply.payload_bytes, '\0');
+  receive_all(bytes.data(), bytes.size());
+  if (reply.errand == protocol::Errand::call_function) {
+    const ProgramWork work;
+    reinterpret_cast<cudaHostFn_t>(reply.values[0])(reinterpret_cast<void*>(reply.values[1]));
+  } else if (reply.errand == protocol::Errand::read_memory) {
+    bytes.assign(address, reply.values[1]);
+  } else {
+    bytes.copy(address, bytes.size());
+    bytes.clear();
+  }
+  send_request({.call = Call::errand_done}, bytes);
+}
+
+protocol::Reply await_reply(FileDescriptor* file) {
+  for (;;) {
+    protocol::Reply reply{};
+    receive_all(&reply, sizeof reply, file);
+    if (reply.output_bytes > 0) {
+      std::string output(reply.output_bytes, '\0');
+      receive_all(output.data(), output.size());
+      std::fwrite(output.data(), 1, output.size(), stdout);
+    }
+    if (reply.errand == protocol::Errand::none) return reply;
+    run_errand(reply);
+  }
+}
+
+std::uint64_t answered_calls = 0;
+
 // Launches that nobody waited for still run and print.
-[[gnu::destructor]] void finish_queued_work() { ask("exit", Call::synchronise_device, {}); }
+[[gnu::destructor]] void finish_queued_work() { ask("exit", Call::finish, {}); }
 
 }  // namespace
 
@@ -59,6 +100,8 @@ cudaError_t& last_error() {
   thread_local cudaError_t error = cudaSuccess;
   return error;
 }
+
+std::uint64_t calls_answered() { return answered_calls; }
 
 void capture_stack(protocol::Stack& stack) {
   const RuntimeWork work;
@@ -81,7 +124,7 @@ void capture_stack(protocol::Stack& stack) {
 
 Result ask(const char* function, Call call, const protocol::Arguments& arguments, const Baggage& baggage) {
   const RuntimeWork work;
-  protocol::Request request{.call = call, .arguments = arguments, .payload_bytes = baggage.payload.size()};
+  protocol::Request request{.call = call, .arguments = arguments};
   std::string_view(function).copy(request.function.data(), request.function.size());
   if (baggage.stack != nullptr) {
     request.stack = *baggage.stack;
@@ -90,20 +133,13 @@ Result ask(const char* function, Call call, const protocol::Arguments& arguments
   }
 
   const std::lock_guard lock(runtime_mutex());
-  request.runtime_nanoseconds = runtime_nanoseconds();
-  send_all(&request, sizeof request);
-  send_all(baggage.payload.data(), baggage.payload.size());
-  protocol::Reply reply{};
-  receive_all(&reply, sizeof reply, baggage.file);
-  if (reply.output_bytes > 0) {
-    std::string output(reply.output_bytes, '\0');
-    receive_all(output.data(), output.size());
-    std::fwrite(output.data(), 1, output.size(), stdout);
-  }
+  send_request(request, baggage.payload);
+  const protocol::Reply reply = await_reply(baggage.file);
+  ++answered_calls;
   receive_all(baggage.answer, reply.payload_bytes);
 
   const auto error = static_cast<cudaError_t>(reply.status);
-  if (error != cudaSuccess) last_error() = error;
+  if (error != cudaSuccess && error != cudaErrorNotReady) last_error() = error;
   return {error, reply.values};
 }
 

@@ -30,13 +30,15 @@ struct Result {
   bool failed() const { return error != cudaSuccess; }
 };
 
-// A failure also becomes the thread's last error.
+// A failure also becomes the thread's last error. Work that is not ready is none.
 Result ask(const char* function, Call call, const protocol::Arguments& arguments,
            const Baggage& baggage = {});
 // Fails a call that the device need not see, and has the device note that.
 cudaError_t refuse(const char* function, cudaError_t error, std::string_view why);
 cudaError_t refuse_null(const char* function);
 cudaError_t& last_error();
+// Needs the mutex.
+std::uint64_t calls_answered();
 
 // Fills `stack` frame by frame, so that a wrecked stack still leaves its innermost frames.
 void capture_stack(protocol::Stack& stack);

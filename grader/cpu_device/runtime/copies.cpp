@@ -4,12 +4,13 @@
 #include <string>
 
 #include "cpu_device/runtime/crashes.hpp"
+#include "cpu_device/runtime/host_functions.hpp"
 #include "cpu_device/runtime/modules.hpp"
 
 namespace warpgrade::cpu_device::runtime {
 namespace {
 
-// Empty for a call that waits, in the default stream.
+// Empty for a call that is not asynchronous, in the default stream.
 using Queue = std::optional<cudaStream_t>;
 
 struct Rectangle {
@@ -47,6 +48,12 @@ cudaError_t copy_rows(const char* function, Rectangle rows, cudaMemcpyKind kind,
   if (check.failed() || width == 0 || height == 0) return check.error;
   if (uploads) probe_host_rows(function, from, from_pitch, width, height, false);
   if (downloads) probe_host_rows(function, to, to_pitch, width, height, true);
+  // A graph reaches for host memory each time that it runs.
+  if (check.values[2] != 0 && uploads != downloads) return request(Call::copy, {}).error;
+  if (check.values[2] != 0) {
+    const auto copy_later = [](void* kept) { copy_on_host(*static_cast<Rectangle*>(kept)); };
+    return queue_host_function(function, *queue, copy_later, new Rectangle(rows));
+  }
   if (uploads && downloads) {
     const Result result = ask(function, Call::synchronise_stream, {number(queue.value_or(nullptr))});
     if (!result.failed()) copy_on_host(rows);

@@ -17,7 +17,19 @@ class RuntimeWork {
   ~RuntimeWork();
 
  private:
-  std::int64_t start_ = 0;  // Zero unless this one counts.
+  bool was_at_work_;
+};
+
+// While one lives, its thread runs the program's own code again.
+class ProgramWork {
+ public:
+  ProgramWork();
+  ProgramWork(const ProgramWork&) = delete;
+  ProgramWork& operator=(const ProgramWork&) = delete;
+  ~ProgramWork();
+
+ private:
+  bool was_at_work_;
 };
 
 }  // namespace warpgrade::cpu_device::runtime

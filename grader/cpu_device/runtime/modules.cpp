@@ -44,7 +44,7 @@ std::string_view ptx_in(const char* image) {
 }
 
 struct AnnouncedModule {
-  std::string_view ptx;
+  std::string ptx;  // With -rdc, that of all files, each ending in a zero byte.
   std::optional<std::uint64_t> id;
 };
 
@@ -96,7 +96,14 @@ Result find_variable(const char* function, const void* symbol) {
 extern "C" {
 
 AnnouncedModule* __cudaRegisterFatBinary(const FatBinaryWrapper* wrapper) {
-  return new AnnouncedModule{ptx_in(wrapper->image)};
+  return new AnnouncedModule{std::string(ptx_in(wrapper->image))};
+}
+// What each file that was compiled with -rdc calls. They all make one module.
+void warpgrade_register_relocatable(void (*announce)(AnnouncedModule*), const FatBinaryWrapper* wrapper) {
+  auto& linked = immortal<AnnouncedModule>();
+  linked.ptx += ptx_in(wrapper->image);
+  linked.ptx += '\0';
+  announce(&linked);
 }
 void __cudaRegisterFatBinaryEnd(AnnouncedModule*) {}
 void __cudaUnregisterFatBinary(AnnouncedModule*) {}

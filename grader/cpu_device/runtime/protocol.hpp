@@ -16,6 +16,8 @@ enum class Status : std::uint32_t {
   invalid_symbol = 13,
   invalid_direction = 21,
   invalid_handle = 400,
+  illegal_state = 401,
+  not_ready = 600,
   illegal_address = 700,
   out_of_resources = 701,
   launch_timeout = 702,
@@ -23,7 +25,17 @@ enum class Status : std::uint32_t {
   misaligned_address = 716,
   launch_failure = 719,
   cooperative_launch_too_large = 720,
+  not_permitted = 800,
   not_supported = 801,
+  capture_unsupported = 900,
+  capture_invalidated = 901,
+  capture_merge = 902,
+  capture_unmatched = 903,
+  capture_unjoined = 904,
+  capture_isolation = 905,
+  capture_implicit = 906,
+  captured_event = 907,
+  graph_update_failure = 910,
 };
 
 // Each call's arguments, [payload] -> values, [payload].
@@ -34,16 +46,18 @@ enum class Call : std::uint32_t {
   report_bad_copy,  // bytes, whether to the host: the copy's host side is not all mapped
   note,             // bytes, nanoseconds of sleep: a call that concerns only the model
   reset,
+  errand_done,  // [the bytes that the errand asked for]
+  finish,       // the program ends
 
-  allocate,          // bytes, Memory -> address, and a file unless it is device memory
+  allocate,          // bytes, Memory, whether in stream order -> address, and a file unless it is device memory
   release,           // address, Memory, stream, whether in stream order
   describe_pointer,  // address -> Memory
   name_buffer,       // address, bytes, [name]
   poison,            // address
-  check_copy,        // as for copy -> the width and height that may be copied
-  copy,              // to, its pitch, from, its pitch, width, height, Direction, stream, whether it may be
-                     // left queued, [rows from ordinary host memory] -> [rows for it]
-  fill,              // to, its pitch, byte, width, height, stream, whether it may be left queued
+  check_copy,        // as for copy -> the width and height that may be copied, whether a graph captures it
+  copy,              // to, its pitch, from, its pitch, width, height, Direction, stream, whether asynchronous,
+                     // [rows from ordinary host memory] -> [rows for it]
+  fill,              // to, its pitch, byte, width, height, stream, whether asynchronous
 
   load_module,         // [PTX] -> module
   find_variable,       // module, [name] -> address, bytes, and a file if it is managed
@@ -56,20 +70,42 @@ enum class Call : std::uint32_t {
 
   create_stream,       // flags -> stream
   destroy_stream,      // stream
-  describe_stream,     // stream -> flags
+  describe_stream,     // stream -> flags, CaptureState
   synchronise_stream,  // stream
+  query_stream,        // stream
   synchronise_device,
   create_event,       // whether it keeps time -> event
   destroy_event,      // event
   record_event,       // event, stream
   synchronise_event,  // event
+  query_event,        // event
   await_event,        // event, stream
   elapsed_time,       // event, event -> nanoseconds
+  launch_host_function,  // stream, function, its argument
+  run_host_functions,    // -> whether one was waiting
+
+  begin_capture,   // stream, CaptureMode
+  end_capture,     // stream -> graph
+  count_nodes,     // graph -> nodes
+  copy_graph,      // graph -> graph
+  update_graph,    // graph, the graph to take the nodes from
+  launch_graph,    // graph, stream
+  destroy_graph,   // graph
 };
 
-// Numbered like cudaMemoryType and cudaMemcpyKind.
+// What queued work needs from the program while a call waits for it. `Call::errand_done` answers each.
+enum class Errand : std::uint32_t {
+  none,
+  call_function,  // function, its argument
+  read_memory,    // address, bytes
+  write_memory,   // address, [bytes]
+};
+
+// Numbered like cudaMemoryType, cudaMemcpyKind, cudaStreamCaptureMode and cudaStreamCaptureStatus.
 enum class Memory : std::uint64_t { ordinary, pinned, device, managed };
 enum class Direction : std::uint64_t { host_to_host, to_device, to_host, on_device, inferred };
+enum class CaptureMode : std::uint64_t { global, own_thread, relaxed };
+enum class CaptureState : std::uint64_t { none, active, invalidated };
 
 // A multiprocessor that holds this many warps holds at most so many blocks.
 constexpr std::uint64_t resident_blocks_for(std::uint64_t warps) { return warps == 64 ? 32 : 16; }
@@ -89,6 +125,7 @@ struct Request {
   std::array<char, 60> function;  // The CUDA function that the program called.
   Arguments arguments;
   Stack stack;
+  std::uint64_t thread;
   std::uint64_t payload_bytes;
   std::int64_t runtime_nanoseconds;  // Processor time in the stand-in runtime so far, while it is metered.
 };
@@ -96,7 +133,8 @@ struct Request {
 // Followed by what kernels have printed, then by its payload.
 struct Reply {
   Status status;
-  std::uint32_t output_bytes;
+  Errand errand;  // With one, the call's own reply is still to come.
+  std::uint64_t output_bytes;
   Values values;
   std::uint64_t payload_bytes;
 };

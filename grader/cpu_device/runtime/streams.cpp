@@ -1,18 +1,7 @@
-// Streams and events. Queued work runs when something waits for it, so a query waits too.
+// Streams and events.
 #include "cpu_device/runtime/channel.hpp"
 
 namespace warpgrade::cpu_device::runtime {
-namespace {
-
-cudaError_t ask_about_stream(const char* function, cudaStream_t stream) {
-  return ask(function, Call::describe_stream, {number(stream)}).error;
-}
-
-cudaError_t wait_for_stream(const char* function, cudaStream_t stream) {
-  return ask(function, Call::synchronise_stream, {number(stream)}).error;
-}
-
-}  // namespace
 
 extern "C" {
 
@@ -31,37 +20,24 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return ask(__func__, Call::destroy_stream, {number(stream)}).error;
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return wait_for_stream(__func__, stream); }
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return wait_for_stream(__func__, stream); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return ask(__func__, Call::synchronise_stream, {number(stream)}).error;
+}
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return ask(__func__, Call::query_stream, {number(stream)}).error; }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
   return ask_for(flags, __func__, Call::describe_stream, {number(stream)});
 }
 cudaError_t cudaStreamGetPriority(cudaStream_t, int* priority) { return give(priority, __func__, 0); }
-cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* status) {
-  return give(status, __func__, cudaStreamCaptureStatusNone);
-}
 // The attributes only tune speed.
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID, const cudaStreamAttrValue*) {
-  return ask_about_stream(__func__, stream);
+  return ask(__func__, Call::describe_stream, {number(stream)}).error;
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   if (least != nullptr) *least = 0;
   if (greatest != nullptr) *greatest = -5;
   return cudaSuccess;
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t callback, void* data) {
-  const cudaError_t error = wait_for_stream(__func__, stream);
-  if (error == cudaSuccess) callback(data);
-  return error;
-}
-
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned) {
-  const cudaError_t error = ask_about_stream(__func__, stream);
-  if (error == cudaSuccess) callback(stream, wait_for_stream(__func__, stream), data);
-  return error;
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
@@ -88,7 +64,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return ask(__func__, Call::synchronise_event, {number(event)}).error;
 }
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return ask(__func__, Call::synchronise_event, {number(event)}).error;
+  return ask(__func__, Call::query_event, {number(event)}).error;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {

@@ -33,11 +33,24 @@ void create_stream(Session& session, Exchange& call);
 void destroy_stream(Session& session, Exchange& call);
 void describe_stream(Session& session, Exchange& call);
 void synchronise_stream(Session& session, Exchange& call);
+void query_stream(Session& session, Exchange& call);
+void synchronise_device(Session& session, Exchange& call);
 void create_event(Session& session, Exchange& call);
 void destroy_event(Session& session, Exchange& call);
 void record_event(Session& session, Exchange& call);
 void synchronise_event(Session& session, Exchange& call);
+void query_event(Session& session, Exchange& call);
 void await_event(Session& session, Exchange& call);
 void elapsed_time(Session& session, Exchange& call);
+void launch_host_function(Session& session, Exchange& call);
+void run_host_functions(Session& session, Exchange& call);
+
+void begin_capture(Session& session, Exchange& call);
+void end_capture(Session& session, Exchange& call);
+void count_nodes(Session& session, Exchange& call);
+void copy_graph(Session& session, Exchange& call);
+void update_graph(Session& session, Exchange& call);
+void launch_graph(Session& session, Exchange& call);
+void destroy_graph(Session& session, Exchange& call);
 
 }  // namespace warpgrade::cpu_device::calls

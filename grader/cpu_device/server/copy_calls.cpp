@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "cpu_device/server/calls.hpp"
+#include "cpu_device/server/errands.hpp"
 #include "cpu_device/server/stream_races.hpp"
 
 namespace warpgrade::cpu_device::calls {
@@ -71,7 +72,7 @@ struct Copy {
   Rows from;
   Direction direction;
   u64 stream;
-  bool may_stay_queued;
+  bool asynchronous;  // By its name. Whether it waits depends on the memory too.
   std::string function;
 };
 
@@ -171,7 +172,15 @@ void run_transfer(Session& session, const Transfer& transfer) {
   }
 }
 
-void queue_transfer(Session& session, const Exchange& call, const Transfer& transfer, u64 staged_bytes = 0) {
+enum class Waits : bool { no, yes };
+
+// CUDA's "API synchronization behavior": a call waits when the host can see its memory, and only then.
+Waits waits_for(const Session& session, const Copy& copy) {
+  const auto is_visible = [&](const Rows& side) { return side.on_device() && session.memory.find(side.address)->file; };
+  return Waits{!copy.asynchronous && (is_visible(copy.to) || is_visible(copy.from))};
+}
+
+void queue_transfer(Session& session, const Exchange& call, const Transfer& transfer, Waits waits, u64 staged_bytes = 0) {
   const Copy& copy = transfer.copy;
   Operation operation{.run = [&session, transfer] { run_transfer(session, transfer); },
                       .name = copy.function,
@@ -181,8 +190,8 @@ void queue_transfer(Session& session, const Exchange& call, const Transfer& tran
     if (side.on_device()) operation.pointers.push_back(side.address);
   }
   operation.writes_for_host = copy.to.on_device() && session.memory.find(copy.to.address)->file;
-  const u64 ticket = session.queue.enqueue(session.stream(copy.stream), std::move(operation));
-  if (!copy.may_stay_queued) session.queue.complete(ticket);
+  const u64 ticket = session.submit(copy.stream, std::move(operation));
+  if (waits == Waits::yes) session.wait_for(ticket);
 }
 
 void copy_within_device(Session& session, const Copy& copy) {
@@ -208,35 +217,54 @@ void store_rows(Session& session, const Copy& copy,
   });
 }
 
-// CUDA stages ordinary host memory before the call returns, so the program may reuse it at once.
-void upload(Session& session, Exchange& call, Copy copy) {
+// CUDA stages ordinary host memory before the call returns, so the program may reuse it at once. Even
+// cudaMemcpy waits only for the work before it, which only a non-blocking stream can tell.
+void upload(Session& session, Exchange& call, const Copy& copy) {
   constexpr u64 largest_staged_copy = 16 << 20;
-  if (copy.to.bytes() > largest_staged_copy) copy.may_stay_queued = false;
-  if (!copy.may_stay_queued) {
+  if (copy.to.bytes() > largest_staged_copy || waits_for(session, copy) == Waits::yes ||
+      !(copy.asynchronous || session.queue.has_non_blocking_stream())) {
     const auto receive = [&] {
       store_rows(session, copy, [&](std::span<std::byte> piece, u64) { call.read(piece); });
     };
-    return queue_transfer(session, call, {copy, receive});
+    return queue_transfer(session, call, {copy, receive}, Waits::yes);
   }
   const auto staged = std::make_shared<std::vector<std::byte>>(copy.to.bytes());
   call.read(*staged);
+  if (!copy.asynchronous) session.wait_for(session.submit(copy.stream, {}));
   const auto unstage = [&session, copy, staged] {
     store_rows(session, copy, [&](std::span<std::byte> piece, u64 done) {
       std::memcpy(piece.data(), staged->data() + done, piece.size());
     });
   };
-  queue_transfer(session, call, {copy, unstage}, staged->size());
+  queue_transfer(session, call, {copy, unstage}, Waits::no, staged->size());
 }
 
 // A copy into ordinary host memory waits, even when it is called asynchronous.
-void download(Session& session, Exchange& call, Copy copy) {
-  copy.may_stay_queued = false;
+void download(Session& session, Exchange& call, const Copy& copy) {
   const auto gather = [&] {
     const PlacedRows from = place(session, copy.from, copy.function, "source");
     call.payload = {from.allocation.data + from.offset, copy.from.bytes()};
     if (!copy.from.contiguous()) call.payload = call.owned_payload = packed_rows(copy.from, from);
   };
-  queue_transfer(session, call, {copy, gather});
+  queue_transfer(session, call, {copy, gather}, Waits::yes);
+}
+
+// A graph reaches for ordinary host memory each time that it runs.
+void capture_host_copy(Session& session, const Exchange& call, const Copy& copy) {
+  const auto move_bytes = [&session, copy] {
+    const bool uploads = copy.to.on_device();
+    const Rows& host = uploads ? copy.from : copy.to;
+    const Rows& device = uploads ? copy.to : copy.from;
+    const PlacedRows placed = place(session, device, copy.function, uploads ? "destination" : "source");
+    for (u64 row = 0; row < host.height; ++row) {
+      const u64 offset = placed.offset + row * device.pitch;
+      run_errand(session, uploads ? protocol::Errand::read_memory : protocol::Errand::write_memory,
+                 {host.address + row * host.pitch, host.width}, {placed.allocation.data + offset, host.width});
+      if (uploads) mark_written(placed.allocation, offset, host.width);
+    }
+    session.log.activity.pageable_bytes_transferred += copy.to.bytes();
+  };
+  queue_transfer(session, call, {copy, move_bytes}, Waits::no);
 }
 
 u64 digest_of_source(const Session& session, const Copy& copy) {
@@ -252,12 +280,12 @@ u64 digest_of_source(const Session& session, const Copy& copy) {
 // Whether the source of a queued copy is memory that only host code could change before the copy runs.
 bool is_left_to_host(const Session& session, const Copy& copy) {
   const Allocation* source = session.memory.find(copy.from.address);
+  const auto is_source = [&](u64 pointer) { return session.memory.find(pointer) == source; };
   const auto may_write_it = [&](const auto& entry) {
-    return entry.second.writes_for_host && std::ranges::any_of(entry.second.pointers, [&](u64 pointer) {
-             return session.memory.find(pointer) == source;
-           });
+    const Operation& earlier = entry.second;
+    return earlier.is_host_function || (earlier.writes_for_host && std::ranges::any_of(earlier.pointers, is_source));
   };
-  return copy.may_stay_queued && source->kind == Allocation::pinned &&
+  return copy.asynchronous && source->kind == Allocation::pinned && !session.captures.of(copy.stream) &&
          std::ranges::none_of(session.queue.pending(), may_write_it);
 }
 
@@ -276,7 +304,7 @@ void copy_between_allocations(Session& session, Exchange& call, const Copy& copy
     }
     copy_within_device(session, copy);
   };
-  queue_transfer(session, call, {copy, move_bytes});
+  queue_transfer(session, call, {copy, move_bytes}, waits_for(session, copy));
 }
 
 }  // namespace
@@ -288,6 +316,7 @@ void check_copy(Session& session, Exchange& call) {
   call.values = {copy.to.width, copy.to.height};
   if (!copy.from.on_device()) hold_to_host_buffer(session, call, copy.from, "reads");
   if (!copy.to.on_device()) hold_to_host_buffer(session, call, copy.to, "writes");
+  call.values[2] = session.captures.of(copy.stream) != nullptr;
 }
 
 void copy(Session& session, Exchange& call) {
@@ -295,17 +324,16 @@ void copy(Session& session, Exchange& call) {
   validate(session, copy);
   if (copy.to.empty()) return;
   if (!copy.to.on_device() && !copy.from.on_device()) throw ProtocolBroken{};
-  if (copy.to.on_device() != copy.from.on_device())
-    session.log.activity.pageable_bytes_transferred += copy.to.bytes();
-  if (!copy.from.on_device()) return upload(session, call, copy);
-  if (!copy.to.on_device()) return download(session, call, copy);
-  copy_between_allocations(session, call, copy);
+  if (copy.to.on_device() && copy.from.on_device()) return copy_between_allocations(session, call, copy);
+  if (session.captures.of(copy.stream)) return capture_host_copy(session, call, copy);
+  session.log.activity.pageable_bytes_transferred += copy.to.bytes();
+  copy.to.on_device() ? upload(session, call, copy) : download(session, call, copy);
 }
 
 void fill(Session& session, Exchange& call) {
   const Copy copy{.to = {call.argument(0), call.argument(1), call.argument(3), call.argument(4)},
                   .stream = call.argument(5),
-                  .may_stay_queued = call.argument(6) != 0,
+                  .asynchronous = call.argument(6) != 0,
                   .function = call.function()};
   if (copy.to.empty()) return;
   if (copy.to.width > copy.to.pitch) throw Refusal{Status::invalid_value, "a row is wider than its pitch"};
@@ -315,7 +343,7 @@ void fill(Session& session, Exchange& call) {
                [&](std::span<std::byte> piece, u64) { std::memset(piece.data(), value, piece.size()); });
     session.log.activity.bytes_copied_on_device += copy.to.bytes();
   };
-  queue_transfer(session, call, {copy, set_bytes});
+  queue_transfer(session, call, {copy, set_bytes}, waits_for(session, copy));
 }
 
 }  // namespace warpgrade::cpu_device::calls

@@ -26,8 +26,12 @@ std::vector<std::uint64_t> Exchange::stack() const {
 
 void Exchange::read(std::span<std::byte> data) {
   if (data.size() > request_.payload_bytes) throw ProtocolBroken{};
+  if (set_aside_.empty()) {
+    receive(data);
+  } else {
+    std::ranges::copy(std::span(set_aside_).last(unread_bytes()).first(data.size()), data.begin());
+  }
   request_.payload_bytes -= data.size();
-  receive(data);
 }
 
 std::string Exchange::read_text(std::uint64_t most_bytes) {
@@ -45,11 +49,26 @@ void Exchange::reply(protocol::Status status, std::string_view output) {
   }
   const bool succeeded = status == protocol::Status::success;
   if (!succeeded) payload = {};
-  const protocol::Reply header{status, static_cast<std::uint32_t>(output.size()), values, payload.size()};
+  const protocol::Reply header{status, protocol::Errand::none, output.size(), values, payload.size()};
   send(std::as_bytes(std::span(&header, 1)), succeeded ? file : -1);
   send(std::as_bytes(std::span(output)));
   send(payload);
   bytes_exchanged += output.size() + payload.size();
+}
+
+void Exchange::send_errand(protocol::Errand errand, const protocol::Values& arguments,
+                           std::span<const std::byte> bytes, std::string_view output) {
+  constexpr std::uint64_t largest_allocation = std::uint64_t{1} << 32;
+  if (unread_bytes() > largest_allocation) throw ProtocolBroken{};
+  if (set_aside_.empty()) {
+    set_aside_.resize(unread_bytes());
+    receive(set_aside_);
+  }
+  const protocol::Reply header{protocol::Status::success, errand, output.size(), arguments, bytes.size()};
+  send(std::as_bytes(std::span(&header, 1)));
+  send(std::as_bytes(std::span(output)));
+  send(bytes);
+  bytes_exchanged += output.size() + bytes.size();
 }
 
 // After a transfer that failed or moved nothing.

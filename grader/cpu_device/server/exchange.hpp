@@ -25,6 +25,7 @@ class Exchange {
   std::uint64_t argument(std::size_t index) const { return request_.arguments[index]; }
   std::string function() const;
   std::vector<std::uint64_t> stack() const;
+  std::uint64_t thread() const { return request_.thread; }
   std::int64_t runtime_nanoseconds() const { return request_.runtime_nanoseconds; }
 
   std::uint64_t unread_bytes() const { return request_.payload_bytes; }
@@ -41,6 +42,10 @@ class Exchange {
   std::uint64_t bytes_exchanged = 0;  // Sent either way, or mapped by the program.
 
   void reply(protocol::Status status, std::string_view output);
+  // Comes before the reply. What the program sends next belongs to the errand.
+  void send_errand(protocol::Errand errand, const protocol::Values& arguments, std::span<const std::byte> bytes,
+                   std::string_view output);
+  Exchange next() const { return {program_, interrupt_}; }
 
  private:
   void wait_until(short ready) const;
@@ -50,6 +55,7 @@ class Exchange {
   int program_;
   int interrupt_;
   protocol::Request request_{};
+  std::vector<std::byte> set_aside_;  // The end of the payload, if an errand needed the socket first.
 };
 
 }  // namespace warpgrade::cpu_device

@@ -5,6 +5,7 @@
 #include "common/cpu_time.hpp"
 #include "cpu_device/server/calls.hpp"
 #include "cpu_device/server/launch_limits.hpp"
+#include "cpu_device/server/linker.hpp"
 #include "cpu_device/server/status.hpp"
 #include "cpu_device/server/stream_races.hpp"
 
@@ -101,11 +102,11 @@ void describe_device(Session& session, Exchange& call) {
 }
 
 void load_module(Session& session, Exchange& call) {
-  constexpr std::size_t most_modules = 16;
+  constexpr std::size_t most_modules = 1024;
   constexpr u64 most_ptx_bytes = 256 << 20;
   if (session.modules.size() == most_modules) throw ProtocolBroken{};
   if (call.unread_bytes() > most_ptx_bytes) throw Unsupported("more than 256 MiB of PTX");
-  session.modules.emplace_back(call.read_text(most_ptx_bytes), session.options.source_root, session.memory);
+  session.modules.emplace_back(linked_ptx(call.read_text(most_ptx_bytes)), session.options.source_root, session.memory);
   call.values = {session.modules.size() - 1};
 }
 
@@ -180,7 +181,7 @@ void launch(Session& session, Exchange& call) {
   operation.run = [&session, launch, cooperative, stack = call.stack()] {
     run_queued_launch(session, launch, cooperative, stack);
   };
-  session.queue.enqueue(session.stream(launch.stream), std::move(operation));
+  session.submit(launch.stream, std::move(operation));
 }
 
 }  // namespace warpgrade::cpu_device::calls

@@ -42,20 +42,26 @@ void report_freed_argument(Session& session, const Exchange& call, const Allocat
        .host_stack = call.stack()});
 }
 
-// Freeing waits for the device, but too late for host code that has read the results already.
-void advise_on_unawaited_results(Session& session) {
+// Freeing waits for the device, but too late for host code that has read the results already. That is sure
+// only when their memory is freed before any other wait.
+void advise_on_unawaited_results(Session& session, const Allocation& freed) {
   for (const auto& [ticket, operation] : session.queue.pending()) {
     if (!operation.writes_for_host) continue;
-    session.report(
-        {.kind = FindingKind::race,
-         .severity = Severity::advice,
-         .message = fmt::format("nothing waited for this {} before memory was freed, so host code that read "
-                                "its pinned or managed memory saw old values",
-                                operation.name),
-         .cure = "Call cudaDeviceSynchronize() before host code reads the results.",
-         .host_stack = operation.stack});
-    return;
+    for (const u64 pointer : operation.pointers) {
+      const Allocation* result = session.memory.find(pointer);
+      if (result == nullptr || !result->file) continue;
+      session.unawaited_results.try_emplace(
+          result->address,
+          Finding{.kind = FindingKind::race,
+                  .severity = Severity::advice,
+                  .message = fmt::format("nothing waited for this {} before memory was freed, so host code that "
+                                         "read its pinned or managed memory saw old values",
+                                         operation.name),
+                  .cure = "Call cudaDeviceSynchronize() before host code reads the results.",
+                  .host_stack = operation.stack});
+    }
   }
+  if (auto advice = session.unawaited_results.extract(freed.address)) session.report(std::move(advice.mapped()));
 }
 
 }  // namespace
@@ -63,6 +69,7 @@ void advise_on_unawaited_results(Session& session) {
 void allocate(Session& session, Exchange& call) {
   const u64 bytes = call.argument(0);
   const Memory memory{call.argument(1)};
+  if (call.argument(2) == 0) session.captures.forbid_unsafe_call(call.thread());
   if (bytes == 0) return;
   const auto host_visible = memory == Memory::pinned ? Allocation::pinned : Allocation::managed;
   Allocation* allocation =
@@ -84,7 +91,7 @@ void allocate(Session& session, Exchange& call) {
 void release(Session& session, Exchange& call) {
   const u64 address = call.argument(0);
   if (address == 0) return;
-  const Allocation& allocation = allocation_to_free(session, address, Memory{call.argument(1)});
+  Allocation& allocation = allocation_to_free(session, address, Memory{call.argument(1)});
   if (allocation.handed_out) return report_freed_argument(session, call, allocation);
   call.bytes_concerned = allocation.size;
   if (allocation.file) call.bytes_exchanged += allocation.size;
@@ -92,10 +99,14 @@ void release(Session& session, Exchange& call) {
     if (Allocation* live = live_allocation(session, address)) session.memory.release(*live);
   };
   if (call.argument(3) != 0) {
-    session.queue.enqueue(session.stream(call.argument(2)), {.run = free});
+    // A graph that allocates and frees gets the same address each time that it runs, so the memory stays.
+    const bool captured = session.captures.of(call.argument(2)) != nullptr;
+    if (captured) allocation.allocated_at.clear();
+    session.submit(call.argument(2), captured ? Operation{} : Operation{.run = free});
     return;
   }
-  advise_on_unawaited_results(session);
+  session.captures.forbid_unsafe_call(call.thread());
+  advise_on_unawaited_results(session, allocation);
   session.queue.complete_all();
   free();
 }
@@ -139,6 +150,9 @@ void reset(Session& session, Exchange& call) {
   for (LoadedKernel& kernel : session.kernels) kernel.most_dynamic_shared_bytes.reset();
   session.queue = {};
   session.events.clear();
+  session.captures = {};
+  session.graphs.clear();
+  session.unawaited_results.clear();
 }
 
 }  // namespace warpgrade::cpu_device::calls

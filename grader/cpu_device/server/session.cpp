@@ -35,6 +35,29 @@ WorkQueue::Stream& Session::stream(u64 handle) {
   throw Refusal{Status::invalid_handle, "the stream was never created, or has been destroyed"};
 }
 
+u64 Session::new_handle() {
+  constexpr std::size_t most_handles = 1 << 20;
+  if (events.size() + queue.stream_count() + graphs.size() >= most_handles)
+    throw Refusal{Status::out_of_memory, "a million streams, events and graphs exist already"};
+  return newest_handle += 16;
+}
+
+u64 Session::submit(u64 handle, Operation operation) {
+  constexpr std::size_t most_nodes = 1 << 18;
+  if (handle <= WorkQueue::legacy_stream) captures.forbid_default_stream(queue);
+  const std::shared_ptr<Capture> capture = captures.to_extend(handle);
+  if (!capture) return queue.enqueue(stream(handle), std::move(operation));
+  if (capture->graph.size() == most_nodes) throw Unsupported(fmt::format("graphs of over {} nodes", most_nodes));
+  operation.prerequisites = std::exchange(capture->last_nodes[handle], {capture->graph.size()});
+  capture->graph.push_back(std::move(operation));
+  return 0;
+}
+
+void Session::wait_for(u64 ticket) {
+  unawaited_results.clear();
+  queue.complete(ticket);
+}
+
 std::string describe_allocation(const Allocation& allocation) {
   if (allocation.name.empty()) return fmt::format("an allocation of {} bytes", allocation.size);
   return fmt::format("{} ({} bytes)", allocation.name, allocation.size);

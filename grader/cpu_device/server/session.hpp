@@ -8,6 +8,7 @@
 #include "cpu_device/counters/profiles.hpp"
 #include "cpu_device/decode/module.hpp"
 #include "cpu_device/server/activity_log.hpp"
+#include "cpu_device/server/capture.hpp"
 #include "cpu_device/server/exchange.hpp"
 #include "cpu_device/server/work_queue.hpp"
 
@@ -23,6 +24,9 @@ struct Refusal {
   FindingKind kind = FindingKind::api_error;  // Any other but bad_launch is an error.
 };
 
+// Thrown to answer a query about work that is not done.
+struct NotReady {};
+
 struct LoadedKernel {
   const Kernel* code;
   u32 registers;
@@ -33,6 +37,9 @@ struct Event {
   bool keeps_time = true;
   u64 ticket = 0;
   std::shared_ptr<u64> time;  // Null until it is recorded.
+  // When it was last recorded in a capture, it stands for these nodes.
+  std::optional<std::vector<u64>> nodes;
+  std::weak_ptr<Capture> capture;
 };
 
 struct HostBuffer {
@@ -51,6 +58,11 @@ struct Session {
   // Every later call fails, as after a fault on a GPU.
   void lose_context(Status status);
   WorkQueue::Stream& stream(u64 handle);
+  u64 new_handle();
+  // Queues the operation and returns its ticket, unless a capture takes it.
+  u64 submit(u64 stream, Operation operation);
+  // For a call that the program makes in order to wait.
+  void wait_for(u64 ticket);
 
   DeviceOptions options;
   DeviceMemory memory;
@@ -60,6 +72,12 @@ struct Session {
 
   WorkQueue queue;
   std::map<u64, Event> events;
+  Captures captures;
+  std::map<u64, std::shared_ptr<const Graph>> graphs;
+  // Pinned and managed memory, by address, whose writer only a cudaFree has waited for so far.
+  std::map<u64, Finding> unawaited_results;
+  Exchange* caller = nullptr;  // Null while the program can run no errand.
+  bool in_errand = false;
   u64 newest_handle = 0x1000;
   u64 nanoseconds = 0;  // What events read. It follows the work done, not the host's clock.
 

@@ -1,6 +1,7 @@
 #include "cpu_device/server/work_queue.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace warpgrade::cpu_device {
@@ -9,7 +10,7 @@ namespace {
 // A GPU's queue is finite too.
 constexpr std::size_t most_pending_operations = 1024;
 constexpr u64 most_staged_bytes = 64 << 20;
-constexpr u64 legacy_stream = 1;  // Another name for the default one.
+constexpr unsigned queries_until_done = 4;
 
 }  // namespace
 
@@ -24,29 +25,59 @@ WorkQueue::Stream* WorkQueue::stream(u64 handle) {
   return found != streams_.end() ? &found->second : nullptr;
 }
 
-u64 WorkQueue::enqueue(Stream& stream, Operation operation) {
-  std::vector<u64>& before = operation.prerequisites;
-  before.push_back(stream.newest);
-  const bool is_default = &stream == &streams_[default_stream];
-  uses_several_streams_ |= !is_default;
-  if (is_default) {
-    for (const auto& [handle, other] : streams_) {
-      if (other.blocking) before.push_back(other.newest);
-    }
-    for (const u64 orphan : std::exchange(orphans_, {})) before.push_back(orphan);
-  } else if (stream.blocking) {
-    before.push_back(streams_[default_stream].newest);
-  }
-  std::erase_if(before, [&](u64 ticket) { return !pending_.contains(ticket); });
-  std::ranges::sort(before);
+bool WorkQueue::has_non_blocking_stream() const {
+  return std::ranges::any_of(streams_, [](const auto& entry) { return !entry.second.blocking; });
+}
 
+std::vector<u64> WorkQueue::backlog(const Stream& stream) const {
+  const Stream& legacy = streams_.at(default_stream);
+  if (!stream.blocking) return {stream.newest};
+  if (&stream != &legacy) return {stream.newest, legacy.newest};
+  std::vector<u64> tickets = orphans_;
+  for (const auto& [handle, other] : streams_) {
+    if (other.blocking) tickets.push_back(other.newest);
+  }
+  return tickets;
+}
+
+u64 WorkQueue::enqueue(Stream& stream, Operation operation) {
+  std::ranges::copy(backlog(stream), std::back_inserter(operation.prerequisites));
+  if (&stream == &streams_[default_stream]) {
+    orphans_.clear();
+  } else {
+    uses_several_streams_ = true;
+  }
+  stream.newest = tickets_ + 1;
+  return enqueue(std::move(operation));
+}
+
+u64 WorkQueue::enqueue(Operation operation) {
+  std::erase_if(operation.prerequisites, [&](u64 ticket) { return !pending_.contains(ticket); });
+  std::ranges::sort(operation.prerequisites);
   staged_bytes_ += operation.staged_bytes;
-  stream.newest = ++tickets_;
-  pending_.emplace(tickets_, std::move(operation));
+  const u64 ticket = ++tickets_;
+  pending_.emplace(ticket, std::move(operation));
   while (pending_.size() > most_pending_operations || staged_bytes_ > most_staged_bytes) {
     complete(pending_.begin()->first);
   }
-  return tickets_;
+  return ticket;
+}
+
+bool WorkQueue::query(const std::vector<u64>& tickets) {
+  bool has_work = false;
+  bool is_due = false;
+  for (std::set<u64> wanted(tickets.begin(), tickets.end()); !wanted.empty();) {
+    const auto found = pending_.find(wanted.extract(*wanted.rbegin()).value());
+    if (found == pending_.end()) continue;
+    Operation& operation = found->second;
+    wanted.insert(operation.prerequisites.begin(), operation.prerequisites.end());
+    if (operation.name.empty()) continue;
+    has_work = true;
+    is_due |= ++operation.queries >= queries_until_done;
+  }
+  if (has_work && !is_due) return false;
+  for (const u64 ticket : tickets) complete(ticket);
+  return true;
 }
 
 void WorkQueue::complete(u64 ticket) {

@@ -20,10 +20,12 @@ struct Trace {
 // A launch, copy or other step in a stream.
 struct Operation {
   std::function<void()> run;
-  std::string name;                // Such as "launch of scale".
+  std::string name;                // Such as "launch of scale". Empty for one that takes a GPU no time.
   std::vector<u64> stack;          // Of the call that issued it.
   std::vector<u64> pointers;       // The device addresses that it was given.
   bool writes_for_host = false;    // It may write pinned or managed memory.
+  bool is_host_function = false;
+  unsigned queries = 0;            // How often the program has asked whether it is done.
   u64 staged_bytes = 0;            // Host data that it holds until it runs.
   std::vector<u64> prerequisites;  // Tickets of operations that must run first, ascending.
   std::vector<std::shared_ptr<Trace>> finished_rivals;
@@ -34,6 +36,7 @@ struct Operation {
 class WorkQueue {
  public:
   static constexpr u64 default_stream = 0;
+  static constexpr u64 legacy_stream = 1;  // Another name for the default one.
   static constexpr u64 per_thread_stream = 2;
 
   struct Stream {
@@ -46,9 +49,15 @@ class WorkQueue {
   // Null for a handle that is no stream.
   Stream* stream(u64 handle);
   std::size_t stream_count() const { return streams_.size(); }
+  bool has_non_blocking_stream() const;
 
-  // Returns a ticket.
+  // The tickets that the stream's next operation would wait for.
+  std::vector<u64> backlog(const Stream& stream) const;
+  // Both return a ticket. The second orders the operation by its prerequisites alone.
   u64 enqueue(Stream& stream, Operation operation);
+  u64 enqueue(Operation operation);
+  // Whether these are done. Work takes a few queries, so that one query is no wait, yet a loop of them ends.
+  bool query(const std::vector<u64>& tickets);
   void complete(u64 ticket);
   void complete_all();
   void discard_all();

@@ -21,16 +21,20 @@ void explain_failure(const StepResult& last, std::vector<Finding>& findings) {
 
 }  // namespace
 
+cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_device::Target& target, unsigned threads,
+                                     bool zeroes_fresh_memory) {
+  cpu_device::DeviceOptions device{.executable = sibling_program("warpgrade-device"),
+                                   .source_root = build.source_root,
+                                   .target = target,
+                                   .threads = threads,
+                                   .zeroes_fresh_memory = zeroes_fresh_memory};
+  for (const auto& [kernel, resources] : build.kernels) device.registers_per_thread[kernel] = resources.registers;
+  return device;
+}
+
 void CpuRunner::start(std::size_t arena_bytes, const cpu_device::CaseOptions& options) {
   program_.reset();
-  cpu_device::DeviceOptions device{.executable = sibling_program("warpgrade-device"),
-                                   .source_root = build_.source_root,
-                                   .target = target_,
-                                   .threads = session_.settings.threads,
-                                   .zeroes_fresh_memory = zeroes_fresh_memory_};
-  for (const auto& [kernel, resources] : build_.kernels)
-    device.registers_per_thread[kernel] = resources.registers;
-  device_.emplace(device);
+  device_.emplace(device_for(build_, target_, session_.settings.threads, zeroes_fresh_memory_));
   // The program's static initialisers belong to its first case.
   device_->begin_case(options);
   const FileDescriptor channel = device_->take_program_channel();

@@ -128,4 +128,16 @@ Assignment read_assignment(const nlohmann::json& files) {
   return assignment;
 }
 
+Assignment read_target_and_rules(const nlohmann::json& settings) {
+  const nlohmann::json none = nlohmann::json::object();
+  const nlohmann::json target = settings.value("target", none);
+  const nlohmann::json rules = settings.value("rules", none);
+  std::vector<Mistake> mistakes;
+  Assignment assignment;
+  assignment.target = read_target(Table(target, "assignment.toml", mistakes, "target"));
+  read_general_rules(Table(rules, "assignment.toml", mistakes, "rules"), assignment);
+  if (!mistakes.empty()) throw BadInput(mistakes);
+  return assignment;
+}
+
 }  // namespace warpgrade::judge

@@ -34,4 +34,7 @@ struct Assignment {
 // Reads a request's "assignment". Throws BadInput with every mistake in its files.
 Assignment read_assignment(const nlohmann::json& files);
 
+// Of assignment.toml, only what holds for any program: the target and the general rules.
+Assignment read_target_and_rules(const nlohmann::json& settings);
+
 }  // namespace warpgrade::judge

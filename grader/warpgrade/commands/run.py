@@ -10,35 +10,38 @@ from pathlib import Path
 
 from warpgrade import assignment, layout
 from warpgrade.errors import WarpgradeError
+from warpgrade.nvcc_line import read_project
 from warpgrade.report import Finding, Note
 from warpgrade.setup.programs import provide_programs
 from warpgrade.submission import read_source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE.cu [--no-checks] [--json FILE] [-- ARGS]"
-    parser.add_argument("file", type=Path, metavar="FILE.cu", help="a program with its own main()")
+    parser.usage = "%(prog)s FILE.cu [MORE FILES] [NVCC OPTIONS] [--no-checks] [--json FILE] [-- ARGS]"
+    parser.epilog = "Files and other options are nvcc's, such as: util.cpp -I include -DSIZE=8 -rdc=true"
+    parser.allow_abbrev = False
     parser.add_argument("--no-checks", action="store_true", help="run faster, without looking for faults")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the findings to this file")
-    parser.set_defaults(passed_on=[])
+    parser.set_defaults(passed_on=[], other_words=[])
 
 
-def _architecture(course: Path | None) -> int:
+def _settings(course: Path | None) -> str:
     folder = course or assignment.nearest_folder()
-    return assignment.target_architecture(assignment.read_toml(folder / assignment.FILE) if folder else {})
+    return json.dumps(assignment.read_toml(folder / assignment.FILE) if folder else {}, default=str)
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    if not arguments.file.is_file():
-        raise WarpgradeError(f"{arguments.file} is not a file.")
+    project = read_project(arguments.other_words)
     programs = provide_programs()
     with tempfile.TemporaryDirectory(prefix="warpgrade-") as scratch:
         outcome = Path(scratch) / "findings.json"
         command: list[str | Path] = [programs.runner, "--nvcc", programs.nvcc]
         command += ["--cache", layout.user_cache() / "programs"]
-        command += ["--architecture", str(_architecture(arguments.assignment)), "--findings", outcome]
+        command += ["--settings", _settings(arguments.assignment), "--findings", outcome, "--root", project.root]
+        command += [word for folder in project.include_folders for word in ("--include", str(folder))]
+        command += [word for flag in project.flags for word in ("--nvcc-flag", flag)]
         command += ["--no-checks"] if arguments.no_checks else []
-        status = subprocess.call([*command, arguments.file.absolute(), "--", *arguments.passed_on])
+        status = subprocess.call([*command, *project.files, "--", *arguments.passed_on])
         if status < 0:
             raise WarpgradeError(f"{programs.runner.name} was ended by {signal.Signals(-status).name}.")
         if not outcome.exists():  # It has said why.
@@ -48,7 +51,7 @@ def execute(arguments: argparse.Namespace) -> int:
         arguments.json.write_text(text, encoding="utf-8")
     result = json.loads(text)
     if result["findings"] or result["diagnostics"]:
-        _show(result["findings"], result["diagnostics"], arguments.file.parent)
+        _show(result["findings"], result["diagnostics"], project.root)
     return status
 
 

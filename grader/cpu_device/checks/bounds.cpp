@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cpu_device/checks/wording.hpp"
-#include "cpu_device/exec/services.hpp"
-#include "cpu_device/exec/worker.hpp"
+#include "cpu_device/events/wording.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -43,15 +41,15 @@ std::string_view bounds_cure(const Access& access) {
 
 }  // namespace
 
-void report_wild_address(Warp& warp, const Op& op, u32 lane, Space space, u64 address, Touch touch) {
+void report_wild_address(const Execution& where, u32 lane, Space space, u64 address, Touch touch) {
   const auto end_with = [&](FindingKind kind, const std::string& what, std::string_view cure) {
-    halt(warp, op, lane, Fault::illegal_address, kind, fmt::format("{} {}", verb_of(touch), what), cure);
+    halt(where, lane, Fault::illegal_address, kind, fmt::format("{} {}", verb_of(touch), what), cure);
   };
   constexpr std::string_view wild_index =
       "The index is far off: look for an overflow, a negative value in an unsigned type, or a variable that "
       "was never set.";
   if (space == Space::shared) end_with(FindingKind::out_of_bounds, "far outside shared memory", wild_index);
-  if (const Allocation* near = allocation_near(warp.block->memory, address)) {
+  if (const Allocation* near = allocation_near(where.block.memory, address)) {
     end_with(FindingKind::out_of_bounds,
              fmt::format("{} bytes from the start of {}", static_cast<s64>(address - near->address),
                          describe_region(*near)),
@@ -66,18 +64,18 @@ void report_wild_address(Warp& warp, const Op& op, u32 lane, Space space, u64 ad
              "A kernel can't reach the host's memory. Copy the data with cudaMalloc and cudaMemcpy, and pass "
              "the device pointer.");
   }
-  halt(warp, op, lane, Fault::illegal_address, FindingKind::out_of_bounds,
+  halt(where, lane, Fault::illegal_address, FindingKind::out_of_bounds,
        fmt::format("{} through a pointer that points to no memory", verb_of(touch)), wild_index);
 }
 
 void report_bad_offset(const Access& access, u32 lane) {
-  Block& block = *access.warp.block;
+  BlockContext& block = access.block;
   const Region& region = access.region;
-  const u32 location = access.op.info->location;
+  const u32 location = access.instruction.location;
   const u32 offset = access.offsets[lane];
   const bool freed = region.data == nullptr;
   if (!freed && u64{offset} + access.bytes <= region.size) {
-    halt(access.warp, access.op, lane, Fault::misaligned, FindingKind::misaligned,
+    halt(access, lane, Fault::misaligned, FindingKind::misaligned,
          fmt::format("misaligned {} of {} bytes at byte {} of {}", verb_of(access.touch), access.bytes,
                      offset, describe_region(region)),
          fmt::format("The address must be a multiple of {0} bytes. Use narrower accesses where a row's "
@@ -85,7 +83,7 @@ void report_bad_offset(const Access& access, u32 lane) {
                      access.bytes));
   }
   Finding finding{.kind = freed ? FindingKind::use_after_free : FindingKind::out_of_bounds};
-  if (!block.worker.is_news(finding.kind, finding.severity, location)) return;
+  if (!block.is_news(finding.kind, finding.severity, location)) return;
   if (freed) {
     finding.message =
         fmt::format("{} of {} after it was freed", verb_of(access.touch), describe_region(region));
@@ -99,9 +97,9 @@ void report_bad_offset(const Access& access, u32 lane) {
                                   size == 1 ? "bytes" : "elements");
     finding.cure = bounds_cure(access);
   }
-  finding.notes = {note_at(block, access.op,
-                           fmt::format("{} bytes, by {}", access.bytes, describe_thread(access.warp, lane)))};
-  block.worker.report(block, location, std::move(finding));
+  finding.notes = {
+      note_at(access, fmt::format("{} bytes, by {}", access.bytes, describe_thread(access, lane)))};
+  block.report(location, std::move(finding));
 }
 
 }  // namespace warpgrade::cpu_device

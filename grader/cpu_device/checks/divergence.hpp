@@ -1,19 +1,27 @@
 #pragma once
 
-#include "cpu_device/exec/block.hpp"
+#include "cpu_device/events/observer_list.hpp"
 
 namespace warpgrade::cpu_device {
 
-// Lanes that wait at a barrier or a warp-wide instruction.
-struct Waiting {
-  Warp& warp;
-  const Op& op;
-  Mask lanes;
+// Finds threads that don't all take part in a barrier or a warp-wide instruction.
+class DivergenceChecker : public Observer {
+ public:
+  DivergenceChecker(PerWorker& /*worker*/, BlockContext& block) : block_(block) {}
+
+  void on(const BarrierArrival& arrival);
+  void on(const BarrierRelease& release) {
+    if (block_.live_threads < block_.launch.threads()) check_for_leavers(release);
+  }
+  void on(const LanesMissing& present);
+
+ private:
+  void check_for_leavers(const BarrierRelease& release);
+
+  BlockContext& block_;
 };
 
-void report_different_barriers(const Waiting& first, const Waiting& second);
-void report_barrier_after_exit(Block& block, const Op& barrier);
-void report_partial_warp(const Waiting& waiting);
-[[noreturn]] void report_deadlock(const Waiting& waiting);
+// No thread of the block can go on.
+[[noreturn]] void report_deadlock(BlockContext& block, const Waiter& waiter);
 
 }  // namespace warpgrade::cpu_device

@@ -9,6 +9,7 @@
 
 #include "common/finding.hpp"
 #include "cpu_device/client/profile.hpp"
+#include "cpu_device/hardware/occupancy.hpp"
 
 namespace warpgrade::cpu_device {
 
@@ -18,6 +19,8 @@ struct Target {
   std::uint64_t memory_bytes = std::uint64_t{4} << 30;
   std::uint32_t multiprocessors = 108;
   std::uint32_t shared_bytes_opt_in = 163 * 1024;
+
+  Multiprocessor multiprocessor() const { return multiprocessor_of(architecture, shared_bytes_opt_in); }
 };
 
 // Runs the blocks of each launch in a seeded order, and stops once both minimums are met. Launches that share

@@ -25,7 +25,7 @@ void fields(auto& visit, Note& x) { visit(x.where, x.text); }
 void fields(auto& visit, Finding& x) { visit(x.kind, x.severity, x.where, x.message, x.cure, x.notes, x.host_stack); }
 void fields(auto& visit, std::pair<std::string, int>& x) { visit(x.first, x.second); }
 void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.zeroes_fresh_memory, x.registers_per_thread); }
-void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.where, x.warps, x.threads, x.prints, x.inputs, x.ends_stretch, x.traffic); }
+void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.form, x.where, x.warps, x.threads, x.prints, x.inputs, x.ends_stretch, x.traffic); }
 void fields(auto& visit, LaunchProfile& x) {
   visit(x.kernel, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
         x.blocks_executed, x.cut_short, x.draws_work, x.lightest_block, x.heaviest_block, x.all_blocks,  x.work, x.instructions);

@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "common/finding.hpp"
+#include "cpu_device/ir/form.hpp"
 
 namespace warpgrade::cpu_device {
-
-enum class Space : std::uint8_t { none, global, shared, local, constant, param, generic };
 
 // The memory requests of one instruction, as the machine code would make them.
 struct Traffic {
@@ -41,7 +40,8 @@ struct Traffic {
 
 // What one PTX instruction did in one launch, summed over the executed blocks.
 struct InstructionProfile {
-  std::string opcode;  // In full, such as "ld.shared.v4.f32".
+  std::string opcode;  // As written, such as "ld.shared.v4.f32", for the patterns in a task's rules.
+  Form form;
   SourceLocation where;
   std::uint64_t warps = 0;    // Executions by a warp.
   std::uint64_t threads = 0;  // Executions by a thread.

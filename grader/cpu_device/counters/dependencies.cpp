@@ -13,16 +13,17 @@ constexpr u32 longest_guarded_run = 12;
 // For each instruction, the number of its stretch.
 std::vector<u32> number_stretches(const Kernel& kernel) {
   std::vector<u32> numbers(kernel.instructions.size() + 1);
-  for (u32 index = 0; index < kernel.segments.size(); ++index) {
-    const Segment& segment = kernel.segments[index];
-    const u32 end = segment.first + segment.count;
-    if (segment.flow == Flow::barrier) continue;
-    if (segment.flow != Flow::next && segment.flow != Flow::branch) {
+  for (u32 index = 0; index < kernel.basic_blocks.size(); ++index) {
+    const BasicBlock& basic_block = kernel.basic_blocks[index];
+    const u32 end = basic_block.first + basic_block.count;
+    if (basic_block.flow == Flow::barrier) continue;
+    if (basic_block.flow != Flow::next && basic_block.flow != Flow::branch) {
       numbers[end] = 1;
       continue;
     }
-    for (const u32 target : {segment.next, segment.flow == Flow::branch ? segment.taken : segment.next}) {
-      const u32 landing = kernel.segments[target].first;
+    for (const u32 target :
+         {basic_block.next, basic_block.flow == Flow::branch ? basic_block.taken : basic_block.next}) {
+      const u32 landing = kernel.basic_blocks[target].first;
       if (target <= index || landing > end + longest_guarded_run) numbers[end] = numbers[landing] = 1;
     }
   }
@@ -38,7 +39,7 @@ bool waits_for_newest_copies(const Kernel& kernel, const Instruction& instructio
 
 // A load stays behind a store unless the compiler can tell their addresses apart.
 bool may_overlap(const Instruction& load, const Instruction& store) {
-  if (load.opcode.find(".nc") != std::string_view::npos) return false;
+  if (load.form.non_coherent) return false;
   return load.arguments[0].id != store.arguments[0].id || load.offset[0] == store.offset[0];
 }
 
@@ -68,14 +69,14 @@ void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
       inputs.push_back(at - (index - joined[index].leader));
     if (last_copy && waits_for_newest_copies(kernel, instruction)) inputs.push_back(*last_copy);
     const auto store = last_stores.find(instruction.space);
-    if (instruction.touch == Touch::read && store != last_stores.end() &&
+    if (instruction.touch() == Touch::read && store != last_stores.end() &&
         may_overlap(instruction, kernel.instructions[executed[store->second]]))
       inputs.push_back(store->second);
     std::ranges::sort(inputs);
     inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
 
-    if (instruction.touch == Touch::write) last_stores[instruction.space] = at;
-    if (instruction.touch == Touch::async_write) last_copy = at;
+    if (instruction.touch() == Touch::write) last_stores[instruction.space] = at;
+    if (instruction.touch() == Touch::async_write) last_copy = at;
     for (const Value& result : instruction.results) {
       auto& both = writers.try_emplace({result.id, result.row}, std::array{at, at}).first->second;
       both = {both[1], at};

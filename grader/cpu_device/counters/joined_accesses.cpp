@@ -38,22 +38,22 @@ class Alignments {
   static constexpr u32 unset = ~u32{0};
 
   u32 of_result(const Instruction& instruction) const {
-    const std::string_view name = instruction.form.name;
+    const Form& form = instruction.form;
     const std::vector<Value>& arguments = instruction.arguments;
     if (instruction.results.size() != 1 || arguments.empty() || instruction.form.type().is_float() ||
         instruction.form.has("hi"))
       return 0;
     const u32 first = of(arguments[0]);
-    if (name == "mov" || name == "cvt" || name == "cvta" || name == "neg") return first;
+    if (form.is(Opcode::mov, Opcode::pack, Opcode::cvt, Opcode::cvta, Opcode::neg)) return first;
     if (arguments.size() < 2) return 0;
 
     const u32 second = of(arguments[1]);
-    if (name == "add" || name == "sub" || name == "or" || name == "xor" || name == "selp")
+    if (form.is(Opcode::add, Opcode::sub, Opcode::or_, Opcode::xor_, Opcode::selp))
       return std::min(first, second);
-    if (name == "and") return std::max(first, second);
-    if (name == "mul") return first + second;
-    if (name == "mad") return std::min(first + second, of(arguments.back()));
-    if (name != "shl") return 0;
+    if (form.is(Opcode::and_)) return std::max(first, second);
+    if (form.is(Opcode::mul)) return first + second;
+    if (form.is(Opcode::mad)) return std::min(first + second, of(arguments.back()));
+    if (!form.is(Opcode::shl)) return 0;
     const auto shift = constants_.find(arguments[1].row);
     return shift == constants_.end() ? first : first + std::min<u64>(shift->second, enough);
   }
@@ -91,19 +91,18 @@ std::vector<JoinedAccess> join_shared_accesses(const Kernel& kernel) {
   const Alignments alignments(kernel);
   std::vector<JoinedAccess> joined(kernel.instructions.size());
   std::vector<u32> versions(kernel.rows + 1);
-  for (const Segment& segment : kernel.segments) {
+  for (const BasicBlock& basic_block : kernel.basic_blocks) {
     std::map<std::tuple<Touch, u32, u32, u32>, Neighbours> by_address;
     u32 tensor_instructions = 0;  // Nothing is moved across one.
-    for (u32 i = segment.first; i < segment.first + segment.count; ++i) {
+    for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {
       const Instruction& instruction = kernel.instructions[i];
-      const bool plain = (instruction.form.name == "ld" || instruction.form.name == "st") &&
-                         !instruction.form.has("volatile");
+      const bool plain = instruction.form.is(Opcode::ld, Opcode::st) && !instruction.form.has("volatile");
       if (plain && instruction.space == Space::shared && instruction.bytes >= 4 && !instruction.guard) {
         const u32 row = instruction.arguments[0].row;
-        by_address[{instruction.touch, row, versions[row], tensor_instructions}].emplace(
+        by_address[{instruction.touch(), row, versions[row], tensor_instructions}].emplace(
             instruction.offset[0], i);
       }
-      if (instruction.whole_warp) ++tensor_instructions;
+      if (instruction.needs_whole_warp()) ++tensor_instructions;
       for (const Value& result : instruction.results) ++versions[result.row];
     }
     for (const auto& [address, neighbours] : by_address)

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "cpu_device/decode/kernel.hpp"
+#include "cpu_device/client/profile.hpp"
+#include "cpu_device/ir/kernel.hpp"
 
 // What ptxas does to a kernel's PTX, as far as it matters for speed.
 namespace warpgrade::cpu_device {

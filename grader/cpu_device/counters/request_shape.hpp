@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "cpu_device/exec/services.hpp"
+#include "cpu_device/events/events.hpp"
 
 // What the hardware makes of the addresses of one request.
 namespace warpgrade::cpu_device {

@@ -21,12 +21,12 @@ void add_traffic(Traffic& sum, const Traffic& other) {
 }  // namespace
 
 Tally& Tally::operator+=(const Tally& other) {
-  segments.resize(other.segments.size());
+  basic_blocks.resize(other.basic_blocks.size());
   instructions.resize(other.instructions.size());
-  for (std::size_t i = 0; i < segments.size(); ++i) {
-    segments[i].warps += other.segments[i].warps;
-    segments[i].threads += other.segments[i].threads;
-    segments[i].warps_with_traffic += other.segments[i].warps_with_traffic;
+  for (std::size_t i = 0; i < basic_blocks.size(); ++i) {
+    basic_blocks[i].warps += other.basic_blocks[i].warps;
+    basic_blocks[i].threads += other.basic_blocks[i].threads;
+    basic_blocks[i].warps_with_traffic += other.basic_blocks[i].warps_with_traffic;
   }
   for (std::size_t i = 0; i < instructions.size(); ++i) {
     instructions[i].skipped_threads += other.instructions[i].skipped_threads;

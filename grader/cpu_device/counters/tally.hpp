@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "cpu_device/client/profile.hpp"
-#include "cpu_device/isa/instruction.hpp"
+#include "cpu_device/ir/lanes.hpp"
 
 namespace warpgrade::cpu_device {
 
 // The raw counts of launches of one kernel. Sums, so the order of blocks does not matter.
 struct Tally {
-  struct SegmentCounts {
+  struct BasicBlockCounts {
     u64 warps = 0;
     u64 threads = 0;
     u64 warps_with_traffic = 0;  // Those in blocks whose traffic was counted.
@@ -21,7 +21,7 @@ struct Tally {
     u64 local_threads = 0;    // or a local one.
   };
 
-  std::vector<SegmentCounts> segments;
+  std::vector<BasicBlockCounts> basic_blocks;
   std::vector<InstructionCounts> instructions;
   u64 blocks = 0;
   bool cut_short = false;

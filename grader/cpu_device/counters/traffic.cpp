@@ -1,51 +1,49 @@
 #include "cpu_device/counters/traffic.hpp"
 
-#include "cpu_device/exec/worker.hpp"
-#include "cpu_device/isa/tensor_plan.hpp"
+#include "cpu_device/ir/tensor_plan.hpp"
 
 namespace warpgrade::cpu_device {
 
-TrafficCounter::TrafficCounter(const Launch& launch, const DeviceMemory& memory, Tally& tally)
+TrafficCounter::TrafficCounter(const Launch& launch, const DeviceMemory& memory)
     : memory_(memory),
-      tally_(tally),
+      traffic_(launch.kernel->instructions.size()),
       joined_(join_shared_accesses(*launch.kernel)),
       sites_(joined_.size()),
-      recent_(launch.warps()) {
-  tally.traffic.resize(sites_.size());
-}
+      recent_(launch.warps()) {}
 
-void TrafficCounter::observe(u64 block, u32 warp, const Op& op, const Request& request) {
-  const JoinedAccess& joined = joined_[op.index];
-  if (request.lanes == 0 || (joined.bytes != 0 && joined.leader != op.index)) return;
+void TrafficCounter::observe(u64 block, u32 warp, const Instruction& instruction, const Request& request) {
+  const JoinedAccess& joined = joined_[instruction.index];
+  if (request.lanes == 0 || (joined.bytes != 0 && joined.leader != instruction.index)) return;
   if (std::exchange(block_, block) != block) recent_.begin_block();
   warp_ = warp;
 
-  Site& site = sites_[op.index];
+  Site& site = sites_[instruction.index];
   if (std::exchange(site.block, block) != block) site.warps = 0;
-  tally_.traffic[op.index].warps_involved += (site.warps >> warp & 1) ^ 1;
+  traffic_[instruction.index].warps_involved += (site.warps >> warp & 1) ^ 1;
   site.warps |= Mask{1} << warp;
 
   Space space = request.space;
   if (space == Space::generic)
     space = address_map::space_of(request.addresses[std::countr_zero(request.lanes)] >> 32);
-  if (op.info->form.has("param")) space = Space::param;  // A call's arguments travel in registers.
+  if (instruction.form.has("param")) space = Space::param;  // A call's arguments travel in registers.
 
   if (joined.bytes != 0) {
     Request wide = request;
     wide.bytes = joined.bytes;
     for (u64& address : wide.addresses) address &= ~u64{joined.bytes - 1};
-    count(op, wide, space);
-  } else if (op.info->tensor && op.info->form.has("load store") && op.info->tensor->chunks_per_line <= 4) {
-    count_fragment(op, request, space);
+    count(instruction, wide, space);
+  } else if (instruction.tensor && instruction.form.has("load store") &&
+             instruction.tensor->chunks_per_line <= 4) {
+    count_fragment(instruction, request, space);
   } else {
-    count(op, request, space);
+    count(instruction, request, space);
   }
 }
 
 // The hardware moves a fragment in pieces of eight rows by 16 bytes. Only shared memory takes four at once.
-void TrafficCounter::count_fragment(const Op& op, const Request& request, Space space) {
+void TrafficCounter::count_fragment(const Instruction& instruction, const Request& request, Space space) {
   constexpr u32 rows = 8;
-  const u32 across = op.info->tensor->chunks_per_line;
+  const u32 across = instruction.tensor->chunks_per_line;
   Request turned{.lanes = 0, .bytes = request.bytes};
   for (u32 lane = 0; lane < warp_size; ++lane) {
     const u32 piece = lane / rows;
@@ -53,23 +51,23 @@ void TrafficCounter::count_fragment(const Op& op, const Request& request, Space 
     turned.addresses[lane] = request.addresses[source];
     turned.lanes |= (request.lanes >> source & 1) << lane;
   }
-  if (space == Space::shared) return count(op, turned, space);
+  if (space == Space::shared) return count(instruction, turned, space);
   const Mask lanes = turned.lanes;
   for (u32 first = 0; first < warp_size; first += rows) {
     turned.lanes = lanes & Mask{0xFF} << first;
-    if (turned.lanes != 0) count(op, turned, space);
+    if (turned.lanes != 0) count(instruction, turned, space);
   }
 }
 
-void TrafficCounter::count(const Op& op, const Request& request, Space space) {
-  Traffic& traffic = tally_.traffic[op.index];
+void TrafficCounter::count(const Instruction& instruction, const Request& request, Space space) {
+  Traffic& traffic = traffic_[instruction.index];
   traffic.space = leading_space(traffic.space, space);
-  if (space == Space::local) return count_local(op, request);
+  if (space == Space::local) return count_local(instruction, request);
 
   // A cp.async reads global memory and writes shared memory in one request.
-  const bool copy = op.info->touch == Touch::async_write;
-  const BankUse use =
-      sites_[op.index].banks.of(request, op.info->touch == Touch::atomic && space == Space::shared);
+  const bool copy = instruction.touch() == Touch::async_write;
+  const BankUse use = sites_[instruction.index].banks.of(
+      request, instruction.touch() == Touch::atomic && space == Space::shared);
   if (!copy || space == Space::shared) {
     const bool word_by_word = space == Space::constant || space == Space::param;
     traffic.requests += 1;
@@ -78,17 +76,17 @@ void TrafficCounter::count(const Op& op, const Request& request, Space space) {
   }
   if (space != Space::global) return;
   traffic.distinct_bytes += use.distinct_bytes;
-  count_global(op, request);
+  count_global(instruction, request);
 }
 
 // The threads' local memories are interleaved word by word.
-void TrafficCounter::count_local(const Op& op, const Request& request) {
+void TrafficCounter::count_local(const Instruction& instruction, const Request& request) {
   Request interleaved{.lanes = request.lanes, .bytes = 4};
   for (u32 lane = 0; lane < warp_size; ++lane)
     interleaved.addresses[lane] = (request.addresses[lane] / 4 * warp_size + lane) * 4;
   const Sectors sectors = sectors_of(interleaved);
   const u64 words = std::max(1U, request.bytes / 4);
-  Traffic& traffic = tally_.traffic[op.index];
+  Traffic& traffic = traffic_[instruction.index];
   traffic.requests += 1;
   traffic.sectors += words * sectors.count;
   traffic.cache_lines += words * sectors.cache_lines;
@@ -96,8 +94,8 @@ void TrafficCounter::count_local(const Op& op, const Request& request) {
   traffic.ideal_wavefronts += words;
 }
 
-void TrafficCounter::count_global(const Op& op, const Request& request) {
-  Traffic& traffic = tally_.traffic[op.index];
+void TrafficCounter::count_global(const Instruction& instruction, const Request& request) {
+  Traffic& traffic = traffic_[instruction.index];
   const Sectors sectors = sectors_of(request);
   traffic.sectors += sectors.count;
   traffic.cache_lines += sectors.cache_lines;
@@ -108,7 +106,7 @@ void TrafficCounter::count_global(const Op& op, const Request& request) {
     traffic.on_host = buffer->kind == Allocation::pinned;
   }
 
-  const Touch touch = op.info->touch;
+  const Touch touch = instruction.touch();
   if (touch != Touch::write && touch != Touch::atomic) {
     const RecentSectors::Outcome outcome = recent_.load(warp_, sectors);
     traffic.new_sectors += outcome.new_sectors;
@@ -122,11 +120,11 @@ void TrafficCounter::count_global(const Op& op, const Request& request) {
   }
 }
 
-void observe_traffic(Warp& warp, const Op& op, const Request& request) {
-  Worker& worker = warp.block->worker;
-  if (!worker.traffic)
-    worker.traffic = std::make_unique<TrafficCounter>(worker.launch, warp.block->memory, worker.tally);
-  worker.traffic->observe(warp.block->ordinal, warp.first_thread / warp_size, op, request);
+void TrafficObserver::on(const Requested& event) {
+  const BlockContext& block = event.block;
+  if (!block.counts_traffic) return;
+  if (!worker_.counter) worker_.counter = std::make_unique<TrafficCounter>(block.launch, block.memory);
+  worker_.counter->observe(block.ordinal, event.warp(), event.instruction, event.request);
 }
 
 }  // namespace warpgrade::cpu_device

@@ -8,16 +8,18 @@
 #include "cpu_device/counters/recent_sectors.hpp"
 #include "cpu_device/counters/request_shape.hpp"
 #include "cpu_device/counters/tally.hpp"
-#include "cpu_device/exec/services.hpp"
+#include "cpu_device/events/observer_list.hpp"
 
 namespace warpgrade::cpu_device {
 
 // Counts the memory requests of the blocks that one worker runs.
 class TrafficCounter {
  public:
-  TrafficCounter(const Launch& launch, const DeviceMemory& memory, Tally& tally);
+  TrafficCounter(const Launch& launch, const DeviceMemory& memory);
 
-  void observe(u64 block, u32 warp, const Op& op, const Request& request);
+  void observe(u64 block, u32 warp, const Instruction& instruction, const Request& request);
+
+  const std::vector<Traffic>& traffic() const { return traffic_; }
 
  private:
   struct Site {
@@ -26,13 +28,13 @@ class TrafficCounter {
     BankUseMemo banks;
   };
 
-  void count_fragment(const Op& op, const Request& request, Space space);
-  void count(const Op& op, const Request& request, Space space);
-  void count_local(const Op& op, const Request& request);
-  void count_global(const Op& op, const Request& request);
+  void count_fragment(const Instruction& instruction, const Request& request, Space space);
+  void count(const Instruction& instruction, const Request& request, Space space);
+  void count_local(const Instruction& instruction, const Request& request);
+  void count_global(const Instruction& instruction, const Request& request);
 
   const DeviceMemory& memory_;
-  Tally& tally_;
+  std::vector<Traffic> traffic_;
   std::vector<JoinedAccess> joined_;
   std::vector<Site> sites_;
   RecentSectors recent_;
@@ -40,7 +42,32 @@ class TrafficCounter {
   u32 warp_ = 0;
 };
 
-// Sees every memory request of a case that counts traffic, before its addresses are checked.
-void observe_traffic(Warp& warp, const Op& op, const Request& request);
+// Asks the state of a host thread to add what it has counted.
+struct CountsWanted {
+  Tally& tally;
+};
+
+// Shows the counter every request of the blocks that are chosen for it.
+class TrafficObserver : public Observer {
+ public:
+  struct PerWorker {
+    explicit PerWorker(PerAttempt& /*attempt*/) {}
+    void on(const CountsWanted& wanted) const {
+      if (counter) wanted.tally.traffic = counter->traffic();
+    }
+    std::unique_ptr<TrafficCounter> counter;  // Made at the first request.
+  };
+
+  TrafficObserver(PerWorker& worker, BlockContext& /*block*/) : worker_(worker) {}
+
+  [[gnu::always_inline]] static u8 interest_in(const Execution& where, const Region& /*region*/,
+                                               Touch /*touch*/) {
+    return where.block.counts_traffic ? in_requests : in_nothing;
+  }
+  void on(const Requested& event);
+
+ private:
+  PerWorker& worker_;
+};
 
 }  // namespace warpgrade::cpu_device

@@ -19,25 +19,25 @@ struct Executed {
 
   bool touches_memory() const { return shared_threads + global_threads != 0; }
   bool touches_local() const {
-    return instruction.touch != Touch::none && shared_threads + global_threads < threads &&
+    return instruction.touch() != Touch::none && shared_threads + global_threads < threads &&
            instruction.space != Space::param;
   }
   // The arguments but for addresses.
   std::span<const Value> values() const {
-    if (instruction.touch == Touch::read || instruction.touch == Touch::async_write) return {};
-    return std::span(instruction.arguments).subspan(instruction.touch == Touch::none ? 0 : 1);
+    if (instruction.touch() == Touch::read || instruction.touch() == Touch::async_write) return {};
+    return std::span(instruction.arguments).subspan(instruction.touch() == Touch::none ? 0 : 1);
   }
 };
 
 std::vector<Executed> executed_instructions(const Kernel& kernel, const Tally& tally) {
   std::vector<Executed> executed;
-  for (std::size_t index = 0; index < tally.segments.size(); ++index) {
-    const Segment& segment = kernel.segments[index];
-    for (u32 i = segment.first; i < segment.first + segment.count; ++i) {
+  for (std::size_t index = 0; index < tally.basic_blocks.size(); ++index) {
+    const BasicBlock& basic_block = kernel.basic_blocks[index];
+    for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {
       const Instruction& instruction = kernel.instructions[i];
       const Tally::InstructionCounts& counts = tally.instructions[i];
-      const u64 threads = tally.segments[index].threads - counts.skipped_threads;
-      const Space space = instruction.touch == Touch::none ? Space::none : instruction.space;
+      const u64 threads = tally.basic_blocks[index].threads - counts.skipped_threads;
+      const Space space = instruction.touch() == Touch::none ? Space::none : instruction.space;
       const bool in_global = space == Space::global || space == Space::constant || space == Space::generic;
       if (threads == 0) continue;
       executed.push_back({instruction, threads, space == Space::shared ? threads : counts.shared_threads,
@@ -62,10 +62,10 @@ std::vector<u8> trace_values(const Kernel& kernel, const std::vector<Executed>& 
       for (const Value& value : step.values()) origin |= traits[value.id];
       origin &= loaded | from_shared;
       for (const Value& result : step.instruction.results) add(traits[result.id], origin);
-      if (step.touches_local() && step.instruction.touch != Touch::read) add(local, origin);
+      if (step.touches_local() && step.instruction.touch() != Touch::read) add(local, origin);
     }
     for (auto step = executed.rbegin(); step != executed.rend(); ++step) {
-      const bool writes = step->instruction.touch != Touch::read;
+      const bool writes = step->instruction.touch() != Touch::read;
       u8 fate = writes && step->touches_memory() ? gets_stored : writes && step->touches_local() ? local : 0;
       for (const Value& result : step->instruction.results) fate |= traits[result.id];
       fate &= gets_stored;
@@ -76,15 +76,11 @@ std::vector<u8> trace_values(const Kernel& kernel, const std::vector<Executed>& 
   return traits;
 }
 
-bool is_tensor_product(const Form& form) {
-  return form.name == "mma" || (form.name == "wmma" && form.has("mma"));
-}
+bool is_tensor_product(const Form& form) { return form.is(Opcode::mma, Opcode::wmma_mma); }
 
 u64 multiply_adds_per_thread(const Form& form) {
   if (is_tensor_product(form)) return u64{form.m} * form.n * form.k * products_of(form) / warp_size;
-  if (form.name == "dp4a" || form.name == "dp2a") return form.name[2] - '0';
-  const bool multiplies = form.name.starts_with("mul") || form.name.starts_with("mad") || form.name == "fma";
-  return multiplies ? form.type().count : 0;
+  return form.properties().multiplies ? form.properties().elements * form.type().count : 0;
 }
 
 void count_products(const Executed& step, const std::vector<u8>& traits, Work& work) {
@@ -109,22 +105,22 @@ void count_products(const Executed& step, const std::vector<u8>& traits, Work& w
 void count_bytes(const Executed& step, Work& work) {
   const Instruction& instruction = step.instruction;
   const u64 bytes = moved_bytes(instruction);
-  if (instruction.touch == Touch::read) {
+  if (instruction.touch() == Touch::read) {
     work.global_bytes_loaded += bytes * step.global_threads;
     work.shared_bytes_loaded += bytes * step.shared_threads;
   } else {
     work.global_bytes_stored += bytes * step.global_threads;
     work.shared_bytes_stored += bytes * step.shared_threads;
   }
-  if (instruction.touch == Touch::async_write) work.global_bytes_loaded += bytes * step.threads;
+  if (instruction.touch() == Touch::async_write) work.global_bytes_loaded += bytes * step.threads;
 }
 
 }  // namespace
 
 u32 moved_bytes(const Instruction& instruction) {
   const Form& form = instruction.form;
-  if (form.name == "ldmatrix") return 4 * instruction.results.size();
-  if (form.name != "wmma" || instruction.touch == Touch::none) return instruction.bytes;
+  if (form.is(Opcode::ldmatrix)) return 4 * instruction.results.size();
+  if (!form.is(Opcode::wmma_load, Opcode::wmma_store)) return instruction.bytes;
   const u32 elements = form.has("a") ? form.m * form.k : form.has("b") ? form.k * form.n : form.m * form.n;
   return elements * form.type().bits / 8 / warp_size;
 }

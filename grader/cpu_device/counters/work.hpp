@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu_device/counters/tally.hpp"
-#include "cpu_device/decode/kernel.hpp"
+#include "cpu_device/ir/kernel.hpp"
 
 namespace warpgrade::cpu_device {
 

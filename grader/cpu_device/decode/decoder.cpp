@@ -4,59 +4,37 @@
 #include <limits>
 #include <set>
 
-#include "cpu_device/exec/handlers.hpp"
-
 namespace warpgrade::cpu_device {
 namespace {
 
 constexpr u32 most_rows = std::numeric_limits<u16>::max() - 2;
 
-bool can_be_global(const Instruction& instruction) {
-  return instruction.space == Space::global || instruction.space == Space::generic;
-}
-
-// Whether some jump back leads over this segment.
+// Whether some jump back leads over this basic block.
 bool is_in_loop(const Kernel& kernel, u32 index) {
-  for (u32 later = index; later < kernel.segments.size(); ++later) {
-    for (const u32 target : successors_of(kernel, kernel.segments[later])) {
+  for (u32 later = index; later < kernel.basic_blocks.size(); ++later) {
+    for (const u32 target : successors_of(kernel, kernel.basic_blocks[later])) {
       if (target <= index) return true;
     }
   }
   return false;
 }
 
-void note_memory_habits(Kernel& kernel, u32 segment, const Instruction& instruction) {
+void note_memory_habits(Kernel& kernel, u32 basic_block, const Instruction& instruction) {
   const Form& form = instruction.form;
-  if (form.name == "membar" || form.name == "fence" || form.name == "mbarrier" ||
-      form.has("release acq_rel")) {
-    kernel.has_fence = true;
-  }
-  if (instruction.touch == Touch::none) return;
-  if (instruction.touch != Touch::read) {
-    const u32 shift = std::countr_zero(instruction.bytes);
-    if (can_be_global(instruction)) kernel.global_cell_shift = std::min(kernel.global_cell_shift, shift);
-    if (instruction.space == Space::shared || instruction.space == Space::generic) {
-      kernel.shared_cell_shift = std::min(kernel.shared_cell_shift, shift);
-    }
-  }
-  const bool strong = instruction.touch == Touch::atomic || form.has("volatile relaxed acquire release");
-  if (!strong || !can_be_global(instruction)) return;
+  kernel.has_fence |=
+      form.is(Opcode::fence) || form.properties().family == Family::mbarrier || form.has("release acq_rel");
+  const bool allocates = form.is(Opcode::call_malloc, Opcode::call_free);
+  if (!allocates && !(instruction.is_strong() && instruction.may_reach(Space::global))) return;
   kernel.order_matters = true;
-  if (!kernel.draws_work && instruction.touch == Touch::atomic && instruction.is_result_used)
-    kernel.draws_work = is_in_loop(kernel, segment);
+  kernel.only_accumulates &= instruction.space == Space::global && form.has("add") &&
+                             form.has_only("add global relaxed gpu sys") && form.type().is_integer() &&
+                             instruction.bytes == 4 && !instruction.is_result_used;
+  if (!kernel.draws_work && instruction.touch() == Touch::atomic && instruction.is_result_used)
+    kernel.draws_work = is_in_loop(kernel, basic_block);
   const bool only_counts = form.has("add") && !form.has("acquire acq_rel");
   if (!kernel.waits_for_blocks && instruction.is_result_used && !only_counts) {
-    kernel.waits_for_blocks = is_in_loop(kernel, segment);
+    kernel.waits_for_blocks = is_in_loop(kernel, basic_block);
   }
-}
-
-// It must not depend on the processor, and every table of vector code has the same instructions.
-u32 surcharge_of(const Instruction& instruction) {
-  if (instruction.call) return instruction.flow == Flow::call ? 8 : 64;
-  if (instruction.whole_warp) return 4;
-  if (instruction.touch == Touch::atomic) return 2;
-  if (instruction.run == run_scalar) return 2;
-  return instruction.run == run_load || instruction.run == run_store ? 1 : 0;
 }
 
 bool is_plain_barrier(const Kernel& kernel, const Instruction& barrier) {
@@ -69,14 +47,15 @@ bool is_plain_barrier(const Kernel& kernel, const Instruction& barrier) {
 void relax_guesses_for_swaps(Kernel& kernel) {
   std::set<u32> guesses;
   for (const Instruction& instruction : kernel.instructions) {
-    if (instruction.touch == Touch::atomic && instruction.form.has("cas"))
+    if (instruction.touch() == Touch::atomic && instruction.form.has("cas"))
       guesses.insert(instruction.arguments[1].id);
   }
   for (std::size_t known = 0; std::exchange(known, guesses.size()) != guesses.size();) {
     for (Instruction& instruction : kernel.instructions) {
       if (instruction.results.size() != 1 || !guesses.contains(instruction.results[0].id)) continue;
-      if (instruction.form.name == "mov") guesses.insert(instruction.arguments[0].id);
-      if (instruction.form.name == "ld") instruction.form.modifiers = instruction.form.modifiers | "relaxed";
+      if (instruction.form.is(Opcode::mov)) guesses.insert(instruction.arguments[0].id);
+      if (instruction.form.is(Opcode::ld))
+        instruction.form.modifiers = instruction.form.modifiers | "relaxed";
     }
   }
 }
@@ -163,7 +142,8 @@ void KernelBuilder::size_local_memory() {
   for (std::size_t i = 1; i < kernel_.functions.size(); ++i) frames += kernel_.functions[i].frame_bytes;
   // Functions are numbered as they are first called, so every cycle has a call to a lower number.
   const bool may_recurse = std::ranges::any_of(kernel_.instructions, [](const Instruction& instruction) {
-    return instruction.flow == Flow::call && instruction.call->callee.value_or(0) <= instruction.call->caller;
+    return instruction.flow() == Flow::call &&
+           instruction.call->callee.value_or(0) <= instruction.call->caller;
   });
   if (may_recurse) frames += std::clamp<u64>(64 * frames, 4 << 10, 32 << 10);
   frames += kernel_.functions[0].frame_bytes;
@@ -178,26 +158,26 @@ void KernelBuilder::build() {
   // Callees come first, so that lanes inside a call catch up with those that skipped it.
   for (std::size_t index = bodies.size(); index-- > 0;) {
     DeviceFunction& function = kernel_.functions[index];
-    function.entry = append_segments(kernel_, std::move(bodies[index]));
+    function.entry = append_basic_blocks(kernel_, std::move(bodies[index]));
     function.first_row = kernel_.rows;
-    allocate_rows(kernel_, function.entry, kernel_.segments.size());
+    allocate_rows(kernel_, function.entry, kernel_.basic_blocks.size());
     function.end_row = kernel_.rows;
     if (kernel_.rows > most_rows) throw Unsupported("a kernel with this many registers");
   }
   size_local_memory();
   relax_guesses_for_swaps(kernel_);
-  for (u32 index = 0; index < kernel_.segments.size(); ++index) {
-    Segment& segment = kernel_.segments[index];
-    for (u32 i = segment.first; i < segment.first + segment.count; ++i) {
+  for (u32 index = 0; index < kernel_.basic_blocks.size(); ++index) {
+    BasicBlock& basic_block = kernel_.basic_blocks[index];
+    for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {
+      kernel_.instructions[i].index = i;
       note_memory_habits(kernel_, index, kernel_.instructions[i]);
-      segment.surcharge += surcharge_of(kernel_.instructions[i]);
-      kernel_.ops.push_back(make_op(kernel_.instructions[i], i));
+      basic_block.surcharge += weight_of(kernel_.instructions[i].form);
     }
-    group_loads(kernel_, segment);
-    segment.syncs_threads =
-        segment.flow == Flow::barrier && is_plain_barrier(kernel_, *kernel_.ops.back().info);
-    if (segment.flow == Flow::branch)
-      segment.condition = kernel_.ops.back().info->guard.value_or(Value{}).row;
+
+    basic_block.syncs_threads =
+        basic_block.flow == Flow::barrier && is_plain_barrier(kernel_, kernel_.last_of(basic_block));
+    if (basic_block.flow == Flow::branch)
+      basic_block.condition = kernel_.last_of(basic_block).guard.value_or(Value{}).row;
   }
 }
 

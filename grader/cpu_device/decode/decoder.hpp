@@ -50,19 +50,12 @@ class KernelBuilder {
 // One function's instructions, with `targets` as indices among them. Fills in its frame's layout.
 std::vector<Instruction> lower_function(KernelBuilder& builder, const ptx::Function& function, u32 index);
 
-// Chooses how an instruction runs, or throws Unsupported.
-void bind_instruction(Instruction& instruction);
-Op make_op(const Instruction& instruction, u32 index);
+// Appends a function's reachable instructions to the kernel as basic blocks, and gives its first basic block.
+u32 append_basic_blocks(Kernel& kernel, std::vector<Instruction> instructions);
+std::vector<u32> successors_of(const Kernel& kernel, const BasicBlock& basic_block);
 
-// An unrolled loop loads through one register at many offsets. Such loads share one look at their addresses.
-void group_loads(Kernel& kernel, const Segment& segment);
-
-// Appends a function's reachable instructions to the kernel as segments, and gives its first segment.
-u32 append_segments(Kernel& kernel, std::vector<Instruction> instructions);
-std::vector<u32> successors_of(const Kernel& kernel, const Segment& segment);
-
-// Gives rows to the virtual registers of these segments. Registers that are never live together share one,
-// which keeps a warp's registers in the processor's cache.
-void allocate_rows(Kernel& kernel, u32 first_segment, u32 end_segment);
+// Gives rows to the virtual registers of these basic blocks. Registers that are never live together share
+// one, which keeps a warp's registers in the processor's cache.
+void allocate_rows(Kernel& kernel, u32 first_basic_block, u32 end_basic_block);
 
 }  // namespace warpgrade::cpu_device

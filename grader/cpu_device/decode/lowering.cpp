@@ -1,8 +1,7 @@
 #include <span>
 
 #include "cpu_device/decode/symbols.hpp"
-#include "cpu_device/exec/handlers.hpp"
-#include "cpu_device/isa/library.hpp"
+#include "cpu_device/isa/families.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -19,18 +18,26 @@ Space space_in(const Form& form) {
 
 bool has_result(const Form& form, const std::vector<Operand>& operands) {
   if (operands.empty() || operands[0].kind == Operand::address) return false;
-  if (form.name == "bar" || form.name == "barrier") return form.has("red");
-  return form.name != "nanosleep" && form.name != "cp" && form.name != "pmevent";
+  if (form.is(Opcode::bar, Opcode::bar_warp)) return form.has("red");
+  return !form.is(Opcode::nanosleep, Opcode::pmevent, Opcode::cp_wait);
 }
 
 // The type in a vote or a barrier is that of its result, not of its mask or thread count.
 Type type_of_constants(const Form& form) {
-  if (form.name == "vote" || form.name == "bar" || form.name == "barrier") return {};
-  return form.name == "cvt" || form.name == "set" ? form.types[1] : form.type();
+  if (form.is(Opcode::vote, Opcode::bar, Opcode::bar_warp)) return {};
+  return form.is(Opcode::cvt, Opcode::set) ? form.types[1] : form.type();
 }
 
 std::span<const Operand> items_of(const Operand& operand) {
   return operand.kind == Operand::list ? std::span(operand.items) : std::span(&operand, 1);
+}
+
+Opcode library_call_of(std::string_view function) {
+  if (function == "vprintf") return Opcode::call_printf;
+  if (function == "__assertfail") return Opcode::call_assert;
+  if (function == "malloc") return Opcode::call_malloc;
+  if (function == "free") return Opcode::call_free;
+  throw Unsupported("the device function " + source_name(function));
 }
 
 // Turns one function's statements into instructions whose operands are all plain values.
@@ -54,11 +61,11 @@ class Lowering {
         lower(starts.size());
       } catch (const Unsupported& lack) {
         out_.resize(starts.back());
-        emit({.opcode = statement.opcode, .run = run_unsupported, .lacking = lack.what()});
+        emit({.text = statement.opcode, .lacking = lack.what()});
       }
     }
     starts.push_back(out_.size());
-    out_.push_back({.opcode = "ret", .location = location_, .flow = return_flow()});
+    out_.push_back({.text = "ret", .form = {return_opcode()}, .location = location_});
     for (Instruction& instruction : out_) {
       for (u32& target : instruction.targets) target = starts[target];
     }
@@ -70,7 +77,7 @@ class Lowering {
   }
 
  private:
-  Flow return_flow() const { return index_ == 0 ? Flow::exit : Flow::return_; }
+  Opcode return_opcode() const { return index_ == 0 ? Opcode::exit : Opcode::ret; }
 
   // The innermost of the inlined calls that is in the submission.
   void update_location() {
@@ -92,17 +99,15 @@ class Lowering {
     out_.push_back(std::move(instruction));
   }
 
-  void emit_bound(Instruction instruction) {
-    bind_instruction(instruction);
+  void emit_completed(Instruction instruction) {
+    complete_instruction(instruction);
     emit(std::move(instruction));
   }
 
   Value compute(std::string_view opcode, bool wide, std::vector<Value> arguments) {
     const Value result = builder_.new_register(wide);
-    emit_bound({.opcode = opcode,
-                .form = parse_form(opcode),
-                .results = {result},
-                .arguments = std::move(arguments)});
+    emit_completed(
+        {.text = opcode, .form = parse_form(opcode), .results = {result}, .arguments = std::move(arguments)});
     return result;
   }
 
@@ -114,7 +119,7 @@ class Lowering {
     if (operand.kind != Operand::symbol) return builder_.constant(ptx::bits_as(operand, type));
     if (operand.name.starts_with("%clock") || operand.name.starts_with("%globaltimer")) {
       const Value time = builder_.new_register(true);
-      emit({.opcode = "mov.u64", .results = {time}, .run = run_read_clock});
+      emit({.text = "mov.u64", .form = {Opcode::read_clock}, .results = {time}});
       return operand.name.ends_with("_hi") ? compute("shr.u64", true, {time, builder_.constant(32)}) : time;
     }
     const Symbols::Meaning meaning = meaning_of(operand);
@@ -159,9 +164,8 @@ class Lowering {
       }
       for (const Operand& item : items_of(operand)) instruction.arguments.push_back(argument(item, type));
     }
-    if (form.name == "addc" || form.name == "subc" || form.name == "madc")
-      instruction.arguments.push_back(carry_);
-    if (form.name == "cp" && operands.size() >= 3) describe_copy(instruction, operands);
+    if (form.is(Opcode::addc, Opcode::subc, Opcode::madc)) instruction.arguments.push_back(carry_);
+    if (form.is(Opcode::cp_async) && operands.size() >= 3) describe_copy(instruction, operands);
     if (form.has("cc")) instruction.results.push_back(carry_);
   }
 
@@ -173,18 +177,18 @@ class Lowering {
 
   // A kernel's parameter at a known offset is a constant of the launch.
   bool lower_parameter_load(const Instruction& load) {
-    if (load.form.name != "ld" || load.space != Space::param || load.arguments[0].row == 0) return false;
+    if (!load.form.is(Opcode::ld) || load.space != Space::param || load.arguments[0].row == 0) return false;
     const Type type = load.form.type();
     const s64 end = load.offset[0] + static_cast<s64>(load.results.size() * type.bytes());
     if (load.offset[0] < 0 || end > builder_.kernel().parameter_bytes || type.bytes() == 0) return false;
     u32 offset = load.offset[0];
     for (const Value& value : load.results) {
-      emit_bound({.opcode = load.opcode,
-                  .form = parse_form(value.wide ? "mov.b64" : "mov.b32"),
-                  .results = {value},
-                  .arguments = {builder_.parameter(offset, type)},
-                  .guard = load.guard,
-                  .guard_negated = load.guard_negated});
+      emit_completed({.text = load.text,
+                      .form = parse_form(value.wide ? "mov.b64" : "mov.b32"),
+                      .results = {value},
+                      .arguments = {builder_.parameter(offset, type)},
+                      .guard = load.guard,
+                      .guard_negated = load.guard_negated});
       offset += type.bytes();
     }
     return true;
@@ -192,7 +196,7 @@ class Lowering {
 
   // The elements that only the compiler reads may be out of bounds, or another thread's. That is no fault.
   bool lower_widened_load(const Instruction& load) {
-    if (!statement_->used_bytes || load.form.name != "ld" || load.results.size() < 2) return false;
+    if (!statement_->used_bytes || !load.form.is(Opcode::ld) || load.results.size() < 2) return false;
     const u32 bytes = load.form.type().bytes();
     Instruction element = load;
     element.form.modifiers = load.form.modifiers.without("v2 v4");
@@ -203,7 +207,7 @@ class Lowering {
       if ((*statement_->used_bytes >> i * bytes & ((1U << bytes) - 1)) == 0) continue;
       element.results = {load.results[i]};
       element.offset[0] = load.offset[0] + s64{i} * bytes;
-      emit_bound(element);
+      emit_completed(element);
     }
     return true;
   }
@@ -228,7 +232,7 @@ class Lowering {
     }
     if (target == nullptr) throw Unsupported("a call with no target");
     instruction.arguments = {builder_.frame()};
-    instruction.flow = Flow::call;
+
     const auto& functions = builder_.module().syntax().functions;
     const auto callee = functions.find(target->name);
     if (callee == functions.end()) {
@@ -237,32 +241,25 @@ class Lowering {
     } else if (callee->second.body && !callee->second.is_kernel) {
       site.callee = builder_.link(callee->second);
     } else {
-      instruction.flow = Flow::next;
-      site.prints = target->name == "vprintf";
-      instruction.run = heap_function(target->name);
-      builder_.kernel().order_matters |= instruction.run != nullptr;
-      if (instruction.run == nullptr) instruction.run = library_function(target->name);
-      if (instruction.run == nullptr) throw Unsupported("the device function " + source_name(target->name));
+      instruction.form.opcode = library_call_of(target->name);
     }
     instruction.call = std::make_shared<CallSite>(std::move(site));
   }
 
   bool lower_jump(Instruction& instruction) {
-    const std::string_view name = instruction.form.name;
+    Form& form = instruction.form;
     const std::vector<Operand>& operands = statement_->operands;
     const u32 scope = statement_->scope;
-    if (name == "bra" && operands.size() == 1) {
-      instruction.flow = Flow::branch;
+    if (form.is(Opcode::bra) && operands.size() == 1) {
       instruction.targets = {symbols_.label(operands[0].name, scope)};
-    } else if (name == "brx" && operands.size() == 2) {
-      instruction.flow = Flow::table;
+    } else if (form.is(Opcode::brx) && operands.size() == 2) {
       instruction.arguments = {argument(operands[0], {})};
       for (const Operand& entry : symbols_.branch_table(operands[1].name, scope)) {
         instruction.targets.push_back(symbols_.label(entry.name, scope));
       }
-    } else if (name == "ret" || name == "exit") {
-      instruction.flow = name == "ret" ? return_flow() : Flow::exit;
-    } else if (name == "call") {
+    } else if (form.is(Opcode::ret, Opcode::exit)) {
+      if (form.is(Opcode::ret)) form.opcode = return_opcode();
+    } else if (form.is(Opcode::call)) {
       lower_call(instruction);
     } else {
       return false;
@@ -271,7 +268,7 @@ class Lowering {
   }
 
   void lower(u32 next_statement) {
-    Instruction instruction{.opcode = statement_->opcode, .form = parse_form(statement_->opcode)};
+    Instruction instruction{.text = statement_->opcode, .form = parse_form(statement_->opcode)};
     if (statement_->guard) {
       instruction.guard = meaning_of(*statement_->guard).base;
       instruction.guard_negated = statement_->guard->negated;
@@ -279,16 +276,17 @@ class Lowering {
     if (!lower_jump(instruction)) {
       add_operands(instruction);
       if (lower_parameter_load(instruction) || lower_widened_load(instruction)) return;
-      bind_instruction(instruction);
+      complete_instruction(instruction);
     }
     // The scheduler knows one conditional jump, so the rest of what it handles is jumped over.
-    const bool scheduled =
-        instruction.collective || (instruction.flow != Flow::next && instruction.flow != Flow::branch);
+    const bool scheduled = instruction.is_collective() ||
+                           (instruction.flow() != Flow::next && instruction.flow() != Flow::branch);
     if (instruction.guard && scheduled) {
-      emit({.opcode = "bra",
+      emit({.text = "bra",
+            .form = {Opcode::bra},
             .guard = std::exchange(instruction.guard, std::nullopt),
             .guard_negated = !instruction.guard_negated,
-            .flow = Flow::branch,
+
             .targets = {next_statement}});
     }
     emit(std::move(instruction));

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "cpu_device/decode/kernel.hpp"
+#include "cpu_device/ir/kernel.hpp"
 #include "cpu_device/memory/device_memory.hpp"
 #include "cpu_device/ptx/syntax.hpp"
 

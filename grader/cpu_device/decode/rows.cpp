@@ -15,8 +15,8 @@ struct Lifetime {
   bool undefined = false;
   bool read = false;
   u32 row = 0;
-  std::vector<u32> written_in;  // Segments that surely write it, ascending.
-  std::vector<u32> needed_by;   // Segments that it is live on entry to, still to be followed back.
+  std::vector<u32> written_in;  // Basic blocks that surely write it, ascending.
+  std::vector<u32> needed_by;   // Basic blocks that it is live on entry to, still to be followed back.
 
   void include(u32 instruction) {
     begin = std::min(begin, instruction);
@@ -33,11 +33,11 @@ void for_each_register(Instruction& instruction, Visit visit) {
   for (Value& value : instruction.results) visit(value, true);
 }
 
-std::vector<Lifetime> find_mentions(Kernel& kernel, u32 first_segment, u32 end_segment) {
+std::vector<Lifetime> find_mentions(Kernel& kernel, u32 first_basic_block, u32 end_basic_block) {
   std::vector<Lifetime> lifetimes(kernel.virtual_registers);
-  for (u32 index = first_segment; index < end_segment; ++index) {
-    const Segment& segment = kernel.segments[index];
-    for (u32 i = segment.first; i < segment.first + segment.count; ++i) {
+  for (u32 index = first_basic_block; index < end_basic_block; ++index) {
+    const BasicBlock& basic_block = kernel.basic_blocks[index];
+    for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {
       Instruction& instruction = kernel.instructions[i];
       for_each_register(instruction, [&](const Value& value, bool is_result) {
         Lifetime& lifetime = lifetimes[value.id];
@@ -53,23 +53,23 @@ std::vector<Lifetime> find_mentions(Kernel& kernel, u32 first_segment, u32 end_s
   return lifetimes;
 }
 
-void extend_lifetimes(const Kernel& kernel, u32 first_segment, u32 end_segment,
+void extend_lifetimes(const Kernel& kernel, u32 first_basic_block, u32 end_basic_block,
                       std::vector<Lifetime>& lifetimes) {
-  std::vector<std::vector<u32>> predecessors(end_segment);
-  for (u32 index = first_segment; index < end_segment; ++index) {
-    for (const u32 successor : successors_of(kernel, kernel.segments[index]))
+  std::vector<std::vector<u32>> predecessors(end_basic_block);
+  for (u32 index = first_basic_block; index < end_basic_block; ++index) {
+    for (const u32 successor : successors_of(kernel, kernel.basic_blocks[index]))
       predecessors[successor].push_back(index);
   }
-  std::vector<const Lifetime*> visited_by(end_segment);
+  std::vector<const Lifetime*> visited_by(end_basic_block);
   for (Lifetime& lifetime : lifetimes) {
     while (!lifetime.needed_by.empty()) {
       const u32 index = lifetime.needed_by.back();
       lifetime.needed_by.pop_back();
       if (std::exchange(visited_by[index], &lifetime) == &lifetime) continue;
-      lifetime.include(kernel.segments[index].first);
-      lifetime.undefined |= index == first_segment;
+      lifetime.include(kernel.basic_blocks[index].first);
+      lifetime.undefined |= index == first_basic_block;
       for (const u32 before : predecessors[index]) {
-        lifetime.include(kernel.segments[before].first + kernel.segments[before].count - 1);
+        lifetime.include(kernel.basic_blocks[before].first + kernel.basic_blocks[before].count - 1);
         if (!std::ranges::binary_search(lifetime.written_in, before)) lifetime.needed_by.push_back(before);
       }
     }
@@ -101,13 +101,15 @@ void assign_rows(Kernel& kernel, std::vector<Lifetime>& lifetimes) {
 
 }  // namespace
 
-void allocate_rows(Kernel& kernel, u32 first_segment, u32 end_segment) {
-  std::vector<Lifetime> lifetimes = find_mentions(kernel, first_segment, end_segment);
-  extend_lifetimes(kernel, first_segment, end_segment, lifetimes);
+void allocate_rows(Kernel& kernel, u32 first_basic_block, u32 end_basic_block) {
+  std::vector<Lifetime> lifetimes = find_mentions(kernel, first_basic_block, end_basic_block);
+  extend_lifetimes(kernel, first_basic_block, end_basic_block, lifetimes);
   assign_rows(kernel, lifetimes);
-  for (u32 i = kernel.segments[first_segment].first; i < kernel.instructions.size(); ++i) {
+  kernel.live_until.resize(kernel.virtual_registers);
+  for (u32 i = kernel.basic_blocks[first_basic_block].first; i < kernel.instructions.size(); ++i) {
     for_each_register(kernel.instructions[i], [&](Value& value, bool is_result) {
       value.row = lifetimes[value.id].row;
+      kernel.live_until[value.id] = lifetimes[value.id].end;
       value.may_be_unset = lifetimes[value.id].undefined;
       kernel.instructions[i].is_result_used |= is_result && lifetimes[value.id].read;
     });

@@ -1,7 +1,7 @@
 #include "cpu_device/exec/access.hpp"
 
 #include "cpu_device/checks/bounds.hpp"
-#include "cpu_device/simd/dispatch.hpp"
+#include "cpu_device/lanes/rows.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -10,8 +10,7 @@ Region* region_at(Block& block, Space space, u64 address) {
   if (space == Space::local) return &block.local;
   if (space == Space::param) return &block.worker.parameters;
   if (space != Space::shared) return block.memory.find(address);
-  const u32 variable = static_cast<u32>(address) >> address_map::shared_shift;
-  return variable < block.shared.size() ? &block.shared[variable] : nullptr;
+  return block.shared_at(address);
 }
 
 // The address bits that choose the region.
@@ -35,21 +34,34 @@ Request request_of(const Warp& warp, const Op& op, u32 argument) {
   return request;
 }
 
+void announce_request(Warp& warp, const Op& op, Space space, u32 argument) {
+  Request request = request_of(warp, op, argument);
+  request.space = space;
+  warp.block->observers.announce(Requested{execution_of(warp, op, request.lanes), request});
+}
+
+void announce_poison(Warp& warp, const Access& access, Mask suspects, bool settled) {
+  // Data often has -1 in it.
+  if (settled && access.bytes >= sizeof(u32) && access.region.space != Space::local &&
+      is_defined_below(access.region, on_rows.summarise(access.offsets).highest + access.bytes))
+    return;
+  for (const u32 lane : Lanes(suspects)) warp.block->observers.announce(PoisonRead{access, lane});
+}
+
 std::optional<Access> resolve(Warp& warp, const Op& op, const Request& request, Touch touch, Mask& rest) {
   Block& block = *warp.block;
   const u32 first_lane = std::countr_zero(rest);
   const u64 first = request.addresses[first_lane];
   const Space space = request.space == Space::generic ? address_map::space_of(first >> 32) : request.space;
   Region* region = region_at(block, space, first);
-  if (region == nullptr) report_wild_address(warp, op, first_lane, space, first, touch);
+  if (region == nullptr) report_wild_address(execution_of(warp, op, rest), first_lane, space, first, touch);
 
-  std::optional<Access> found(std::in_place, warp, op, *region, touch, request.bytes);
+  std::optional<Access> found(std::in_place, execution_of(warp, op, 0), *region, touch, request.bytes);
   Access& access = *found;
   const u32 size = region->data == nullptr ? 0 : region->size;
-  const Mask same =
-      rest & simd::table.lanes_sharing(request.addresses, first, region_bits(request.space, space));
+  const Mask same = rest & on_rows.lanes_sharing(request.addresses, first, region_bits(request.space, space));
   const Mask bad =
-      ~simd::table.find_offsets(request.addresses, region->base, size, request.bytes, access.offsets);
+      ~on_rows.find_offsets(request.addresses, region->base, size, request.bytes, access.offsets);
   rest &= ~same;
   for (const u32 lane : Lanes(same & bad)) report_bad_offset(access, lane);
   access.lanes = same & ~bad;
@@ -68,25 +80,22 @@ std::optional<Access> resolve(Warp& warp, const Op& op, const Request& request, 
 
 void load(Warp& warp, const Op& op, const Request& request, LaneBytes& data) {
   const u32 probe = static_cast<u32>(low_bits(8 * std::min(request.bytes, 4U)));
-  const Mask served = visit_memory(warp, op, request, Touch::read,
-                                   [&](const Access& access, u32 lane, const std::byte* bytes) {
-                                     // The padding makes the longest copy safe for any size.
-                                     std::array<u32, 4> words;
-                                     std::memcpy(words.data(), bytes, sizeof words);
-                                     std::memcpy(data[lane].data(), words.data(), sizeof words);
-                                     bool suspect = (words[0] & probe) == probe;
-                                     for (u32 word = 1; word < request.bytes / 4; ++word)
-                                       suspect |= words[word] == ~u32{0};
-                                     if (suspect) check_initialised(access, lane);
-                                   });
+  const Mask served =
+      visit_memory(warp, op, request, Touch::read, [&](const Access& access, u32 lane, const Region& region) {
+        std::array<u32, 4> words{};
+        copy_access(words.data(), region.data + access.offsets[lane], request.bytes);
+        std::memcpy(data[lane].data(), words.data(), sizeof words);
+        bool suspect = (words[0] & probe) == probe;
+        for (u32 word = 1; word < request.bytes / 4; ++word) suspect |= words[word] == ~u32{0};
+        if (suspect) warp.block->observers.announce(PoisonRead{access, lane});
+      });
   for (const u32 lane : Lanes(request.lanes & ~served)) data[lane].fill(std::byte{poison_byte});
 }
 
 void store_as(Warp& warp, const Op& op, const Request& request, Touch touch, const LaneBytes& data) {
   const u64 own_bits = low_bits(8 * request.bytes);
-  visit_memory(warp, op, request, touch, [&](const Access& access, u32 lane, std::byte* bytes) {
-    copy_small(bytes, data[lane].data(), std::min(request.bytes, 8U));
-    if (request.bytes == 16) std::memcpy(bytes + 8, &data[lane][8], 8);
+  visit_memory(warp, op, request, touch, [&](const Access& access, u32 lane, Region& region) {
+    copy_access(region.data + access.offsets[lane], data[lane].data(), request.bytes);
     const auto halves = std::bit_cast<std::array<u64, 2>>(data[lane]);
     if (holds_poison_byte(halves[0] & own_bits) || (request.bytes == 16 && holds_poison_byte(halves[1]))) {
       mark_written(access.region, access.offsets[lane], request.bytes);

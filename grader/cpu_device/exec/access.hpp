@@ -2,21 +2,18 @@
 
 #include <cstring>
 
-#include "cpu_device/checks/races.hpp"
-#include "cpu_device/checks/uninitialized.hpp"
-#include "cpu_device/checks/watch.hpp"
-#include "cpu_device/counters/traffic.hpp"
+#include "cpu_device/exec/attempt.hpp"
 #include "cpu_device/exec/services.hpp"
-#include "cpu_device/exec/worker.hpp"
 #include "cpu_device/isa/numbers.hpp"
 
 namespace warpgrade::cpu_device {
 
-// Up to 8 bytes. With a constant size, each of these is one move.
-inline void copy_small(void* to, const void* from, u32 bytes) {
+// With a constant size, each of these is one move.
+inline void copy_access(void* to, const void* from, u32 bytes) {
   switch (bytes) {
     case 4: std::memcpy(to, from, 4); break;
     case 8: std::memcpy(to, from, 8); break;
+    case 16: std::memcpy(to, from, 16); break;
     case 2: std::memcpy(to, from, 2); break;
     default: std::memcpy(to, from, 1);
   }
@@ -26,30 +23,47 @@ constexpr bool holds_poison_byte(u64 value) { return poison_bits<u64>(value) != 
 
 void store_as(Warp& warp, const Op& op, const Request& request, Touch touch, const LaneBytes& data);
 
+// Where an access takes effect.
+[[gnu::always_inline]] inline Region& target_of(Block& block, Region& region, Touch touch) {
+  const bool deferred = touch == Touch::atomic && region.space == Space::global && block.attempt.defers_sums;
+  return deferred ? block.worker.sums.for_allocation(block.attempt, region) : region;
+}
+
+// For a faster handler, whose suspects have read a word of all ones. `settled` if nothing is writing to the
+// region.
+void announce_poison(Warp& warp, const Access& access, Mask suspects, bool settled);
+
+// Remembers an asynchronous copy until its lanes wait for it.
+void note_pending_copy(Warp& warp, const Access& destination);
+
 // Takes from `rest` the lanes that address the same region as its first. Those out of bounds are reported
 // and left out; there is no access when that leaves none.
 std::optional<Access> resolve(Warp& warp, const Op& op, const Request& request, Touch touch, Mask& rest);
 
-// Calls `body(access, lane, bytes)` for each lane with a good address, in lane order, and shows the access to
-// the checks and counters. Gives the lanes that were served.
+// Calls `body(access, lane, target)` for each lane with a good address, in lane order, and announces the
+// access. Gives the lanes that were served.
 template <class Body>
 Mask visit_memory(Warp& warp, const Op& op, const Request& request, Touch touch, Body body) {
-  const Block& block = *warp.block;
-  if (block.counts_traffic) observe_traffic(warp, op, request);
+  Block& block = *warp.block;
+  block.observers.announce(Requested{execution_of(warp, op, request.lanes), request});
   Mask served = 0;
   for (Mask rest = request.lanes; rest != 0;) {
     const std::optional<Access> access = resolve(warp, op, request, touch, rest);
     if (!access) continue;
     served |= access->lanes;
-    if (block.checks) watch(*access);
-    const bool followed = block.follows_order && is_followed(*access);
+    block.observers.announce(*access);
+    if (touch == Touch::async_write) note_pending_copy(warp, *access);
+    const bool shows_values = (block.observers.interest_in(*access, access->region, touch) & in_values) != 0;
+    Region& target = target_of(block, access->region, touch);
+    LaneBytes before;
+    LaneBytes after;
     for (const u32 lane : Lanes(access->lanes)) {
-      std::byte* bytes = access->region.data + access->offsets[lane];
-      std::array<std::byte, 16> before;
-      if (followed) std::memcpy(before.data(), bytes, before.size());
-      body(*access, lane, bytes);
-      if (followed) follow(*access, lane, before.data());
+      const std::byte* bytes = target.data + access->offsets[lane];
+      if (shows_values) copy_access(before[lane].data(), bytes, request.bytes);
+      body(*access, lane, target);
+      if (shows_values) copy_access(after[lane].data(), bytes, request.bytes);
     }
+    if (shows_values) block.observers.announce(AccessDone{*access, before, after});
   }
   return served;
 }
@@ -57,14 +71,16 @@ Mask visit_memory(Warp& warp, const Op& op, const Request& request, Touch touch,
 // Replaces each lane's value in memory with `update(access, lane, old)`, in one indivisible step.
 template <class Update>
 Mask update_memory(Warp& warp, const Op& op, const Request& request, Touch touch, Update update) {
-  return visit_memory(warp, op, request, touch, [&](const Access& access, u32 lane, std::byte* bytes) {
+  return visit_memory(warp, op, request, touch, [&](const Access& access, u32 lane, Region& target) {
+    std::byte* bytes = target.data + access.offsets[lane];
     u64 value = 0;
-    std::memcpy(&value, bytes, sizeof value);
+    copy_access(&value, bytes, std::min(request.bytes, 8U));
     const u64 own_bits = low_bits(8 * request.bytes);
-    if (touch == Touch::atomic && (value & own_bits) == own_bits) check_initialised(access, lane);
-    value = update(access, lane, value & own_bits);
-    copy_small(bytes, &value, request.bytes);
-    if (holds_poison_byte(value & own_bits)) mark_written(access.region, access.offsets[lane], request.bytes);
+    if (touch == Touch::atomic && value == own_bits && &target == &access.region)
+      warp.block->observers.announce(PoisonRead{access, lane});
+    value = update(access, lane, value);
+    copy_access(bytes, &value, std::min(request.bytes, 8U));
+    if (holds_poison_byte(value & own_bits)) mark_written(target, access.offsets[lane], request.bytes);
   });
 }
 

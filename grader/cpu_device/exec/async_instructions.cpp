@@ -1,8 +1,60 @@
 #include "cpu_device/exec/access.hpp"
 #include "cpu_device/exec/handlers.hpp"
+#include "cpu_device/exec/mbarrier.hpp"
+#include "cpu_device/lanes/rows.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
+
+// Completes the active lanes' copies but for their newest `kept` groups and the uncommitted ones after them.
+// Minus one completes those too.
+void complete_copies(Warp& warp, s64 kept) {
+  const Row& committed = warp.committed_groups;
+  const bool in_step = on_rows.is_uniform(committed);
+  for (PendingCopy& pending : warp.pending_copies) {
+    Mask lanes = 0;
+    if (in_step) {
+      lanes = on_rows.lanes_within(pending.groups, 0, std::max<s64>(committed[0] - kept, 0));
+    } else {
+      for (u32 lane = 0; lane < warp_size; ++lane)
+        lanes |= pending.groups[lane] + kept < committed[lane] ? Mask{1} << lane : 0;
+    }
+    lanes &= pending.lanes & warp.active;
+    if (lanes == 0) continue;
+    pending.lanes &= ~lanes;
+    const Instruction& copy = *pending.instruction;
+    warp.block->observers.announce(CopyCompleted{{{*warp.block, copy, warp.first_thread, lanes},
+                                                  *pending.region,
+                                                  Touch::async_write,
+                                                  copy.bytes,
+                                                  false,
+                                                  pending.offsets}});
+  }
+  std::erase_if(warp.pending_copies, [](const PendingCopy& pending) { return pending.lanes == 0; });
+}
+
+void run_commit_group(Warp& warp, const Op& /*op*/) {
+  for (const u32 lane : Lanes(warp.active)) ++warp.committed_groups[lane];
+}
+
+void run_wait_group(Warp& warp, const Op& op) {
+  complete_copies(warp, op.info->arguments.empty() ? -1 : s64{warp.operand(op, 0)[0]});
+}
+
+void run_pending_count(Warp& warp, const Op& op) {
+  for (const u32 lane : Lanes(warp.active)) {
+    warp.write(op.info->results[0], lane,
+               std::bit_cast<Mbarrier>(warp.read(op.info->arguments[0], lane)).pending);
+  }
+}
+
+}  // namespace
+
+void note_pending_copy(Warp& warp, const Access& destination) {
+  if (!warp.block->checks) return;
+  warp.pending_copies.push_back({&destination.instruction, &destination.region, destination.lanes,
+                                 destination.offsets, warp.committed_groups});
+}
 
 // The data moves at once. The checks treat its destination as out of reach until the copy is waited for.
 void run_async_copy(Warp& warp, const Op& op) {
@@ -34,121 +86,55 @@ void run_async_copy(Warp& warp, const Op& op) {
     for (const u32 lane : Lanes(partial)) data[lane][byte] = piece[lane][0];
   }
 
-  const Request target = request_of(warp, op);
-  store_as(warp, op, target, Touch::async_write, data);
-  if (!warp.block->checks) return;
-  PendingCopy& pending =
-      warp.pending_copies.emplace_back(PendingCopy{&op, warp.active, {}, warp.committed_groups});
-  std::ranges::copy(target.addresses, pending.addresses.begin());
+  store_as(warp, op, request_of(warp, op), Touch::async_write, data);
 }
-
-// Completes the active lanes' copies but for their newest `kept` groups and the uncommitted ones after them.
-// Minus one completes those too.
-void complete_copies(Warp& warp, s64 kept) {
-  for (PendingCopy& pending : warp.pending_copies) {
-    Request request{.space = Space::shared, .lanes = 0, .bytes = pending.op->bytes};
-    for (const u32 lane : Lanes(pending.lanes & warp.active)) {
-      if (pending.groups[lane] + kept < warp.committed_groups[lane]) request.lanes |= Mask{1} << lane;
-      request.addresses[lane] = pending.addresses[lane];
-    }
-    pending.lanes &= ~request.lanes;
-    for (Mask rest = request.lanes; rest != 0;) {
-      if (const auto access = resolve(warp, *pending.op, request, Touch::async_write, rest))
-        complete_copy(*access);
-    }
-  }
-  std::erase_if(warp.pending_copies, [](const PendingCopy& pending) { return pending.lanes == 0; });
-}
-
-void run_commit_group(Warp& warp, const Op& /*op*/) {
-  for (const u32 lane : Lanes(warp.active)) ++warp.committed_groups[lane];
-}
-
-void run_wait_group(Warp& warp, const Op& op) {
-  complete_copies(warp, op.info->arguments.empty() ? -1 : s64{warp.operand(op, 0)[0]});
-}
-
-// The opaque 64 bits of an mbarrier, which are also the token of an arrival.
-struct Mbarrier {
-  u64 pending : 21;
-  u64 expected : 21;
-  u64 phase : 22;
-
-  void arrive(u64 count) {
-    pending -= count;
-    if (pending != 0) return;
-    pending = expected;
-    ++phase;
-  }
-};
 
 void run_mbarrier(Warp& warp, const Op& op) {
   const Instruction& instruction = *op.info;
   const Form& form = instruction.form;
-  if (form.name == "cp") complete_copies(warp, -1);
-  if (form.has("test_wait")) warp.polled = true;
-  update_memory(warp, op, request_of(warp, op), instruction.touch, [&](const Access&, u32 lane, u64 old) {
-    auto barrier = std::bit_cast<Mbarrier>(old);
-    const u64 operand = instruction.arguments.size() > 1 ? warp.read(instruction.arguments[1], lane) : 1;
-    u64 result = old;
-    if (form.has("init")) {
-      barrier = {operand & 0xFFFFF, operand & 0xFFFFF, 0};
-    } else if (form.has("test_wait")) {
-      const u64 awaited = form.has("parity") ? operand : std::bit_cast<Mbarrier>(operand).phase;
-      result = ((barrier.phase ^ awaited) & 1) != 0 ? ~u64{0} : 0;
-    } else if (!form.has("inval") && (form.name != "cp" || form.has("noinc"))) {
-      if (form.has("arrive_drop")) barrier.expected -= operand;
-      barrier.arrive(operand);
-    }
-    if (!instruction.results.empty()) warp.write(instruction.results[0], lane, result);
-    return std::bit_cast<u64>(barrier);
-  });
+  Block& block = *warp.block;
+  if (form.is(Opcode::cp_arrive)) complete_copies(warp, -1);
+  Mask passed = 0;
+  Mask arrived = 0;
+  Mask completed = 0;
+  std::array<const std::byte*, warp_size> places{};
+  update_memory(
+      warp, op, request_of(warp, op), instruction.touch(), [&](const Access& access, u32 lane, u64 old) {
+        auto barrier = std::bit_cast<Mbarrier>(old);
+        const u64 operand = instruction.arguments.size() > 1 ? warp.read(instruction.arguments[1], lane) : 1;
+        places[lane] = access.region.data + access.offsets[lane];
+        u64 result = old;
+        if (form.is(Opcode::mbarrier_init)) {
+          barrier = {operand & 0xFFFFF, operand & 0xFFFFF, 0};
+        } else if (form.is(Opcode::mbarrier_test)) {
+          result = barrier.has_completed(form, operand) ? ~u64{0} : 0;
+          passed |= static_cast<Mask>(result) & Mask{1} << lane;
+        } else if (form.is(Opcode::mbarrier_arrive) || form.has("noinc")) {
+          if (form.has("arrive_drop")) barrier.expected -= operand;
+          barrier.arrive(operand);
+          arrived |= Mask{1} << lane;
+          if (barrier.phase != std::bit_cast<Mbarrier>(old).phase) completed |= Mask{1} << lane;
+        }
+        if (!instruction.results.empty()) warp.write(instruction.results[0], lane, result);
+        return std::bit_cast<u64>(barrier);
+      });
+  for (const u32 lane : Lanes(arrived))
+    block.observers.announce(
+        MbarrierArrival{execution_of(warp, op, Mask{1} << lane), places[lane], (completed >> lane & 1) != 0});
+  for (const u32 lane : Lanes(passed))
+    block.observers.announce(MbarrierPassed{execution_of(warp, op, Mask{1} << lane), places[lane]});
+  block.phase_completed |= completed != 0;
+  if (form.is(Opcode::mbarrier_test) && passed != warp.active) wait_for_other_warps(warp);
 }
 
-void run_pending_count(Warp& warp, const Op& op) {
-  for (const u32 lane : Lanes(warp.active)) {
-    warp.write(op.info->results[0], lane,
-               std::bit_cast<Mbarrier>(warp.read(op.info->arguments[0], lane)).pending);
+Handler async_handler(const Form& form) {
+  switch (form.opcode) {
+    case Opcode::cp_async: return run_async_copy;
+    case Opcode::cp_commit: return run_commit_group;
+    case Opcode::cp_wait: return run_wait_group;
+    case Opcode::mbarrier_pending: return run_pending_count;
+    default: return run_mbarrier;
   }
-}
-
-void bind_mbarrier(Instruction& instruction) {
-  Form& form = instruction.form;
-  require_form(
-      !instruction.arguments.empty() &&
-      form.has_only("async mbarrier shared init inval arrive arrive_drop noComplete noinc test_wait parity "
-                    "pending_count release acquire cta"));
-  if (form.has("pending_count")) {
-    require_form(instruction.results.size() == 1);
-    instruction.run = run_pending_count;
-    return;
-  }
-  require_form(instruction.space != Space::none);
-  if (form.has("arrive arrive_drop")) form.modifiers = form.modifiers | "release";
-  instruction.touch = form.has("init") ? Touch::write : Touch::atomic;
-  instruction.bytes = sizeof(Mbarrier);
-  instruction.run = run_mbarrier;
-}
-
-}  // namespace
-
-bool bind_async_instruction(Instruction& instruction) {
-  const Form& form = instruction.form;
-  const std::size_t arguments = instruction.arguments.size();
-  if (form.name == "mbarrier" || (form.name == "cp" && form.has("mbarrier"))) {
-    bind_mbarrier(instruction);
-  } else if (form.name != "cp") {
-    return false;
-  } else if (form.has("commit_group wait_group wait_all")) {
-    instruction.run = form.has("commit_group") ? run_commit_group : run_wait_group;
-  } else {
-    require_form(form.has_only("async shared global L2::cache_hint") && instruction.space == Space::shared &&
-                 (arguments == 3 || arguments == 4) &&
-                 (instruction.bytes == 4 || instruction.bytes == 8 || instruction.bytes == 16));
-    instruction.touch = Touch::async_write;
-    instruction.run = run_async_copy;
-  }
-  return true;
 }
 
 }  // namespace warpgrade::cpu_device

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 namespace warpgrade::cpu_device {
@@ -10,13 +11,20 @@ namespace {
 
 constexpr u64 instructions_worth_threads = 1 << 15;
 
+// It is the race checker that makes sure that nothing else touches the sums.
+bool may_defer_sums(const Program& program, const Launch& launch, const LaunchEnvironment& environment) {
+  const Kernel& kernel = program.kernel;
+  return kernel.order_matters && kernel.only_accumulates && !kernel.has_fence && !program.needs_order &&
+         launch.blocks() > 1 && environment.options.checks && environment.footprint == nullptr;
+}
+
 // The items of the blocks before `end`, in the order of their blocks.
 template <class Item>
-std::vector<Item*> in_block_order(const std::vector<std::unique_ptr<Worker>>& workers,
-                                  std::vector<FromBlock<Item>> Worker::*list, u64 end) {
+std::vector<Item*> in_block_order(const std::vector<std::unique_ptr<Worker>>& workers, auto list_of,
+                                  u64 end) {
   std::multimap<u64, Item*> sorted;
   for (const auto& worker : workers) {
-    for (FromBlock<Item>& entry : (*worker).*list) {
+    for (FromBlock<Item>& entry : list_of(*worker)) {
       if (entry.ordinal < end) sorted.emplace(entry.ordinal, &entry.item);
     }
   }
@@ -39,20 +47,12 @@ Finding budget_finding(const Attempt& attempt, const std::string& thread) {
               "the task needs."};
 }
 
-Attempt::Attempt(const Launch& launch, const LaunchEnvironment& environment, WatchPlan& plan)
-    : launch(launch),
-      environment(environment),
-      shared_watch(plan.shared),
-      follows_global_order(
-          std::ranges::any_of(plan.global, [](const auto& entry) { return entry.second == Watch::history; })),
-      follows_order(
-          std::ranges::any_of(plan.global, [](const auto& entry) { return keeps_histories(entry.second); }) ||
-          std::ranges::count(plan.shared, Watch::history) > 0),
+Attempt::Attempt(Program& program, const Launch& launch, const LaunchEnvironment& environment)
+    : AttemptContext(launch, environment, may_defer_sums(program, launch, environment)),
+      program(program),
       order(launch, environment),
       heap(environment.memory),
-      global_watch(environment.memory, plan.global, launch.kernel->global_cell_shift,
-                   environment.options.checks),
-      plan_(plan) {
+      observers(program.observers, static_cast<AttemptContext&>(*this)) {
   workers_.push_back(std::make_unique<Worker>(*this, true));
 }
 
@@ -62,20 +62,20 @@ std::optional<LaunchResult> Attempt::run() {
     if (next_block_ < end || is_pointless(end) || instructions_ > environment.instruction_budget) break;
   }
   if (error_) std::rethrow_exception(error_);
-  if (restart_) {
-    global_watch.undo();
+  program.needs_order |= needs_order_;
+  if (restarts_) {
+    observers.announce(AttemptUndone{});
     return std::nullopt;
   }
-  // A kernel with fences may synchronise with other kernels by itself.
-  if (environment.footprint != nullptr && !launch.kernel->has_fence)
-    global_watch.note_in(*environment.footprint);
+  for (const auto& worker : workers_) worker->sums.apply();
+  observers.announce(AttemptKept{});
   heap.commit();
   return collect();
 }
 
 void Attempt::run_wave(u64 end) {
   const u64 blocks = end - next_block_;
-  const bool alone = launch.kernel->order_matters || follows_global_order;
+  const bool alone = (launch.kernel->order_matters && !defers_sums) || observers.need_one_thread();
   // Not a function of the thread count, since a chunk's blocks share a budget.
   chunk_blocks_ = alone ? blocks : std::clamp<u64>(blocks / 512, 1, 64);
   wave_end_ = end;
@@ -102,7 +102,7 @@ void Attempt::work(Worker& worker) noexcept {
   } catch (...) {
     if (!lock) lock.lock();
     error_ = std::current_exception();
-    first_pointless_ = 0;
+    stop();
   }
 }
 
@@ -111,34 +111,11 @@ void Attempt::call_for_help(const Worker& caller) {
   const std::scoped_lock lock(mutex_);
   const u64 wanted = std::min<u64>(environment.host_threads - 1,
                                    (wave_end_ - next_block_ + chunk_blocks_ - 1) / chunk_blocks_);
-  if (wanted > 0) global_watch.share_between_threads();
+  if (wanted > 0) observers.announce(ThreadsStart{});
   while (helpers_.size() < wanted) {
     if (workers_.size() == helpers_.size() + 1) workers_.push_back(std::make_unique<Worker>(*this, false));
     helpers_.emplace_back([this, worker = workers_[helpers_.size() + 1].get()] { work(*worker); });
   }
-}
-
-void Attempt::restart_with(Allocation& allocation, Watch watch) {
-  const std::scoped_lock lock(mutex_);
-  plan_.global[&allocation] = std::max(plan_.global[&allocation], watch);
-  restart_ = true;
-  first_pointless_ = 0;
-  throw Abandon{};
-}
-
-void Attempt::restart_with(u32 shared_variable, Watch watch) {
-  const std::scoped_lock lock(mutex_);
-  plan_.shared[shared_variable] = std::max(plan_.shared[shared_variable], watch);
-  restart_ = true;
-  first_pointless_ = 0;
-  throw Abandon{};
-}
-
-void Attempt::record_fault(u64 ordinal, Fault fault) {
-  const std::scoped_lock lock(mutex_);
-  if (is_pointless(ordinal)) return;
-  fault_ = fault;
-  first_pointless_ = ordinal + 1;
 }
 
 // Keeps what one thread would have seen, running the blocks in order up to the first fault.
@@ -155,7 +132,8 @@ LaunchResult Attempt::collect() {
     break;
   }
   std::set<std::tuple<FindingKind, Severity, SourceLocation>> seen;
-  for (Finding* finding : in_block_order(workers_, &Worker::findings, end)) {
+  for (Finding* finding : in_block_order<Finding>(
+           workers_, [](Worker & it) -> auto& { return it.log.findings; }, end)) {
     if (seen.emplace(finding->kind, finding->severity, finding->where).second)
       result.findings.push_back(std::move(*finding));
   }
@@ -163,22 +141,21 @@ LaunchResult Attempt::collect() {
     result.fault = Fault::timeout;
     result.findings.push_back(budget_finding(*this, {}));
   }
-  for (const std::string* text : in_block_order(workers_, &Worker::output, end)) {
+  for (const std::string* text : in_block_order<std::string>(workers_, std::mem_fn(&Worker::output), end)) {
     result.output.append(*text, 0, most_output_bytes - result.output.size());
   }
-  for (const auto& worker : workers_) result.tally += worker->tally;
+  for (const auto& worker : workers_) {
+    worker->observers.announce(CountsWanted{worker->tally});
+    result.tally += worker->tally;
+  }
   result.tally.cut_short = result.fault == Fault::timeout;
   return result;
 }
 
-LaunchResult run_launch(const Launch& launch, const LaunchEnvironment& environment) {
-  WatchPlan plan{.shared = std::vector(launch.kernel->shared_variables.size(), Watch::writes)};
-  for (const u64 address : environment.contested) {
-    Allocation* allocation = environment.memory.find(address);
-    if (allocation != nullptr && !allocation->freed) plan.global[allocation] = Watch::owners;
-  }
+LaunchResult run_launch(Program& program, const Launch& launch, const LaunchEnvironment& environment) {
+  program.observers.announce(LaunchBegins{launch, environment});
   for (;;) {
-    if (std::optional<LaunchResult> result = Attempt(launch, environment, plan).run())
+    if (std::optional<LaunchResult> result = Attempt(program, launch, environment).run())
       return std::move(*result);
   }
 }

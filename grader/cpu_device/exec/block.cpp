@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "cpu_device/checks/watch.hpp"
 #include "cpu_device/exec/attempt.hpp"
+#include "cpu_device/exec/traces.hpp"
 #include "cpu_device/isa/numbers.hpp"
 
 namespace warpgrade::cpu_device {
@@ -25,40 +25,33 @@ bool varies_by_block(Special which) {
 
 }  // namespace
 
-Dim3 coordinates_of(u64 linear, const Dim3& extent) {
-  return {static_cast<u32>(linear % extent[0]), static_cast<u32>(linear / extent[0] % extent[1]),
-          static_cast<u32>(linear / extent[0] / extent[1])};
-}
-
 Block::Block(Worker& owner)
-    : worker(owner),
-      kernel(*owner.launch.kernel),
-      memory(owner.attempt.environment.memory),
-      checks(owner.attempt.environment.options.checks),
-      follows_order(owner.attempt.follows_order),
-      warps((owner.launch.threads() + warp_size - 1) / warp_size),
-      shared(kernel.shared_variables.size()),
-      shared_count(shared.size()),
+    : BlockContext(owner.attempt, owner.log),
+      worker(owner),
+      program(owner.attempt.program),
+      warps(launch.warps()),
+      backoffs(program.traces.empty() ? 0 : kernel.instructions.size()),
+      shared_count_(shared.size()),
       // One more row, for a vector instruction that takes the last register for a wide one.
-      rows_(warps.size() * kernel.rows + 1) {
+      rows_(warps.size() * program.rows + 1),
+      observers(owner.observers, lay_out_memory()) {
   for (u32 i = 0; i < warps.size(); ++i) {
-    warps[i].rows = &rows_[std::size_t{i} * kernel.rows];
+    warps[i].rows = &rows_[std::size_t{i} * program.rows];
     warps[i].first_thread = i * warp_size;
     warps[i].block = this;
     fill_fixed_rows(warps[i]);
   }
-  lay_out_memory();
 }
 
-void Block::lay_out_memory() {
+BlockContext& Block::lay_out_memory() {
   u32 total = 0;
   for (u32 i = 0; i < shared.size(); ++i) {
     const SharedVariable& variable = kernel.shared_variables[i];
     shared[i].space = Space::shared;
     shared[i].name = variable.name;
     shared[i].base = address_map::shared_base(i);
-    shared[i].size = variable.dynamic ? worker.launch.dynamic_shared_bytes : variable.bytes;
-    if (checks) prepare_watch(shared[i], worker.attempt.shared_watch[i], kernel.shared_cell_shift);
+    shared[i].size = variable.dynamic ? launch.dynamic_shared_bytes : variable.bytes;
+
     total += round_up(shared[i].size, 64);
   }
   local.space = Space::local;
@@ -75,25 +68,25 @@ void Block::lay_out_memory() {
     region.written = checks ? written_.data() + offset / 8 : nullptr;
     offset += round_up(region.size, 64);
   };
-  for (SharedRegion& region : shared) place(region);
+  for (Region& region : shared) place(region);
   place(local);
   for (u32 i = 0; i < shared.size(); ++i) {
     if (kernel.shared_variables[i].reserved) shared[i].written = nullptr;
   }
+  return *this;
 }
 
 void Block::fill_fixed_rows(Warp& warp) const {
   for (const Kernel::Constant& constant : kernel.constants) fill_wide(warp, constant.row, constant.value);
   for (const Kernel::ParameterRow& parameter : kernel.parameter_rows) {
     u64 bits = 0;
-    std::memcpy(&bits, &worker.launch.parameters[parameter.offset], parameter.type.bytes());
+    std::memcpy(&bits, &launch.parameters[parameter.offset], parameter.type.bytes());
     fill_wide(warp, parameter.row, parameter.type.is_signed() ? extend(bits, parameter.type) : bits);
   }
   for (const Kernel::SpecialRow& special : kernel.specials) fill_special_row(warp, special);
 }
 
 void Block::fill_special_row(Warp& warp, const Kernel::SpecialRow& special) const {
-  const Launch& launch = worker.launch;
   const u32 multiprocessors = worker.attempt.environment.target.multiprocessors;
   const auto value_at = [&](u32 lane) -> u64 {
     const auto number = static_cast<u32>(special.which);
@@ -122,18 +115,18 @@ void Block::fill_special_row(Warp& warp, const Kernel::SpecialRow& special) cons
   for (u32 lane = 0; lane < warp_size; ++lane) warp.rows[special.row][lane] = value_at(lane);
 }
 
-void Block::start(u64 position, u64 linear_index) {
+void Block::start(u64 position, u64 linear_index, bool alone) {
   ordinal = position;
   index = linear_index;
   counts_traffic = worker.attempt.order.counts_traffic(position);
   instructions = 0;
   slept = 0;
-  live_threads_ = worker.launch.threads();
+  live_threads = launch.threads();
   std::memset(static_cast<void*>(bytes_.data()), memory.fresh_byte(), bytes_.size() * sizeof(Row));
   std::ranges::fill(written_, 0);
-  if (checks) begin_watch(*this);
-  if (follows_order) clock.reset(index, warps.size());
-  for (Barrier& barrier : barriers_) {
+  for (Region& region : shared) region.defined_bytes.store(0, std::memory_order_relaxed);
+  observers.announce(BlockBegins{alone});
+  for (Barrier& barrier : std::span(barriers_).first(barriers_used_)) {
     if (barrier.arrived != 0) barrier = {};
   }
   for (const Kernel::SpecialRow& special : kernel.specials) {
@@ -142,7 +135,7 @@ void Block::start(u64 position, u64 linear_index) {
     for (Warp& warp : warps) warp.rows[special.row] = warps[0].rows[special.row];
   }
   for (Warp& warp : warps) {
-    warp.live = low_bits(std::min(warp_size, live_threads_ - warp.first_thread));
+    warp.live = low_bits(std::min(warp_size, live_threads - warp.first_thread));
     warp.ready.assign(1, {kernel.functions[0].entry, warp.live});
     warp.polled = false;
     warp.polling_rounds = 0;
@@ -157,19 +150,25 @@ bool Block::run() {
   for (u32 polling_rounds = 0; polling_rounds < polling_rounds_per_turn;) {
     bool ran = false;
     bool polling = false;
+    bool gathered = false;
     for (Warp& warp : warps) {
       if (warp.ready.empty()) continue;
       run_warp(warp);
       ran = true;
-      polling |= !warp.yielded.empty();
+      gathered |= warp.gathered;
+      if (warp.yielded.empty()) continue;
+      polling = true;
       for (const Path path : warp.yielded) warp.make_ready(path);
       warp.yielded.clear();
     }
-    if (live_threads_ == 0) {
-      if (checks) end_epoch(*this);
+    if (live_threads == 0) {
+      observers.announce(BlockEnds{});
       return true;
     }
     if (!ran) break_deadlock();
+    if (gathered) run_loops_together(*this);
+    // Warps that poll an mbarrier are waiting for each other.
+    if (std::exchange(phase_completed, false) && !kernel.waits_for_blocks) polling = false;
     if (polling) ++polling_rounds;
   }
   return false;

@@ -2,97 +2,69 @@
 
 #include <vector>
 
-#include "cpu_device/checks/block_histories.hpp"
-#include "cpu_device/exec/launch.hpp"
+#include "cpu_device/exec/program.hpp"
 #include "cpu_device/exec/warp.hpp"
 
 namespace warpgrade::cpu_device {
 
 class Worker;
 
-// A block's copy of one shared variable.
-struct SharedRegion : Region {
-  // Since the last barrier. Each lane of the rows bounds some of the reads; together they bound all.
-  Row reads_begin;
-  Row reads_end;
-  bool stored = false;
-  u32 pending_copies = 0;
-
-  std::vector<u32> owners;
-  std::vector<History> histories;
-};
-
-// What the first of a group of loads found out for the rest. A group lies within one segment.
-struct LoadGroup {
-  enum Shape : u8 { unknown, scattered, neighbours };
-  Row offsets;  // From `data`; for neighbours, in words from each vector's window.
-  std::array<const std::byte*, 8> windows{};
-  const std::byte* data = nullptr;
-  Shape shape = unknown;
-};
-
-// The allocation that a load read last, which it will most likely read again.
-struct RecentRegion {
-  const std::byte* data = nullptr;
-  u32 upper = 0;  // The halves of its address.
-  u32 base = 0;
-  u32 words = 0;
-};
-
 struct Barrier {
-  struct Waiter {
-    Warp* warp;
-    Path path;
-  };
   std::vector<Waiter> waiters;
-  std::array<Mask, 32> lanes{};  // That have arrived, for each warp.
+  std::array<Mask, 32> lanes{};  // That have arrived, for each warp. Kept only if `by_instruction`.
   u32 arrived = 0;
   u32 expected = 0;  // Zero for the whole block.
   u32 true_votes = 0;
-  u32 knowledge = 0;
+  bool by_instruction = false;  // It is more than one plain __syncthreads().
+};
 
-  void count(const Warp& warp, Mask arriving) {
-    arrived += count_lanes(arriving);
-    lanes[warp.first_thread / warp_size] |= arriving;
-  }
+// Lets a fast path that keeps failing be tried ever more rarely.
+class Backoff {
+ public:
+  bool is_due() { return pause_ == 0 || --pause_ == 0; }
+  void failed() { pause_ = next_pause_ = std::min(2 * next_pause_ + 1, 1023); }
+  void succeeded() { next_pause_ = 0; }
+
+ private:
+  u16 pause_ = 0;
+  u16 next_pause_ = 0;
 };
 
 // The state of a running block. A worker reuses it for block after block.
-class Block {
+class Block : public BlockContext {
  public:
   explicit Block(Worker& owner);
 
-  void start(u64 position, u64 linear_index);
+  void start(u64 position, u64 linear_index, bool alone);
   // False when it seems to wait for another block; run it again later.
   bool run();
 
-  void arrive(Warp& warp, Path path, const Segment& segment);
+  void arrive(Warp& warp, Path path, const BasicBlock& basic_block) {
+    Barrier& barrier = barriers_[0];
+    if (!basic_block.syncs_threads || barrier.by_instruction ||
+        (!barrier.waiters.empty() && barrier.waiters.front().basic_block != path.basic_block))
+      return arrive_by_instruction(warp, path);
+    barrier.waiters.push_back({warp.first_thread / warp_size, path.basic_block, path.lanes});
+    if ((barrier.arrived += count_lanes(path.lanes)) >= live_threads) release(barrier);
+  }
   void leave(Warp& warp, Mask lanes);
+  // Null where there is none.
+  [[gnu::always_inline]] Region* shared_at(u32 address) {
+    const u32 variable = address >> address_map::shared_shift;
+    return variable < shared_count_ ? &shared[variable] : nullptr;
+  }
 
   Worker& worker;
-  const Kernel& kernel;
-  DeviceMemory& memory;
-  const bool checks;
-  const bool follows_order;  // Some region is watched with full histories, which need `clock`.
-
-  u64 ordinal = 0;  // Its position in the order of execution.
-  u64 index = 0;
-  bool counts_traffic = false;
+  const Program& program;
   u64 instructions = 0;  // In its finished turns.
-  std::vector<Warp> warps;
-  std::vector<SharedRegion> shared;
-  const u32 shared_count;
-  Region local;  // `size` is one thread's; their frames lie `local_stride` apart.
-  u32 local_stride = 0;
-  u32 epoch = 0;  // Advances at each barrier of the whole block.
   u64 slept = 0;
-  BlockClock clock;
-  BlockHistories global_histories;  // For Watch::blocks.
-  std::array<LoadGroup, load_group_slots> load_groups;
-  std::array<RecentRegion, 128> recent_regions;  // By instruction.
+  bool phase_completed = false;  // Of an mbarrier, in this round of the warps.
+  std::vector<Warp> warps;
+  std::vector<Backoff> backoffs;  // For a trace, at its first instruction; for a loop, at its branch.
 
  private:
-  void lay_out_memory();
+  // Gives itself, for the observers, which size their state by its regions.
+  BlockContext& lay_out_memory();
   void fill_fixed_rows(Warp& warp) const;
   void fill_special_row(Warp& warp, const Kernel::SpecialRow& special) const;
   void arrive_by_instruction(Warp& warp, Path path);
@@ -100,12 +72,20 @@ class Block {
   void release(Barrier& barrier);
   void break_deadlock();
 
+  const u32 shared_count_;
   std::vector<Row> rows_;
   std::vector<Row> bytes_;
   std::vector<u8> written_;
   std::array<Barrier, 16> barriers_;
-  u32 live_threads_ = 0;
+  u32 barriers_used_ = 1;
+
+ public:
+  Observers::PerBlock observers;
 };
+
+[[gnu::always_inline]] inline Execution execution_of(const Warp& warp, const Op& op, Mask lanes) {
+  return {*warp.block, *op.info, warp.first_thread, lanes};
+}
 
 // Runs a warp until all of its lanes wait or have left.
 void run_warp(Warp& warp);
@@ -114,7 +94,5 @@ void force_convergence(Warp& warp);
 
 void call_function(Warp& warp, Path path);
 void return_from_function(Warp& warp, Path path);
-
-Dim3 coordinates_of(u64 linear, const Dim3& extent);
 
 }  // namespace warpgrade::cpu_device

@@ -4,6 +4,7 @@
 #include "cpu_device/exec/attempt.hpp"
 #include "cpu_device/exec/handlers.hpp"
 #include "cpu_device/exec/services.hpp"
+#include "cpu_device/isa/families.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -52,14 +53,16 @@ u64 heap_argument(Warp& warp, const Op& op, u32 lane) {
   return value;
 }
 
-void run_malloc(Warp& warp, const Op& op) {
+}  // namespace
+
+void call_malloc(Warp& warp, const Op& op) {
   for (const u32 lane : Lanes(warp.active)) {
     const u64 address = warp.block->worker.attempt.heap.allocate(heap_argument(warp, op, lane));
     std::memcpy(slot_bytes(warp, lane, op.info->call->results), &address, sizeof address);
   }
 }
 
-void run_free(Warp& warp, const Op& op) {
+void call_free(Warp& warp, const Op& op) {
   for (const u32 lane : Lanes(warp.active)) {
     if (warp.block->worker.attempt.heap.free(heap_argument(warp, op, lane))) continue;
     halt(warp, op, lane, Fault::illegal_address, FindingKind::crash,
@@ -68,14 +71,12 @@ void run_free(Warp& warp, const Op& op) {
   }
 }
 
-}  // namespace
-
 // A lane's stack holds the caller's registers, which a recursive call would overwrite, and where to return.
 void call_function(Warp& warp, Path path) {
   Block& block = *warp.block;
   const Kernel& kernel = block.kernel;
-  const Segment& segment = kernel.segments[path.segment];
-  const Op& op = kernel.ops[segment.first + segment.straight];
+  const BasicBlock& basic_block = kernel.basic_blocks[path.basic_block];
+  const Op& op = block.program.ops[basic_block.first + basic_block.straight];
   const CallSite& site = *op.info->call;
   const DeviceFunction& caller = kernel.functions[site.caller];
   for (const u32 lane : Lanes(path.lanes)) {
@@ -92,7 +93,7 @@ void call_function(Warp& warp, Path path) {
     std::vector<u32>& stack = warp.call_stacks[lane];
     for (u32 row = caller.first_row; site.caller != 0 && row < caller.end_row; ++row)
       stack.push_back(warp.rows[row][lane]);
-    stack.insert(stack.end(), {callee_index, path.segment});
+    stack.insert(stack.end(), {callee_index, path.basic_block});
     warp.make_ready({callee.entry, Mask{1} << lane});
   }
 }
@@ -107,21 +108,17 @@ void return_from_function(Warp& warp, Path path) {
       stack.pop_back();
       return top;
     };
-    const Segment& segment = kernel.segments[pop()];
+    const BasicBlock& basic_block = kernel.basic_blocks[pop()];
     const DeviceFunction& callee = kernel.functions[pop()];
-    const CallSite& site = *kernel.instructions[segment.first + segment.straight].call;
+    const CallSite& site = *kernel.instructions[basic_block.first + basic_block.straight].call;
     const DeviceFunction& caller = kernel.functions[site.caller];
     for (u32 row = caller.end_row; site.caller != 0 && row-- > caller.first_row;)
       warp.rows[row][lane] = pop();
     const u32 callee_frame = frame_of(warp, lane);
     warp.rows[kernel.frame_row][lane] -= caller.frame_bytes;
     pass_values(block.local, frame_of(warp, lane), site.results, callee_frame, callee.results);
-    warp.make_ready({segment.next, Mask{1} << lane});
+    warp.make_ready({basic_block.next, Mask{1} << lane});
   }
-}
-
-Handler heap_function(std::string_view name) {
-  return name == "malloc" ? run_malloc : name == "free" ? run_free : nullptr;
 }
 
 }  // namespace warpgrade::cpu_device

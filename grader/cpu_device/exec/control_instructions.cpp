@@ -1,9 +1,6 @@
-#include <fmt/core.h>
-
 #include "cpu_device/exec/handlers.hpp"
 #include "cpu_device/exec/services.hpp"
 #include "cpu_device/exec/worker.hpp"
-#include "cpu_device/simd/dispatch.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -21,56 +18,32 @@ void run_sleep(Warp& warp, const Op& op) {
 }
 
 void run_fence(Warp& warp, const Op& op) {
-  Block& block = *warp.block;
-  if (!block.follows_order) return;
-  for (const u32 lane : Lanes(warp.active)) {
-    block.worker.ordering.fence(block.clock, warp.first_thread + lane, op.info->form.has("cta"));
-  }
+  warp.block->observers.announce(Fence{execution_of(warp, op, warp.active)});
 }
-
-}  // namespace
 
 void run_unsupported(Warp& /*warp*/, const Op& op) { throw Unsupported(op.info->lacking); }
 
 // Time is counted in instructions, so that it is the same on any machine.
 void run_read_clock(Warp& warp, const Op& op) {
   const u64 time = warp.block->worker.instructions_in_chunk() + warp.block->slept + op.index;
-  for (const u32 lane : Lanes(warp.active)) warp.write(op.info->results[0], lane, time);
+  warp.write_all(op.info->results[0], warp.active, time);
 }
 
-void run_guarded(Warp& warp, const Op& op) {
-  const Instruction& instruction = *op.info;
-  const Mask outer = warp.active;
-  const Mask holds = simd::true_lanes(warp.rows[instruction.guard.value_or(Value{}).row]);
-  warp.active &= instruction.guard_negated ? ~holds : holds;
-  warp.block->worker.tally.instructions[op.index].skipped_threads += std::popcount(outer ^ warp.active);
-  if (warp.active != 0) instruction.run(warp, op);
-  warp.active = outer;
-}
+}  // namespace
 
-bool bind_control_instruction(Instruction& instruction) {
-  const Form& form = instruction.form;
-  const std::size_t arguments = instruction.arguments.size();
-  if (form.name == "bar" || form.name == "barrier") {
-    require_form(form.has_only("sync aligned cta arrive red popc and or"));
-    require_form(form.has("red") ? instruction.results.size() == 1 && (arguments == 2 || arguments == 3)
-                                 : arguments == 1 || arguments == 2);
-    instruction.flow = Flow::barrier;
-  } else if (form.name == "membar" || form.name == "fence") {
-    require_form(form.has_only("sc acq_rel acquire release cta gl gpu sys"));
-    instruction.run = form.has("acquire") ? run_nothing : run_fence;
-  } else if (form.name == "trap" || form.name == "brkpt") {
-    instruction.run = run_trap;
-  } else if (form.name == "nanosleep") {
-    require_form(arguments == 1);
-    instruction.run = run_sleep;
-  } else if (form.name == "prefetch" || form.name == "prefetchu" || form.name == "pmevent" ||
-             form.name == "createpolicy" || form.name == "applypriority") {
-    instruction.run = run_nothing;
-  } else {
-    return false;
+Handler control_handler(const Form& form) {
+  switch (form.opcode) {
+    case Opcode::unsupported: return run_unsupported;
+    case Opcode::fence: return run_fence;
+    case Opcode::trap: return run_trap;
+    case Opcode::nanosleep: return run_sleep;
+    case Opcode::read_clock: return run_read_clock;
+    case Opcode::call_printf: return call_printf;
+    case Opcode::call_assert: return call_failed_assert;
+    case Opcode::call_malloc: return call_malloc;
+    case Opcode::call_free: return call_free;
+    default: return run_nothing;  // A hint, or what the scheduler does itself.
   }
-  return true;
 }
 
 }  // namespace warpgrade::cpu_device

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu_device/exec/launch.hpp"
+#include "cpu_device/events/launch.hpp"
 
 namespace warpgrade::cpu_device {
 

@@ -40,33 +40,15 @@ void run_scalar(Warp& warp, const Op& op) {
     for (std::size_t i = 0; i < instruction.arguments.size(); ++i)
       arguments[i] = warp.read(instruction.arguments[i], lane);
     // Lanes often agree, and these functions are not cheap.
-    if (!result || arguments != previous) result = instruction.scalar(instruction.form, arguments);
+    if (!result || arguments != previous) result = op.scalar(instruction.form, arguments);
     previous = arguments;
     warp.write(instruction.results[0], lane, result->first);
     if (instruction.results.size() > 1) warp.write(instruction.results[1], lane, result->second);
   }
 }
 
-bool bind_scalar_instruction(Instruction& instruction) {
-  const Form& form = instruction.form;
-  const std::size_t results = instruction.results.size();
-  const std::size_t arguments = instruction.arguments.size();
-  if (form.name == "mov" && results * arguments > 1) {
-    require_form(std::min(results, arguments) == 1 && results * arguments <= 4);
-    instruction.run = results == 1 ? run_pack : run_unpack;
-    return true;
-  }
-  if (results < 1 || results > 2 || (form.type().kind == Type::none && form.name != "isspacep")) return false;
-  for (const auto rules : {form.type().is_float() ? float_rules() : integer_rules(), conversion_rules(),
-                           comparison_rules(), video_rules()}) {
-    for (const ScalarRule& rule : rules) {
-      if (rule.name != form.name || rule.arguments != arguments || !form.has_only(rule.allowed)) continue;
-      instruction.scalar = rule.function;
-      instruction.run = run_scalar;
-      return true;
-    }
-  }
-  return false;
+Handler scalar_handler(const Form& form) {
+  return form.is(Opcode::pack) ? run_pack : form.is(Opcode::unpack) ? run_unpack : run_scalar;
 }
 
 }  // namespace warpgrade::cpu_device

@@ -1,9 +1,10 @@
 #include <algorithm>
 
-#include "cpu_device/checks/divergence.hpp"
+#include "cpu_device/exec/mbarrier.hpp"
 #include "cpu_device/exec/services.hpp"
+#include "cpu_device/exec/traces.hpp"
 #include "cpu_device/exec/worker.hpp"
-#include "cpu_device/simd/dispatch.hpp"
+#include "cpu_device/lanes/rows.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -12,13 +13,13 @@ namespace {
 constexpr u32 polls_per_turn = 4;
 
 const Op& first_op_of(const Warp& warp, Path path) {
-  const Kernel& kernel = warp.block->kernel;
-  return kernel.ops[kernel.segments[path.segment].first];
+  const Program& program = warp.block->program;
+  return program.ops[program.basic_blocks[path.basic_block].first];
 }
 
 // The live lanes that this lane's warp-wide instruction waits for.
 Mask awaited_by(const Warp& warp, const Op& op, u32 lane) {
-  return op.info->whole_warp ? warp.live : warp.rows[op.info->arguments.back().row][lane] & warp.live;
+  return op.info->needs_whole_warp() ? warp.live : warp.rows[op.info->arguments.back().row][lane] & warp.live;
 }
 
 // The lanes of the path that wait for none outside `present`.
@@ -33,11 +34,11 @@ Mask satisfied_lanes(const Warp& warp, Path path, Mask present) {
 // Gives the lanes that can run their warp-wide instruction now, and sets the others aside.
 [[gnu::noinline]] Mask converge(Warp& warp, Path path) {
   std::erase_if(warp.converging, [&](Path waiting) {
-    if (waiting.segment == path.segment) path.lanes |= waiting.lanes;
-    return waiting.segment == path.segment;
+    if (waiting.basic_block == path.basic_block) path.lanes |= waiting.lanes;
+    return waiting.basic_block == path.basic_block;
   });
   const Mask satisfied = satisfied_lanes(warp, path, path.lanes);
-  if (satisfied != path.lanes) warp.converging.push_back({path.segment, path.lanes & ~satisfied});
+  if (satisfied != path.lanes) warp.converging.push_back({path.basic_block, path.lanes & ~satisfied});
   return satisfied;
 }
 
@@ -65,11 +66,11 @@ void run_together(Warp& warp, const std::vector<Path>& paths) {
     copy(joint.arguments, first_op_of(warp, path).info->arguments, path.lanes);
     warp.active |= path.lanes;
   }
-  joint.run(warp, op);
+  op.run(warp, op);
   for (const Path path : paths) {
     copy(first_op_of(warp, path).info->results, joint.results, path.lanes);
-    warp.block->worker.count(path, kernel.segments[path.segment]);
-    warp.make_ready({kernel.segments[path.segment].next, path.lanes});
+    warp.block->worker.count(path, kernel.basic_blocks[path.basic_block]);
+    warp.make_ready({kernel.basic_blocks[path.basic_block].next, path.lanes});
   }
 }
 
@@ -77,19 +78,19 @@ void run_together(Warp& warp, const std::vector<Path>& paths) {
 bool resume_converging(Warp& warp) {
   for (const Path path : warp.converging) {
     if (satisfied_lanes(warp, path, path.lanes) == 0) continue;
-    std::erase_if(warp.converging, [&](Path other) { return other.segment == path.segment; });
+    std::erase_if(warp.converging, [&](Path other) { return other.basic_block == path.basic_block; });
     warp.make_ready(path);
     return true;
   }
   for (const Path path : warp.converging) {
     const Op& op = first_op_of(warp, path);
-    if (op.info->whole_warp) continue;
+    if (op.info->needs_whole_warp()) continue;
     const Mask awaited = awaited_by(warp, op, std::countr_zero(path.lanes));
     std::vector<Path> team;
     Mask present = 0;
     for (const Path other : warp.converging) {
-      if ((other.lanes & awaited) == 0 || first_op_of(warp, other).info->opcode != op.info->opcode) continue;
-      team.push_back({other.segment, other.lanes & awaited});
+      if ((other.lanes & awaited) == 0 || first_op_of(warp, other).info->form != op.info->form) continue;
+      team.push_back({other.basic_block, other.lanes & awaited});
       present |= team.back().lanes;
     }
     if (present != awaited || team.empty()) continue;
@@ -109,57 +110,84 @@ void jump_by_table(Warp& warp, Path path, const Instruction& instruction) {
   }
 }
 
+// At the top of a loop, compiled code takes over the iterations that are sure to be followed by another.
+// False if the warp first waits for the others of its block.
+[[gnu::noinline]] bool skip_iterations(Warp& warp, u32 basic_block, u32 came_from) {
+  Block& block = *warp.block;
+  if (std::exchange(warp.gathered, false)) {
+    block.worker.count_iterations(warp, basic_block, std::exchange(warp.iterations_ahead, 0));
+  } else if (came_from != basic_block && block.program.basic_blocks[basic_block].gathers_warps &&
+             block.warps.size() > 1) {
+    warp.gathered = true;
+    warp.make_ready({basic_block, all_lanes});
+    return false;
+  } else {
+    block.worker.count_iterations(warp, basic_block, run_loop_alone(warp, basic_block));
+  }
+  return true;
+}
+
 // Follows one path until it ends, waits, or is no longer the lowest. `op` stays at a throwing instruction.
 void follow_path(Warp& warp, Path path, const Op*& op) {
   Block& block = *warp.block;
   Worker& worker = block.worker;
-  const Segment* segments = block.kernel.segments.data();
-  const Op* ops = block.kernel.ops.data();
-  for (;;) {
-    const Segment& segment = segments[path.segment];
-    op = ops + segment.first;
-    if (segment.collective && path.lanes != all_lanes) {
+  const BoundBasicBlock* basic_blocks = block.program.basic_blocks.data();
+  for (u32 from = ~u32{0};;) {
+    const BoundBasicBlock& basic_block = basic_blocks[path.basic_block];
+    if (basic_block.collective && path.lanes != all_lanes) {
       if (path.lanes != warp.live) path.lanes = converge(warp, path);
       if (path.lanes == 0) return;
     }
     warp.active = path.lanes;
-    if (!worker.count(path, segment)) worker.check_budget(warp, *op);
-#pragma GCC unroll 4
-    for (const Op* end = op + segment.straight; op != end; ++op) op->run(warp, *op);
+    if (basic_block.loop != nullptr && path.lanes == all_lanes &&
+        !skip_iterations(warp, path.basic_block, from))
+      return;
+    if (!worker.count(path, basic_block)) worker.check_budget(warp, first_op_of(warp, path));
+#pragma GCC unroll 2
+    for (const Op *step = basic_block.steps, *end = basic_block.steps_end; step != end; ++step) {
+      op = step;
+      step->run(warp, *step);
+    }
 
-    const u32 from = path.segment;
-    if (segment.flow == Flow::branch) {
-      const Mask holds = simd::true_lanes(warp.rows[segment.condition]);
-      const Mask taken = path.lanes & (segment.negated ? ~holds : holds);
+    from = path.basic_block;
+    if (basic_block.flow == Flow::branch) {
+      const Mask holds = on_rows.true_lanes(warp.rows[basic_block.condition]);
+      const Mask taken = path.lanes & (basic_block.negated ? ~holds : holds);
       if (taken != 0 && taken != path.lanes)
-        warp.make_ready({segment.next, std::exchange(path.lanes, taken) & ~taken});
-      path.segment = taken != 0 ? segment.taken : segment.next;
-    } else if (segment.flow == Flow::next) {
-      path.segment = segment.next;
+        warp.make_ready({basic_block.next, std::exchange(path.lanes, taken) & ~taken});
+      path.basic_block = taken != 0 ? basic_block.taken : basic_block.next;
+    } else if (basic_block.flow == Flow::next) {
+      path.basic_block = basic_block.next;
     } else {
-      switch (segment.flow) {
-        case Flow::barrier: return block.arrive(warp, path, segment);
-        case Flow::table: return jump_by_table(warp, path, *op->info);
+      switch (basic_block.flow) {
+        case Flow::barrier: return block.arrive(warp, path, basic_block);
+        case Flow::table: return jump_by_table(warp, path, block.kernel.last_of(basic_block));
         case Flow::call: return call_function(warp, path);
         case Flow::return_: return return_from_function(warp, path);
         default: return block.leave(warp, path.lanes);
       }
     }
-    if (warp.polled && path.segment <= from) {
+    if (warp.polled && path.basic_block <= from) {
       warp.polled = false;
       if (++warp.polling_rounds % polls_per_turn == 0)
-        return warp.yielded.push_back({path.segment, path.lanes});
+        return warp.yielded.push_back({path.basic_block, path.lanes});
     }
-    if (!warp.ready.empty() && warp.ready.back().segment <= path.segment) return warp.make_ready(path);
+    if (!warp.ready.empty() && warp.ready.back().basic_block <= path.basic_block)
+      return warp.make_ready(path);
   }
 }
 
 }  // namespace
 
-void Warp::make_ready(Path path) {
+void wait_for_other_warps(Warp& warp) {
+  warp.polled = true;
+  warp.polling_rounds = polls_per_turn - 1;
+}
+
+void Warp::insert_ready(Path path) {
   auto place = ready.end();
-  while (place != ready.begin() && (place - 1)->segment < path.segment) --place;
-  if (place != ready.begin() && (place - 1)->segment == path.segment) {
+  while (place != ready.begin() && (place - 1)->basic_block < path.basic_block) --place;
+  if (place != ready.begin() && (place - 1)->basic_block == path.basic_block) {
     (place - 1)->lanes |= path.lanes;
   } else {
     ready.insert(place, path);
@@ -173,9 +201,10 @@ void run_warp(Warp& warp) {
       const Path path = warp.ready.back();
       warp.ready.pop_back();
       follow_path(warp, path, op);
+      if (warp.gathered) return;
     }
   } catch (const Unsupported& lack) {
-    warp.block->worker.give_up(warp, *op, lack);
+    Worker::give_up(warp, *op, lack);
   }
 }
 
@@ -184,7 +213,8 @@ void force_convergence(Warp& warp) {
   warp.converging.pop_back();
   // A tensor instruction reports this itself, and ends the launch.
   const Op& op = first_op_of(warp, path);
-  if (!op.info->whole_warp) report_partial_warp({warp, op, path.lanes});
+  if (!op.info->needs_whole_warp())
+    warp.block->observers.announce(LanesMissing{execution_of(warp, op, path.lanes)});
   run_together(warp, {path});
 }
 

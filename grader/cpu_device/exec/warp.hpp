@@ -2,23 +2,25 @@
 
 #include <vector>
 
-#include "cpu_device/isa/instruction.hpp"
+#include "cpu_device/exec/op.hpp"
+#include "cpu_device/memory/region.hpp"
 
 namespace warpgrade::cpu_device {
 
 class Block;
 
-// Lanes of a warp that are at the same segment.
+// Lanes of a warp that are at the same basic block.
 struct Path {
-  u32 segment = 0;
+  u32 basic_block = 0;
   Mask lanes = 0;
 };
 
 // A cp.async that has not been waited for.
 struct PendingCopy {
-  const Op* op;
+  const Instruction* instruction;
+  Region* region;
   Mask lanes;
-  Row addresses;
+  Row offsets;
   Row groups;  // How many groups each lane had committed before it.
 };
 
@@ -30,21 +32,35 @@ struct Warp {
   Block* block = nullptr;
   bool polled = false;  // It has read something that it may be waiting for.
   u32 polling_rounds = 0;
+  bool gathered = false;     // It waits at the top of a loop for the block's other warps.
+  u32 iterations_ahead = 0;  // Of that loop, which it has run but not been charged for.
 
-  std::vector<Path> ready;       // Lowest segment last.
+  std::vector<Path> ready;       // Lowest basic block last.
   std::vector<Path> converging;  // At a warp-wide instruction whose other lanes are missing.
   std::vector<Path> yielded;     // In a loop that polls.
   std::array<std::vector<u32>, warp_size> call_stacks;
   std::vector<PendingCopy> pending_copies;
   Row committed_groups{};
 
-  void make_ready(Path path);
+  void make_ready(Path path) {
+    if (!ready.empty() && ready.back().basic_block <= path.basic_block) return insert_ready(path);
+    ready.push_back(path);
+  }
+  void insert_ready(Path path);
 
   Row& operand(const Op& op, std::size_t index) const {
     return *reinterpret_cast<Row*>(reinterpret_cast<std::byte*>(rows) + op.places[index]);
   }
   u64 read(Value value, u32 lane) const {
     return rows[value.row][lane] | (value.wide ? u64{rows[value.row + 1][lane]} << 32 : 0);
+  }
+  void write_all(Value value, Mask lanes, u64 bits) {
+    if (lanes != all_lanes) {
+      for (const u32 lane : Lanes(lanes)) write(value, lane, bits);
+      return;
+    }
+    rows[value.row].fill(static_cast<u32>(bits));
+    if (value.wide) rows[value.row + 1].fill(static_cast<u32>(bits >> 32));
   }
   void write(Value value, u32 lane, u64 bits) {
     rows[value.row][lane] = static_cast<u32>(bits);

@@ -1,9 +1,8 @@
-#include "cpu_device/checks/uninitialized.hpp"
 #include "cpu_device/exec/handlers.hpp"
 #include "cpu_device/exec/services.hpp"
 #include "cpu_device/exec/worker.hpp"
 #include "cpu_device/isa/numbers.hpp"
-#include "cpu_device/isa/scalar.hpp"
+#include "cpu_device/lanes/rows.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -24,14 +23,9 @@ void for_each_team(const Warp& warp, const Op& op, Visit visit) {
   }
 }
 
-void write_to_lanes(Warp& warp, Value result, Mask lanes, u64 value) {
-  for (const u32 lane : Lanes(lanes)) warp.write(result, lane, value);
-}
-
 template <Handler handler>
 void exchanging(Warp& warp, const Op& op) {
-  Block& block = *warp.block;
-  if (block.follows_order) block.worker.ordering.exchange(block.clock, warp.first_thread, warp.active);
+  warp.block->observers.announce(LanesExchange{execution_of(warp, op, warp.active)});
   handler(warp, op);
 }
 
@@ -66,7 +60,8 @@ void run_shuffle(Warp& warp, const Op& op) {
   }
   for (const u32 lane : Lanes(warp.active)) {
     const bool absent = (warp.active >> sources[lane] & 1) == 0;
-    if (absent) report_absent_lane(warp, op, lane, sources[lane]);
+    if (absent)
+      warp.block->observers.announce(AbsentSource{execution_of(warp, op, warp.active), lane, sources[lane]});
     result[lane] = absent ? warp.block->memory.fresh_word() : shuffled[lane];
     if (instruction.results.size() > 1) warp.write(instruction.results[1], lane, in_range[lane]);
   }
@@ -75,11 +70,9 @@ void run_shuffle(Warp& warp, const Op& op) {
 void run_vote(Warp& warp, const Op& op) {
   const Form& form = op.info->form;
   for_each_team(warp, op, [&](Mask team) {
-    Mask yes = 0;
-    for (const u32 lane : Lanes(team))
-      yes |= warp.rows[op.info->arguments[0].row][lane] != 0 ? Mask{1} << lane : 0;
+    const Mask yes = team & on_rows.true_lanes(warp.rows[op.info->arguments[0].row]);
     const bool agreed = form.has("any") ? yes != 0 : yes == team || (form.has("uni") && yes == 0);
-    write_to_lanes(warp, op.info->results[0], team, form.has("ballot") ? yes : agreed ? all_lanes : 0);
+    warp.write_all(op.info->results[0], team, form.has("ballot") ? yes : agreed ? all_lanes : 0);
   });
 }
 
@@ -107,16 +100,16 @@ void run_reduce(Warp& warp, const Op& op) {
       total =
           atomic_result(instruction.form, Space::none, total, warp.read(instruction.arguments[0], lane), 0);
     }
-    write_to_lanes(warp, instruction.results[0], team, total);
+    warp.write_all(instruction.results[0], team, total);
   });
 }
 
 void run_sync_warp(Warp& warp, const Op& op) {
-  if (warp.block->follows_order) for_each_team(warp, op, [&](Mask team) { synchronise_lanes(warp, team); });
+  for_each_team(warp, op, [&](Mask team) { synchronise_lanes(warp, op, team); });
 }
 
 void run_active_mask(Warp& warp, const Op& op) {
-  write_to_lanes(warp, op.info->results[0], warp.active, warp.active);
+  warp.write_all(op.info->results[0], warp.active, warp.active);
 }
 
 Handler shuffle_handler(const Form& form) {
@@ -128,28 +121,19 @@ Handler shuffle_handler(const Form& form) {
 
 }  // namespace
 
-void synchronise_lanes(Warp& warp, Mask lanes) {
-  Block& block = *warp.block;
-  if (block.follows_order)
-    block.worker.ordering.join_lanes(block.clock, warp.first_thread, lanes, lanes == warp.live);
+void synchronise_lanes(Warp& warp, const Op& op, Mask lanes) {
+  warp.block->observers.announce(LanesSynchronised{execution_of(warp, op, lanes), lanes == warp.live});
 }
 
-bool bind_warp_instruction(Instruction& instruction) {
-  const Form& form = instruction.form;
-  const auto bind = [&](Handler handler, std::size_t arguments, Modifiers allowed) {
-    require_form(instruction.arguments.size() == arguments && form.has_only(allowed) &&
-                 instruction.results.size() <= 2 &&
-                 instruction.results.empty() == (handler == run_sync_warp));
-    instruction.run = handler;
-    instruction.collective = arguments > 0;
-    return true;
-  };
-  if (form.name == "shfl") return bind(shuffle_handler(form), 4, "sync up down bfly idx");
-  if (form.name == "vote") return bind(exchanging<run_vote>, 2, "sync all any uni ballot");
-  if (form.name == "match") return bind(exchanging<run_match>, 2, "sync all any");
-  if (form.name == "redux") return bind(exchanging<run_reduce>, 2, "sync add min max and or xor");
-  if (form.name == "bar" && form.has("warp")) return bind(run_sync_warp, 1, "warp sync");
-  return form.name == "activemask" && bind(run_active_mask, 0, "");
+Handler warp_handler(const Form& form) {
+  switch (form.opcode) {
+    case Opcode::shfl: return shuffle_handler(form);
+    case Opcode::vote: return exchanging<run_vote>;
+    case Opcode::match: return exchanging<run_match>;
+    case Opcode::redux: return exchanging<run_reduce>;
+    case Opcode::bar_warp: return run_sync_warp;
+    default: return run_active_mask;
+  }
 }
 
 }  // namespace warpgrade::cpu_device

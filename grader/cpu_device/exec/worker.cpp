@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cpu_device/checks/wording.hpp"
+#include "cpu_device/events/wording.hpp"
 #include "cpu_device/exec/attempt.hpp"
 #include "cpu_device/exec/services.hpp"
 
@@ -13,25 +13,21 @@ constexpr u64 slice_instructions = 1 << 16;
 // Starting a block takes time too, so the budget also bounds a huge grid that does nothing.
 constexpr u64 instructions_to_start_a_warp = 4;
 
-u64 report_bit(FindingKind kind, Severity severity) {
-  return u64{1} << (2 * static_cast<u32>(kind) + static_cast<u32>(severity));
-}
-
 }  // namespace
 
 Worker::Worker(Attempt& owner, bool leads)
     : attempt(owner),
       leads(leads),
       launch(owner.launch),
+      observers(owner.observers),
       parameter_bytes_(launch.parameters),
-      reported_(launch.kernel->locations.size()),
       weighs_(owner.environment.options.weighs_slow_instructions) {
   parameter_bytes_.resize(parameter_bytes_.size() + region_padding);
   parameters.data = parameter_bytes_.data();
   parameters.base = address_map::frame_base;
   parameters.size = launch.parameters.size();
   parameters.space = Space::param;
-  tally.segments.resize(launch.kernel->segments.size());
+  tally.basic_blocks.resize(launch.kernel->basic_blocks.size());
   tally.instructions.resize(launch.kernel->instructions.size());
 }
 
@@ -55,8 +51,8 @@ void Worker::run_blocks(u64 begin, u64 end) {
   while (begin < end || !waiting.empty()) {
     for (; begin < end && waiting.size() < most_resident; ++begin) {
       if (!idle_block_) idle_block_ = std::make_unique<Block>(*this);
-      if (waiting.empty() && !attempt.follows_global_order) ordering.clear();
-      idle_block_->start(begin, attempt.order.block_at(begin));
+
+      idle_block_->start(begin, attempt.order.block_at(begin), waiting.empty());
       ++tally.blocks;
       slice_ -= static_cast<s64>(warps * instructions_to_start_a_warp);
       if (!take_turn(*idle_block_)) waiting.push_back(std::move(idle_block_));
@@ -69,7 +65,7 @@ bool Worker::take_turn(Block& block) {
   turn_start_ = instructions_in_chunk();
   // What the turn adds to the counts is their difference, which keeps this out of the inner loop.
   if (block.counts_traffic) {
-    for (Tally::SegmentCounts& counts : tally.segments) counts.warps_with_traffic -= counts.warps;
+    for (Tally::BasicBlockCounts& counts : tally.basic_blocks) counts.warps_with_traffic -= counts.warps;
   }
   try {
     const bool finished = block.run();
@@ -86,7 +82,7 @@ bool Worker::take_turn(Block& block) {
 void Worker::end_turn(Block& block) {
   block.instructions += instructions_in_chunk() - turn_start_;
   if (!attempt.order.counts_traffic(block.ordinal)) return;
-  for (Tally::SegmentCounts& counts : tally.segments) counts.warps_with_traffic += counts.warps;
+  for (Tally::BasicBlockCounts& counts : tally.basic_blocks) counts.warps_with_traffic += counts.warps;
 }
 
 void Worker::start_slice() {
@@ -103,9 +99,10 @@ void Worker::check_budget(Warp& warp, const Op& op) {
                            : warp.block->instructions + instructions_in_chunk() - turn_start_;
   if (instructions_in_chunk() > environment.instruction_budget ||
       by_block > environment.options.block_budget) {
-    report(*warp.block, op.info->location,
-           budget_finding(attempt, describe_thread(warp, std::countr_zero(warp.active))));
-    fail(*warp.block, Fault::timeout);
+    warp.block->report(op.info->location,
+                       budget_finding(attempt, describe_thread(execution_of(warp, op, warp.active),
+                                                               std::countr_zero(warp.active))));
+    warp.block->fail(Fault::timeout);
   }
   if (leads && environment.progress != nullptr) {
     environment.progress->store(static_cast<float>(warp.block->ordinal) / static_cast<float>(launch.blocks()),
@@ -115,32 +112,27 @@ void Worker::check_budget(Warp& warp, const Op& op) {
   start_slice();
 }
 
-bool Worker::is_news(FindingKind kind, Severity severity, u32 location) const {
-  return (reported_[location] & report_bit(kind, severity)) == 0;
-}
-
-void Worker::report(const Block& block, u32 location, Finding finding) {
-  if (!is_news(finding.kind, finding.severity, location)) return;
-  reported_[location] |= report_bit(finding.kind, finding.severity);
-  finding.where = launch.kernel->locations[location];
-  if (finding.severity == Severity::error && attempt.environment.options.stops_at_error)
-    attempt.end_after(block.ordinal);
-  findings.push_back({block.ordinal, std::move(finding)});
-}
-
-void Worker::fail(const Block& block, Fault fault) {
-  attempt.record_fault(block.ordinal, fault);
-  throw Abandon{};
+void Worker::count_iterations(Warp& warp, u32 basic_block, u32 iterations) {
+  const BoundBasicBlock& loop = warp.block->program.basic_blocks[basic_block];
+  const s64 cost = cost_of(loop, warp_size);
+  while (iterations > 0) {
+    const auto some = static_cast<u32>(std::min<s64>(iterations, std::max<s64>(slice_, 0) / cost + 1));
+    tally.basic_blocks[basic_block].warps += some;
+    tally.basic_blocks[basic_block].threads += u64{some} * warp_size;
+    iterations -= some;
+    if ((slice_ -= some * cost) < 0) check_budget(warp, warp.block->program.ops[loop.first]);
+  }
 }
 
 void Worker::give_up(Warp& warp, const Op& op, const Unsupported& lack) {
   const std::string_view detail = lack.what();
-  report(*warp.block, op.info->location,
-         {.kind = FindingKind::unsupported,
-          .message = fmt::format("the CPU device lacks the instruction {}{}", op.info->opcode,
-                                 detail.empty() ? "" : fmt::format(" ({})", detail)),
-          .cure = "This is no fault of the program. It needs a GPU, or another way to write this line."});
-  fail(*warp.block, Fault::unsupported);
+  warp.block->report(
+      op.info->location,
+      {.kind = FindingKind::unsupported,
+       .message = fmt::format("the CPU device lacks the instruction {}{}", op.info->text,
+                              detail.empty() ? "" : fmt::format(" ({})", detail)),
+       .cure = "This is no fault of the program. It needs a GPU, or another way to write this line."});
+  warp.block->fail(Fault::unsupported);
 }
 
 void print(Warp& warp, std::string_view text) {
@@ -154,13 +146,7 @@ void print(Warp& warp, std::string_view text) {
 
 void halt(Warp& warp, const Op& op, u32 lane, Fault fault, FindingKind kind, std::string_view message,
           std::string_view cure) {
-  Block& block = *warp.block;
-  block.worker.report(block, op.info->location,
-                      {.kind = kind,
-                       .message = std::string(message),
-                       .cure = std::string(cure),
-                       .notes = {note_at(block, op, "in " + describe_thread(warp, lane))}});
-  block.worker.fail(block, fault);
+  halt(execution_of(warp, op, warp.active), lane, fault, kind, message, cure);
 }
 
 }  // namespace warpgrade::cpu_device

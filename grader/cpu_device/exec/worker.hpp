@@ -4,23 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "cpu_device/checks/ordering.hpp"
-#include "cpu_device/counters/traffic.hpp"
 #include "cpu_device/exec/block.hpp"
+#include "cpu_device/exec/deferred_sums.hpp"
 
 namespace warpgrade::cpu_device {
 
 class Attempt;
-
-// Thrown to leave a block that can't or need not go on.
-struct Abandon {};
-
-// Something that a block gave out, with the block's place in the order of execution.
-template <class Item>
-struct FromBlock {
-  u64 ordinal;
-  Item item;
-};
 
 // Runs blocks on one host thread, and keeps what they count, find and print.
 class Worker {
@@ -31,29 +20,27 @@ class Worker {
   u64 run_chunk(u64 begin, u64 end);
 
   // False when check_budget is due.
-  bool count(Path path, const Segment& segment) {
-    Tally::SegmentCounts& counts = tally.segments[path.segment];
+  bool count(Path path, const BasicBlock& basic_block) {
+    Tally::BasicBlockCounts& counts = tally.basic_blocks[path.basic_block];
     ++counts.warps;
     counts.threads += count_lanes(path.lanes);
-    return (slice_ -= segment.count + (weighs_ ? s64{segment.surcharge} * count_lanes(path.lanes) : 0)) >= 0;
+    return (slice_ -= cost_of(basic_block, count_lanes(path.lanes))) >= 0;
   }
+  // Exactly as if each of a whole warp's iterations had been counted, and checked when that was due.
+  void count_iterations(Warp& warp, u32 basic_block, u32 iterations);
   void check_budget(Warp& warp, const Op& op);
   u64 instructions_in_chunk() const { return slice_end_ - slice_; }
 
-  // Each kind is reported once for a line. False when that has been done.
-  bool is_news(FindingKind kind, Severity severity, u32 location) const;
-  void report(const Block& block, u32 location, Finding finding);
-  [[noreturn]] void fail(const Block& block, Fault fault);
-  [[noreturn]] void give_up(Warp& warp, const Op& op, const Unsupported& lack);
+  [[noreturn]] static void give_up(Warp& warp, const Op& op, const Unsupported& lack);
 
   Attempt& attempt;
   const bool leads;  // It runs on the thread that made the launch.
   const Launch& launch;
   Region parameters;
   Tally tally;
-  std::unique_ptr<TrafficCounter> traffic;  // Made at the first request that is counted.
-  Ordering ordering;
-  std::vector<FromBlock<Finding>> findings;
+  Observers::PerWorker observers;
+  DeferredSums sums;
+  FindingLog log;
   std::vector<FromBlock<std::string>> output;
   u64 output_bytes = 0;
 
@@ -63,10 +50,13 @@ class Worker {
   bool take_turn(Block& block);
   void end_turn(Block& block);
   void start_slice();
+  s64 cost_of(const BasicBlock& basic_block, u32 threads) const {
+    return basic_block.count + (weighs_ ? s64{basic_block.surcharge} * threads : 0);
+  }
 
   std::vector<std::byte> parameter_bytes_;
   std::unique_ptr<Block> idle_block_;
-  std::vector<u64> reported_;  // For each location, a bit for each kind and severity.
+
   bool weighs_;
   s64 slice_ = 0;
   u64 slice_end_ = 0;

@@ -63,16 +63,16 @@ ScalarResult test_class(const Form& form, const ScalarArguments& in) {
 constexpr Modifiers relations = "eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan ftz";
 
 constexpr auto comparison_table = std::to_array<ScalarRule>({
-    {"setp", 2, relations, set_predicate},
-    {"setp", 3, relations | "and or xor", set_predicate},
-    {"set", 2, relations, set_value},
-    {"set", 3, relations | "and or xor", set_value},
-    {"selp", 3, "",
+    {Opcode::setp, 2, relations, set_predicate},
+    {Opcode::setp, 3, relations | "and or xor", set_predicate},
+    {Opcode::set, 2, relations, set_value},
+    {Opcode::set, 3, relations | "and or xor", set_value},
+    {Opcode::selp, 3, "",
      [](const Form&, const ScalarArguments& in) -> ScalarResult {
        return in[static_cast<u32>(in[2]) != 0 ? 0 : 1];
      }},
-    {"slct", 3, "ftz", select_by_sign},
-    {"testp", 1, "finite infinite number notanumber normal subnormal", test_class},
+    {Opcode::slct, 3, "ftz", select_by_sign},
+    {Opcode::testp, 1, "finite infinite number notanumber normal subnormal", test_class},
 });
 
 }  // namespace

@@ -85,12 +85,12 @@ ScalarResult is_in_space(const Form& form, const ScalarArguments& in) {
 }
 
 constexpr auto conversion_table = std::to_array<ScalarRule>({
-    {"mov", 1, "", [](const Form&, const ScalarArguments& in) -> ScalarResult { return in[0]; }},
-    {"cvt", 1, "rn rz rm rp rna rni rzi rmi rpi ftz sat relu satfinite", convert},
-    {"cvt", 2, "rn rz relu satfinite pack sat", convert_pair},
-    {"cvt", 3, "pack sat", convert_pair},
-    {"cvta", 1, "to global shared local const param", convert_address},
-    {"isspacep", 1, "global shared local param", is_in_space},
+    {Opcode::mov, 1, "", [](const Form&, const ScalarArguments& in) -> ScalarResult { return in[0]; }},
+    {Opcode::cvt, 1, "rn rz rm rp rna rni rzi rmi rpi ftz sat relu satfinite", convert},
+    {Opcode::cvt, 2, "rn rz relu satfinite pack sat", convert_pair},
+    {Opcode::cvt, 3, "pack sat", convert_pair},
+    {Opcode::cvta, 1, "to global shared local const param", convert_address},
+    {Opcode::isspacep, 1, "global shared local param", is_in_space},
 });
 
 }  // namespace

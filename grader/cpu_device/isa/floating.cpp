@@ -29,7 +29,7 @@ class ScopedRounding {
 
 // In f64, a NaN result is one of the operands if it can be. The host would choose another.
 double propagated_nan(const Form& form, const Reals& x, double fresh) {
-  for (const u32 operand : form.name == "div" ? std::array{0, 1, 1} : std::array{1, 2, 0}) {
+  for (const u32 operand : form.is(Opcode::div) ? std::array{0, 1, 1} : std::array{1, 2, 0}) {
     if (std::isnan(x[operand])) return std::bit_cast<double>(convert_nan(x[operand], f64));
   }
   return fresh;
@@ -76,7 +76,7 @@ double extreme(const Form& form, const Reals& x) {
     return form.has("NaN") ? NAN : x[std::isnan(x[0]) ? 1 : 0];
   }
   const bool first_is_less = x[0] < x[1] || (x[0] == x[1] && std::signbit(x[0]));
-  return x[first_is_less == (form.name == "min") ? 0 : 1];
+  return x[first_is_less == (form.is(Opcode::min)) ? 0 : 1];
 }
 
 double quotient(const Form& form, const Reals& x) {
@@ -109,25 +109,25 @@ constexpr Modifiers approximate = "approx ftz";
 
 // Atomics rely on `add` being first.
 constexpr auto float_table = std::to_array<ScalarRule>({
-    {"add", 2, rounded, real<sum_of>},
-    {"sub", 2, rounded, real<difference_of>},
-    {"mul", 2, rounded, real<product_of>},
-    {"fma", 3, rounded | "relu", real<fused>},
-    {"mad", 3, rounded, real<fused>},
-    {"div", 2, rounded | "approx full", real<quotient>},
-    {"abs", 1, "ftz", real<absolute>},
-    {"neg", 1, "ftz", real<negative>},
-    {"min", 2, "ftz NaN", real<extreme>},
-    {"max", 2, "ftz NaN", real<extreme>},
-    {"rcp", 1, rounded | approximate, real<reciprocal>},
-    {"sqrt", 1, rounded | approximate, real<root>},
-    {"rsqrt", 1, approximate, real<reciprocal_root>},
-    {"sin", 1, approximate, real<sine>},
-    {"cos", 1, approximate, real<cosine>},
-    {"lg2", 1, approximate, real<logarithm>},
-    {"ex2", 1, approximate, real<power_of_two>},
-    {"tanh", 1, approximate, real<hyperbolic_tangent>},
-    {"copysign", 2, "", copy_sign},
+    {Opcode::add, 2, rounded, real<sum_of>},
+    {Opcode::sub, 2, rounded, real<difference_of>},
+    {Opcode::mul, 2, rounded, real<product_of>},
+    {Opcode::fma, 3, rounded | "relu", real<fused>},
+    {Opcode::mad, 3, rounded, real<fused>},
+    {Opcode::div, 2, rounded | "approx full", real<quotient>},
+    {Opcode::abs, 1, "ftz", real<absolute>},
+    {Opcode::neg, 1, "ftz", real<negative>},
+    {Opcode::min, 2, "ftz NaN", real<extreme>},
+    {Opcode::max, 2, "ftz NaN", real<extreme>},
+    {Opcode::rcp, 1, rounded | approximate, real<reciprocal>},
+    {Opcode::sqrt, 1, rounded | approximate, real<root>},
+    {Opcode::rsqrt, 1, approximate, real<reciprocal_root>},
+    {Opcode::sin, 1, approximate, real<sine>},
+    {Opcode::cos, 1, approximate, real<cosine>},
+    {Opcode::lg2, 1, approximate, real<logarithm>},
+    {Opcode::ex2, 1, approximate, real<power_of_two>},
+    {Opcode::tanh, 1, approximate, real<hyperbolic_tangent>},
+    {Opcode::copysign, 2, "", copy_sign},
 });
 
 }  // namespace

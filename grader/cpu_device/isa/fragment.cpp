@@ -73,7 +73,7 @@ Cell cell_of(const Form& form, Matrix matrix, const Fragment& fragment, u32 lane
 }  // namespace
 
 u32 products_of(const Form& form) {
-  return form.name == "mma" && form.m == 8 && form.types[1] == f16 ? 4 : 1;
+  return form.is(Opcode::mma) && form.m == 8 && form.types[1] == f16 ? 4 : 1;
 }
 
 Fragment fragment_of(const Form& form, Matrix matrix, Type element) {

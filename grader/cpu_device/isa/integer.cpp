@@ -38,7 +38,7 @@ Out divide(const Form& form, const In& in) {
   const Type type = form.type();
   const u64 a = extend(in[0], type);
   const u64 b = extend(in[1], type);
-  const bool remainder = form.name[0] == 'r';
+  const bool remainder = form.is(Opcode::rem);
   if (b == 0) return ~u64{0};
   if (!type.is_signed()) return remainder ? a % b : a / b;
   if (b == ~u64{0}) return remainder ? 0 : -a;
@@ -124,7 +124,7 @@ Out lookup_logic(const Form& /*form*/, const In& in) {
 }
 
 Out dot_product(const Form& form, const In& in) {
-  const u8 bits = form.name == "dp4a" ? 8 : 16;
+  const u8 bits = form.is(Opcode::dp4a) ? 8 : 16;
   const u64 bytes = in[1] >> (form.has("hi") ? 16 : 0);
   u64 sum = in[2];
   for (u32 i = 0; i < 32U / bits; ++i) {
@@ -146,55 +146,61 @@ Out subtract(const Form& form, u64 a, u64 b, u64 carry) { return add_with_carry(
 
 // A borrow is kept as the absence of a carry, as in the hardware.
 constexpr auto integer_table = std::to_array<ScalarRule>({
-    {"add", 2, "sat cc", [](const Form& f, const In& in) { return add_with_carry(f, in[0], in[1], 0); }},
-    {"addc", 3, "cc", [](const Form& f, const In& in) { return add_with_carry(f, in[0], in[1], in[2] & 1); }},
-    {"sub", 2, "sat cc", [](const Form& f, const In& in) { return subtract(f, in[0], in[1], 1); }},
-    {"subc", 3, "cc", [](const Form& f, const In& in) { return subtract(f, in[0], in[1], in[2] & 1); }},
-    {"mul", 2, "lo hi wide", [](const Form& f, const In& in) -> Out { return product(f, in[0], in[1]); }},
-    {"mad", 3, "lo hi wide sat cc", multiply_add},
-    {"madc", 4, "lo hi cc", multiply_add},
-    {"mul24", 2, "lo hi", [](const Form& f, const In& in) -> Out { return product24(f, in[0], in[1]); }},
-    {"mad24", 3, "lo hi sat",
+    {Opcode::add, 2, "sat cc",
+     [](const Form& f, const In& in) { return add_with_carry(f, in[0], in[1], 0); }},
+    {Opcode::addc, 3, "cc",
+     [](const Form& f, const In& in) { return add_with_carry(f, in[0], in[1], in[2] & 1); }},
+    {Opcode::sub, 2, "sat cc", [](const Form& f, const In& in) { return subtract(f, in[0], in[1], 1); }},
+    {Opcode::subc, 3, "cc", [](const Form& f, const In& in) { return subtract(f, in[0], in[1], in[2] & 1); }},
+    {Opcode::mul, 2, "lo hi wide",
+     [](const Form& f, const In& in) -> Out { return product(f, in[0], in[1]); }},
+    {Opcode::mad, 3, "lo hi wide sat cc", multiply_add},
+    {Opcode::madc, 4, "lo hi cc", multiply_add},
+    {Opcode::mul24, 2, "lo hi",
+     [](const Form& f, const In& in) -> Out { return product24(f, in[0], in[1]); }},
+    {Opcode::mad24, 3, "lo hi sat",
      [](const Form& f, const In& in) { return add_with_carry(f, product24(f, in[0], in[1]), in[2], 0); }},
-    {"sad", 3, "",
+    {Opcode::sad, 3, "",
      [](const Form& f, const In& in) -> Out {
        return in[2] + magnitude_of(exact(in[0], f.type()) - exact(in[1], f.type()));
      }},
-    {"div", 2, "", divide},
-    {"rem", 2, "", divide},
-    {"abs", 1, "", [](const Form& f, const In& in) -> Out { return magnitude_of(exact(in[0], f.type())); }},
-    {"neg", 1, "", [](const Form&, const In& in) -> Out { return -in[0]; }},
-    {"min", 2, "", [](const Form& f, const In& in) -> Out { return in[is_less(f, in) ? 0 : 1]; }},
-    {"max", 2, "", [](const Form& f, const In& in) -> Out { return in[is_less(f, in) ? 1 : 0]; }},
-    {"and", 2, "", [](const Form&, const In& in) -> Out { return in[0] & in[1]; }},
-    {"or", 2, "", [](const Form&, const In& in) -> Out { return in[0] | in[1]; }},
-    {"xor", 2, "", [](const Form&, const In& in) -> Out { return in[0] ^ in[1]; }},
-    {"not", 1, "", [](const Form&, const In& in) -> Out { return ~in[0]; }},
-    {"cnot", 1, "", [](const Form& f, const In& in) -> Out { return extend(in[0], f.type()) == 0 ? 1 : 0; }},
-    {"lop3", 4, "", lookup_logic},
-    {"shl", 2, "",
+    {Opcode::div, 2, "", divide},
+    {Opcode::rem, 2, "", divide},
+    {Opcode::abs, 1, "",
+     [](const Form& f, const In& in) -> Out { return magnitude_of(exact(in[0], f.type())); }},
+    {Opcode::neg, 1, "", [](const Form&, const In& in) -> Out { return -in[0]; }},
+    {Opcode::min, 2, "", [](const Form& f, const In& in) -> Out { return in[is_less(f, in) ? 0 : 1]; }},
+    {Opcode::max, 2, "", [](const Form& f, const In& in) -> Out { return in[is_less(f, in) ? 1 : 0]; }},
+    {Opcode::and_, 2, "", [](const Form&, const In& in) -> Out { return in[0] & in[1]; }},
+    {Opcode::or_, 2, "", [](const Form&, const In& in) -> Out { return in[0] | in[1]; }},
+    {Opcode::xor_, 2, "", [](const Form&, const In& in) -> Out { return in[0] ^ in[1]; }},
+    {Opcode::not_, 1, "", [](const Form&, const In& in) -> Out { return ~in[0]; }},
+    {Opcode::cnot, 1, "",
+     [](const Form& f, const In& in) -> Out { return extend(in[0], f.type()) == 0 ? 1 : 0; }},
+    {Opcode::lop3, 4, "", lookup_logic},
+    {Opcode::shl, 2, "",
      [](const Form&,
         const In& in) -> Out { return static_cast<u32>(in[1]) < 64 ? in[0] << (in[1] & 63) : 0; }},
-    {"shr", 2, "", shift_right},
-    {"shf", 3, "l r wrap clamp", funnel_shift},
-    {"popc", 1, "",
+    {Opcode::shr, 2, "", shift_right},
+    {Opcode::shf, 3, "l r wrap clamp", funnel_shift},
+    {Opcode::popc, 1, "",
      [](const Form& f, const In& in) -> Out { return std::popcount(extend(in[0], f.type())); }},
-    {"clz", 1, "",
+    {Opcode::clz, 1, "",
      [](const Form& f,
         const In& in) -> Out { return f.type().bits - std::bit_width(extend(in[0], f.type())); }},
-    {"brev", 1, "", reverse_bits},
-    {"bfind", 1, "shiftamt", find_top_bit},
-    {"fns", 3, "", find_nth_bit},
-    {"bfe", 3, "", extract_field},
-    {"bfi", 4, "", insert_field},
-    {"bmsk", 2, "wrap clamp",
+    {Opcode::brev, 1, "", reverse_bits},
+    {Opcode::bfind, 1, "shiftamt", find_top_bit},
+    {Opcode::fns, 3, "", find_nth_bit},
+    {Opcode::bfe, 3, "", extract_field},
+    {Opcode::bfi, 4, "", insert_field},
+    {Opcode::bmsk, 2, "wrap clamp",
      [](const Form& f,
         const In& in) -> Out { return low_bits(field_bound(f, in[1])) << field_bound(f, in[0]); }},
-    {"szext", 2, "wrap clamp",
+    {Opcode::szext, 2, "wrap clamp",
      [](const Form& f, const In& in) { return extract_field(f, {in[0], 0, field_bound(f, in[1])}); }},
-    {"prmt", 3, "f4e b4e rc8 ecl ecr rc16", permute_bytes},
-    {"dp4a", 3, "", dot_product},
-    {"dp2a", 3, "lo hi", dot_product},
+    {Opcode::prmt, 3, "f4e b4e rc8 ecl ecr rc16", permute_bytes},
+    {Opcode::dp4a, 3, "", dot_product},
+    {Opcode::dp2a, 3, "lo hi", dot_product},
 });
 
 }  // namespace
@@ -211,7 +217,7 @@ u64 atomic_result(const Form& form, Space space, u64 old, u64 operand, u64 secon
         if (std::isnan(std::bit_cast<double>(bits))) return bits;
       }
     }
-    Form addition{.name = "add", .types = form.types};
+    Form addition{.opcode = Opcode::add, .types = form.types};
     if (type == f32 && space == Space::global) addition.modifiers = "ftz";
     return float_rules().front().function(addition, {operand, old}).first;
   }

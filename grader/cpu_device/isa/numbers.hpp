@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu_device/isa/instruction.hpp"
+#include "cpu_device/ir/instruction.hpp"
 
 namespace warpgrade::cpu_device {
 

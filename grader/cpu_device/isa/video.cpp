@@ -21,12 +21,12 @@ s64 part_comparison(const Form& form, s64 a, s64 b) {
 
 s64 part_shift(const Form& form, s64 a, s64 b) {
   const s64 amount = form.has("clamp") ? std::clamp<s64>(b, 0, 32) : b & 31;
-  return form.name == "vshl" ? a << amount : a >> amount;
+  return form.is(Opcode::vshl) ? a << amount : a >> amount;
 }
 
-// A digit at the end of the name is the number of parts. A comparison names no type for its result.
+// A comparison names no type for its result.
 ScalarResult on_parts(const Form& form, const ScalarArguments& in, PartFunction function) {
-  const u8 bits = form.name.ends_with('4') ? 8 : form.name.ends_with('2') ? 16 : 32;
+  const u8 bits = 32 / form.properties().elements;
   const u32 first_source = form.types[2].kind == Type::none ? 0 : 1;
   const Type to{form.type().kind, bits};
   u64 merged = 0;
@@ -52,32 +52,32 @@ constexpr Modifiers compared = "eq ne lt le gt ge add";
 
 // vadd.sat and a following min or max are left out: GPUs do not compute them as the PTX manual says.
 constexpr auto video_table = std::to_array<ScalarRule>({
-    {"vadd", 2, "", video<part_sum>},
-    {"vadd", 3, "add", video<part_sum>},
-    {"vadd2", 3, "sat add", video<part_sum>},
-    {"vadd4", 3, "sat add", video<part_sum>},
-    {"vsub", 2, "sat", video<part_difference>},
-    {"vsub", 3, "add", video<part_difference>},
-    {"vsub2", 3, "sat add", video<part_difference>},
-    {"vsub4", 3, "sat add", video<part_difference>},
-    {"vabsdiff", 2, "sat", video<part_distance>},
-    {"vabsdiff", 3, "add", video<part_distance>},
-    {"vabsdiff2", 3, "sat add", video<part_distance>},
-    {"vabsdiff4", 3, "sat add", video<part_distance>},
-    {"vmin", 2, "sat", video<part_minimum>},
-    {"vmin", 3, "add", video<part_minimum>},
-    {"vmin2", 3, "sat add", video<part_minimum>},
-    {"vmin4", 3, "sat add", video<part_minimum>},
-    {"vmax", 2, "sat", video<part_maximum>},
-    {"vmax", 3, "add", video<part_maximum>},
-    {"vmax2", 3, "sat add", video<part_maximum>},
-    {"vmax4", 3, "sat add", video<part_maximum>},
-    {"vavrg2", 3, "sat add", video<part_average>},
-    {"vavrg4", 3, "sat add", video<part_average>},
-    {"vset2", 3, compared, video<part_comparison>},
-    {"vset4", 3, compared, video<part_comparison>},
-    {"vshl", 3, "clamp wrap add", video<part_shift>},
-    {"vshr", 3, "clamp wrap add", video<part_shift>},
+    {Opcode::vadd, 2, "", video<part_sum>},
+    {Opcode::vadd, 3, "add", video<part_sum>},
+    {Opcode::vadd2, 3, "sat add", video<part_sum>},
+    {Opcode::vadd4, 3, "sat add", video<part_sum>},
+    {Opcode::vsub, 2, "sat", video<part_difference>},
+    {Opcode::vsub, 3, "add", video<part_difference>},
+    {Opcode::vsub2, 3, "sat add", video<part_difference>},
+    {Opcode::vsub4, 3, "sat add", video<part_difference>},
+    {Opcode::vabsdiff, 2, "sat", video<part_distance>},
+    {Opcode::vabsdiff, 3, "add", video<part_distance>},
+    {Opcode::vabsdiff2, 3, "sat add", video<part_distance>},
+    {Opcode::vabsdiff4, 3, "sat add", video<part_distance>},
+    {Opcode::vmin, 2, "sat", video<part_minimum>},
+    {Opcode::vmin, 3, "add", video<part_minimum>},
+    {Opcode::vmin2, 3, "sat add", video<part_minimum>},
+    {Opcode::vmin4, 3, "sat add", video<part_minimum>},
+    {Opcode::vmax, 2, "sat", video<part_maximum>},
+    {Opcode::vmax, 3, "add", video<part_maximum>},
+    {Opcode::vmax2, 3, "sat add", video<part_maximum>},
+    {Opcode::vmax4, 3, "sat add", video<part_maximum>},
+    {Opcode::vavrg2, 3, "sat add", video<part_average>},
+    {Opcode::vavrg4, 3, "sat add", video<part_average>},
+    {Opcode::vset2, 3, compared, video<part_comparison>},
+    {Opcode::vset4, 3, compared, video<part_comparison>},
+    {Opcode::vshl, 3, "clamp wrap add", video<part_shift>},
+    {Opcode::vshr, 3, "clamp wrap add", video<part_shift>},
 });
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "cpu_device/client/profile.hpp"
+#include "cpu_device/ir/type.hpp"
 
 // Every allocation and shared variable lies far from all others, so an address names the one that it was
 // derived from, even when it is out of bounds. A host process maps none of these addresses by itself.

@@ -71,6 +71,7 @@ void DeviceMemory::poison(Allocation& allocation) const {
   std::memset(allocation.data, fresh_byte_, allocation.size);
   allocation.written_bits.assign(allocation.size / 8 + 1, 0);
   allocation.written = allocation.written_bits.data();
+  allocation.defined_bytes = 0;
 }
 
 void DeviceMemory::settle_managed_pages() {
@@ -98,6 +99,7 @@ void copy_on_device(Region& to, u64 to_offset, const Region& from, u64 from_offs
   std::memmove(to.data + to_offset, from.data + from_offset, bytes);
   if (to.written == nullptr) return;
   if (from.written == nullptr) return mark_written(to, to_offset, bytes);
+  to.defined_bytes = std::min<u64>(to.defined_bytes, to_offset / sizeof(u32) * sizeof(u32));
   const u64 in_whole_bytes = (to_offset | from_offset) % 8 == 0 ? bytes / 8 : 0;
   std::memmove(to.written + to_offset / 8, from.written + from_offset / 8, in_whole_bytes);
   const std::byte* copied = to.data + to_offset;

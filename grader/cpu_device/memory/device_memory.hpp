@@ -9,8 +9,6 @@
 
 namespace warpgrade::cpu_device {
 
-struct WatchedPages;
-
 struct Allocation : Region {
   enum Kind : u8 { device, pinned, managed, variable, heap };
   Kind kind = device;
@@ -19,11 +17,13 @@ struct Allocation : Region {
   bool handed_out = false;        // By the harness, so no leak.
   std::vector<u64> allocated_at;  // The host's stack.
   FileDescriptor file;            // Of pinned and managed memory: the program maps it at `address`.
-  WatchedPages* pages = nullptr;  // Set while a launch watches it.
+  bool provisional = false;       // The running launch made it, and may yet be undone.
 
   std::shared_ptr<void> storage;
   std::vector<u8> written_bits;
   bool awaits_first_launch = false;
+
+  u32 slot() const { return (address >> 32) - address_map::first_slot; }
 };
 
 // The global address space. Contents start as poison; those of a `variable` as zeros.

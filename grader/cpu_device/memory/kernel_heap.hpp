@@ -19,7 +19,7 @@ class KernelHeap {
   u64 allocate(u64 bytes) {
     Allocation* allocation = memory_.allocate(bytes, Allocation::heap);
     if (allocation == nullptr) return 0;
-    allocation->handed_out = true;
+    allocation->handed_out = allocation->provisional = true;
     to_release_.insert(allocation);
     return allocation->address;
   }
@@ -35,8 +35,10 @@ class KernelHeap {
     return true;
   }
 
-  bool is_new(Allocation& allocation) const { return to_release_.contains(&allocation); }
-  void commit() { to_release_ = std::move(freed_); }
+  void commit() {
+    for (Allocation* allocation : to_release_) allocation->provisional = false;
+    to_release_ = std::move(freed_);
+  }
 
  private:
   DeviceMemory& memory_;

@@ -1,6 +1,8 @@
 #include "cpu_device/memory/region.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <cwchar>
 
 namespace warpgrade::cpu_device {
 
@@ -24,6 +26,22 @@ void mark_written(Region& region, u64 offset, u64 bytes) {
       offset += count;
     }
   }
+}
+
+bool find_defined_below(Region& region, u32 end) {
+  static_assert(sizeof(wchar_t) == sizeof(u32));
+  constexpr u64 step = 4096;
+  const auto* words = reinterpret_cast<const wchar_t*>(region.data);
+  const std::size_t limit = std::min<u64>((end + step - 1) / step * step, region.size) / sizeof(u32);
+  std::size_t at =
+      region.written == nullptr ? limit : region.defined_bytes.load(std::memory_order_relaxed) / sizeof(u32);
+  for (; at < limit; ++at) {
+    const wchar_t* suspect = std::wmemchr(words + at, static_cast<wchar_t>(-1), limit - at);
+    at = suspect == nullptr ? limit : suspect - words;
+    if (at == limit || !any_written(region, at * sizeof(u32), sizeof(u32))) break;
+  }
+  region.defined_bytes.store(at * sizeof(u32), std::memory_order_relaxed);
+  return end <= at * sizeof(u32);
 }
 
 bool any_written(const Region& region, u64 offset, u64 bytes) {

@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <string>
 
-#include "cpu_device/isa/instruction.hpp"
+#include "cpu_device/ir/lanes.hpp"
+#include "cpu_device/ir/type.hpp"
 
 namespace warpgrade::cpu_device {
 
@@ -19,32 +20,34 @@ template <class Bits = u32, class Word>
   return (~word - ones) & word & ones << 7;
 }
 
-// How closely a launch follows the accesses to a region. Each level is left, and the launch run again,
-// only when it can't rule out a race.
-enum class Watch : u8 {
-  untouched,
-  writes,   // Reads are not recorded one by one.
-  owners,   // Each cell knows the one thread that used it.
-  blocks,   // Global memory: each cell knows the one block that used it, and that block keeps its history.
-  history,  // Each cell knows its accesses, and is held to the synchronisation between them.
-};
-
-constexpr bool keeps_histories(Watch watch) { return watch >= Watch::blocks; }
-
 // Bytes that a kernel can address: an allocation, a shared variable, local memory or the parameters.
 struct Region {
   std::byte* data = nullptr;
   u32 base = 0;  // The low word of the first byte's address.
   u32 size = 0;
   Space space = Space::global;
-  std::atomic<Watch> watch = Watch::writes;
+
   // Fresh memory holds poison, so only a value that looks like poison can be uninitialised. A bit per byte
   // tells that it was written on purpose. Null when every byte was.
   u8* written = nullptr;
+  // No word below this offset is uninitialised. Whatever clears `written` resets it.
+  std::atomic<u32> defined_bytes = 0;
   std::string name;
 };
 
+// Looks further than `defined_bytes`, and moves that on. No other thread may be writing to the region.
+bool find_defined_below(Region& region, u32 end);
+// Whether loads of whole words below `end` are sure to get no uninitialised value.
+[[gnu::always_inline]] inline bool is_defined_below(Region& region, u32 end) {
+  return end <= region.defined_bytes.load(std::memory_order_relaxed) || find_defined_below(region, end);
+}
+
 void mark_written(Region& region, u64 offset, u64 bytes);
+// For 8 or 16 bytes that are aligned to their size, and so have their marks to themselves. `written` must be
+// set.
+[[gnu::always_inline]] inline void mark_aligned(Region& region, u32 offset, u32 bytes) {
+  __builtin_memset(region.written + offset / 8, 0xFF, bytes / 8);
+}
 bool any_written(const Region& region, u64 offset, u64 bytes);
 
 }  // namespace warpgrade::cpu_device

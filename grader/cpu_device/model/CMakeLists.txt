@@ -14,6 +14,6 @@ add_library(warpgrade_model STATIC advice.cpp estimate.cpp flaws.cpp gpu.cpp hos
 set_target_properties(warpgrade_model PROPERTIES UNITY_BUILD ON)
 target_compile_options(warpgrade_model PRIVATE -O0)
 target_include_directories(warpgrade_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(warpgrade_model PUBLIC warpgrade_common)
+target_link_libraries(warpgrade_model PUBLIC warpgrade_common warpgrade_ir)
 
 warpgrade_unit_test(model warpgrade_model)

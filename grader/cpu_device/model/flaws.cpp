@@ -13,6 +13,7 @@ namespace {
 
 using cpu_device::InstructionProfile;
 using cpu_device::LaunchProfile;
+using cpu_device::Opcode;
 using cpu_device::Space;
 using cpu_device::Traffic;
 
@@ -34,7 +35,8 @@ void execute_less(InstructionProfile& instruction, double share) {
 
 bool is_scattered(const InstructionProfile& it) {
   // The lanes have no say in how a fragment is laid out.
-  return it.traffic.space == Space::global && !is_atomic(it) && mnemonic(it) != "wmma" &&
+  return it.traffic.space == Space::global && !is_atomic(it) &&
+         !it.form.is(Opcode::wmma_load, Opcode::wmma_store) &&
          ratio_of(it.traffic.sectors, fewest_sectors(it.traffic)) >= 1.9;
 }
 
@@ -95,12 +97,15 @@ constexpr Flaw local_memory{
 constexpr Flaw double_precision{
     .shown_by =
         [](const LaunchProfile& launch, const InstructionProfile& it) {
-          const auto widens = [](const InstructionProfile& other) { return other.opcode == "cvt.f64.f32"; };
-          return has_part(it, "f64") && std::ranges::any_of(launch.instructions, widens);
+          constexpr cpu_device::Form widening{.opcode = Opcode::cvt,
+                                              .types = {cpu_device::f64, cpu_device::f32}};
+          const auto widens = [&](const InstructionProfile& other) { return other.form == widening; };
+          return it.form.has_type(cpu_device::f64) && std::ranges::any_of(launch.instructions, widens);
         },
     .remove =
         [](InstructionProfile& it) {
-          it.opcode = mnemonic(it) == "cvt" ? "mov.f32" : std::string(mnemonic(it)) + ".f32";
+          it.form.types = {cpu_device::f32};
+          if (it.form.is(Opcode::cvt)) it.form.opcode = Opcode::mov;
         },
     .describe =
         [](const InstructionProfile&) { return std::string("converts floats and computes in double"); },
@@ -110,7 +115,7 @@ constexpr Flaw double_precision{
 
 constexpr Flaw integer_division{
     .shown_by = [](const LaunchProfile&, const InstructionProfile& it) { return is_integer_division(it); },
-    .remove = [](InstructionProfile& it) { it.opcode = "add.s32"; },
+    .remove = [](InstructionProfile& it) { it.form = {.opcode = Opcode::add}; },
     .describe =
         [](const InstructionProfile&) {
           return std::string("divides integers, which takes tens of instructions");

@@ -1,17 +1,10 @@
 #pragma once
 
-#include <string_view>
-
 #include "cpu_device/client/profile.hpp"
 #include "cpu_device/model/cost.hpp"
 #include "cpu_device/model/gpu.hpp"
 
 namespace warpgrade::model {
-
-// "ld" of "ld.shared.f32".
-std::string_view mnemonic(const cpu_device::InstructionProfile& instruction);
-// Whether the opcode has this part after a dot, such as "shared".
-bool has_part(const cpu_device::InstructionProfile& instruction, std::string_view part);
 
 bool is_block_barrier(const cpu_device::InstructionProfile& instruction);
 bool is_integer_division(const cpu_device::InstructionProfile& instruction);

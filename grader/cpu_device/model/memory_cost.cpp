@@ -9,6 +9,7 @@ namespace warpgrade::model {
 namespace {
 
 using cpu_device::InstructionProfile;
+using cpu_device::Opcode;
 using cpu_device::Space;
 
 constexpr double usable_l2_share = 0.7;
@@ -20,12 +21,11 @@ double per_execution(const InstructionProfile& instruction, std::uint64_t total)
 }
 
 bool is_float_atomic(const InstructionProfile& instruction) {
-  return is_atomic(instruction) &&
-         (has_part(instruction, "f32") || has_part(instruction, "f64") || has_part(instruction, "noftz"));
+  return is_atomic(instruction) && instruction.form.type().is_float();
 }
 
 bool bypasses_l1(const InstructionProfile& instruction) {
-  return has_part(instruction, "cg") || has_part(instruction, "volatile") || has_part(instruction, "gpu");
+  return instruction.form.skips_l1 || instruction.form.has("volatile gpu");
 }
 
 std::uint64_t sectors_past_l1(const InstructionProfile& instruction) {
@@ -36,11 +36,11 @@ std::uint64_t sectors_past_l1(const InstructionProfile& instruction) {
 }  // namespace
 
 bool is_store(const InstructionProfile& instruction) {
-  return mnemonic(instruction) == "st" || has_part(instruction, "store");
+  return instruction.form.is(Opcode::st, Opcode::wmma_store);
 }
 
 bool is_atomic(const InstructionProfile& instruction) {
-  return mnemonic(instruction) == "atom" || mnemonic(instruction) == "red";
+  return instruction.form.is(Opcode::atom, Opcode::red);
 }
 
 MemoryCosts::MemoryCosts(const Gpu& gpu, const cpu_device::LaunchProfile& launch, const Occupancy& occupancy,

@@ -2,19 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+
+#include "cpu_device/hardware/occupancy.hpp"
 
 namespace warpgrade::model {
-namespace {
-
-// The same from sm_80 on.
-constexpr double registers_per_grant = 8;
-constexpr double shared_bytes_per_grant = 128;
-constexpr double shared_bytes_for_driver = 1024;
-
-double rounded_up(double value, double step) { return std::ceil(value / step) * step; }
-
-}  // namespace
 
 Occupancy occupancy_of(const Gpu& gpu, const cpu_device::LaunchProfile& launch, int registers) {
   const double blocks = static_cast<double>(launch.grid[0]) * launch.grid[1] * launch.grid[2];
@@ -22,20 +13,12 @@ Occupancy occupancy_of(const Gpu& gpu, const cpu_device::LaunchProfile& launch, 
       std::ceil(static_cast<double>(launch.block[0]) * launch.block[1] * launch.block[2] / 32);
   const double queue = std::ceil(blocks / gpu.multiprocessors);
 
-  // Each scheduler has its own part of the registers.
-  const double warp_registers = 32 * rounded_up(std::max(registers, 1), registers_per_grant);
-  const double warps_by_registers =
-      std::floor(gpu.registers / gpu.schedulers / warp_registers) * gpu.schedulers;
-  const double shared_bytes =
-      rounded_up(launch.shared_bytes, shared_bytes_per_grant) + shared_bytes_for_driver;
-  const std::pair<double, std::string_view> limits[] = {
-      {std::floor(gpu.max_warps / warps), "the limit on warps"},
-      {gpu.max_blocks, "the limit on blocks"},
-      {std::floor(warps_by_registers / warps), "the kernel's registers"},
-      {std::floor(gpu.shared_bytes / shared_bytes), "the kernel's shared memory"},
-  };
-  const auto& [resident, limit] =
-      *std::ranges::min_element(limits, {}, [](const auto& it) { return it.first; });
+  const auto whole = [](double count) { return static_cast<std::uint64_t>(std::max(count, 1.0)); };
+  const auto [most, limit] =
+      cpu_device::residency_of({whole(gpu.max_warps), whole(gpu.max_blocks), whole(gpu.shared_bytes),
+                                whole(gpu.registers), whole(gpu.schedulers)},
+                               {whole(32 * warps), whole(registers), launch.shared_bytes});
+  const auto resident = static_cast<double>(most);
   return {.blocks = blocks,
           .warps_per_block = warps,
           .multiprocessors = std::min(blocks, gpu.multiprocessors),

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "cpu_device/ptx/type.hpp"
+#include "cpu_device/ir/modifiers.hpp"
 
 namespace warpgrade::cpu_device::ptx {
 namespace {
@@ -111,11 +111,7 @@ void Lexer::fail() const {
 
 std::vector<std::string_view> split_at_dots(std::string_view word) {
   std::vector<std::string_view> parts;
-  while (!word.empty()) {
-    const std::size_t length = std::min(word.find('.'), word.size());
-    if (length > 0) parts.push_back(word.substr(0, length));
-    word.remove_prefix(std::min(length + 1, word.size()));
-  }
+  for_each_word(word, '.', [&](std::string_view part) { parts.push_back(part); });
   return parts;
 }
 

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cpu_device/client/profile.hpp"
-#include "cpu_device/ptx/type.hpp"
+#include "cpu_device/ir/type.hpp"
 
 // PTX as written. The views point into the module's text.
 namespace warpgrade::cpu_device::ptx {

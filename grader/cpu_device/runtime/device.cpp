@@ -1,6 +1,7 @@
 // The one device, its properties and settings, and the thread's last error.
 #include <cstdio>
 
+#include "cpu_device/hardware/occupancy.hpp"
 #include "cpu_device/runtime/error_text.hpp"
 #include "cpu_device/runtime/host_memory.hpp"
 
@@ -22,12 +23,13 @@ cudaDeviceProp target_properties() {
   p.multiProcessorCount = static_cast<int>(multiprocessors);
   p.sharedMemPerBlock = 48 << 10;
   p.sharedMemPerBlockOptin = most_shared;
-  p.reservedSharedMemPerBlock = 1024;
+  p.reservedSharedMemPerBlock = shared_bytes_for_driver;
   p.sharedMemPerMultiprocessor = most_shared + p.reservedSharedMemPerBlock;
   p.regsPerBlock = p.regsPerMultiprocessor = 65536;
   p.warpSize = 32;
   p.maxThreadsPerMultiProcessor = static_cast<int>(warps) * p.warpSize;
-  p.maxBlocksPerMultiProcessor = static_cast<int>(protocol::resident_blocks_for(warps));
+  p.maxBlocksPerMultiProcessor =
+      static_cast<int>(multiprocessor_of(static_cast<int>(architecture), most_shared).blocks);
   p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = 1024;
   p.maxThreadsDim[2] = 64;
   p.memPitch = p.maxGridSize[0] = INT32_MAX;

@@ -71,9 +71,6 @@ enum class Call : std::uint32_t {
 enum class Memory : std::uint64_t { ordinary, pinned, device, managed };
 enum class Direction : std::uint64_t { host_to_host, to_device, to_host, on_device, inferred };
 
-// A multiprocessor that holds this many warps holds at most so many blocks.
-constexpr std::uint64_t resident_blocks_for(std::uint64_t warps) { return warps == 64 ? 32 : 16; }
-
 struct Parameter {
   std::uint32_t offset;
   std::uint32_t bytes;

@@ -53,7 +53,7 @@ void run_queued_launch(Session& session, Launch launch, bool cooperative, const 
   if (environment.footprint != nullptr) environment.contested = session.queue.running().pointers;
   environment.progress = &device_status().progress;
   const std::int64_t start = thread_cpu_nanoseconds();
-  LaunchResult result = run_launch(launch, environment);
+  LaunchResult result = session.engine.run(launch, environment);
   session.excused_nanoseconds += std::min<std::int64_t>(
       thread_cpu_nanoseconds() - start, result.instructions * slowest_instruction_nanoseconds);
   if (workspace != nullptr) session.memory.release(*workspace);
@@ -97,7 +97,7 @@ void describe_device(Session& session, Exchange& call) {
                  target.multiprocessors,
                  target.shared_bytes_opt_in,
                  session.memory.capacity() - session.memory.used(),
-                 warps_per_multiprocessor(target)};
+                 target.multiprocessor().warps};
 }
 
 void load_module(Session& session, Exchange& call) {

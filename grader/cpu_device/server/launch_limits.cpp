@@ -7,14 +7,6 @@ namespace {
 
 constexpr u64 largest_block = 1024;
 constexpr u64 default_shared_bytes = 48 << 10;
-constexpr u64 reserved_shared_bytes = 1024;
-
-constexpr u64 rounded_up_to(u64 value, u64 unit) { return (value + unit - 1) / unit * unit; }
-
-// Each quarter of a multiprocessor has 16384 registers, and hands them out eight per thread at a time.
-u64 warps_that_registers_allow(const LoadedKernel& kernel) {
-  return 16384 / (rounded_up_to(std::max(kernel.registers, 1U), 8) * warp_size) * 4;
-}
 
 std::string spelt_dimensions(const Dim3& size) {
   if (size[2] != 1) return fmt::format("dim3({}, {}, {})", size[0], size[1], size[2]);
@@ -23,13 +15,10 @@ std::string spelt_dimensions(const Dim3& size) {
 
 }  // namespace
 
-u64 warps_per_multiprocessor(const Target& target) {
-  if (target.architecture == 75) return 32;
-  return target.architecture % 10 == 0 && target.architecture < 110 ? 64 : 48;
-}
-
 u64 most_threads_per_block(const LoadedKernel& kernel) {
-  return std::min({largest_block, kernel.code->max_threads, warps_that_registers_allow(kernel) * warp_size});
+  // All targets have as many registers.
+  const u64 warps = warps_that_registers_allow(Target{}.multiprocessor(), kernel.registers);
+  return std::min({largest_block, kernel.code->max_threads, warps * warp_size});
 }
 
 u64 most_dynamic_shared_bytes(const LoadedKernel& kernel) {
@@ -40,13 +29,9 @@ u64 most_dynamic_shared_bytes(const LoadedKernel& kernel) {
 u64 resident_blocks(const Target& target, const LoadedKernel& kernel, u64 threads, u64 dynamic_shared_bytes) {
   if (threads > most_threads_per_block(kernel) || dynamic_shared_bytes > most_dynamic_shared_bytes(kernel))
     return 0;
-  const u64 warps = rounded_up_to(threads, warp_size) / warp_size;
-  const u64 shared =
-      rounded_up_to(kernel.code->static_shared_bytes + dynamic_shared_bytes + reserved_shared_bytes, 128);
-  const u64 warp_slots = warps_per_multiprocessor(target);
-  return std::min({protocol::resident_blocks_for(warp_slots), warp_slots / warps,
-                   warps_that_registers_allow(kernel) / warps,
-                   (target.shared_bytes_opt_in + reserved_shared_bytes) / shared});
+  return residency_of(target.multiprocessor(),
+                      {threads, kernel.registers, kernel.code->static_shared_bytes + dynamic_shared_bytes})
+      .blocks;
 }
 
 void require_launchable(const Target& target, const LoadedKernel& kernel, const Launch& launch,

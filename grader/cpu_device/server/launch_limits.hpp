@@ -5,7 +5,6 @@
 // What the target can hold, by the rules of CUDA's occupancy calculator.
 namespace warpgrade::cpu_device {
 
-u64 warps_per_multiprocessor(const Target& target);
 u64 most_threads_per_block(const LoadedKernel& kernel);
 u64 most_dynamic_shared_bytes(const LoadedKernel& kernel);
 u64 resident_blocks(const Target& target, const LoadedKernel& kernel, u64 threads, u64 dynamic_shared_bytes);

@@ -5,8 +5,9 @@
 #include <optional>
 
 #include "cpu_device/client/device.hpp"
-#include "cpu_device/counters/profiles.hpp"
 #include "cpu_device/decode/module.hpp"
+#include "cpu_device/engine/engine.hpp"
+#include "cpu_device/engine/profiles.hpp"
 #include "cpu_device/server/activity_log.hpp"
 #include "cpu_device/server/exchange.hpp"
 #include "cpu_device/server/work_queue.hpp"
@@ -68,6 +69,7 @@ struct Session {
 
   CaseOptions case_options;
   u64 case_instructions = 0;
+  Engine engine;
   Profiles profiles;
   CaseRecord record;
   ActivityLog log;

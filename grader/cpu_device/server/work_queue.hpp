@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cpu_device/checks/footprint.hpp"
+#include "cpu_device/races/footprint.hpp"
 
 namespace warpgrade::cpu_device {
 

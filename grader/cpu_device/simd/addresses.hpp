@@ -1,75 +1,110 @@
 #pragma once
 
-#include "cpu_device/checks/watch.hpp"
-#include "cpu_device/simd/claims.hpp"
+#include "cpu_device/exec/access.hpp"
+#include "cpu_device/lanes/vectors.hpp"
 
 // What the vector loads and stores share. They take accesses that stay within one region, and leave anything
-// else, and anything that looks like a fault, to the general handlers. So nothing is reported from here.
+// else, and any fault of an address, to the general handlers.
 namespace warpgrade::cpu_device::simd {
 namespace {
 
 template <Space space>
 [[gnu::always_inline]] inline Region* region_at(Block& block, u32 low, u32 high) {
-  if (space == Space::local) return &block.local;
-  if (space == Space::global) return block.memory.find(u64{high} << 32);
-  const u32 variable = low >> address_map::shared_shift;
-  return variable < block.shared_count ? &block.shared[variable] : nullptr;
+  const Space actual = space == Space::generic ? address_map::space_of(high) : space;
+  if (actual == Space::local) return &block.local;
+  if (actual == Space::global) return block.memory.find(u64{high} << 32);
+  return actual == Space::shared ? block.shared_at(low) : nullptr;
 }
 
-inline Watch watch_of(const Region& region) { return region.watch.load(std::memory_order_relaxed); }
-
-// The region in which all active lanes have `extent` bytes from their address plus `displacement`, aligned
-// for the instruction; or null. Idle lanes get an active one's offset.
-template <Space space>
-[[gnu::always_inline]] inline Region* locate(const Warp& warp, const Op& op, const Row* address, Mask active,
-                                             s32 displacement, u32 extent, Vectors& offsets) {
-  Block& block = *warp.block;
-  const u32 first = __builtin_ctz(active);
-  const u32 low = address[0][first] + displacement;
-  const u32 high = space == Space::global ? address[1][first] : 0;
-  Region* region = region_at<space>(block, low, high);
-  if (region == nullptr || region->data == nullptr || region->size < extent || block.counts_traffic)
-    return nullptr;
-
-  U furthest{};
-  U strays{};
-  for_each_part([&](u32 part) {
-    U offset = vectors_of(address[0])[part] + (displacement - region->base);
-    U upper = space == Space::global ? vectors_of(address[1])[part] ^ high : U{};
-    if (active != all_lanes) {
-      offset = blend(active >> part * width, offset, splat(low - region->base));
-      upper = blend(active >> part * width, upper, U{});
-    }
-    furthest = larger(furthest, offset);
-    strays |= upper | (offset & (op.bytes - 1));
-    if (space == Space::local)
-      offset += (warp.first_thread + part * width + lane_numbers()) * block.local_stride;
-    offsets[part] = offset;
-  });
-  return (nonzero_lanes(strays) | lanes_at_least(furthest, splat(region->size - extent + 1))) == 0 ? region
-                                                                                                   : nullptr;
-}
-
-template <Space space>
-[[gnu::always_inline]] inline Region* locate(const Warp& warp, const Op& op, s32 displacement, u32 extent,
-                                             Vectors& offsets) {
-  return locate<space>(warp, op, &warp.operand(op, 0), warp.active, displacement, extent, offsets);
-}
-
-// False when the access needs the general handler. A read of a region at Watch::writes is not for here.
+// One instruction's access to one region.
 template <Space space, Touch touch>
-[[gnu::always_inline]] inline bool show_to_checks(Warp& warp, const Op& op, Region& region, u32 bytes,
-                                                  Mask lanes, const Vectors& offsets) {
-  if (keeps_histories(watch_of(region))) return false;
-  Access access{warp, op, region, touch, bytes, lanes};
-  for_each_part([&](u32 part) { vectors_of(access.offsets)[part] = offsets[part]; });
-  if (space == Space::shared) {
-    claim_shared_cells(access, [](const ownership::Claim& claim) { return claim_for<touch>(claim); });
-  } else {
-    watch(access);
+class Transfer {
+ public:
+  [[gnu::always_inline]] Transfer(Warp& warp, const Op& op, u32 bytes, Mask lanes)
+      : warp_(warp), op_(op), bytes_(bytes), lanes_(lanes) {}
+
+  // True if the lanes' addresses plus `displacement` are aligned and within one region, and no observer wants
+  // the values. Idle lanes get an active one's offset.
+  [[gnu::always_inline]] bool locate(const Row* address, s32 displacement) {
+    constexpr bool wide = space == Space::global || space == Space::generic;
+    Block& block = *warp_.block;
+    const u32 first = __builtin_ctz(lanes_);
+    const u32 low = address[0][first] + displacement;
+    const u32 high = wide ? address[1][first] : 0;
+    Region* found = region_at<space>(block, low, high);
+    if (found == nullptr || found->data == nullptr || found->size < bytes_) return false;
+
+    U furthest{};
+    U strays{};
+    const bool is_local = space == Space::local || (space == Space::generic && found == &block.local);
+    for_each_part([&](u32 part) {
+      U offset = vectors_of(address[0])[part] + (displacement - found->base);
+      U upper = wide ? vectors_of(address[1])[part] ^ high : U{};
+      if (lanes_ != all_lanes) {
+        offset = blend(lanes_ >> part * width, offset, splat(low - found->base));
+        upper = blend(lanes_ >> part * width, upper, U{});
+      }
+      furthest = larger(furthest, offset);
+      strays |= upper | (offset & (bytes_ - 1));
+      if (is_local) offset += (warp_.first_thread + part * width + lane_numbers()) * block.local_stride;
+      offsets[part] = offset;
+    });
+    return (nonzero_lanes(strays) | lanes_at_least(furthest, splat(found->size - bytes_ + 1))) == 0 &&
+           accept(*found);
   }
-  return true;
-}
+
+  // For a caller that fills in and checks the offsets itself.
+  [[gnu::always_inline]] bool accept(Region& found) {
+    region = &found;
+    interest = warp_.block->observers.interest_in(execution_of(warp_, op_, lanes_), found, touch);
+    return (interest & in_values) == 0;
+  }
+
+  // It comes before any byte moves, and after it there is no way back to the general handler.
+  [[gnu::always_inline]] void announce(u32 address_argument = 0, bool same_offset = false) const {
+    Block& block = *warp_.block;
+    if ((interest & in_requests) != 0)
+      announce_request(warp_, op_, address_argument == 0 ? op_.info->space : space, address_argument);
+    if ((interest & in_addresses) != 0) {
+      block.observers.announce(access(same_offset));
+    } else if ((interest & in_span) != 0) {
+      block.observers.announce(
+          ReadSpan{*region, over_lanes(offsets, smaller), over_lanes(offsets, larger) + bytes_});
+    }
+    if (space != Space::generic || region->space == Space::global || op_.info->space != Space::generic)
+      return;
+    Tally::InstructionCounts& counts = block.worker.tally.instructions[op_.index];
+    (region->space == Space::shared ? counts.shared_threads : counts.local_threads) +=
+        __builtin_popcount(lanes_);
+  }
+
+  // Some of the suspects have read what looks like poison.
+  [[gnu::always_inline]] void announce_poison(Mask suspects) const {
+    if ((interest & in_poison) != 0)
+      cpu_device::announce_poison(warp_, access(), suspects & lanes_, (interest & in_addresses) == 0);
+  }
+
+  [[gnu::always_inline]] Access access(bool same_offset = false) const {
+    return {execution_of(warp_, op_, lanes_), *region, touch, bytes_, same_offset, offset_row()};
+  }
+
+  Vectors offsets;
+  Region* region = nullptr;
+  u8 interest = in_nothing;
+
+ private:
+  [[gnu::always_inline]] Row offset_row() const {
+    Row row;
+    for_each_part([&](u32 part) { vectors_of(row)[part] = offsets[part]; });
+    return row;
+  }
+
+  Warp& warp_;
+  const Op& op_;
+  u32 bytes_;
+  Mask lanes_;
+};
 
 }  // namespace
+
 }  // namespace warpgrade::cpu_device::simd

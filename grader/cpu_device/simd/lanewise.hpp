@@ -4,9 +4,8 @@
 #include <utility>
 
 #include "cpu_device/exec/handlers.hpp"
-#include "cpu_device/exec/warp.hpp"
+#include "cpu_device/lanes/vectors.hpp"
 #include "cpu_device/simd/table.hpp"
-#include "cpu_device/simd/vectors.hpp"
 
 // Turns a function on vectors into an instruction's handler. Its signature gives the operands' widths.
 namespace warpgrade::cpu_device::simd {
@@ -21,8 +20,14 @@ struct D {
 inline D doubles_of(Wide words) { return {as<Doubles>(even_lanes(words)), as<Doubles>(odd_lanes(words))}; }
 inline Wide words_of(D values) { return from_lanes(as<Pairs>(values.even), as<Pairs>(values.odd)); }
 
+// A result that holds in most lanes. The scalar rule computes the others.
+struct Mostly {
+  U bits;
+  S declined;
+};
+
 template <class T>
-constexpr u32 is_wide = std::is_same_v<T, Wide> || std::is_same_v<T, D> ? 1 : 0;
+constexpr bool is_wide = std::is_same_v<T, Wide> || std::is_same_v<T, D>;
 
 template <class T>
 [[gnu::always_inline]] inline T operand(const Row* row, u32 part) {
@@ -66,6 +71,10 @@ struct Lanewise {
         left_over |= active & special;
         put(result[0], part, active & ~special, words.low);
         put(result[1], part, active & ~special, words.high);
+      } else if constexpr (std::is_same_v<Result, Mostly>) {
+        const Mask declined = nonzero_lanes(as<U>(value.declined)) << part * width;
+        left_over |= active & declined;
+        put(*result, part, active & ~declined, value.bits);
       } else if constexpr (std::is_same_v<Result, F>) {
         put(*result, part, active, as<U>(value));
         largest = larger(largest, as<U>(value) << 1);
@@ -73,7 +82,7 @@ struct Lanewise {
         put(*result, part, active, as<U>(value));
       }
     });
-    // Which NaN a double operation gives is a matter for the scalar rule.
+    // Which NaN a double operation gives is a matter for the scalar rule too.
     if (left_over != 0) {
       warp.active = left_over;
       run_scalar(warp, op);
@@ -85,15 +94,15 @@ struct Lanewise {
   }
 
   template <std::size_t... index>
-  static constexpr Entry entry(const char* opcodes, std::index_sequence<index...> /*indices*/) {
-    const u32 wide = ((is_wide<Arguments> << (1 + index)) | ... | is_wide<Result>);
-    return {opcodes, run<index...>, 1 + sizeof...(index), wide};
+  static constexpr Handler handler(std::index_sequence<index...> /*indices*/) {
+    return run<index...>;
   }
 };
 
 template <auto function, class Result, class... Arguments>
 constexpr Entry entry_of(const char* opcodes, Result (* /*signature*/)(Arguments...)) {
-  return Lanewise<function, Result, Arguments...>::entry(opcodes, std::index_sequence_for<Arguments...>{});
+  return {signature_of(opcodes, {is_wide<Result>, is_wide<Arguments>...}),
+          Lanewise<function, Result, Arguments...>::handler(std::index_sequence_for<Arguments...>{})};
 }
 
 template <auto function>

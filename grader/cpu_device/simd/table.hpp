@@ -1,30 +1,23 @@
 #pragma once
 
-#include "cpu_device/checks/ownership.hpp"
-#include "cpu_device/isa/instruction.hpp"
+#include <span>
+
+#include "cpu_device/exec/op.hpp"
+#include "cpu_device/lanes/instruction_set.hpp"
+#include "cpu_device/lanes/signature.hpp"
 
 namespace warpgrade::cpu_device::simd {
 
 struct Entry {
-  const char* opcodes;  // Separated by spaces.
+  Signature signature;
   Handler run;
-  u32 operands;
-  u32 wide_operands;  // A bit for each, the result first.
 };
 
-struct GroupedLoads {
-  Handler leader;
-  Handler follower;
-};
-
-// For ld and st of one 32-bit word, and of any other size.
+// For one space. The sizes are: 4 bytes, 16 bytes, and any other.
 struct Transfers {
-  Handler load_word;
-  Handler store_word;
-  Handler load;
-  Handler store;
-  GroupedLoads grouped_words;
-  GroupedLoads grouped;
+  std::array<Handler, 3> load;
+  std::array<Handler, 3> store;
+  Handler load_polling;  // Of up to 8 bytes.
   Handler add_integers;  // atom.add
   Handler add_floats;
 };
@@ -36,29 +29,24 @@ struct TensorHandlers {
   Handler load_fragment_by_tiles;
   Handler load_fragment_by_words;
   std::array<Handler, 3> load_small_matrices;  // One, two or four.
-  void (*add_products)(const Form& form, const double* a, const double* b, double* sums);
 };
 
-// The vector code, as compiled for one instruction set. Plain data, so that nothing of it runs before the
+// The vector handlers, as compiled for one instruction set. Plain data, so that nothing of it runs before the
 // processor is known.
 struct Table {
-  const Entry* arithmetic;
-  std::size_t arithmetic_count;
+  std::span<const Entry> arithmetic;
   Transfers global;
   Transfers shared;
   Transfers local;
+  Transfers generic;
   TensorHandlers tensor;
-  Mask (*true_lanes)(const Row& predicate);
-  Mask (*lanes_within)(const Row& offsets, u32 begin, u32 size);
-  // The lanes whose address agrees with `other` in these bits.
-  Mask (*lanes_sharing)(const Addresses& addresses, u64 other, u64 bits);
-  // Gives the lanes whose `bytes` are aligned and within the region.
-  Mask (*find_offsets)(const Addresses& addresses, u32 base, u32 size, u32 bytes, Row& offsets);
-  bool (*claim)(const ownership::Claim& claim);
+  std::array<Handler, 3> copy_async;  // Of 4, 8 or 16 bytes.
+  Handler arrive;                     // At an mbarrier.
+  Handler test_phase;
+  Handler unpack_halves;
+  Handler unpack_words;
 };
 
-extern const Table portable_table;
-extern const Table avx2_table;
-extern const Table avx512_table;
+WARPGRADE_VECTOR_TABLE(Table, table)
 
 }  // namespace warpgrade::cpu_device::simd

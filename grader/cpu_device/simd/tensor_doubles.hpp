@@ -1,34 +1,11 @@
 #pragma once
 
-#include "cpu_device/isa/tensor_plan.hpp"
-#include "cpu_device/simd/arithmetic.hpp"
-#include "cpu_device/simd/tiles.hpp"
+#include "cpu_device/lanes/tiles.hpp"
+#include "cpu_device/simd/doubles.hpp"
 
 // Tensor products that are computed in doubles.
 namespace warpgrade::cpu_device::simd {
 namespace {
-
-// The arithmetic of the general handler, on row-major matrices.
-[[gnu::flatten]] void add_products(const Form& form, const double* a, const double* b, double* sums) {
-  using Unaligned [[gnu::vector_size(sizeof(Doubles)), gnu::aligned(8), gnu::may_alias]] = double;
-  const std::size_t columns = form.n;
-  const std::size_t depth = form.k;
-  for (std::size_t row = 0; row < form.m; row += tile_lines) {
-    for (std::size_t column = 0; column < columns; column += width / 2) {
-      Doubles totals[tile_lines];  // NOLINT(modernize-avoid-c-arrays)
-      unrolled<tile_lines>([&](u32 line) { totals[line] = Doubles{}; });
-      for (std::size_t k = 0; k < depth; ++k) {
-        const Doubles right = *reinterpret_cast<const Unaligned*>(b + k * columns + column);
-        unrolled<tile_lines>([&](u32 line) {
-          totals[line] = plus_product(totals[line], a[(row + line) * depth + k] - Doubles{}, right);
-        });
-      }
-      unrolled<tile_lines>([&](u32 line) {
-        *reinterpret_cast<Unaligned*>(sums + (row + line) * columns + column) += totals[line];
-      });
-    }
-  }
-}
 
 // m8n8k4 on f64, rounded to nearest. Lane 4i + k has element k of A's row i and of B's column i, and
 // lane 4i + j has the sums for row i and columns 2j and 2j + 1.

@@ -1,29 +1,25 @@
 #pragma once
 
-#include "cpu_device/exec/services.hpp"
-#include "cpu_device/exec/worker.hpp"
-#include "cpu_device/isa/tensor_plan.hpp"
-#include "cpu_device/simd/loads.hpp"
-#include "cpu_device/simd/tiles.hpp"
+#include "cpu_device/exec/handlers.hpp"
+#include "cpu_device/ir/tensor_plan.hpp"
+#include "cpu_device/lanes/tiles.hpp"
+#include "cpu_device/simd/addresses.hpp"
 
 // ldmatrix, and wmma.load of up to 32 chunks. As in the general handlers, lane i reads chunk i.
 namespace warpgrade::cpu_device::simd {
 namespace {
 
-// False when the access needs the general handler.
-[[gnu::always_inline]] inline bool watch_chunks(Warp& warp, const Op& op, Region& region, Mask lanes,
-                                                const Vectors& offsets) {
-  if (region.space == Space::global)
-    return show_to_checks<Space::global, Touch::read>(warp, op, region, line_bytes, lanes, offsets);
-  if (watch_of(region) != Watch::writes)
-    return show_to_checks<Space::shared, Touch::read>(warp, op, region, line_bytes, lanes, offsets);
-  if (warp.block->checks) note_shared_reads(region, offsets, line_bytes);
-  return true;
+// The warp acts as one here, as in the general handlers.
+template <Space space>
+[[gnu::always_inline]] inline void finish_chunks(Warp& warp, const Op& op,
+                                                 const Transfer<space, Touch::read>& transfer, U highest) {
+  if (lanes_at_least(highest, ~U{}) != 0) transfer.announce_poison(all_lanes);
+  warp.block->observers.announce(LanesSynchronised{execution_of(warp, op, all_lanes), true});
 }
 
-// Fills the results from `line_at(tile, line)`, unless checks are on and a word looks like poison.
+// Fills the results from `line_at(tile, line)`, and gives their largest words.
 template <u32 count, class LineAt>
-[[gnu::always_inline]] inline bool fill_tiles(Warp& warp, const Op& op, LineAt line_at) {
+[[gnu::always_inline]] inline U fill_tiles(Warp& warp, const Op& op, LineAt line_at) {
   Vectors tiles[count];  // NOLINT(modernize-avoid-c-arrays)
   U highest{};
   unrolled<count * parts>([&](u32 at) {
@@ -31,7 +27,7 @@ template <u32 count, class LineAt>
     tiles[tile][at % parts] = joined_lines(at % parts, [&](u32 line) { return line_at(tile, line); });
     highest = larger(highest, tiles[tile][at % parts]);
   });
-  if (warp.block->checks && lanes_at_least(highest, ~U{}) != 0) return false;
+
   if (op.info->tensor->piece_bytes == 2)
     unrolled<count>([&](u32 tile) { transpose<false>(tiles[tile], tiles[tile]); });
 
@@ -44,35 +40,34 @@ template <u32 count, class LineAt>
       for_each_part([&](u32 part) { result[part] = tiles[tile][part]; });
     });
   }
-  return true;
+  return highest;
 }
 
 template <u32 count>
 [[gnu::flatten]] void load_small_matrices(Warp& warp, const Op& op) {
   constexpr Mask lanes = all_lanes >> (warp_size - count * tile_lines);
   const Row* addresses = &warp.rows[op.info->arguments[0].row];
-  Vectors offsets;
-  Region* region = warp.active != all_lanes
-                       ? nullptr
-                       : locate<Space::shared>(warp, op, addresses, lanes, op.offset, line_bytes, offsets);
-  if (region == nullptr || !watch_chunks(warp, op, *region, lanes, offsets))
+  Transfer<Space::shared, Touch::read> transfer(warp, op, line_bytes, lanes);
+  if (warp.active != all_lanes || !transfer.locate(addresses, op.offset) ||
+      (transfer.interest & in_requests) != 0)
     return run_small_matrix_load(warp, op);
+  transfer.announce();
+  const Region* const region = transfer.region;
   const auto places = [&]<u32... part>(std::integer_sequence<u32, part...>) {
-    return std::array{Spilled(offsets[part])...};
+    return std::array{Spilled(transfer.offsets[part])...};
   }
   (std::make_integer_sequence<u32, parts>{});
   const auto line_at = [&](u32 tile, u32 line) {
     const u32 lane = tile * tile_lines + line;
     return region->data + places[lane / width][lane % width];
   };
-  if (!fill_tiles<count>(warp, op, line_at)) return run_small_matrix_load(warp, op);
-  if (warp.block->follows_order) synchronise_lanes(warp, all_lanes);
+  finish_chunks(warp, op, transfer, fill_tiles<count>(warp, op, line_at));
 }
 
 // For a fragment whose registers each lie together in memory. `place_of` finds a chunk.
 template <class PlaceOf>
-[[gnu::always_inline]] inline bool fill_words(Warp& warp, const Op& op, const std::byte* data,
-                                              PlaceOf place_of) {
+[[gnu::always_inline]] inline U fill_words(Warp& warp, const Op& op, const std::byte* data,
+                                           PlaceOf place_of) {
   using Offsets [[gnu::vector_size(2 * width), gnu::aligned(2), gnu::may_alias]] = u16;
   const TensorPlan& plan = *op.info->tensor;
   const u32 words_each = plan.piece_bytes / 4;
@@ -89,13 +84,13 @@ template <class PlaceOf>
       highest = larger(highest, larger(found.low, found.high));
     });
   }
-  if (warp.block->checks && lanes_at_least(highest, ~U{}) != 0) return false;
+
   u32 next = 0;
   for (const Value result : op.info->results) {
     for (u32 word = 0; word < words_each; ++word, next = (next + 1) & (plan.registers * words_each - 1))
       for_each_part([&](u32 part) { vectors_of(warp.rows[result.row + word])[part] = words[next][part]; });
   }
-  return true;
+  return highest;
 }
 
 // `by_tiles` is for the usual fragment of 16 by 16 halves.
@@ -119,7 +114,7 @@ template <bool by_tiles>
   Region* region = space == Space::shared ? region_at<Space::shared>(block, first, 0)
                                           : region_at<Space::global>(block, first, high[0]);
   if (warp.active != all_lanes || nonzero_lanes(strays) != 0 || region == nullptr ||
-      region->data == nullptr || block.counts_traffic)
+      region->data == nullptr || (space != Space::shared && space != Space::global))
     return run_fragment_load(warp, op);
   const u64 start = first - region->base;
   const s64 pitch = line_pitch_of(warp, instruction);
@@ -132,22 +127,17 @@ template <bool by_tiles>
     return static_cast<u32>(start) + (chunk >> __builtin_ctz(across)) * static_cast<u32>(pitch) +
            (chunk & (across - 1)) * line_bytes;
   };
-  if (space == Space::shared || watch_of(*region) != Watch::writes) {
-    Vectors offsets;
-    for_each_part(
-        [&](u32 part) { offsets[part] = place_of((part * width + lane_numbers()) & (chunks - 1)); });
-    if (!watch_chunks(warp, op, *region, all_lanes >> (warp_size - chunks), offsets))
-      return run_fragment_load(warp, op);
-  }
+  Transfer<Space::generic, Touch::read> transfer(warp, op, line_bytes, all_lanes >> (warp_size - chunks));
+  if (!transfer.accept(*region) || (transfer.interest & in_requests) != 0) return run_fragment_load(warp, op);
+  for_each_part(
+      [&](u32 part) { transfer.offsets[part] = place_of((part * width + lane_numbers()) & (chunks - 1)); });
+  transfer.announce();
   const auto line_at = [&](u32 tile, u32 line) {
     const u64 chunk = plan.first_chunks[tile];
     return region->data + start + chunk / 2 * pitch + chunk % 2 * line_bytes + line * pitch;
   };
-  if (!(by_tiles ? fill_tiles<4>(warp, op, line_at) : fill_words(warp, op, region->data, place_of)))
-    return run_fragment_load(warp, op);
-  if (block.follows_order) synchronise_lanes(warp, all_lanes);
-  if (space == Space::shared && instruction.space == Space::generic)
-    block.worker.tally.instructions[op.index].shared_threads += chunks;
+  finish_chunks(warp, op, transfer,
+                by_tiles ? fill_tiles<4>(warp, op, line_at) : fill_words(warp, op, region->data, place_of));
 }
 
 }  // namespace

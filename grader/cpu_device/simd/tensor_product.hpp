@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cpu_device/isa/tensor_plan.hpp"
-#include "cpu_device/simd/arithmetic.hpp"
-#include "cpu_device/simd/tiles.hpp"
+#include "cpu_device/ir/tensor_plan.hpp"
+#include "cpu_device/lanes/tiles.hpp"
+#include "cpu_device/simd/halves.hpp"
 
 // mma and wmma.mma with 16 rows, of halves. PTX asks for single precision and leaves the order
 // open. Here the products, which floats hold exactly, are summed along k and then added to C, to the same
@@ -49,8 +49,7 @@ inline F truncated_sum(F a, F b) {
   return _mm512_maskz_add_round_ps(0xFFFF, a, b, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
 #else
   const F sum = a + b;
-  const F part_of_b = sum - a;
-  const F lost = (a - (sum - part_of_b)) + (b - part_of_b);
+  const F lost = lost_in_sum(a, b, sum);
   return as<F>(as<S>(sum) + (as<F>(as<U>(lost) ^ (as<U>(sum) & 0x8000'0000)) < 0));
 #endif
 }

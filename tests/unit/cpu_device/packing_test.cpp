@@ -5,8 +5,8 @@
 #include <map>
 #include <random>
 
-#include "cpu_device/checks/block_limits.hpp"
-#include "cpu_device/checks/packed_log.hpp"
+#include "cpu_device/races/block_limits.hpp"
+#include "cpu_device/races/packed_log.hpp"
 #include "kernel_run.hpp"
 
 namespace warpgrade::cpu_device {

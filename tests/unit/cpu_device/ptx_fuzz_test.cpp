@@ -7,7 +7,7 @@
 #include <random>
 
 #include "cpu_device/decode/module.hpp"
-#include "cpu_device/exec/launch.hpp"
+#include "cpu_device/engine/engine.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -66,6 +66,7 @@ class Mutator {
 // Gives the number of instructions that ran. Every word of the parameters points into one allocation.
 u64 load_and_run(std::string text, const std::string& name) {
   constexpr u64 budget = 3000;
+  const std::size_t text_size = text.size();
   DeviceMemory memory(1 << 20);
   Module module(std::move(text), "/", memory);
   const Kernel* kernel = module.kernel(name);
@@ -81,8 +82,8 @@ u64 load_and_run(std::string text, const std::string& name) {
     std::memcpy(&launch.parameters[offset], &data->address, sizeof(u64));
   }
   const Target target;
-  const CaseOptions options{.count_traffic = true, .instruction_budget = budget};
-  return run_launch(launch, {memory, target, options, budget, 1}).instructions;
+  const CaseOptions options{.count_traffic = text_size % 2 == 0, .instruction_budget = budget};
+  return Engine({.compile_after = 0}).run(launch, {memory, target, options, budget, 1}).instructions;
 }
 
 class PtxFuzz : public testing::TestWithParam<const char*> {};

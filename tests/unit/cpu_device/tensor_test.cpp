@@ -1,5 +1,4 @@
 // The vector code for tensor instructions, against the general handlers and the checks.
-#include "cpu_device/isa/tensor.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -7,8 +6,11 @@
 #include <cmath>
 #include <random>
 
+#include "cpu_device/exec/handlers.hpp"
+#include "cpu_device/ir/tensor_plan.hpp"
+#include "cpu_device/isa/families.hpp"
+#include "cpu_device/isa/fragment.hpp"
 #include "cpu_device/isa/numbers.hpp"
-#include "cpu_device/isa/tensor_plan.hpp"
 #include "kernel_run.hpp"
 #include "vector_tables.hpp"
 
@@ -29,7 +31,7 @@ class Product {
       instruction_.arguments.push_back({.row = row});
     instruction_.results.assign(instruction_.arguments.rbegin(),
                                 instruction_.arguments.rbegin() + form.sum_registers);
-    bind_tensor_instruction(instruction_);
+    complete_instruction(instruction_);
   }
 
   // Halves up to `largest` in bits, of both signs.
@@ -80,7 +82,7 @@ TEST(TensorProduct, HasSinglePrecisionAndTheSameBitsOnEveryProcessor) {
       // Zeros, subnormals, fractions, all finite halves, and then infinities and NaNs too.
       const auto rows =
           product.random_rows(random, std::array<u32, 5>{1, 0x3FF, 0x3C00, 0x7BFF, 0x7DFF}[round % 5]);
-      const std::vector<u32> sums = product.sums(&simd::portable_table, rows);
+      const std::vector<u32> sums = product.sums(&simd::portable::table, rows);
       for (const simd::Table* table : usable_tables())
         ASSERT_EQ(product.sums(table, rows), sums) << form.opcode;
       const std::vector<u32> precise = product.sums(nullptr, rows);
@@ -101,7 +103,7 @@ TEST(TensorProduct, RoundsSumsOfHalvesToTheSameBitsOnEveryProcessor) {
   for (u32 round = 0; round < 100; ++round) {
     const auto rows = product.random_rows(random, round % 2 == 0 ? 0x4400 : 0x7DFF);
     for (const simd::Table* table : usable_tables())
-      ASSERT_EQ(product.sums(table, rows), product.sums(&simd::portable_table, rows));
+      ASSERT_EQ(product.sums(table, rows), product.sums(&simd::portable::table, rows));
   }
 }
 
@@ -109,7 +111,7 @@ TEST(TensorProduct, OfDoublesMatchesTheGeneralHandler) {
   Instruction instruction{.form = parse_form("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64")};
   for (u16 row = 0; row < 8; row += 2) instruction.arguments.push_back({.row = row, .wide = true});
   instruction.results = {instruction.arguments[3], instruction.arguments[2]};
-  bind_tensor_instruction(instruction);
+  complete_instruction(instruction);
   std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the test must repeat.
   for (u32 round = 0; round < 100; ++round) {
     std::vector<Row> rows(8);

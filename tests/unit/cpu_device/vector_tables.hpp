@@ -2,15 +2,21 @@
 
 #include <vector>
 
-#include "cpu_device/simd/dispatch.hpp"
+#include "cpu_device/simd/table.hpp"
 
 namespace warpgrade::cpu_device {
 
+inline std::vector<InstructionSet> usable_sets() {
+  std::vector<InstructionSet> sets;
+  for (const InstructionSet set : {InstructionSet::portable, InstructionSet::avx2, InstructionSet::avx512}) {
+    if (set <= chosen_instruction_set) sets.push_back(set);
+  }
+  return sets;
+}
+
 inline std::vector<const simd::Table*> usable_tables() {
-  std::vector tables{&simd::portable_table, &simd::table};
-#ifdef __x86_64__
-  if (&simd::table == &simd::avx512_table) tables.push_back(&simd::avx2_table);
-#endif
+  std::vector<const simd::Table*> tables;
+  for (const InstructionSet set : usable_sets()) tables.push_back(&simd::table_for(set));
   return tables;
 }
 

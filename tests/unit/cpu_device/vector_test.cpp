@@ -1,13 +1,15 @@
-// Each vector instruction, for each instruction set that this processor has, against its scalar rule.
+// Each vector instruction, as a handler and compiled, for each instruction set that this processor has,
+// against its scalar rule.
 #include <gtest/gtest.h>
 
 #include <random>
 #include <span>
-#include <sstream>
 
 #include "cpu_device/exec/handlers.hpp"
-#include "cpu_device/exec/warp.hpp"
+#include "cpu_device/isa/families.hpp"
 #include "cpu_device/isa/numbers.hpp"
+#include "cpu_device/jit/generator.hpp"
+#include "cpu_device/jit/translation.hpp"
 #include "vector_tables.hpp"
 
 namespace warpgrade::cpu_device {
@@ -19,45 +21,68 @@ u32 edgy_word(std::mt19937& random) {
        63,          64,          255,         256,         0x7C00,      0x8001,      0x4F00'0000,
        0x4F80'0000, 0x7F80'0000, 0x7FC0'0001, 0x7FF0'0000, 0x477F'F000, 0x3300'0000, 0x387F'E000,
        0x7FFF'FFFF, 0x8000'0000, 0xCF00'0000, 0xFF80'0000, ~0U,         ~0U});
-  return random() % 2 == 0 ? edges[random() % edges.size()] : static_cast<u32>(random()) >> random() % 3 * 12;
+  const auto bits = static_cast<u32>(random());
+  switch (random() % 6) {
+    case 0: return bits >> random() % 3 * 12;
+    case 1: return (bits & 0x87FF'FFFF) + 0x3C00'0000;  // A float of ordinary size.
+    case 2: return (bits & 0x9F1F'9F1F) + 0x3000'3000;  // Two such halves or bfloats.
+    case 3: return bits & ~u32{0} << random() % 24;     // Few digits, which make ties.
+    default: return edges[bits % edges.size()];
+  }
 }
 
-void compare_with_scalar_rule(const simd::Entry& entry, const std::string& opcode, std::mt19937& random) {
+// One instruction, as a kernel of its own with the result in row 0.
+Kernel kernel_of(const Signature& signature, std::string_view form) {
   const auto value = [&](u32 i) {
-    return Value{.row = static_cast<u16>(2 * i), .wide = (entry.wide_operands >> i & 1) != 0};
+    return Value{.id = i, .row = static_cast<u16>(2 * i), .wide = (signature.wide_operands >> i & 1) != 0};
   };
-  Instruction instruction{.opcode = opcode, .form = parse_form(opcode), .results = {value(0)}};
-  Op op{.info = &instruction};
-  for (u32 i = 1; i < entry.operands; ++i) instruction.arguments.push_back(value(i));
-  for (u32 i = 0; i < entry.operands; ++i) op.places[i] = value(i).row * sizeof(Row);
-  ASSERT_TRUE(bind_scalar_instruction(instruction)) << opcode;
-  const u64 defined = low_bits(instruction.form.type().bits == 16 ? 16 : 64);
+  Kernel kernel{.instructions = {{.text = form, .form = parse_form(form), .results = {value(0)}}},
+                .live_until = {0}};
+  for (u32 i = 1; i < signature.operands; ++i) kernel.instructions[0].arguments.push_back(value(i));
+  complete_instruction(kernel.instructions[0]);
+  return kernel;
+}
 
-  for (u32 round = 0; round < 40; ++round) {
+void compare_with_scalar_rule(const Instruction& instruction, bool takes_any_lanes, auto run) {
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the test must repeat.
+  const Op op = general_op(instruction);
+  const Form& form = instruction.form;
+  const u64 defined = low_bits(form.type().bytes() == 2 && !form.has("wide") ? 16 : 64);
+  for (u32 round = 0; round < 60; ++round) {
     std::vector<Row> scalar_rows(10);
     for (Row& row : scalar_rows) std::ranges::generate(row, [&] { return edgy_word(random); });
     std::vector<Row> vector_rows = scalar_rows;
-    const Mask active = round % 2 == 0 ? all_lanes : static_cast<Mask>(random());
+    const Mask active = round % 2 == 0 || !takes_any_lanes ? all_lanes : static_cast<Mask>(random());
     Warp scalar{.rows = scalar_rows.data(), .active = active};
     Warp vector{.rows = vector_rows.data(), .active = active};
-    instruction.run(scalar, op);
-    entry.run(vector, op);
+    op.run(scalar, op);
+    run(vector, op);
+    const Value result = instruction.results[0];
     for (u32 lane = 0; lane < warp_size; ++lane) {
-      ASSERT_EQ(vector.read(value(0), lane) & defined, scalar.read(value(0), lane) & defined)
-          << opcode << std::hex << " of " << scalar.read(value(1), lane) << ", "
-          << scalar.read(value(2), lane);
+      ASSERT_EQ(vector.read(result, lane) & defined, scalar.read(result, lane) & defined)
+          << instruction.text << std::hex << " of " << scalar.read(instruction.arguments[0], lane) << ", "
+          << scalar.rows[4][lane] << ", " << scalar.rows[6][lane];
     }
   }
 }
 
 TEST(VectorCode, MatchesTheScalarRules) {
-  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the test must repeat.
-  for (const simd::Table* table : usable_tables()) {
-    for (const simd::Entry& entry : std::span(table->arithmetic, table->arithmetic_count)) {
-      std::istringstream opcodes(entry.opcodes);
-      for (std::string opcode; opcodes >> opcode;) compare_with_scalar_rule(entry, opcode, random);
+  u32 compiled_forms = 0;
+  for (const InstructionSet set : usable_sets()) {
+    for (const simd::Entry& entry : simd::table_for(set).arithmetic) {
+      for_each_word(entry.signature.forms, ' ', [&](std::string_view form) {
+        const Kernel kernel = kernel_of(entry.signature, form);
+        compare_with_scalar_rule(kernel.instructions[0], true, entry.run);
+        const jit::Trace trace = jit::trace_from(kernel, 0, 1, false);
+        if (trace.end == 0 || set == InstructionSet::portable) return;
+        const jit::Code code = jit::generate(jit::body_of(kernel, trace, 0), set);
+        compare_with_scalar_rule(kernel.instructions[0], false,
+                                 [&](Warp& warp, const Op& /*op*/) { code.function()(warp.rows, nullptr); });
+        ++compiled_forms;
+      });
     }
   }
+  EXPECT_GE(compiled_forms, 100 * (usable_sets().size() - 1));
 }
 
 }  // namespace

@@ -19,8 +19,13 @@ inline cpu_device::LaunchProfile launch_of(std::uint32_t blocks) {
           .blocks_executed = 1};
 }
 
-inline cpu_device::InstructionProfile instruction_of(std::string opcode, int line, std::uint64_t warps) {
-  return {.opcode = std::move(opcode), .where = {"task.cu", line}, .warps = warps, .threads = 32 * warps};
+inline cpu_device::InstructionProfile instruction_of(const std::string& opcode, int line,
+                                                     std::uint64_t warps) {
+  return {.opcode = opcode,
+          .form = cpu_device::parse_form(opcode),
+          .where = {"task.cu", line},
+          .warps = warps,
+          .threads = 32 * warps};
 }
 
 inline cpu_device::InstructionProfile shared_load(int line, std::uint64_t warps, std::uint64_t ways) {

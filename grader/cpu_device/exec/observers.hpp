@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cpu_device/checks/divergence.hpp"
+#include "cpu_device/checks/uninitialized.hpp"
+#include "cpu_device/counters/traffic.hpp"
+#include "cpu_device/races/race_checker.hpp"
+
+namespace warpgrade::cpu_device {
+
+// The one place where the executor names them.
+using Observers = ObserverList<RaceChecker, UninitialisedChecker, DivergenceChecker, TrafficObserver>;
+
+}  // namespace warpgrade::cpu_device

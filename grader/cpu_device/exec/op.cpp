@@ -1,0 +1,76 @@
+#include "cpu_device/exec/op.hpp"
+
+#include <span>
+
+#include "cpu_device/exec/handlers.hpp"
+#include "cpu_device/exec/worker.hpp"
+#include "cpu_device/lanes/rows.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+Handler general_handler(const Form& form) {
+  switch (form.properties().family) {
+    case Family::scalar: return scalar_handler(form);
+    case Family::memory: return memory_handler(form);
+    case Family::async_copy:
+    case Family::mbarrier: return async_handler(form);
+    case Family::warp: return warp_handler(form);
+    case Family::tensor: return tensor_handler(form);
+    case Family::control: break;
+  }
+  return control_handler(form);
+}
+
+void run_guarded(Warp& warp, const Op& op) {
+  const Instruction& instruction = *op.info;
+  const Mask outer = warp.active;
+  const Mask holds = on_rows.true_lanes(warp.rows[instruction.guard.value_or(Value{}).row]);
+  warp.active &= instruction.guard_negated ? ~holds : holds;
+  warp.block->worker.tally.instructions[op.index].skipped_threads += count_lanes(outer ^ warp.active);
+  if (warp.active != 0) op.inner(warp, op);
+  warp.active = outer;
+}
+
+void run_watching_variables(Warp& warp, const Op& op) {
+  for (const Value value : op.info->arguments) {
+    if (!value.may_be_unset) continue;
+    const auto all_ones = [&](u32 row) { return on_rows.lanes_within(warp.rows[row], ~u32{0}, 1); };
+    const Mask lanes = warp.active & all_ones(value.row) & all_ones(value.row + (value.wide ? 1 : 0));
+    if (lanes != 0) warp.block->observers.announce(PoisonOperand{execution_of(warp, op, lanes)});
+  }
+  op.inner(warp, op);
+}
+
+}  // namespace
+
+Op general_op(const Instruction& instruction) {
+  const Family family = instruction.form.properties().family;
+  Op op{.run = general_handler(instruction.form),
+        .offset = static_cast<s32>(instruction.offset[0]),
+        .bytes = instruction.bytes,
+        .index = instruction.index,
+        .info = &instruction,
+        .scalar = family == Family::scalar ? scalar_function_of(instruction) : nullptr};
+  std::size_t filled = 0;
+  const auto add = [&](u32 row) {
+    if (filled < op.places.size()) op.places[filled++] = row * sizeof(Row);
+  };
+  const bool transfer = family == Family::memory;
+  if (transfer) add(instruction.arguments[0].row);
+  for (const auto values :
+       {std::span(instruction.results), std::span(instruction.arguments).subspan(transfer ? 1 : 0)}) {
+    for (const Value& value : values) {
+      add(value.row);
+      if (transfer && instruction.form.type().bits == 64) add(value.row + 1);
+    }
+  }
+  return op;
+}
+
+void wrap_handler(Op& op) {
+  if (op.info->guard) op.inner = std::exchange(op.run, run_guarded);
+  if (op.info->may_sum_unset_variable()) op.inner = std::exchange(op.run, run_watching_variables);
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,46 @@
+#include "cpu_device/jit/compiler.hpp"
+
+#include "cpu_device/jit/generator.hpp"
+#include "cpu_device/jit/translation.hpp"
+
+namespace warpgrade::cpu_device::jit {
+
+const CompiledTrace::Common* CompiledTrace::visit() {
+  // Threads may lose a count, which only delays the code.
+  if (const u32 left = until_hot_.load(std::memory_order_relaxed); left > 0) {
+    until_hot_.store(left - 1, std::memory_order_relaxed);
+    return nullptr;
+  }
+  std::call_once(compiled_, [&] {
+    const std::scoped_lock lock(mutex_);
+    const auto make = [&](const Graph& graph) {
+      return code_.emplace_back(generate(graph, set_)).function();
+    };
+    if (trace.needs_probe && (common_.probe = make(probe_of(kernel_, trace))) == nullptr) return;
+    if (trace.loop || trace.streams.empty()) {
+      common_.finish = make(trace.loop ? inductions_of(kernel_, trace) : body_of(kernel_, trace, 0));
+      if (common_.finish == nullptr) return;
+    }
+    ready_.store(&common_, std::memory_order_release);
+  });
+  return ready_.load(std::memory_order_acquire);
+}
+
+Code::Function CompiledTrace::add_variant(u64 key) {
+  if (variant_count_ == variants_.size()) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  const u32 count = variant_count_;
+  for (u32 i = 0; i < count; ++i) {
+    if (variants_[i].key == key) return variants_[i].function;
+  }
+  if (count == variants_.size()) return nullptr;
+  std::vector<u32> rows;
+  for (const Stream& stream : trace.streams) rows.push_back(stream.row);
+  const Graph graph = ((key & 1) != 0 ? dry_run_of : body_of)(kernel_, trace, key >> 1);
+  variants_[count] = {key,
+                      code_.emplace_back(generate(graph, set_, rows, trace.loop.has_value())).function()};
+  variant_count_.store(count + 1, std::memory_order_release);
+  return variants_[count].function;
+}
+
+}  // namespace warpgrade::cpu_device::jit

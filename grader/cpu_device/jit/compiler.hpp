@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+
+#include <mutex>
+
+#include "cpu_device/jit/trace.hpp"
+#include "cpu_device/lanes/rows.hpp"
+
+namespace warpgrade::cpu_device::jit {
+
+// The Pattern of each stream, in two bits.
+using Patterns = u32;
+
+// The machine code of one trace, which is made once the trace has proved hot. Safe from several threads.
+class CompiledTrace {
+ public:
+  // What does not depend on the addresses.
+  struct Common {
+    Code::Function probe = nullptr;  // Fills the rows of the streams and progressions.
+    // The trace itself, if it has no streams. For a loop, this moves the inductions on by as many
+    // iterations as the spare row says.
+    Code::Function finish = nullptr;
+  };
+
+  CompiledTrace(const Kernel& kernel, Trace planned, InstructionSet set, u32 hot_after)
+      : trace(std::move(planned)), kernel_(kernel), set_(set), until_hot_(hot_after) {}
+
+  // Null while the trace is cold, and where there can be no code. Each call counts as a visit.
+  [[gnu::always_inline]] const Common* common() {
+    const Common* ready = ready_.load(std::memory_order_acquire);
+    return ready != nullptr ? ready : visit();
+  }
+
+  // The trace, or one iteration of a loop without its inductions. A dry run only loads, and keeps the largest
+  // word in the spare row. Null when there have been too many variants.
+  Code::Function body(Patterns patterns, bool dry_run) {
+    const u64 key = u64{patterns} << 1 | (dry_run ? 1 : 0);
+    for (u32 i = 0, count = variant_count_.load(std::memory_order_acquire); i < count; ++i) {
+      if (variants_[i].key == key) return variants_[i].function;
+    }
+    return add_variant(key);
+  }
+
+  u32 variants() const { return variant_count_; }
+
+  const Trace trace;
+
+ private:
+  struct Variant {
+    u64 key = 0;
+    Code::Function function = nullptr;
+  };
+
+  const Common* visit();
+  Code::Function add_variant(u64 key);
+
+  std::atomic<const Common*> ready_ = nullptr;
+  Common common_;
+  std::atomic<u32> variant_count_ = 0;
+  std::array<Variant, 12> variants_;
+  const Kernel& kernel_;
+  InstructionSet set_;
+  std::atomic<u32> until_hot_;
+  std::once_flag compiled_;
+  std::mutex mutex_;
+  std::vector<Code> code_;
+};
+
+}  // namespace warpgrade::cpu_device::jit

@@ -1,0 +1,62 @@
+#include "cpu_device/jit/graph.hpp"
+
+#include <optional>
+
+namespace warpgrade::cpu_device::jit {
+namespace {
+
+std::optional<u32> folded(Primitive primitive, u32 a, u32 b) {
+  switch (primitive) {
+    case Primitive::add: return a + b;
+    case Primitive::subtract: return a - b;
+    case Primitive::multiply: return a * b;
+    case Primitive::and_: return a & b;
+    case Primitive::or_: return a | b;
+    case Primitive::xor_: return a ^ b;
+    case Primitive::equal: return a == b ? ~u32{0} : 0;
+    case Primitive::greater: return static_cast<s32>(a) > static_cast<s32>(b) ? ~u32{0} : 0;
+    case Primitive::shift_signed: return static_cast<s32>(a) >> (b < 32 ? b : 31);
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+NodeId Graph::simplified(const Node& node) {
+  const auto [a, b, c] = node.inputs;
+  if (node.primitive == Primitive::select && is_constant(a)) return nodes_[a].literal != 0 ? b : c;
+  if (is_constant(a) && is_constant(b)) {
+    if (const auto bits = folded(node.primitive, nodes_[a].literal, nodes_[b].literal))
+      return constant(*bits);
+  }
+  const auto is_zero = [&](NodeId id) { return is_constant(id) && nodes_[id].literal == 0; };
+  switch (node.primitive) {
+    case Primitive::add:
+    case Primitive::or_:
+    case Primitive::xor_: return is_zero(a) ? b : is_zero(b) ? a : 0;
+    case Primitive::subtract: return is_zero(b) ? a : 0;
+    case Primitive::multiply:
+    case Primitive::and_: return is_zero(a) ? a : is_zero(b) ? b : 0;
+    default: return 0;
+  }
+}
+
+NodeId Graph::add(const Node& node) {
+  if (const NodeId simpler = simplified(node)) return simpler;
+  const auto [entry, is_new] = known_.try_emplace(node, nodes_.size());
+  if (is_new) nodes_.push_back(node);
+  return entry->second;
+}
+
+std::vector<bool> Graph::needed() const {
+  std::vector<bool> needed(nodes_.size());
+  for (const Output& output : outputs_) needed[output.node] = true;
+  for (NodeId id = nodes_.size(); id-- > 1;) {
+    if (!needed[id]) continue;
+    for (const NodeId input : nodes_[id].inputs) needed[input] = true;
+  }
+  needed[0] = false;
+  return needed;
+}
+
+}  // namespace warpgrade::cpu_device::jit

@@ -1,0 +1,73 @@
+#include "cpu_device/lanes/rows.hpp"
+#include "cpu_device/lanes/vectors.hpp"
+
+namespace warpgrade::cpu_device::simd {
+namespace {
+
+Mask true_lanes(const Row& predicate) {
+  Mask lanes = 0;
+  for (u32 part = 0; part < parts; ++part)
+    lanes |= nonzero_lanes(vectors_of(predicate)[part]) << part * width;
+  return lanes;
+}
+
+Mask lanes_within(const Row& offsets, u32 begin, u32 size) {
+  Mask outside = 0;
+  for (u32 part = 0; part < parts; ++part)
+    outside |= lanes_at_least(vectors_of(offsets)[part] - begin, splat(size)) << part * width;
+  return ~outside;
+}
+
+// The low or high words of one part's addresses.
+U words_of(const Addresses& addresses, u32 part, u32 which) {
+  return pick_from_two(&addresses[std::size_t{part} * width], 2 * lane_numbers() + which);
+}
+
+[[gnu::flatten]] Mask lanes_sharing(const Addresses& addresses, u64 other, u64 bits) {
+  Mask differing = 0;
+  for_each_part([&](u32 part) {
+    const auto difference = [&](u32 which) {
+      return (words_of(addresses, part, which) ^ static_cast<u32>(other >> 32 * which)) &
+             static_cast<u32>(bits >> 32 * which);
+    };
+    differing |= nonzero_lanes(difference(0) | difference(1)) << part * width;
+  });
+  return ~differing;
+}
+
+[[gnu::flatten]] Mask find_offsets(const Addresses& addresses, u32 base, u32 size, u32 bytes, Row& offsets) {
+  Mask misaligned = 0;
+  for_each_part([&](u32 part) {
+    const U offset = vectors_of(offsets)[part] = words_of(addresses, part, 0) - base;
+    misaligned |= nonzero_lanes(offset & (bytes - 1)) << part * width;
+  });
+  return size < bytes ? 0 : lanes_within(offsets, 0, size - bytes + 1) & ~misaligned;
+}
+
+[[gnu::flatten]] bool is_uniform(const Row& row) { return nonzero_lanes(differences_from_first(row)) == 0; }
+
+[[gnu::flatten]] RowSummary summarise(const Row& row) {
+  U unequal{};
+  U gaps{};
+  for_each_part([&](u32 part) {
+    const U distances = vectors_of(row)[part] - row[std::size_t{part} * width];
+    unequal |= distances;
+    gaps |= distances ^ 4 * lane_numbers();
+  });
+  const Pattern pattern = nonzero_lanes(unequal) == 0 ? Pattern::equal
+                          : nonzero_lanes(gaps) == 0  ? Pattern::consecutive
+                                                      : Pattern::scattered;
+  return {over_lanes(vectors_of(row), smaller), over_lanes(vectors_of(row), larger),
+          over_lanes(differences_from_first(row), [](U a, U b) { return a | b; }), pattern};
+}
+
+}  // namespace
+}  // namespace warpgrade::cpu_device::simd
+
+namespace warpgrade::cpu_device {
+
+constexpr RowOperations WARPGRADE_INSTRUCTION_SET::row_operations{simd::true_lanes,    simd::lanes_within,
+                                                                  simd::is_uniform,    simd::summarise,
+                                                                  simd::lanes_sharing, simd::find_offsets};
+
+}  // namespace warpgrade::cpu_device

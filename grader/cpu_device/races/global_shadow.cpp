@@ -1,0 +1,182 @@
+#include "cpu_device/races/global_shadow.hpp"
+
+#include <cstring>
+#include <thread>
+
+#include "cpu_device/lanes/rows.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// Held for microseconds at most, so it spins.
+class PageLock {
+ public:
+  PageLock(ShadowPage& page, bool needed) : flag_(needed ? &page.busy : nullptr) {
+    while (needed && flag_->test_and_set(std::memory_order_acquire)) {
+      for (u32 tries = 0; flag_->test(std::memory_order_relaxed); ++tries) {
+        if (tries > 1000) std::this_thread::yield();
+      }
+    }
+  }
+  PageLock(const PageLock&) = delete;
+  PageLock& operator=(const PageLock&) = delete;
+  ~PageLock() {
+    if (flag_ != nullptr) flag_->clear(std::memory_order_release);
+  }
+
+ private:
+  std::atomic_flag* flag_;
+};
+
+// Calls `copy(place in the allocation, place in the backup, bytes)` for the page's data and its written bits.
+template <class Copy>
+void for_each_part(Allocation& allocation, std::size_t page, ShadowPage::Backup& backup, Copy copy) {
+  const std::size_t offset = page * shadow_page_bytes;
+  const std::size_t bytes = std::min<std::size_t>(shadow_page_bytes, allocation.size - offset);
+  copy(allocation.data + offset, backup.data.data(), bytes);
+  if (allocation.written != nullptr)
+    copy(allocation.written + offset / 8, backup.written.data(), (bytes + 7) / 8);
+}
+
+}  // namespace
+
+ShadowPages::~ShadowPages() {
+  for (std::atomic<Group*>& group : groups_) delete group.load(std::memory_order_relaxed);
+}
+
+ShadowPage& ShadowPages::page(u32 number) {
+  std::atomic<Group*>& slot = groups_[number / group_pages];
+  Group* group = slot.load(std::memory_order_acquire);
+  if (group == nullptr) {
+    auto fresh = std::make_unique<Group>();
+    if (slot.compare_exchange_strong(group, fresh.get())) group = fresh.release();
+  }
+  return (*group)[number % group_pages];
+}
+
+GlobalShadow::GlobalShadow(WatchPlan& plan, AttemptContext& attempt)
+    : plan_(plan),
+      attempt_(attempt),
+      cell_shift_(plan.global_cell_shift),
+      most_open_bytes_((32 << 20) + attempt.environment.memory.used() / 4) {
+  const auto start = [&](u64 address, Watch level) {
+    Allocation* allocation = attempt.environment.memory.find(address);
+    if (allocation != nullptr && !allocation->freed && level_of(*allocation) == Watch::untouched)
+      start_watching(*allocation, level);
+  };
+  for (const auto& [address, level] : plan.levels().global) start(address, level);
+  for (const u64 address : attempt.environment.contested) start(address, Watch::owners);
+}
+
+void GlobalShadow::start_watching(Allocation& allocation, Watch level) {
+  if (level >= Watch::owners) pages_[allocation.slot()] = &watched_.emplace_back(allocation, level);
+  levels_[allocation.slot()] = level;
+}
+
+void GlobalShadow::record(const Access& access) {
+  auto& allocation = static_cast<Allocation&>(access.region);
+  // What a kernel allocates itself has no identity from one attempt to the next.
+  if (allocation.provisional) return;
+  const Watch least = access.touch == Touch::read                             ? Watch::writes
+                      : access.touch == Touch::atomic && attempt_.defers_sums ? Watch::sums
+                                                                              : Watch::owners;
+  if (level_of(allocation) == Watch::untouched) {
+    const std::scoped_lock lock(mutex_);
+    if (level_of(allocation) == Watch::untouched) start_watching(allocation, least);
+  }
+  const Watch level = level_of(allocation);
+  if ((level == Watch::sums) != (least == Watch::sums)) attempt_.restart_in_order();
+  const auto watch_more_closely = [&] {
+    plan_.restart(attempt_, [&](WatchLevels& levels) {
+      levels.global[allocation.address] = static_cast<Watch>(static_cast<u8>(level) + 1);
+    });
+  };
+  if (level < least) watch_more_closely();
+  if (level < Watch::owners) return;
+  for (Mask rest = access.lanes; rest != 0;) {
+    const u32 page = access.offsets[std::countr_zero(rest)] / shadow_page_bytes;
+    const Mask lanes =
+        rest & on_rows.lanes_within(access.offsets, page * shadow_page_bytes, shadow_page_bytes);
+    if (!watch_page(access, page, lanes)) watch_more_closely();
+    rest &= ~lanes;
+  }
+}
+
+void GlobalShadow::open_cells(Watch level, ShadowPage& page) const {
+  const u32 words_per_cell = level == Watch::history ? sizeof(ShadowCell) / sizeof(u32) : 1;
+  page.cells.open({shadow_page_bytes >> cell_shift_, words_per_cell});
+}
+
+void GlobalShadow::make_room_for(ShadowPage& opened, std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  open_pages_.emplace_back(&opened, bytes);
+  for (open_bytes_ += bytes; open_bytes_ > most_open_bytes_; lock.lock()) {
+    const auto [oldest, its_bytes] = open_pages_.front();
+    open_pages_.pop_front();
+    open_bytes_ -= its_bytes;
+    lock.unlock();
+    const PageLock page_lock(*oldest, threaded_);
+    oldest->cells.pack();
+  }
+}
+
+bool GlobalShadow::watch_page(const Access& access, u32 number, Mask lanes) {
+  auto& allocation = static_cast<Allocation&>(access.region);
+  ShadowPage& page = pages_[allocation.slot()]->page(number);
+  std::optional<PageLock> lock(std::in_place, page, threaded_);
+  if (access.touch != Touch::read && !page.backup) {
+    page.backup = std::make_unique_for_overwrite<ShadowPage::Backup>();
+    for_each_part(allocation, number, *page.backup,
+                  [](void* live, void* saved, std::size_t bytes) { std::memcpy(saved, live, bytes); });
+  }
+  if (level_of(allocation) == Watch::history) return true;
+  const bool was_open = page.cells.is_open();
+  if (!was_open) open_cells(level_of(allocation), page);
+  const bool granted = claim_cells(access, page, lanes);
+  const std::size_t bytes = page.cells.open_bytes();
+  lock.reset();
+  if (!was_open) make_room_for(page, bytes);
+  return granted;
+}
+
+bool GlobalShadow::claim_cells(const Access& access, ShadowPage& page, Mask lanes) const {
+  page.cells.count_uses(count_lanes(lanes) * (((access.bytes - 1) >> cell_shift_) + 1));
+  // Numbers repeat after 2^29 threads, which hides a race only between two threads that far apart.
+  const BlockContext& block = access.block;
+  const bool by_thread = level_of(access.region) == Watch::owners;
+  const u64 owner =
+      by_thread ? block.index * block.launch.warps() * warp_size + access.first_thread : block.index;
+  // An atomic with the scope of a block is as good as a store to the other blocks.
+  const Touch touch =
+      access.touch == Touch::atomic && access.instruction.form.has("cta") ? Touch::write : access.touch;
+  return ownership::claims_for(chosen_instruction_set)
+      .claim({reinterpret_cast<u32*>(page.cells.data()), access.offsets, shadow_page_bytes - 1, cell_shift_,
+              access.bytes, lanes, touch, static_cast<u32>(owner % (1 << 29)) + 1, 1 << ownership::use_bits,
+              by_thread});
+}
+
+// Only a launch on one thread keeps these, so there is no lock.
+ShadowCell& GlobalShadow::cell_at(const Region& region, u32 offset) {
+  const auto& allocation = static_cast<const Allocation&>(region);
+  ShadowPage& page = pages_[allocation.slot()]->page(offset / shadow_page_bytes);
+  if (!page.cells.is_open()) {
+    open_cells(level_of(allocation), page);
+    make_room_for(page, page.cells.open_bytes());
+  }
+  page.cells.count_uses(1);
+  return reinterpret_cast<ShadowCell*>(page.cells.data())[offset % shadow_page_bytes >> cell_shift_];
+}
+
+void GlobalShadow::note_in(Footprint& footprint) const {
+  for (const ShadowPages& watched : watched_) footprint.add_watched(watched, cell_shift_);
+}
+
+void GlobalShadow::undo() {
+  for (ShadowPages& watched : watched_) {
+    watched.for_each([&](std::size_t number, const ShadowPage& page) {
+      if (page.backup) for_each_part(watched.allocation, number, *page.backup, std::memcpy);
+    });
+  }
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,186 @@
+#include "cpu_device/races/happens_before.hpp"
+
+#include <algorithm>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// Where a block's limits lie: one for each thread, for its strong accesses, for each warp, and for all.
+constexpr u32 thread_limits = 0;
+constexpr u32 strong_limits = 1024;
+constexpr u32 warp_limits = 2048;
+constexpr u32 block_limit = warp_limits + 32;
+// How far back a thread's new node is followed to see whether it includes the old one.
+constexpr u32 lineage_steps = 64;
+
+}  // namespace
+
+void HappensBefore::clear() {
+  if (nodes_.size() > 1) *this = HappensBefore();
+}
+
+u32 HappensBefore::join(u32 first, u32 second) {
+  if (first == 0 || second == 0 || first == second) return std::max(first, second);
+  if (std::ranges::count(nodes_[first].parents, second) > 0) return first;
+  // The lanes of a warp usually learn the same, and should share the node, and so the search.
+  const std::array parents{second, first};
+  const Node last = nodes_[nodes_.size() - 1];
+  if (last.parents == parents && last.reach == Reach::nothing) return nodes_.size() - 1;
+  return nodes_.add({.parents = parents});
+}
+
+u32 HappensBefore::snapshot(BlockClocks& clock, u32 thread, Reach reach, std::array<u32, 2> parents) {
+  Node node{.parents = parents,
+            .block = clock.block,
+            .own_limit = ++clock.now,
+            .warp_limit = clock.warp_limits[thread / warp_size],
+            .barrier_limit = clock.barrier_limit,
+            .thread = static_cast<u16>(thread),
+            .reach = reach};
+  if (!clock.lane_limits.empty() && reach != Reach::strong_accesses)
+    node.lane_limits = lane_limits_.add(clock.lane_limits[thread]);
+  return nodes_.add(node);
+}
+
+void HappensBefore::join_threads(BlockClocks& clock, u32 first_thread, u32 count, Mask lanes) {
+  for (std::vector<u32>* nodes : {&clock.acquired, &clock.fenced}) {
+    u32 joint = 0;
+    u32 previous = 0;
+    for (u32 i = 0; i < count; ++i) {
+      const u32 node = (*nodes)[first_thread + i];
+      if ((lanes >> i % warp_size & 1) != 0 && std::exchange(previous, node) != node)
+        joint = join(joint, node);
+    }
+    for (u32 i = 0; i < count; ++i) {
+      if ((lanes >> i % warp_size & 1) != 0) (*nodes)[first_thread + i] = joint;
+    }
+  }
+}
+
+void HappensBefore::join_block(BlockClocks& clock) {
+  clock.barrier_limit = ++clock.now;
+  if (std::exchange(clock.has_new_nodes, false)) join_threads(clock, 0, clock.acquired.size(), all_lanes);
+}
+
+void HappensBefore::join_lanes(BlockClocks& clock, u32 first_thread, Mask lanes, bool whole_warp) {
+  ++clock.now;
+  if (clock.has_new_nodes) join_threads(clock, first_thread, warp_size, lanes);
+  if (whole_warp) {
+    clock.warp_limits[first_thread / warp_size] = clock.now;
+    return;
+  }
+  clock.lane_limits.resize(clock.acquired.size());
+  Row joint{};
+  for (const u32 lane : Lanes(lanes)) {
+    for (u32 other = 0; other < warp_size; ++other)
+      joint[other] = std::max(joint[other], clock.lane_limits[first_thread + lane][other]);
+    joint[lane] = clock.now;
+  }
+  for (const u32 lane : Lanes(lanes)) clock.lane_limits[first_thread + lane] = joint;
+}
+
+void HappensBefore::exchange(BlockClocks& clock, u32 first_thread, Mask lanes) {
+  clock.warp_read_limits[first_thread / warp_size] = ++clock.now;
+  if (clock.has_new_nodes) join_threads(clock, first_thread, warp_size, lanes);
+}
+
+void HappensBefore::fence(BlockClocks& clock, u32 thread, bool within_block) {
+  clock.has_new_nodes = true;
+  clock.fenced[thread] = snapshot(clock, thread, within_block ? Reach::own_block : Reach::everywhere,
+                                  {clock.acquired[thread], clock.fenced[thread]});
+}
+
+void HappensBefore::publish(BlockClocks& clock, u32 thread, u32& node) {
+  node = snapshot(clock, thread, Reach::own_block, {node, clock.acquired[thread]});
+}
+
+void HappensBefore::learn(BlockClocks& clock, u32 thread, u32 node) {
+  clock.has_new_nodes = true;
+  clock.acquired[thread] = join(clock.acquired[thread], node);
+}
+
+void HappensBefore::acquire(BlockClocks& clock, u32 thread, const Location& location) {
+  if (const auto found = released_.find(location); found != released_.end())
+    learn(clock, thread, found->second);
+}
+
+void HappensBefore::release(BlockClocks& clock, u32 thread, const Location& location) {
+  u32& latest = released_[location];
+  latest = snapshot(clock, thread, Reach::strong_accesses, {clock.fenced[thread], latest});
+}
+
+void HappensBefore::aim(Search& search, u32 root, u32 block) {
+  u32 ancestor = root;
+  for (u32 step = 0; step < lineage_steps && ancestor > search.root; ++step)
+    ancestor = nodes_[ancestor].parents[1];
+  if (ancestor != search.root || block != search.block) {
+    search = {.block = block, .own_limits = std::vector<u32>(block_limit + 1)};
+  }
+  search.root = root;
+  search.queue.push(root);
+}
+
+void HappensBefore::absorb(Search& search, const Node& node) {
+  const auto raise = [&](u32 place, u32 limit) {
+    if (limit == 0) return;
+    if (node.block != search.block) return search.other_limits.raise(node.block, place, limit);
+    search.own_limits[place] = std::max(search.own_limits[place], limit);
+  };
+  if (node.reach == Reach::nothing || (node.reach == Reach::own_block && node.block != search.block)) return;
+  if (node.reach == Reach::strong_accesses) return raise(strong_limits + node.thread, node.own_limit);
+  raise(thread_limits + node.thread, node.own_limit);
+  raise(warp_limits + node.thread / warp_size, node.warp_limit);
+  raise(block_limit, node.barrier_limit);
+  if (node.lane_limits == 0) return;
+  const Limits limits = lane_limits_[node.lane_limits];
+  for (u32 lane = 0; lane < warp_size; ++lane)
+    raise(thread_limits + node.thread / warp_size * warp_size + lane, limits[lane]);
+}
+
+bool HappensBefore::has_absorbed(const Search& search, const AccessRecord& access) {
+  const auto covers = [&](u32 place) {
+    return access.time < (access.block == search.block ? search.own_limits[place]
+                                                       : search.other_limits.at(access.block, place));
+  };
+  return covers(thread_limits + access.thread) || covers(block_limit) ||
+         covers(warp_limits + access.thread / warp_size) ||
+         (access.strength != Strength::plain && covers(strong_limits + access.thread));
+}
+
+// After a barrier all warps know the same, and share one search.
+HappensBefore::Search& HappensBefore::search_from(u32 root, const BlockClocks& clock, u32 thread) {
+  const auto fits = [&](const Search& search) { return search.root == root && search.block == clock.block; };
+  if (!fits(searches_[latest_search_])) latest_search_ = thread / warp_size;
+  Search& search = searches_[latest_search_];
+  if (!fits(search)) aim(search, root, clock.block);
+  return search;
+}
+
+bool HappensBefore::is_ordered(const BlockClocks& clock, u32 thread, const AccessRecord& access) {
+  if (access.block == clock.block) {
+    if (access.thread == thread || access.time < clock.barrier_limit) return true;
+    if (access.thread / warp_size == thread / warp_size) {
+      if (access.time < clock.warp_limits[thread / warp_size]) return true;
+      if (access.touch == Touch::read && access.time < clock.warp_read_limits[thread / warp_size])
+        return true;
+      if (!clock.lane_limits.empty() && access.time < clock.lane_limits[thread][access.thread % warp_size])
+        return true;
+    }
+  }
+  const u32 root = clock.acquired[thread];
+  if (root == 0) return false;
+  Search& search = search_from(root, clock, thread);
+  for (bool known = has_absorbed(search, access); !known;) {
+    if (search.queue.empty()) return false;
+    const Node node = nodes_[search.queue.top()];
+    search.queue.pop();
+    absorb(search, node);
+    for (const u32 parent : node.parents) {
+      if (parent != 0 && search.queued.insert(parent)) search.queue.push(parent);
+    }
+    known = node.block == access.block && has_absorbed(search, access);
+  }
+  return true;
+}
+
+}  // namespace warpgrade::cpu_device

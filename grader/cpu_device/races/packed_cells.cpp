@@ -1,0 +1,58 @@
+#include "cpu_device/races/packed_cells.hpp"
+
+#include <cstring>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+// In cells. Differences over these distances leave zeros where a word keeps growing by the same step, and
+// where the steps repeat with the width of a block, which mostly divides 64 or is far larger.
+constexpr std::array<std::size_t, 3> distances{1, 1, 64};
+constexpr u32 most_wasted_openings = 3;
+
+void subtract_earlier(std::vector<u32>& words, std::size_t distance) {
+  const std::vector<u32> earlier = words;
+  for (std::size_t at = distance; at < words.size(); ++at) words[at] -= earlier[at - distance];
+}
+
+void add_earlier(std::vector<u32>& words, std::size_t distance) {
+  for (std::size_t at = distance; at < words.size(); ++at) words[at] += words[at - distance];
+}
+
+}  // namespace
+
+std::vector<u32> PackedCells::words() const {
+  std::vector<u32> words(shape_.words());
+  if (is_open()) {
+    std::memcpy(words.data(), open_.data(), words.size() * sizeof(u32));
+    return words;
+  }
+  for (const Surprise& surprise : packed_) words[surprise.place] = surprise.difference;
+  for (const std::size_t cells : distances) add_earlier(words, cells * shape_.words_per_cell);
+  return words;
+}
+
+void PackedCells::open(Shape shape) {
+  shape_ = shape;
+  uses_ = 0;
+  // Vector code reads and writes back a row's length from any cell.
+  std::vector<std::byte> bytes(shape.words() * sizeof(u32) + sizeof(Row));
+  if (was_used()) std::memcpy(bytes.data(), words().data(), shape.words() * sizeof(u32));
+  open_ = std::move(bytes);
+  packed_ = std::vector<Surprise>();
+}
+
+void PackedCells::pack() {
+  if (uses_ < shape_.cells / 8 && ++wasted_openings_ > most_wasted_openings) return;
+  std::vector<u32> differences = words();
+  for (const std::size_t cells : distances) subtract_earlier(differences, cells * shape_.words_per_cell);
+  const std::size_t surprises = differences.size() - std::ranges::count(differences, 0);
+  if (surprises * sizeof(Surprise) > open_.size() / 2) return;
+  packed_.reserve(surprises);
+  for (u32 place = 0; packed_.size() < surprises; ++place) {
+    if (differences[place] != 0) packed_.push_back({place, differences[place]});
+  }
+  open_ = std::vector<std::byte>();
+}
+
+}  // namespace warpgrade::cpu_device

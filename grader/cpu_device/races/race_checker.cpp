@@ -1,0 +1,98 @@
+#include "cpu_device/races/race_checker.hpp"
+
+#include <algorithm>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+bool any_at_least(const std::map<u64, Watch>& levels, Watch least) {
+  return std::ranges::any_of(levels, [&](const auto& entry) { return entry.second >= least; });
+}
+
+}  // namespace
+
+RaceChecker::PerAttempt::PerAttempt(WatchPlan& plan, AttemptContext& context)
+    : plan(plan),
+      context(context),
+      levels(plan.levels()),
+      orders_blocks(any_at_least(levels.global, Watch::history)),
+      orders_threads(any_at_least(levels.global, Watch::blocks) ||
+                     std::ranges::count(levels.shared, Watch::history) > 0),
+      global(plan, context) {}
+
+void RaceChecker::PerAttempt::on(const AttemptKept& /*event*/) {
+  // A kernel with fences may synchronise with other kernels by itself.
+  if (context.environment.footprint != nullptr && !context.launch.kernel->has_fence)
+    global.note_in(*context.environment.footprint);
+}
+
+RaceChecker::RaceChecker(PerWorker& worker, BlockContext& block)
+    : block_(block),
+      attempt_(worker.attempt),
+      global_(attempt_.global),
+      order_(worker.order),
+      orders_threads_(attempt_.orders_threads),
+      shared_(attempt_.plan, attempt_.levels, block) {}
+
+void RaceChecker::on(const BlockBegins& event) {
+  if (!block_.checks) return;
+  shared_.begin_block();
+  if (block_.kernel.has_fence) phases_ = {};
+  if (!orders_threads_) return;
+  if (event.alone && !attempt_.orders_blocks) order_.clear();
+  own_global_.clear();
+  clocks_.reset(block_.index, block_.launch.warps());
+  barrier_nodes_ = {};
+}
+
+void RaceChecker::on(const BlockEnds& /*event*/) {
+  if (block_.checks) shared_.end_epoch();
+}
+
+void RaceChecker::on(const Access& access) {
+  if (!block_.checks) return;
+  if (access.region.space == Space::global) global_.record(access);
+  if (access.region.space != Space::shared) return;
+  if (phases_.is_waiting(access) && !access.instruction.form.is(Opcode::mbarrier_test)) distrust_mbarriers();
+  shared_.record(access);
+}
+
+void RaceChecker::on(const BarrierArrival& arrival) {
+  if (!arrival.counted || !orders_threads_) return;
+  for (const u32 lane : Lanes(arrival.lanes))
+    order_.publish(clocks_, arrival.first_thread + lane, barrier_nodes_[arrival.number]);
+}
+
+void RaceChecker::on(const BarrierRelease& release) {
+  if (!block_.checks) return;
+  u32 waiting = 0;
+  for (const Waiter& waiter : release.waiters) waiting += count_lanes(waiter.lanes);
+  if (release.whole_block && waiting != 0 && waiting == block_.live_threads) {
+    shared_.end_epoch();
+    if (orders_threads_) order_.join_block(clocks_);
+  }
+  const u32 node = std::exchange(barrier_nodes_[release.number], 0);
+  if (node == 0) return;
+  for (const Waiter& waiter : release.waiters) {
+    for (const u32 lane : Lanes(waiter.lanes)) order_.learn(clocks_, waiter.warp * warp_size + lane, node);
+  }
+}
+
+void RaceChecker::on(const MbarrierArrival& arrival) {
+  if (!block_.checks || !attempt_.levels.mbarriers_end_epochs) return;
+  const MbarrierPhases::Outcome outcome = phases_.arrive(arrival);
+  if (outcome == MbarrierPhases::like_barrier) shared_.end_epoch();
+  if (outcome == MbarrierPhases::unlike_barrier) distrust_mbarriers();
+}
+
+void RaceChecker::distrust_mbarriers() {
+  attempt_.plan.restart(block_.attempt, [](WatchLevels& levels) { levels.mbarriers_end_epochs = false; });
+}
+
+void RaceChecker::on(const Fence& fence) {
+  if (!orders_threads_ || fence.instruction.form.has("acquire")) return;
+  for (const u32 lane : Lanes(fence.lanes))
+    order_.fence(clocks_, fence.first_thread + lane, fence.instruction.form.has("cta"));
+}
+
+}  // namespace warpgrade::cpu_device

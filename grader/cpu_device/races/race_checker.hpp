@@ -1,0 +1,108 @@
+#pragma once
+
+#include "cpu_device/events/observer_list.hpp"
+#include "cpu_device/races/block_shadow.hpp"
+#include "cpu_device/races/global_shadow.hpp"
+#include "cpu_device/races/happens_before.hpp"
+#include "cpu_device/races/mbarrier_phases.hpp"
+#include "cpu_device/races/shared_shadow.hpp"
+
+namespace warpgrade::cpu_device {
+
+// Two accesses race when they overlap, one writes, they are not both strong, and neither happens before the
+// other.
+//
+// 1. The levels below Watch::blocks never report. They prove that there is no race, or restart the launch
+// with the
+//    next level for that region. So they may doubt too often, but must never accept too much.
+// 2. A region keeps its level for a whole attempt, once it has one, and an undone attempt leaves no trace in
+// memory.
+//    Execution is deterministic, so the next attempt meets the same accesses.
+// 3. Happens-before is tracked only in attempts in which some region keeps histories, and then from their
+// start.
+// 4. While no global region is at Watch::history, no cell is written by one block and used by another, except
+// by
+//    atomics. So the order of the blocks can't show, and they may run on several host threads.
+// 5. A shadow cell forgets accesses, so a race can be missed. One that is reported is real.
+class RaceChecker {
+ public:
+  using PerKernel = WatchPlan;
+
+  struct PerAttempt {
+    PerAttempt(WatchPlan& plan, AttemptContext& context);
+
+    bool needs_one_thread() const { return orders_blocks; }
+    void on(const ThreadsStart& /*event*/) { global.share_between_threads(); }
+    void on(const AttemptUndone& /*event*/) { global.undo(); }
+    void on(const AttemptKept& event);
+
+    WatchPlan& plan;
+    AttemptContext& context;
+    const WatchLevels levels;
+    const bool orders_blocks;
+    const bool orders_threads;
+    GlobalShadow global;
+  };
+
+  struct PerWorker {
+    explicit PerWorker(PerAttempt& shared) : attempt(shared) {}
+    PerAttempt& attempt;
+    HappensBefore order;
+  };
+
+  RaceChecker(PerWorker& worker, BlockContext& block);
+
+  [[gnu::always_inline]] u8 interest_in(const Execution& where, const Region& region, Touch touch) const {
+    const bool is_shared = region.space == Space::shared;
+    if (!block_.checks || (!is_shared && region.space != Space::global)) return in_nothing;
+    const Watch level = is_shared ? shared_.level_of(region) : global_.level_of(region);
+    if (orders_threads_ && (keeps_histories(level) || may_synchronise(where.instruction)))
+      return in_addresses | in_values;
+    if (level != Watch::writes || touch != Touch::read) return in_addresses;
+    return !is_shared ? in_nothing : phases_.is_waiting(where) ? in_addresses : in_span;
+  }
+
+  void on(const BlockBegins& event);
+  void on(const BlockEnds& event);
+  void on(const Access& access);
+  [[gnu::always_inline]] void on(const ReadSpan& reads) {
+    shared_.record_reads(reads.region, reads.begin, reads.end);
+  }
+  void on(const AccessDone& done);
+  void on(const CopyCompleted& copy);
+  void on(const BarrierArrival& arrival);
+  void on(const BarrierRelease& release);
+  void on(const MbarrierArrival& arrival);
+  void on(const MbarrierPassed& test) { phases_.pass(test); }
+  [[gnu::always_inline]] void on(const LanesSynchronised& event) {
+    if (orders_threads_) order_.join_lanes(clocks_, event.first_thread, event.lanes, event.all_live_lanes);
+  }
+  [[gnu::always_inline]] void on(const LanesExchange& event) {
+    if (orders_threads_) order_.exchange(clocks_, event.first_thread, event.lanes);
+  }
+  void on(const Fence& fence);
+
+ private:
+  class CellCheck;
+
+  bool may_synchronise(const Instruction& instruction) const;
+  Watch level_of(const Region& region) const;
+  u32 cell_bytes_of(const Region& region) const;
+  ShadowCell& cell_at(const Region& region, u32 offset);
+  Strength strength_of(const Access& access, u32 thread) const;
+  void follow_lane(const AccessDone& done, u32 lane);
+  [[noreturn]] void distrust_mbarriers();
+
+  BlockContext& block_;
+  PerAttempt& attempt_;
+  GlobalShadow& global_;
+  HappensBefore& order_;
+  const bool orders_threads_;
+  SharedShadow shared_;
+  MbarrierPhases phases_;
+  BlockShadow own_global_;  // For Watch::blocks.
+  BlockClocks clocks_;
+  std::array<u32, 16> barrier_nodes_{};  // What those that have arrived at each barrier pass on.
+};
+
+}  // namespace warpgrade::cpu_device

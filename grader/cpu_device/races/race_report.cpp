@@ -1,0 +1,106 @@
+#include "cpu_device/races/race_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cpu_device/events/wording.hpp"
+
+namespace warpgrade::cpu_device {
+namespace {
+
+const Instruction& instruction_of(const Race& race, const AccessRecord& record) {
+  return race.access.block.kernel.instructions[record.instruction];
+}
+
+// A store of an unchanged value is remembered as a read, so ask the instruction.
+Touch touch_of(const Race& race, const AccessRecord& record) { return instruction_of(race, record).touch(); }
+
+const AccessRecord& writer_of(const Race& race) {
+  return touch_of(race, race.earlier) == Touch::read ? race.later : race.earlier;
+}
+
+std::string_view deed_of(Touch touch) {
+  switch (touch) {
+    case Touch::read: return "read";
+    case Touch::atomic: return "updated atomically";
+    case Touch::async_write: return "copied asynchronously";
+    default: return "written";
+  }
+}
+
+// Judged by the program's text, since either side may have run first. With a barrier between the two, the
+// missing one is on the way round the loop.
+bool lacks_barrier_after_use(const Race& race) {
+  const auto [above, below] = std::minmax(race.earlier.instruction, race.later.instruction);
+  const auto instructions = race.access.block.kernel.instructions.begin();
+  const bool separated =
+      std::ranges::count(instructions + above, instructions + below, Flow::barrier, &Instruction::flow) != 0;
+  return (instructions[above].touch() == Touch::read) != separated;
+}
+
+std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
+  const AccessRecord& earlier = race.earlier;
+  const AccessRecord& later = race.later;
+  if (earlier.touch == Touch::async_write) {
+    return {"before the copy was waited for",
+            "Wait for the copy (cp.async.wait_group, __pipeline_wait_prior), then __syncthreads(), before "
+            "using its data."};
+  }
+  if (earlier.block != later.block) {
+    return {"and nothing orders the two blocks",
+            "Blocks run in any order. Give each element to one thread, use an atomic such as atomicAdd, or "
+            "split the "
+            "kernel in two. Data handed over through an atomic flag needs a __threadfence() before the flag "
+            "is set."};
+  }
+  if (touch_of(race, earlier) != Touch::read && touch_of(race, later) != Touch::read &&
+      earlier.instruction == later.instruction) {
+    return {"with another value and no barrier between them",
+            "Several threads write this element. Check the index, use an atomic, or put a __syncthreads() "
+            "between the rounds."};
+  }
+  if (earlier.strength == Strength::volatile_ && earlier.thread / warp_size == later.thread / warp_size) {
+    return {"with no __syncwarp() between them",
+            "The threads of a warp need not run in step, and volatile does not make them. Add __syncwarp() "
+            "between the steps, or use __shfl_down_sync."};
+  }
+  std::string cure =
+      lacks_barrier_after_use(race)
+          ? "A __syncthreads() is probably missing after the data has been used, before it is overwritten."
+          : "A __syncthreads() is probably missing after the data is written, before it is used.";
+  if (earlier.thread / warp_size == later.thread / warp_size) {
+    cure +=
+        " Even the threads of one warp need not run in step; if only they share this data, __syncwarp() will "
+        "do.";
+  }
+  return {"with no barrier between them", cure};
+}
+
+}  // namespace
+
+bool is_news(const Race& race) {
+  if (race.access.region.space == Space::shared && variable_of(race.access).reserved) return false;
+  return race.access.block.is_news(FindingKind::race, Severity::error,
+                                   instruction_of(race, writer_of(race)).location);
+}
+
+void report_race(const Race& race) {
+  BlockContext& block = race.access.block;
+  const auto side = [&](const AccessRecord& record) {
+    return fmt::format("{} by {}", deed_of(touch_of(race, record)),
+                       describe_thread(block.launch, record.block - 1, record.thread));
+  };
+  const auto place = [&](const AccessRecord& record) {
+    return block.kernel.locations[instruction_of(race, record).location];
+  };
+  const auto [gap, cure] = gap_and_cure(race);
+  block.report(instruction_of(race, writer_of(race)).location,
+               {.kind = FindingKind::race,
+                .message = "race on " + describe_element(race.access, race.offset),
+                .cure = cure,
+                .notes = {{place(race.earlier), side(race.earlier)},
+                          {place(race.later), fmt::format("{}, {}", side(race.later), gap)}}});
+}
+
+}  // namespace warpgrade::cpu_device

@@ -1,0 +1,100 @@
+#include "cpu_device/races/shared_shadow.hpp"
+
+#include <algorithm>
+
+namespace warpgrade::cpu_device {
+namespace {
+
+constexpr u32 thread_bits = 10;
+constexpr u32 last_epoch = (1 << (32 - thread_bits - ownership::use_bits)) - 2;
+
+}  // namespace
+
+SharedShadow::SharedShadow(WatchPlan& plan, const WatchLevels& levels, BlockContext& block)
+    : variables_(block.shared.size()),
+      shift_(plan.shared_cell_shift),
+      claims_(ownership::claims_for(chosen_instruction_set)),
+      plan_(plan),
+      block_(block) {
+  for (u32 number = 0; block.checks && number < variables_.size(); ++number) {
+    Variable& variable = variables_[number];
+    variable.level = levels.shared[number];
+    const std::size_t cells = (block.shared[number].size >> shift_) + 1;
+    if (variable.level == Watch::history) {
+      variable.cells.resize(cells);
+    } else {
+      variable.owners.resize(cells + warp_size);
+    }
+  }
+}
+
+u32 SharedShadow::first_valid_word() const { return epoch_ << thread_bits << ownership::use_bits; }
+
+void SharedShadow::watch_more_closely(u32 number, Watch level) {
+  plan_.restart(block_.attempt,
+                [&](WatchLevels& levels) { levels.shared[number] = std::max(levels.shared[number], level); });
+}
+
+void SharedShadow::advance_epoch() {
+  if (++epoch_ < last_epoch) return;
+  epoch_ = 1;
+  for (Variable& variable : variables_) {
+    for (u32& word : variable.owners) word = word == ownership::in_flight ? word : 0;
+  }
+}
+
+void SharedShadow::begin_block() {
+  advance_epoch();
+  for (Variable& variable : variables_) {
+    if (std::exchange(variable.pending_copies, 0) != 0) std::ranges::fill(variable.owners, 0);
+  }
+}
+
+void SharedShadow::end_epoch() {
+  for (Variable& variable : variables_) {
+    const bool written = std::exchange(variable.stored, false) || variable.pending_copies != 0;
+    const u32 first = std::exchange(variable.reads_begin, ~u32{0}) >> shift_;
+    const u32 end = std::exchange(variable.reads_end, 0);
+    if (written && end != 0 &&
+        claims_.any_used(&variable.owners[first], ((end - 1) >> shift_) + 1 - first, first_valid_word()))
+      watch_more_closely(&variable - variables_.data(), Watch::owners);
+  }
+  advance_epoch();
+}
+
+ownership::Claim SharedShadow::claim_of(const Access& access, Mask lanes) {
+  Variable& variable = variables_[number_of(access.region)];
+  variable.stored = true;
+  return {variable.owners.data(), access.offsets, ~u32{0},      shift_,
+          access.bytes,           lanes,          access.touch, epoch_ << thread_bits | access.first_thread,
+          first_valid_word()};
+}
+
+void SharedShadow::record(const Access& access) {
+  Variable& variable = variables_[number_of(access.region)];
+  if (variable.level == Watch::history) return;
+  if (variable.level == Watch::writes && access.touch == Touch::read) {
+    for (const u32 lane : Lanes(access.lanes))
+      record_reads(access.region, access.offsets[lane], access.offsets[lane] + access.bytes);
+    return;
+  }
+  if (access.touch == Touch::async_write) variable.pending_copies += count_lanes(access.lanes);
+  // An owner word tells only one thread from many, so two lanes stand for all that share their cells.
+  const Mask after_first = access.lanes & (access.lanes - 1);
+  const Mask lanes = access.same_offset ? access.lanes & ~(after_first & (after_first - 1)) : access.lanes;
+  if (!claims_.claim(claim_of(access, lanes))) watch_more_closely(number_of(access.region), Watch::history);
+}
+
+void SharedShadow::complete_copy(const Access& access) {
+  variables_[number_of(access.region)].pending_copies -= count_lanes(access.lanes);
+  claims_.grant(claim_of(access, access.lanes));
+}
+
+ShadowCell& SharedShadow::cell_at(const Region& region, u32 offset, u32 block) {
+  ShadowCell& cell = variables_[number_of(region)].cells[offset >> shift_];
+  const u32 user = cell.write.block != 0 ? cell.write.block : cell.others[0].block;
+  if (user != block) cell = {};
+  return cell;
+}
+
+}  // namespace warpgrade::cpu_device

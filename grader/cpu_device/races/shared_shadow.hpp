@@ -1,0 +1,64 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu_device/races/ownership.hpp"
+#include "cpu_device/races/shadow_cell.hpp"
+#include "cpu_device/races/watch_plan.hpp"
+
+namespace warpgrade::cpu_device {
+
+// The shadow memory of one block's shared variables.
+//
+// An epoch is the time between two barriers of the whole block. Accesses in different epochs never race, so
+// below Watch::history only the current one is remembered. A thread's number in an owner word begins with the
+// epoch, so that a barrier clears nothing.
+class SharedShadow {
+ public:
+  SharedShadow(WatchPlan& plan, const WatchLevels& levels, BlockContext& block);
+
+  [[gnu::always_inline]] Watch level_of(const Region& region) const {
+    return variables_[number_of(region)].level;
+  }
+
+  void begin_block();
+  void end_epoch();
+  void record(const Access& access);
+  [[gnu::always_inline]] void record_reads(const Region& region, u32 begin, u32 end) {
+    Variable& variable = variables_[number_of(region)];
+    variable.reads_begin = begin < variable.reads_begin ? begin : variable.reads_begin;
+    variable.reads_end = end > variable.reads_end ? end : variable.reads_end;
+  }
+  void complete_copy(const Access& access);
+  // At Watch::history. `block` is as in BlockClocks.
+  ShadowCell& cell_at(const Region& region, u32 offset, u32 block);
+
+ private:
+  struct Variable {
+    Watch level = Watch::writes;
+    // At Watch::writes, the bounds of this epoch's reads, and whether it has had a write.
+    u32 reads_begin = ~u32{0};
+    u32 reads_end = 0;
+    bool stored = false;
+    u32 pending_copies = 0;
+    std::vector<u32> owners;
+    std::vector<ShadowCell> cells;
+  };
+
+  [[gnu::always_inline]] static u32 number_of(const Region& region) {
+    return region.base >> address_map::shared_shift;
+  }
+  u32 first_valid_word() const;
+  ownership::Claim claim_of(const Access& access, Mask lanes);
+  void advance_epoch();
+  [[noreturn]] void watch_more_closely(u32 number, Watch level);
+
+  std::vector<Variable> variables_;
+  u32 epoch_ = 0;
+  u32 shift_;
+  const ownership::Claims& claims_;
+  WatchPlan& plan_;
+  BlockContext& block_;
+};
+
+}  // namespace warpgrade::cpu_device

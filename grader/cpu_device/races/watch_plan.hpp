@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "cpu_device/events/events.hpp"
+
+namespace warpgrade::cpu_device {
+
+// How closely a launch follows the accesses to a region. Each level is left, and the launch run again,
+// only when it can't rule out a race.
+enum class Watch : u8 {
+  untouched,
+  sums,     // Global memory: it gets deferred atomic additions, and nothing else.
+  writes,   // Reads are not recorded one by one.
+  owners,   // Each cell knows the one thread that used it.
+  blocks,   // Global memory: each cell knows the one block that used it, and that block keeps its history.
+  history,  // Each cell knows its accesses, and is held to happens-before.
+};
+
+constexpr bool keeps_histories(Watch watch) { return watch >= Watch::blocks; }
+
+// The regions that need more than the cheapest watch.
+struct WatchLevels {
+  std::map<u64, Watch> global;  // By the allocation's address.
+  std::vector<Watch> shared;
+  bool mbarriers_end_epochs = true;
+};
+
+// What attempts have shown about one kernel. A launch in the shape of the one before starts from the levels
+// at which that one ended. They follow the parameters, since buffers often change roles between launches.
+class WatchPlan {
+ public:
+  explicit WatchPlan(const Kernel& kernel);
+
+  void on(const LaunchBegins& event);
+
+  // Changes the levels for the next attempt. Safe from several threads.
+  template <class Change>
+  [[noreturn]] void restart(AttemptContext& attempt, Change change) {
+    {
+      const std::scoped_lock lock(mutex_);
+      change(levels_);
+    }
+    attempt.restart();
+  }
+  const WatchLevels& levels() const { return levels_; }
+
+  // A cell of shadow memory stands for 2^shift bytes: the smallest store, of which every other is a multiple.
+  u32 global_cell_shift = 4;
+  u32 shared_cell_shift = 4;
+
+ private:
+  std::mutex mutex_;
+  WatchLevels levels_;
+  std::tuple<Dim3, Dim3, u32> shape_{};
+  std::vector<u64>
+      arguments_;  // For each 8 bytes of the parameters, the allocation that they point to, or zero.
+};
+
+}  // namespace warpgrade::cpu_device

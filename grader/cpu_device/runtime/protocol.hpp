@@ -107,9 +107,6 @@ enum class Direction : std::uint64_t { host_to_host, to_device, to_host, on_devi
 enum class CaptureMode : std::uint64_t { global, own_thread, relaxed };
 enum class CaptureState : std::uint64_t { none, active, invalidated };
 
-// A multiprocessor that holds this many warps holds at most so many blocks.
-constexpr std::uint64_t resident_blocks_for(std::uint64_t warps) { return warps == 64 ? 32 : 16; }
-
 struct Parameter {
   std::uint32_t offset;
   std::uint32_t bytes;

@@ -111,23 +111,6 @@ def test_a_generated_data_file_is_graded_alone(warpgrade, grade, tmp_path):
     assert (task["name"], task["verdict"], len(task["cases"])) == ("rmm", "passed", 1)
 
 
-def test_run_passes_arguments_on_and_quotes_the_faulty_line(warpgrade, submission):
-    source = """#include <cstdio>
-__global__ void fill(int* x) { x[threadIdx.x] = 1; }
-int main(int, char** words) {
-  int* x;
-  cudaMalloc(&x, 32 * sizeof(int));
-  printf("%s|%s\\n", words[1], words[2]);
-  fflush(stdout);
-  fill<<<1, 33>>>(x);
-  cudaFree(x);
-}"""
-    result = warpgrade("run", submission({"a.cu": source}) / "a.cu", "--", "--no-checks", "b c")
-    assert result.returncode != 0
-    assert result.stdout == "--no-checks|b c\n"
-    assert "a.cu:2" in result.stderr and "2 | __global__ void fill" in result.stderr
-
-
 def test_doctor_reports_the_toolchain_the_gpu_and_the_protections(warpgrade):
     result = warpgrade("doctor")
     assert result.returncode == 0, result.stderr

@@ -135,7 +135,8 @@ class Builder {
 
   Build described(const Compilation& compilation, const Diagnosis& diagnosis) const {
     const std::string prefix = (submission_folder / root_ / "").lexically_normal();
-    std::string log = replaced(diagnosis.log, compilation.folder() + "/toolkit", toolkits_.front().programs.string());
+    std::string log =
+        replaced(diagnosis.log, compilation.folder() + "/toolkit", toolkits_.front().programs.string());
     log = replaced(replaced(log, compilation.folder() + '/', ""), prefix, "");
     log = replaced(log, fmt::format("\"{}\"", unit_file), fmt::format("\"{}\"", from_root(files_.main)));
     sandbox::CappedText capped(sandbox::Limits{}.kept_output_bytes);

@@ -87,7 +87,8 @@ std::string assemble_command(const Toolkit& toolkit, const Options& options, std
 std::string other_units_stage(std::span<const Toolkit> toolkits, const Options& options) {
   std::string commands;
   for (std::size_t index = 1; index < toolkits.size(); ++index) {
-    for (const std::string& step : toolkits[index].steps) commands += replaced(step, " --gen_module_id_file", "") + '\n';
+    for (const std::string& step : toolkits[index].steps)
+      commands += replaced(step, " --gen_module_id_file", "") + '\n';
     if (is_cuda(toolkits[index])) commands += assemble_command(toolkits[index], options, index);
   }
   return commands;
@@ -97,7 +98,8 @@ std::string other_units_stage(std::span<const Toolkit> toolkits, const Options& 
 std::string project_link_flags(std::span<const Toolkit> toolkits) {
   std::string flags = any_step_has(toolkits.front(), "-fopenmp") ? " -fopenmp" : "";
   for (std::size_t index = 0; is_relocatable(toolkits.front()) && index < toolkits.size(); ++index)
-    flags += fmt::format(" -Wl,--defsym=__cudaRegisterLinkedBinary{}=warpgrade_register_relocatable", module_id(index));
+    flags += fmt::format(" -Wl,--defsym=__cudaRegisterLinkedBinary{}=warpgrade_register_relocatable",
+                         module_id(index));
   return flags;
 }
 
@@ -127,7 +129,9 @@ std::string steps_text(std::span<const Toolkit> toolkits, const Options& options
   stages["assemble"] = assemble_command(toolkit, options, 0);
   stages["others"] = other_units_stage(toolkits, options);
   stages["resolve"] =
-      is_relocatable(toolkit) ? fmt::format("nvlink -arch=sm_{} -m64 unit*.cubin -o linked.cubin\n", options.architecture) : "";
+      is_relocatable(toolkit)
+          ? fmt::format("nvlink -arch=sm_{} -m64 unit*.cubin -o linked.cubin\n", options.architecture)
+          : "";
   // Told no format, nm first loads every linker plugin on the machine.
   stages["object"] += "nm -uP --target=elf64-little unit*.o > imports\n";
   if (!source.stand_alone) {
@@ -176,8 +180,8 @@ std::vector<Toolkit> toolkits_for(const Options& options, const Source& source, 
   return toolkits;
 }
 
-sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options& options, const Source& source,
-                               const SubmissionFiles& files) {
+sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options& options,
+                               const Source& source, const SubmissionFiles& files) {
   const Toolkit& toolkit = toolkits.front();
   constexpr std::uint64_t room_for_two_compilers = std::uint64_t{2} << 30;
   const fs::path submission = submission_folder;
@@ -195,8 +199,9 @@ sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options&
   for (std::size_t index = 1; index < toolkits.size(); ++index) {
     command.files[unit_stem(index) + ".module_id"] = module_id(index);
     command.files[other_unit(files, index)] =
-        is_cuda(toolkits[index]) ? unit_text({}, files, files.others[index - 1])
-                                 : fmt::format("#include \"{}{}\"\n", submission_folder, files.others[index - 1]);
+        is_cuda(toolkits[index])
+            ? unit_text({}, files, files.others[index - 1])
+            : fmt::format("#include \"{}{}\"\n", submission_folder, files.others[index - 1]);
   }
 
   // A graded file sees the same headers on every machine. Any other gets the real ones where this toolkit has

@@ -20,7 +20,7 @@ std::vector<Toolkit> toolkits_for(const Options& options, const Source& source, 
                                   const Cache& cache);
 
 // One confined command that compiles and links. It holds all of its inputs but the libraries.
-sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options& options, const Source& source,
-                               const SubmissionFiles& files);
+sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options& options,
+                               const Source& source, const SubmissionFiles& files);
 
 }  // namespace warpgrade::toolchain

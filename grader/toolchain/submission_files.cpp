@@ -44,7 +44,8 @@ class Gatherer {
         files_{.base = source.stand_alone ? root_.root_path() : root_} {
     files_.main = name_of(source.file);
     for (const fs::path& file : source.project.other_files) files_.others.push_back(name_of(file));
-    for (const fs::path& folder : source.project.include_folders) files_.include_folders.push_back(name_of(folder));
+    for (const fs::path& folder : source.project.include_folders)
+      files_.include_folders.push_back(name_of(folder));
     if (!add(files_.main) && !files_.refusal) {
       refuse("this is not a plain file inside the submission; a link may not lead out of it",
              "Put the file itself in the submission.");
@@ -101,7 +102,8 @@ class Gatherer {
     const fs::path real = fs::canonical(is_systems ? files_.base / name : in_any_letter_case(name), missing);
     const bool plain = !missing && is_within(real, files_.base) && fs::is_regular_file(real);
     bytes_ += plain ? fs::file_size(real) : 0;
-    if (bytes_ > allowance_.bytes || files_.texts.size() >= allowance_.files || tried_.size() > allowance_.names) {
+    if (bytes_ > allowance_.bytes || files_.texts.size() >= allowance_.files ||
+        tried_.size() > allowance_.names) {
       refuse(fmt::format("with what it includes, this file is over the limit of {} MB, {} files or {} names",
                          allowance_.bytes >> 20U, allowance_.files, allowance_.names),
              "Leave out large tables and copies of libraries.");

@@ -44,9 +44,10 @@ SourceLocation last_use(const std::vector<CodeLine>& code, std::string_view name
 }
 
 Finding dynamic_parallelism(const SourceLocation& where) {
-  return {.kind = FindingKind::unsupported,
-          .where = where,
-          .message = "the CPU device does not support dynamic parallelism: launches and CUDA calls in kernels"};
+  return {
+      .kind = FindingKind::unsupported,
+      .where = where,
+      .message = "the CPU device does not support dynamic parallelism: launches and CUDA calls in kernels"};
 }
 
 std::string_view undeclared_name(const CompilerError& error) {
@@ -107,7 +108,8 @@ std::vector<Finding> forbidden_calls(const Source& source, const Compilation& co
 }
 
 std::optional<Finding> missing_from_stand_ins(const CompilerError& error, const Compilation& compilation) {
-  for (const char* sign : {"requires separate compilation mode", "Unresolved extern function 'cuda", "Unresolved extern function '__cuda"}) {
+  for (const char* sign : {"requires separate compilation mode", "Unresolved extern function 'cuda",
+                           "Unresolved extern function '__cuda"}) {
     if (contains(error.text, sign)) return dynamic_parallelism(error.where);
   }
   const std::string name = lower_case(undeclared_name(error));
@@ -140,7 +142,8 @@ std::vector<Finding> undefined_symbols(const Source& source, const SubmissionFil
   const bool on_device = compilation.failed_stage() == "resolve";
   std::vector<Finding> findings;
   for (const std::string& symbol : symbols) {
-    if (on_device && (symbol.starts_with("cuda") || symbol.starts_with("__cuda"))) return {dynamic_parallelism({})};
+    if (on_device && (symbol.starts_with("cuda") || symbol.starts_with("__cuda")))
+      return {dynamic_parallelism({})};
     const std::string name = plain_name(symbol);
     const bool is_vendors =
         std::ranges::any_of(vendor_libraries, [&](auto library) { return belongs_to(library, symbol); });

@@ -38,9 +38,9 @@ struct Source {
   std::vector<std::string> forbidden_libraries;  // Such as "cublas".
   bool stand_alone = false;                      // Has its own main(), and gets no harness.
   Project project;
-  std::vector<std::string> wrapped_on_cpu;       // Functions for the linker's --wrap.
-  std::optional<int> gpu_architecture;           // Also link with the real runtime, for this GPU.
-  std::vector<std::string> gpu_link_flags;       // For g++ in that link, such as "-Wl,--wrap=cudaMalloc".
+  std::vector<std::string> wrapped_on_cpu;  // Functions for the linker's --wrap.
+  std::optional<int> gpu_architecture;      // Also link with the real runtime, for this GPU.
+  std::vector<std::string> gpu_link_flags;  // For g++ in that link, such as "-Wl,--wrap=cudaMalloc".
   // Our own code for the GPU alone: it sees the toolkit's real library headers, and gets no `cpu_program`.
   bool uses_vendor_libraries = false;
 };

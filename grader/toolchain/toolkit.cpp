@@ -22,15 +22,16 @@ constexpr std::string_view host_flags =
 std::string questions_for(const fs::path& nvcc, const Dialect& dialect) {
   const auto& [architecture, gpu_architecture, device_lambdas, unit, own_flags] = dialect;
   std::string flags = device_lambdas ? "--extended-lambda" : "";
-  if (std::ranges::none_of(own_flags, [](const auto& flag) { return flag.starts_with("-std") || flag.starts_with("--std"); }))
+  if (std::ranges::none_of(
+          own_flags, [](const auto& flag) { return flag.starts_with("-std") || flag.starts_with("--std"); }))
     flags += " -std=c++17";
   for (const std::string& flag : own_flags) flags += ' ' + shell_quoted(flag);
   const std::string compile = fmt::format(
       "{0} --dryrun --keep -c {1} -O2 -lineinfo --no-compress -I{2} "
       "-Xcompiler {3},-fmacro-prefix-map={4}=,-idirafter,{5},-idirafter,{7} "
       "-gencode arch=compute_{6},code=compute_{6} {8}",
-      shell_quoted(nvcc.string()), unit, overriding_headers, host_flags, submission_folder,
-      fallback_headers, architecture, task_folder, flags);
+      shell_quoted(nvcc.string()), unit, overriding_headers, host_flags, submission_folder, fallback_headers,
+      architecture, task_folder, flags);
   // On clusters, the host compiler's parts and their libraries are spread over many prefixes.
   const std::string script =
       fmt::format(R"sh(for part in cc1plus as ld; do part=$(command -v "$(g++ -print-prog-name=$part)"); )sh"
@@ -53,7 +54,8 @@ std::string ask_nvcc(const std::string& questions) {
   sandbox::Process nvcc(trusted_command({"/bin/sh", "-c", questions}));
   const sandbox::Outcome outcome = nvcc.finish_within(std::chrono::minutes(2));
   const std::string answer = nvcc.take_output();
-  if (const std::size_t refusal = answer.find("nvcc fatal"); refusal != std::string::npos && contains(answer, "option"))
+  if (const std::size_t refusal = answer.find("nvcc fatal");
+      refusal != std::string::npos && contains(answer, "option"))
     throw GraderError(answer.substr(refusal, answer.find('\n', refusal) - refusal));
   if (outcome.end != sandbox::Outcome::End::exited || outcome.code != 0 || !contains(answer, "#$ _HERE_=")) {
     throw GraderError(fmt::format("nvcc does not work: it {}\n{}", describe(outcome), answer));

@@ -48,5 +48,7 @@ def read_project(words: Sequence[str]) -> Project:
         raise WarpgradeError("name the program's .cu file.")
     files = sorted(dict.fromkeys(files), key=lambda file: file.suffix != ".cu")
     # A folder that is named in full is a library's.
-    own = [file.parent for file in files] + [folder.resolve() for folder in folders if not folder.is_absolute()]
+    own = [file.parent for file in files] + [
+        folder.resolve() for folder in folders if not folder.is_absolute()
+    ]
     return Project(files, [folder.resolve() for folder in folders], flags, Path(os.path.commonpath(own)))

@@ -2,7 +2,7 @@
 """Records on a real GPU what the tests replay on the CPU device.
 
 Needs nvcc and a GPU of compute capability 8.0 or more. It rewrites tests/isa/recorded/ and the outputs
-in tests/programs/correct/.
+in tests/programs/correct/: all, or those of the families and programs that are named, and of "runtime".
 """
 
 import subprocess
@@ -53,10 +53,11 @@ class Recorder:
 def main():
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         recorder = Recorder(Path(scratch))
-        jobs = [pool.submit(recorder.family, name) for name in FAMILIES]
-        jobs.append(pool.submit(recorder.runtime, HERE / "runtime_calls.cu"))
-        programs = sorted((HERE.parent / "programs" / "correct").glob("*.cu"))
-        jobs += [pool.submit(recorder.correct_program, source) for source in programs]
+        work = {name: (recorder.family, name) for name in FAMILIES}
+        work["runtime"] = (recorder.runtime, HERE / "runtime_calls.cu")
+        for source in (HERE.parent / "programs" / "correct").glob("*.cu"):
+            work[source.name] = (recorder.correct_program, source)
+        jobs = [pool.submit(*work[name]) for name in sys.argv[1:] or work]
         failures = [str(job.exception()) for job in jobs if job.exception()]
     sys.exit("\n".join(failures) or None)
 

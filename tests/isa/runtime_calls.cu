@@ -285,6 +285,129 @@ void streams_and_events() {
   CALL(cudaStreamDestroy(stream));
 }
 
+// Slow enough that a GPU's host gets ahead of it every time.
+__global__ void store_late(volatile int* target) {
+  for (int turn = 0; turn < 20000; ++turn) __nanosleep(1000);
+  *target = 1;
+}
+
+#define WAITS(...)                                                                             \
+  *done = 0, store_late<<<1, 1>>>(done), result = (__VA_ARGS__);                               \
+  printf("%s -> %s, waits: %d, then %s\n", #__VA_ARGS__, cudaGetErrorName(result), int(*done), \
+         cudaGetErrorName(cudaPeekAtLastError())),                                             \
+      cudaDeviceSynchronize(), cudaGetLastError()
+
+void waits() {
+  int *a, *b, *pinned, *managed, *spare;
+  volatile int* done;
+  cudaError_t result;
+  cudaEvent_t start, stop;
+  cudaStream_t apart;
+  float ms;
+  cudaMalloc(&a, 4096), cudaMalloc(&b, 4096), cudaMalloc(&spare, 4096), cudaMallocManaged(&managed, 4096);
+  cudaMallocHost(&pinned, 4096), cudaMallocHost((void**)&done, 4);
+  cudaEventCreate(&start), cudaEventCreate(&stop), cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);
+  // A first use loads code, which waits.
+  store_late<<<1, 1>>>(done), cudaMemset(a, 0, 4096), cudaMemcpy(b, a, 4096, kOn),
+      cudaMemset2D(a, 64, 0, 32, 4);
+  cudaMemcpy2D(b, 64, a, 64, 32, 4, kOn), cudaMemcpyToSymbol(counter, a, 4, 0, kOn),
+      cudaMemset(managed, 0, 4096);
+  cudaLaunchHostFunc(
+      0, [](void*) {}, nullptr),
+      cudaEventRecord(start), cudaDeviceSynchronize();
+  WAITS(cudaMemset(a, 0, 4096));
+  WAITS(cudaMemset2D(a, 64, 0, 32, 4));
+  WAITS(cudaMemset(pinned, 0, 4096));
+  WAITS(cudaMemset(managed, 0, 4096));
+  WAITS(cudaMemsetAsync(pinned, 0, 4096));
+  WAITS(cudaMemcpy(b, a, 4096, kOn));
+  WAITS(cudaMemcpy(b, a, 4096, cudaMemcpyDefault));
+  WAITS(cudaMemcpy2D(b, 64, a, 64, 32, 4, kOn));
+  WAITS(cudaMemcpyToSymbol(counter, a, 4, 0, kOn));
+  WAITS(cudaMemcpy(managed, a, 4096, cudaMemcpyDefault));
+  WAITS(cudaMemcpy(a, managed, 4096, cudaMemcpyDefault));
+  WAITS(cudaMemcpy(a, pinned, 4096, kIn));
+  WAITS(cudaMemcpy(pinned, a, 4096, kOut));
+  WAITS(cudaMemcpy(a, host, 4096, kIn));
+  WAITS(cudaMemcpy(host, a, 4096, kOut));
+  WAITS(cudaMemcpy(host, other, 4096, cudaMemcpyHostToHost));
+  WAITS(cudaMemcpyAsync(a, host, 4096, kIn));
+  WAITS(cudaMemcpyAsync(host, a, 4096, kOut));
+  WAITS(cudaMemcpyAsync(pinned, a, 4096, kOut));
+  WAITS(cudaMemcpyAsync(host, other, 4096, cudaMemcpyHostToHost));
+  WAITS(cudaMemcpyAsync(pinned, host, 4096, cudaMemcpyHostToHost));
+  WAITS(cudaMemcpyAsync(host, pinned, 4096, cudaMemcpyHostToHost));
+  WAITS(cudaMemcpyAsync(pinned, pinned + 512, 2048, cudaMemcpyHostToHost));
+  WAITS(cudaStreamQuery(0));
+  WAITS(cudaStreamQuery(apart));
+  WAITS(cudaStreamSynchronize(apart));
+  WAITS(cudaEventQuery(start));
+  WAITS(cudaEventRecord(stop), cudaEventQuery(stop));
+  WAITS(cudaEventRecord(stop), cudaEventElapsedTime(&ms, start, stop));
+  WAITS(cudaEventRecord(stop), cudaEventSynchronize(stop));
+  WAITS(cudaEventRecord(stop), cudaEventDestroy(stop));
+  WAITS(cudaLaunchHostFunc(
+      0, [](void*) {}, nullptr));
+  WAITS(cudaStreamAddCallback(
+      0, [](cudaStream_t, cudaError_t, void*) {}, nullptr, 0));
+  WAITS(cudaFree(nullptr));
+  WAITS(cudaFree(spare));
+  WAITS(cudaFreeHost(pinned));
+}
+
+#define WHILE_CAPTURING(...)                                   \
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal); \
+  CALL(__VA_ARGS__);                                           \
+  cudaStreamIsCapturing(stream, &state), VALUE(state);         \
+  CALL(cudaStreamEndCapture(stream, &graph))
+
+void captures() {
+  int *p, *spare;
+  cudaStream_t stream, second;
+  cudaEvent_t event, earlier;
+  cudaGraph_t graph, longer;
+  cudaGraphExec_t instance;
+  cudaGraphExecUpdateResultInfo update;
+  cudaStreamCaptureStatus state;
+  size_t nodes;
+  cudaMalloc(&p, 64), cudaStreamCreate(&stream), cudaStreamCreate(&second), cudaEventCreate(&event);
+  cudaEventCreate(&earlier), cudaEventRecord(earlier, second), idle<<<1, 1>>>(), cudaDeviceSynchronize();
+  CALL(cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal));
+  CALL(cudaStreamEndCapture(stream, &graph));
+  WHILE_CAPTURING(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  WHILE_CAPTURING(cudaStreamSynchronize(stream));
+  WHILE_CAPTURING(cudaStreamQuery(stream));
+  WHILE_CAPTURING(cudaDeviceSynchronize());
+  WHILE_CAPTURING(cudaMalloc(&spare, 64));
+  WHILE_CAPTURING(cudaMemcpy(host, p, 64, kOut));
+  WHILE_CAPTURING(cudaMemset(p, 0, 64));
+  WHILE_CAPTURING(idle<<<1, 1>>>(), cudaGetLastError());
+  WHILE_CAPTURING(cudaStreamSynchronize(stream), cudaMemsetAsync(p, 0, 64, stream));
+  WHILE_CAPTURING(cudaMemcpyAsync(host, p, 64, kOut, stream));
+  WHILE_CAPTURING(cudaStreamAddCallback(
+      stream, [](cudaStream_t, cudaError_t, void*) {}, nullptr, 0));
+  WHILE_CAPTURING(cudaStreamWaitEvent(stream, earlier));
+  WHILE_CAPTURING(cudaEventRecord(event, stream), cudaEventSynchronize(event));
+  WHILE_CAPTURING(cudaEventRecord(event, stream), cudaStreamWaitEvent(second, event),
+                  cudaMemsetAsync(p, 0, 4, second));
+  WHILE_CAPTURING(cudaEventRecord(event, stream));
+  CALL(cudaEventSynchronize(event));
+  WHILE_CAPTURING(cudaMemsetAsync(p, 0, 64, stream), cudaMemsetAsync(p, 1, 64, stream));
+  longer = graph;
+  CALL(cudaGraphGetNodes(graph, nullptr, &nodes));
+  VALUE(nodes);
+  WHILE_CAPTURING(cudaMemsetAsync(p, 2, 64, stream));
+  CALL(cudaGraphInstantiate(&instance, graph, 0));
+  CALL(cudaGraphExecUpdate(instance, longer, &update));
+  VALUE(update.result);
+  CALL(cudaGraphDestroy(graph));
+  CALL(cudaGraphLaunch(instance, 0));
+  CALL(cudaMemcpy(host, p, 64, kOut));
+  VALUE(host[0]);
+  CALL(cudaGraphLaunch(nullptr, stream));
+  CALL(cudaGraphExecDestroy(instance));
+}
+
 void reset() {
   int* p;
   cudaMalloc(&p, 8 << 20);
@@ -320,9 +443,14 @@ int main(int, char** argv) {
   setvbuf(stdout, nullptr, _IOLBF, 0);
   if (!strcmp(argv[1], "calls")) {
     devices(), allocation(), pointer_attributes(), copies(), launches(), streams_and_events(), reset();
+  } else if (!strcmp(argv[1], "waits")) {
+    waits();
+  } else if (!strcmp(argv[1], "captures")) {
+    captures();
   } else if (!strcmp(argv[1], "names")) {
-    for (int code : {0,   1,   2,   3,   4,   9,   12,  13,  17,  21,  35,  98,  100, 101, 209, 217, 400,
-                     600, 700, 701, 702, 710, 712, 713, 714, 715, 716, 717, 718, 719, 720, 801, 999, 12345}) {
+    for (int code : {0,   1,   2,   3,     4,   9,   12,  13,  17,  21,  35,  98,  100, 101, 209,
+                     217, 400, 600, 700,   701, 702, 710, 712, 713, 714, 715, 716, 717, 718, 719,
+                     720, 801, 999, 12345, 401, 800, 900, 901, 902, 903, 904, 905, 906, 907, 910}) {
       printf("%d %s: %s\n", code, cudaGetErrorName(cudaError_t(code)), cudaGetErrorString(cudaError_t(code)));
     }
   } else {

@@ -7,8 +7,10 @@ namespace {
 
 using protocol::Memory;
 
-cudaError_t allocate_on_device(const char* function, void** pointer, std::size_t bytes, bool in_stream_order = false) {
-  return ask_for(pointer, function, Call::allocate, {bytes, static_cast<std::uint64_t>(Memory::device), in_stream_order});
+cudaError_t allocate_on_device(const char* function, void** pointer, std::size_t bytes,
+                               bool in_stream_order = false) {
+  return ask_for(pointer, function, Call::allocate,
+                 {bytes, static_cast<std::uint64_t>(Memory::device), in_stream_order});
 }
 
 cudaError_t allocate_rows(const char* function, void** pointer, size_t* pitch, size_t width, size_t height) {

@@ -24,7 +24,8 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
 
 // Nothing that takes a node is supported, so its handle only has to differ from the others.
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
-  if (nodes == nullptr || count == nullptr) return ask_for(count, __func__, Call::count_nodes, {number(graph)});
+  if (nodes == nullptr || count == nullptr)
+    return ask_for(count, __func__, Call::count_nodes, {number(graph)});
   const Result result = ask(__func__, Call::count_nodes, {number(graph)});
   for (std::size_t index = 0; index < *count; ++index)
     nodes[index] = reinterpret_cast<cudaGraphNode_t>(index < result.values[0] ? index + 1 : 0);
@@ -43,7 +44,8 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* instance, cudaGraph_t
   return ask_for(instance, __func__, Call::copy_graph, {number(graph)});
 }
 
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* info) {
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
+                                cudaGraphExecUpdateResultInfo* info) {
   const Result result = ask(__func__, Call::update_graph, {number(instance), number(graph)});
   if (info != nullptr)
     *info = {result.failed() ? cudaGraphExecUpdateErrorTopologyChanged : cudaGraphExecUpdateSuccess};
@@ -58,7 +60,9 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream) {
   return ask(__func__, Call::launch_graph, {number(instance), number(stream)}).error;
 }
 
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return ask(__func__, Call::destroy_graph, {number(graph)}).error; }
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  return ask(__func__, Call::destroy_graph, {number(graph)}).error;
+}
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) {
   return ask(__func__, Call::destroy_graph, {number(instance)}).error;
 }

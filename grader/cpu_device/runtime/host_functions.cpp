@@ -33,7 +33,8 @@ void call_once(void* owned) {
 
 }  // namespace
 
-cudaError_t queue_host_function(const char* function, cudaStream_t stream, cudaHostFn_t callback, void* data) {
+cudaError_t queue_host_function(const char* function, cudaStream_t stream, cudaHostFn_t callback,
+                                void* data) {
   if (callback == nullptr) return refuse(function, cudaErrorInvalidValue, "the function is null");
   static std::once_flag started;
   std::call_once(started, [] { std::thread(run_host_functions_when_idle).detach(); });

@@ -49,15 +49,15 @@ enum class Call : std::uint32_t {
   errand_done,  // [the bytes that the errand asked for]
   finish,       // the program ends
 
-  allocate,          // bytes, Memory, whether in stream order -> address, and a file unless it is device memory
-  release,           // address, Memory, stream, whether in stream order
+  allocate,  // bytes, Memory, whether in stream order -> address, and a file unless it is device memory
+  release,   // address, Memory, stream, whether in stream order
   describe_pointer,  // address -> Memory
   name_buffer,       // address, bytes, [name]
   poison,            // address
   check_copy,        // as for copy -> the width and height that may be copied, whether a graph captures it
-  copy,              // to, its pitch, from, its pitch, width, height, Direction, stream, whether asynchronous,
-                     // [rows from ordinary host memory] -> [rows for it]
-  fill,              // to, its pitch, byte, width, height, stream, whether asynchronous
+  copy,  // to, its pitch, from, its pitch, width, height, Direction, stream, whether asynchronous,
+         // [rows from ordinary host memory] -> [rows for it]
+  fill,  // to, its pitch, byte, width, height, stream, whether asynchronous
 
   load_module,         // [PTX] -> module
   find_variable,       // module, [name] -> address, bytes, and a file if it is managed
@@ -74,23 +74,23 @@ enum class Call : std::uint32_t {
   synchronise_stream,  // stream
   query_stream,        // stream
   synchronise_device,
-  create_event,       // whether it keeps time -> event
-  destroy_event,      // event
-  record_event,       // event, stream
-  synchronise_event,  // event
-  query_event,        // event
-  await_event,        // event, stream
-  elapsed_time,       // event, event -> nanoseconds
+  create_event,          // whether it keeps time -> event
+  destroy_event,         // event
+  record_event,          // event, stream
+  synchronise_event,     // event
+  query_event,           // event
+  await_event,           // event, stream
+  elapsed_time,          // event, event -> nanoseconds
   launch_host_function,  // stream, function, its argument
   run_host_functions,    // -> whether one was waiting
 
-  begin_capture,   // stream, CaptureMode
-  end_capture,     // stream -> graph
-  count_nodes,     // graph -> nodes
-  copy_graph,      // graph -> graph
-  update_graph,    // graph, the graph to take the nodes from
-  launch_graph,    // graph, stream
-  destroy_graph,   // graph
+  begin_capture,  // stream, CaptureMode
+  end_capture,    // stream -> graph
+  count_nodes,    // graph -> nodes
+  copy_graph,     // graph -> graph
+  update_graph,   // graph, the graph to take the nodes from
+  launch_graph,   // graph, stream
+  destroy_graph,  // graph
 };
 
 // What queued work needs from the program while a call waits for it. `Call::errand_done` answers each.

@@ -23,7 +23,9 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return ask(__func__, Call::synchronise_stream, {number(stream)}).error;
 }
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return ask(__func__, Call::query_stream, {number(stream)}).error; }
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return ask(__func__, Call::query_stream, {number(stream)}).error;
+}
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
   return ask_for(flags, __func__, Call::describe_stream, {number(stream)});

@@ -18,14 +18,16 @@ bool all_lead_to(const Graph& graph, const std::vector<u64>& last_nodes) {
 }
 
 void require_valid(const Capture& capture) {
-  if (capture.invalidated) throw Refusal{Status::capture_invalidated, "an earlier call has spoilt the capture"};
+  if (capture.invalidated)
+    throw Refusal{Status::capture_invalidated, "an earlier call has spoilt the capture"};
 }
 
 }  // namespace
 
 void spoil(Capture& capture, Status status, const char* why) {
   capture.invalidated = true;
-  throw Refusal{status, why, "The graph is lost. Make this call before the capture begins, or after it ends."};
+  throw Refusal{status, why,
+                "The graph is lost. Make this call before the capture begins, or after it ends."};
 }
 
 void Captures::begin(u64 stream, u64 thread, protocol::CaptureMode mode) {
@@ -42,7 +44,8 @@ void Captures::begin(u64 stream, u64 thread, protocol::CaptureMode mode) {
 Graph Captures::end(u64 stream) {
   const std::shared_ptr<Capture> capture = of(stream);
   if (!capture) throw Refusal{Status::illegal_state, "the stream is not being captured"};
-  if (capture->origin != stream) spoil(*capture, Status::capture_unmatched, "another stream began the capture");
+  if (capture->origin != stream)
+    spoil(*capture, Status::capture_unmatched, "another stream began the capture");
   std::erase(captures_, capture);
   require_valid(*capture);
   if (!all_lead_to(capture->graph, capture->last_nodes[stream])) {
@@ -53,7 +56,8 @@ Graph Captures::end(u64 stream) {
 }
 
 std::shared_ptr<Capture> Captures::of(u64 stream) const {
-  const auto found = std::ranges::find_if(captures_, [&](const auto& it) { return it->last_nodes.contains(stream); });
+  const auto found =
+      std::ranges::find_if(captures_, [&](const auto& it) { return it->last_nodes.contains(stream); });
   return found != captures_.end() ? *found : nullptr;
 }
 
@@ -65,7 +69,8 @@ std::shared_ptr<Capture> Captures::to_extend(u64 stream) const {
 
 void Captures::forbid_wait(u64 stream) const {
   if (const auto capture = of(stream))
-    spoil(*capture, Status::capture_unsupported, "the stream is being captured, so its work does not run yet");
+    spoil(*capture, Status::capture_unsupported,
+          "the stream is being captured, so its work does not run yet");
 }
 
 void Captures::forbid_waits() const {
@@ -86,7 +91,8 @@ void Captures::forbid_default_stream(WorkQueue& queue) const {
   for (const auto& capture : captures_) {
     for (const auto& [handle, nodes] : capture->last_nodes) {
       if (const WorkQueue::Stream* stream = queue.stream(handle); stream != nullptr && stream->blocking)
-        spoil(*capture, Status::capture_implicit, "it uses the default stream while another is being captured");
+        spoil(*capture, Status::capture_implicit,
+              "it uses the default stream while another is being captured");
     }
   }
 }

@@ -36,7 +36,8 @@ bool Context::serve_call(int program, int interrupt) {
     Exchange call(program, interrupt);
     state_->log.begin_call();
     const std::int64_t start = thread_cpu_nanoseconds();
-    const bool ends = call.call() == Call::finish || call.call() == Call::report_signal || call.call() == Call::report_bad_copy;
+    const bool ends = call.call() == Call::finish || call.call() == Call::report_signal ||
+                      call.call() == Call::report_bad_copy;
     state_->caller = ends ? nullptr : &call;
     const Status status = answer(*state_, call);
     if (call.call() == Call::load_module || call.call() == Call::find_kernel)

@@ -176,11 +176,14 @@ enum class Waits : bool { no, yes };
 
 // CUDA's "API synchronization behavior": a call waits when the host can see its memory, and only then.
 Waits waits_for(const Session& session, const Copy& copy) {
-  const auto is_visible = [&](const Rows& side) { return side.on_device() && session.memory.find(side.address)->file; };
+  const auto is_visible = [&](const Rows& side) {
+    return side.on_device() && session.memory.find(side.address)->file;
+  };
   return Waits{!copy.asynchronous && (is_visible(copy.to) || is_visible(copy.from))};
 }
 
-void queue_transfer(Session& session, const Exchange& call, const Transfer& transfer, Waits waits, u64 staged_bytes = 0) {
+void queue_transfer(Session& session, const Exchange& call, const Transfer& transfer, Waits waits,
+                    u64 staged_bytes = 0) {
   const Copy& copy = transfer.copy;
   Operation operation{.run = [&session, transfer] { run_transfer(session, transfer); },
                       .name = copy.function,
@@ -259,7 +262,8 @@ void capture_host_copy(Session& session, const Exchange& call, const Copy& copy)
     for (u64 row = 0; row < host.height; ++row) {
       const u64 offset = placed.offset + row * device.pitch;
       run_errand(session, uploads ? protocol::Errand::read_memory : protocol::Errand::write_memory,
-                 {host.address + row * host.pitch, host.width}, {placed.allocation.data + offset, host.width});
+                 {host.address + row * host.pitch, host.width},
+                 {placed.allocation.data + offset, host.width});
       if (uploads) mark_written(placed.allocation, offset, host.width);
     }
     session.log.activity.pageable_bytes_transferred += copy.to.bytes();
@@ -283,7 +287,8 @@ bool is_left_to_host(const Session& session, const Copy& copy) {
   const auto is_source = [&](u64 pointer) { return session.memory.find(pointer) == source; };
   const auto may_write_it = [&](const auto& entry) {
     const Operation& earlier = entry.second;
-    return earlier.is_host_function || (earlier.writes_for_host && std::ranges::any_of(earlier.pointers, is_source));
+    return earlier.is_host_function ||
+           (earlier.writes_for_host && std::ranges::any_of(earlier.pointers, is_source));
   };
   return copy.asynchronous && source->kind == Allocation::pinned && !session.captures.of(copy.stream) &&
          std::ranges::none_of(session.queue.pending(), may_write_it);

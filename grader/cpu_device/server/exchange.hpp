@@ -43,8 +43,8 @@ class Exchange {
 
   void reply(protocol::Status status, std::string_view output);
   // Comes before the reply. What the program sends next belongs to the errand.
-  void send_errand(protocol::Errand errand, const protocol::Values& arguments, std::span<const std::byte> bytes,
-                   std::string_view output);
+  void send_errand(protocol::Errand errand, const protocol::Values& arguments,
+                   std::span<const std::byte> bytes, std::string_view output);
   Exchange next() const { return {program_, interrupt_}; }
 
  private:

@@ -26,9 +26,13 @@ void end_capture(Session& session, Exchange& call) {
   hand_out(session, call, std::make_shared<Graph>(session.captures.end(call.argument(0))));
 }
 
-void count_nodes(Session& session, Exchange& call) { call.values = {graph_at(session, call.argument(0))->size()}; }
+void count_nodes(Session& session, Exchange& call) {
+  call.values = {graph_at(session, call.argument(0))->size()};
+}
 
-void copy_graph(Session& session, Exchange& call) { hand_out(session, call, graph_at(session, call.argument(0))); }
+void copy_graph(Session& session, Exchange& call) {
+  hand_out(session, call, graph_at(session, call.argument(0)));
+}
 
 void update_graph(Session& session, Exchange& call) {
   auto& instance = graph_at(session, call.argument(0));

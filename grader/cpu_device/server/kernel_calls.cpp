@@ -106,7 +106,8 @@ void load_module(Session& session, Exchange& call) {
   constexpr u64 most_ptx_bytes = 256 << 20;
   if (session.modules.size() == most_modules) throw ProtocolBroken{};
   if (call.unread_bytes() > most_ptx_bytes) throw Unsupported("more than 256 MiB of PTX");
-  session.modules.emplace_back(linked_ptx(call.read_text(most_ptx_bytes)), session.options.source_root, session.memory);
+  session.modules.emplace_back(linked_ptx(call.read_text(most_ptx_bytes)), session.options.source_root,
+                               session.memory);
   call.values = {session.modules.size() - 1};
 }
 

@@ -10,7 +10,9 @@
 namespace warpgrade::cpu_device {
 namespace {
 
-bool is_in_name(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$'; }
+bool is_in_name(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$';
+}
 
 // The name that a line declares at the top level, where nvcc does not indent.
 std::string_view declared_name(std::string_view line) {
@@ -23,7 +25,8 @@ std::string_view declared_name(std::string_view line) {
 }
 
 bool is_private(std::string_view line) {
-  return line.starts_with(".global") || line.starts_with(".const") || line.starts_with(".shared") || line.starts_with(".func");
+  return line.starts_with(".global") || line.starts_with(".const") || line.starts_with(".shared") ||
+         line.starts_with(".func");
 }
 
 // Gives a file's own names and source files a mark that sets them apart from those of other files.
@@ -38,7 +41,8 @@ std::string set_apart(std::string_view line, const std::set<std::string_view>& c
     if (!is_in_name(word.front())) continue;
     if (clashing.contains(word)) marked += fmt::format("${}", file);
     const bool numbers_a_file = previous == "file" || previous == "loc" || previous == "inlined_at";
-    if (numbers_a_file && std::isdigit(static_cast<unsigned char>(word.front())) != 0) marked += fmt::format("{:03}", file);
+    if (numbers_a_file && std::isdigit(static_cast<unsigned char>(word.front())) != 0)
+      marked += fmt::format("{:03}", file);
     previous = word;
   }
   return marked;

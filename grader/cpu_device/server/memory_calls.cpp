@@ -52,16 +52,18 @@ void advise_on_unawaited_results(Session& session, const Allocation& freed) {
       if (result == nullptr || !result->file) continue;
       session.unawaited_results.try_emplace(
           result->address,
-          Finding{.kind = FindingKind::race,
-                  .severity = Severity::advice,
-                  .message = fmt::format("nothing waited for this {} before memory was freed, so host code that "
-                                         "read its pinned or managed memory saw old values",
-                                         operation.name),
-                  .cure = "Call cudaDeviceSynchronize() before host code reads the results.",
-                  .host_stack = operation.stack});
+          Finding{
+              .kind = FindingKind::race,
+              .severity = Severity::advice,
+              .message = fmt::format("nothing waited for this {} before memory was freed, so host code that "
+                                     "read its pinned or managed memory saw old values",
+                                     operation.name),
+              .cure = "Call cudaDeviceSynchronize() before host code reads the results.",
+              .host_stack = operation.stack});
     }
   }
-  if (auto advice = session.unawaited_results.extract(freed.address)) session.report(std::move(advice.mapped()));
+  if (auto advice = session.unawaited_results.extract(freed.address))
+    session.report(std::move(advice.mapped()));
 }
 
 }  // namespace

@@ -47,7 +47,8 @@ u64 Session::submit(u64 handle, Operation operation) {
   if (handle <= WorkQueue::legacy_stream) captures.forbid_default_stream(queue);
   const std::shared_ptr<Capture> capture = captures.to_extend(handle);
   if (!capture) return queue.enqueue(stream(handle), std::move(operation));
-  if (capture->graph.size() == most_nodes) throw Unsupported(fmt::format("graphs of over {} nodes", most_nodes));
+  if (capture->graph.size() == most_nodes)
+    throw Unsupported(fmt::format("graphs of over {} nodes", most_nodes));
   operation.prerequisites = std::exchange(capture->last_nodes[handle], {capture->graph.size()});
   capture->graph.push_back(std::move(operation));
   return 0;

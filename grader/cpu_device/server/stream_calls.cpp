@@ -40,7 +40,8 @@ void query(Session& session, const std::vector<u64>& tickets) {
 void join_capture(Session& session, const Event& event, u64 stream) {
   const std::shared_ptr<Capture> capture = event.capture.lock();
   const std::shared_ptr<Capture> own = session.captures.to_extend(stream);
-  if (!capture) throw Refusal{Status::invalid_value, "the event was last recorded in a capture that has ended"};
+  if (!capture)
+    throw Refusal{Status::invalid_value, "the event was last recorded in a capture that has ended"};
   if (own && own != capture) spoil(*own, Status::capture_merge, "the event belongs to another capture");
   if (stream <= WorkQueue::legacy_stream)
     spoil(*capture, Status::capture_implicit, "the default stream can't be captured");
@@ -110,8 +111,8 @@ void record_event(Session& session, Exchange& call) {
     return;
   }
   const auto time = std::make_shared<u64>();
-  const u64 ticket =
-      session.submit(stream, {.run = [&session, time] { *time = session.nanoseconds += record_nanoseconds; }});
+  const u64 ticket = session.submit(
+      stream, {.run = [&session, time] { *time = session.nanoseconds += record_nanoseconds; }});
   event = {event.keeps_time, ticket, time};
 }
 
@@ -147,10 +148,11 @@ void elapsed_time(Session& session, Exchange& call) {
 
 void launch_host_function(Session& session, Exchange& call) {
   const protocol::Values function{call.argument(1), call.argument(2)};
-  session.submit(call.argument(0),
-                 {.run = [&session, function] { run_errand(session, protocol::Errand::call_function, function); },
-                  .name = call.function(),
-                  .is_host_function = true});
+  session.submit(
+      call.argument(0),
+      {.run = [&session, function] { run_errand(session, protocol::Errand::call_function, function); },
+       .name = call.function(),
+       .is_host_function = true});
 }
 
 void run_host_functions(Session& session, Exchange& call) {

@@ -20,10 +20,10 @@ struct Trace {
 // A launch, copy or other step in a stream.
 struct Operation {
   std::function<void()> run;
-  std::string name;                // Such as "launch of scale". Empty for one that takes a GPU no time.
-  std::vector<u64> stack;          // Of the call that issued it.
-  std::vector<u64> pointers;       // The device addresses that it was given.
-  bool writes_for_host = false;    // It may write pinned or managed memory.
+  std::string name;              // Such as "launch of scale". Empty for one that takes a GPU no time.
+  std::vector<u64> stack;        // Of the call that issued it.
+  std::vector<u64> pointers;     // The device addresses that it was given.
+  bool writes_for_host = false;  // It may write pinned or managed memory.
   bool is_host_function = false;
   unsigned queries = 0;            // How often the program has asked whether it is done.
   u64 staged_bytes = 0;            // Host data that it holds until it runs.

@@ -21,14 +21,15 @@ void explain_failure(const StepResult& last, std::vector<Finding>& findings) {
 
 }  // namespace
 
-cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_device::Target& target, unsigned threads,
-                                     bool zeroes_fresh_memory) {
+cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_device::Target& target,
+                                     unsigned threads, bool zeroes_fresh_memory) {
   cpu_device::DeviceOptions device{.executable = sibling_program("warpgrade-device"),
                                    .source_root = build.source_root,
                                    .target = target,
                                    .threads = threads,
                                    .zeroes_fresh_memory = zeroes_fresh_memory};
-  for (const auto& [kernel, resources] : build.kernels) device.registers_per_thread[kernel] = resources.registers;
+  for (const auto& [kernel, resources] : build.kernels)
+    device.registers_per_thread[kernel] = resources.registers;
   return device;
 }
 

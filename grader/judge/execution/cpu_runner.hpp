@@ -14,8 +14,8 @@ struct CpuCall {
   std::function<void(double)> on_progress;  // Is told now and then how much of the running launch is done.
 };
 
-cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_device::Target& target, unsigned threads,
-                                     bool zeroes_fresh_memory);
+cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_device::Target& target,
+                                     unsigned threads, bool zeroes_fresh_memory);
 
 // Calls a program's function on the CPU device. Calls share their processes, until a fault costs them.
 class CpuRunner {

@@ -37,7 +37,14 @@ def execute(arguments: argparse.Namespace) -> int:
         outcome = Path(scratch) / "findings.json"
         command: list[str | Path] = [programs.runner, "--nvcc", programs.nvcc]
         command += ["--cache", layout.user_cache() / "programs"]
-        command += ["--settings", _settings(arguments.assignment), "--findings", outcome, "--root", project.root]
+        command += [
+            "--settings",
+            _settings(arguments.assignment),
+            "--findings",
+            outcome,
+            "--root",
+            project.root,
+        ]
         command += [word for folder in project.include_folders for word in ("--include", str(folder))]
         command += [word for flag in project.flags for word in ("--nvcc-flag", flag)]
         command += ["--no-checks"] if arguments.no_checks else []

@@ -3,6 +3,7 @@ project(warpgrade VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPGRADE_TESTS "Build the unit tests" OFF)
 option(WARPGRADE_PORTABLE "Need no shared fmt library at run time" OFF)
+set(WARPGRADE_SANITIZE "" CACHE STRING "For -fsanitize, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,6 +16,12 @@ endif()
 # Students wait for this build, so only the hot targets ask for more.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(WARPGRADE_SANITIZE)
+  add_compile_options(-fsanitize=${WARPGRADE_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${WARPGRADE_SANITIZE})
+  # After any target's own level: at -O2, the build takes twice as long.
+  string(APPEND CMAKE_CXX_COMPILE_OBJECT " -Og")
+endif()
 
 # The programs find each other, and what they link student code with, relative to themselves.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
@@ -34,4 +41,7 @@ add_subdirectory(grader/cpu_device)
 add_subdirectory(grader/run)
 add_subdirectory(grader/harness)
 add_subdirectory(grader/judge)
+# These are linked with student code, which has no sanitizer.
+target_compile_options(warpgrade_cudart PRIVATE -fno-sanitize=all)
+target_compile_options(warpgrade_harness PRIVATE -fno-sanitize=all)
 include(cmake/install.cmake)

@@ -3,7 +3,7 @@ GRADER = $(PYTHON) run_grader.py
 
 include grader/warpgrade/templates/student.mk
 
-.PHONY: demo check lint format bench wheel
+.PHONY: demo check lint sanitize format bench wheel
 
 demo: ## set up, grade the reference solutions, then a flawed example
 	@printf '\n### The reference solutions\n\n'
@@ -17,6 +17,9 @@ check: ## set up, then run the project's own tests and linters
 
 lint: ## run the linters alone
 	@$(PYTHON) tools/check.py lint
+
+sanitize: ## run the tests under the sanitizers alone
+	@$(PYTHON) tools/check.py sanitize
 
 format: ## format the C++ and Python sources in place
 	@$(PYTHON) tools/check.py format

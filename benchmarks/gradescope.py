@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Builds the autograder in a bare root file system, and grades the references with half a CPU and 768 MB.
+"""Builds the autograder in a bare root file system, and grades with half a CPU and 768 MB:
+slow but correct solutions, and then the references.
 
 Usage, as root: gradescope.py ROOT. An existing ROOT is used again. See bare_root.sh for Ubuntu.
 """
@@ -67,9 +68,24 @@ def build_image(root: Path) -> None:
             os.utime(path, (second, second), follow_symlinks=False)
 
 
-def grade(root: Path) -> None:
+def slow_solutions() -> dict[str, str]:
+    def sample(name: str, task: str) -> str:
+        return (layout.SOURCE / "tests/submissions" / name / COURSE.tasks[task].file).read_text()
+
+    uncoalesced = sample("naive_uncoalesced", "sgemm_fast")
+    return {task: solution(task) for task in COURSE.tasks} | {
+        "rmm": sample("rmm_direct", "rmm"),
+        "sgemm_naive": "#define sgemm_fast sgemm_naive\n" + uncoalesced,
+        "sgemm_tiled": "#define sgemm_fast sgemm_tiled\n" + sample("tiled_bank_conflicts", "sgemm_fast"),
+        "sgemm_fast": uncoalesced,
+        "hgemm": sample("hgemm_wmma_global", "hgemm"),
+    }
+
+
+def grade(root: Path, name: str, sources: dict[str, str]) -> None:
     home = root / "autograder"
-    hand_in(home / "submission", {task: solution(task) for task in COURSE.tasks}, 1)
+    shutil.rmtree(home / "submission", ignore_errors=True)
+    hand_in(home / "submission", sources, 1)
     time_of_day = "2026-03-01T18:04:05.123456-08:00"
     metadata = {"created_at": time_of_day, "assignment": {"due_date": time_of_day}, "users": []}
     (home / "submission_metadata.json").write_text(json.dumps(metadata))
@@ -85,11 +101,12 @@ def grade(root: Path) -> None:
         peaks = (group / name for group in groups for name in ("memory.max_usage_in_bytes", "memory.peak"))
         peak = max((int(file.read_text()) for file in peaks if file.exists()), default=0)
     score = json.loads((home / "results/results.json").read_text())["score"]
-    print(f"Under half a CPU and 768 MB: {score:g} points in {took:.0f} s, {peak >> 20} MB at the peak")
+    print(f"{name}: {score:g} points in {took:.0f} s, {peak >> 20} MB at the peak")
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     build_image(Path(sys.argv[1]).resolve())
-    grade(Path(sys.argv[1]).resolve())
+    grade(Path(sys.argv[1]).resolve(), "Slow solutions", slow_solutions())
+    grade(Path(sys.argv[1]).resolve(), "References", {task: solution(task) for task in COURSE.tasks})

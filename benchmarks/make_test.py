@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `make test` as a student meets it: the first run, after an edit, and with nothing changed.
 
-It works in a fresh copy of this checkout, on the CPU device, and takes about three minutes.
+It works in a fresh copy of this checkout, on the CPU device, and takes about five minutes.
 """
 
 import os
@@ -33,6 +33,16 @@ def timed(command: list[str], folder: Path) -> tuple[float, float]:
     return time.perf_counter() - start, children_seconds() - cpu
 
 
+def seconds_to_small_cases(folder: Path) -> tuple[float, tuple[float, float]]:
+    """When `make test` first prints an outcome, and what `timed` gives."""
+    start, cpu = time.perf_counter(), children_seconds()
+    with subprocess.Popen(MAKE_TEST, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as make:
+        times = [time.perf_counter() - start for line in make.stdout or () if b"pass" in line]
+    if make.returncode != 0:
+        raise subprocess.CalledProcessError(make.returncode, MAKE_TEST)
+    return times[0], (time.perf_counter() - start, children_seconds() - cpu)
+
+
 def median(runs: list[tuple[float, float]]) -> tuple[float, float]:
     return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
 
@@ -50,11 +60,13 @@ def after_edit(course: assignment.Assignment, task: str) -> None:
     ours, compiles = [], []
     for edit in range(REPEATS + 1):
         file.write_text(f"{solution}\n__global__ void edit_{edit}() {{}}\n")
-        ours.append(timed(MAKE_TEST, course.root))
+        ours.append(seconds_to_small_cases(course.root))
         compiles.append(timed(bare, course.root))
     # The first run of a task also compiles its oracle and its reference.
-    seconds, nvcc = median(ours[1:]), median(compiles[1:])
-    row(f"`{task}` edited", seconds, f"{seconds[0] / nvcc[0]:.1f}x `nvcc -c` ({nvcc[0]:.2f} s)")
+    seconds, nvcc = median([whole for _, whole in ours[1:]]), median(compiles[1:])[0]
+    small = statistics.median(first for first, _ in ours[1:])
+    ratios = f"small cases {small / nvcc:.1f}x, all {seconds[0] / nvcc:.1f}x `nvcc -c` ({nvcc:.2f} s)"
+    row(f"`{task}` edited", seconds, ratios)
 
 
 def main() -> None:

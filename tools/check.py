@@ -1,4 +1,4 @@
-"""`make check`, `make lint` and `make format`: sets up, then runs the project's own tests and linters."""
+"""`make check`, `lint`, `sanitize` and `format`: sets up, then runs the project's own tests and linters."""
 
 import os
 import shutil
@@ -19,6 +19,8 @@ from warpgrade.setup import programs, python_packages, system_packages
 TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3"}
 # Some tests drive these programs, and skip without them. The values are Debian's packages.
 TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chromium"}
+THREADED_TESTS = "Launch.*:Races.*:FastPaths.*"
+CORES = str(programs.usable_cores())
 IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
 
 Step = Callable[[], bool]
@@ -54,16 +56,35 @@ def set_up_test_programs() -> None:
         print(f"Some tests will be skipped. To run them: sudo apt-get install {' '.join(absent)}", flush=True)
 
 
+def unit_tests_pass(build: Path, *selection: str) -> bool:
+    ctest = system_packages.provide(tests=True).resolve().with_name("ctest")
+    options = ("--output-on-failure", "--no-tests=error", "--parallel", CORES)
+    return linters.succeeds(ctest, "--test-dir", build, *options, *selection)
+
+
+def pytest_passes(build: Path, *selection: str) -> bool:
+    pytest = (sys.executable, "-m", "pytest", "-q", "--numprocesses", CORES, "--dist", "loadgroup")
+    return linters.succeeds("env", f"WARPGRADE_PREBUILT={build}", *pytest, *selection)
+
+
+def memory_is_used_soundly() -> bool:
+    build = programs.build_with_tests("address,undefined").folder
+    # The toolchain's tests spend their minute in nvcc, and the programs go through its code anyway.
+    return unit_tests_pass(build, "--exclude-regex", "toolchain") and pytest_passes(build, "tests/programs")
+
+
+def threads_do_not_race() -> bool:
+    build = programs.build_with_tests("thread", ["test_cpu_device"]).folder
+    return linters.succeeds(build / "bin" / "test_cpu_device", f"--gtest_filter={THREADED_TESTS}")
+
+
 def test_steps(build: Path) -> dict[str, Step | None]:
     set_up_test_programs()
-    cores = str(programs.usable_cores())
-    ctest = system_packages.provide(tests=True).resolve().with_name("ctest")
-    unit_tests = (ctest, "--test-dir", build, "--output-on-failure", "--no-tests=error", "--parallel", cores)
-    pytest = (sys.executable, "-m", "pytest", "-q", "--numprocesses", cores, "--dist", "loadgroup")
-    return {
-        "GoogleTest": partial(linters.succeeds, *unit_tests),
-        "pytest": partial(linters.succeeds, *pytest),
-    }
+    return {"GoogleTest": partial(unit_tests_pass, build), "pytest": partial(pytest_passes, build)}
+
+
+def sanitizer_steps() -> dict[str, Step | None]:
+    return {"ASan, UBSan": memory_is_used_soundly, "TSan": threads_do_not_race}
 
 
 def lint_steps(build: Path) -> dict[str, Step | None]:
@@ -93,8 +114,11 @@ def main() -> int:
         if not (ruff and clang_format):
             raise WarpgradeError("ruff and clang-format could not be installed.")
         return int(not linters.format_in_place(ruff, clang_format))
+    if sys.argv[1:] == ["sanitize"]:
+        return run_all(sanitizer_steps())
     build = programs.build_with_tests().folder
-    return run_all(lint_steps(build) | ({} if sys.argv[1:] == ["lint"] else test_steps(build)))
+    tests = {} if sys.argv[1:] == ["lint"] else test_steps(build) | sanitizer_steps()
+    return run_all(lint_steps(build) | tests)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,17 @@ def modelled(row: dict[str, str]) -> dict[str, Any]:
     submission.mkdir()
     file = "gpu_thread.h" if task == "rmm" else f"{task}.cu"
     (submission / file).write_text(program.macros() + program.file.read_text())
-    options = ["--device", "cpu", "--runtime", "model", "--json", str(report), "--assignment", str(course)]
+    options = [
+        "--device",
+        "cpu",
+        "--runtime",
+        "model",
+        "--quick",
+        "--json",
+        str(report),
+        "--assignment",
+        str(course),
+    ]
     subprocess.run(
         [sys.executable, ROOT / "run_grader.py", "grade", submission, *options],
         stdout=subprocess.DEVNULL,

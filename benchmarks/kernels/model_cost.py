@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What modelling adds to a grade in CPU time, and how much the estimate varies with the seed."""
+"""What the timed size adds to a grade in CPU time, and how much the estimate varies with the seed."""
 
 import json
 import random
@@ -15,7 +15,7 @@ sys.path.insert(0, str(ROOT / "grader"))
 
 from warpgrade.authoring.usage import children_seconds
 
-SEEDS = 5
+SEEDS = 3
 SOLUTIONS = [
     ("reference/sgemm_naive", "sgemm_naive"),
     ("reference/sgemm_tiled", "sgemm_tiled"),

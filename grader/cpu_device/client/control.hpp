@@ -25,7 +25,7 @@ void fields(auto& visit, Note& x) { visit(x.where, x.text); }
 void fields(auto& visit, Finding& x) { visit(x.kind, x.severity, x.where, x.message, x.cure, x.notes, x.host_stack); }
 void fields(auto& visit, std::pair<std::string, int>& x) { visit(x.first, x.second); }
 void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.zeroes_fresh_memory, x.registers_per_thread); }
-void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.form, x.where, x.warps, x.threads, x.prints, x.inputs, x.ends_stretch, x.traffic); }
+void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.form, x.where, x.warps, x.threads, x.inputs, x.ends_stretch, x.traffic); }
 void fields(auto& visit, LaunchProfile& x) {
   visit(x.kernel, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
         x.blocks_executed, x.cut_short, x.draws_work, x.lightest_block, x.heaviest_block, x.all_blocks,  x.work, x.instructions);
@@ -48,7 +48,11 @@ class Archive {
  private:
   template <class T>
   void transfer(T& value) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
+    if constexpr (reading && std::is_same_v<T, bool>) {
+      std::uint8_t byte = 0;
+      transfer(byte);
+      value = byte != 0;
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
       transfer_bytes(&value, sizeof value);
     } else if constexpr (requires { value.resize(0); }) {
       std::uint64_t size = value.size();

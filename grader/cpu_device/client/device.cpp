@@ -7,6 +7,7 @@
 #include "common/channels.hpp"
 #include "common/memory.hpp"
 #include "cpu_device/client/control.hpp"
+#include "cpu_device/client/validation.hpp"
 #include "sandbox/process.hpp"
 
 namespace warpgrade::cpu_device {
@@ -27,6 +28,7 @@ struct Device::State {
   Answer ask(const control::Order& order) {
     Answer answer;
     if (!control::send(control.get(), order) || !control::receive(control.get(), answer)) fail();
+    validate(answer);
     return answer;
   }
 };
@@ -42,6 +44,10 @@ Device::Device(const DeviceOptions& options) : state_(std::make_unique<State>())
                                            {control::channel_descriptor, its_control.get()},
                                            {control::status_descriptor, state_->status_file.get()}}};
   if (const char* simd = std::getenv("WARPGRADE_SIMD")) command.environment["WARPGRADE_SIMD"] = simd;
+#ifdef __SANITIZE_ADDRESS__
+  command.readable = {"/proc"};
+  command.environment["ASAN_OPTIONS"] = "detect_leaks=0";  // That check needs ptrace.
+#endif
   // The checks take a multiple of the program's memory, and pinned memory is files.
   command.limits.memory_bytes = 4 * options.target.memory_bytes + (std::uint64_t{1} << 30);
   command.limits.file_bytes = 2 * options.target.memory_bytes;

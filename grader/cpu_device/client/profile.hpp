@@ -45,7 +45,6 @@ struct InstructionProfile {
   SourceLocation where;
   std::uint64_t warps = 0;    // Executions by a warp.
   std::uint64_t threads = 0;  // Executions by a thread.
-  bool prints = false;        // It calls printf.
 
   // The rest is set only with CaseOptions::count_traffic.
   std::vector<std::uint32_t>

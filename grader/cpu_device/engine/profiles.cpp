@@ -66,8 +66,7 @@ std::vector<InstructionProfile> profile_instructions(const Kernel& kernel, const
                                  .form = instruction.form,
                                  .where = kernel.locations[instruction.location],
                                  .warps = counts.warps,
-                                 .threads = counts.threads - tally.instructions[i].skipped_threads,
-                                 .prints = instruction.form.is(Opcode::call_printf)};
+                                 .threads = counts.threads - tally.instructions[i].skipped_threads};
       if (has_traffic) {
         profile.traffic = counts.warps_with_traffic > 0 ? scaled_traffic(counted[i], counts)
                                                         : assumed_traffic(instruction, profile);

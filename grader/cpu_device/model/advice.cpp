@@ -98,7 +98,7 @@ void hint_at_launch(Hints& hints, const Gpu& gpu, const Call& call, const Launch
   }
 
   for (const InstructionProfile& instruction : launch.instructions) {
-    if (!instruction.prints) continue;
+    if (!instruction.form.is(cpu_device::Opcode::call_printf)) continue;
     add_hint(hints, instruction.where, printing_milliseconds(gpu, launch, instruction),
              "calls printf in a kernel", "Remove it. Each line that is printed takes some microseconds.");
   }

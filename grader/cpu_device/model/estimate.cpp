@@ -43,7 +43,7 @@ double milliseconds_for(const Gpu& gpu, const cpu_device::ApiCalls& site) {
 
 double printing_milliseconds(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
                              const cpu_device::InstructionProfile& instruction) {
-  if (!instruction.prints) return 0;
+  if (!instruction.form.is(cpu_device::Opcode::call_printf)) return 0;
   const double microseconds =
       gpu.print_warp_microseconds * static_cast<double>(std::min(instruction.warps, instruction.threads)) +
       gpu.print_thread_microseconds * static_cast<double>(instruction.threads);

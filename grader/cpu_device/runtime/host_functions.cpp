@@ -50,8 +50,9 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t callback, void*
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned) {
+  // A graph takes no such callback: it spoils a capture as a wait does.
   if (ask(__func__, Call::describe_stream, {number(stream)}).values[1] != cudaStreamCaptureStatusNone)
-    return refuse(__func__, cudaErrorStreamCaptureUnsupported, "a graph takes only cudaLaunchHostFunc");
+    return ask(__func__, Call::synchronise_stream, {number(stream)}).error;
   return queue_host_function(__func__, stream, call_once, new StreamCallback{callback, stream, data});
 }
 

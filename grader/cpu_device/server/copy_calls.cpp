@@ -224,8 +224,11 @@ void store_rows(Session& session, const Copy& copy,
 // cudaMemcpy waits only for the work before it, which only a non-blocking stream can tell.
 void upload(Session& session, Exchange& call, const Copy& copy) {
   constexpr u64 largest_staged_copy = 16 << 20;
+  constexpr u64 largest_immediate_copy = 64 << 10;  // On an H100, these have arrived when cudaMemcpy returns.
+  const bool may_be_overtaken =
+      copy.to.bytes() > largest_immediate_copy && session.queue.has_non_blocking_stream();
   if (copy.to.bytes() > largest_staged_copy || waits_for(session, copy) == Waits::yes ||
-      !(copy.asynchronous || session.queue.has_non_blocking_stream())) {
+      !(copy.asynchronous || may_be_overtaken)) {
     const auto receive = [&] {
       store_rows(session, copy, [&](std::span<std::byte> piece, u64) { call.read(piece); });
     };

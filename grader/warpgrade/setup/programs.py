@@ -3,6 +3,7 @@
 import os
 import shutil
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,11 +52,14 @@ def provide_programs() -> Programs:
     return Programs(folder, nvcc)
 
 
-def build_with_tests() -> Programs:
+def build_with_tests(sanitizers: str = "", targets: Sequence[str] = ()) -> Programs:
+    """Each set of sanitizers has a folder of its own."""
     nvcc = cuda.provide_nvcc()
     folder = build_folder(nvcc)
+    if sanitizers:
+        folder = folder.with_name(f"{folder.name}-{sanitizers.replace(',', '-')}")
     with locked(folder / "build.lock"):
-        _build(folder, nvcc, tests=True)
+        _build(folder, nvcc, tests=True, sanitizers=sanitizers, targets=targets)
     return Programs(folder, nvcc)
 
 
@@ -103,7 +107,9 @@ def _forget_if_moved(folder: Path) -> None:
         shutil.rmtree(folder / "CMakeFiles", ignore_errors=True)
 
 
-def _build(folder: Path, nvcc: Path, *, tests: bool) -> None:
+def _build(
+    folder: Path, nvcc: Path, *, tests: bool, sanitizers: str = "", targets: Sequence[str] = ()
+) -> None:
     fingerprint = _fingerprint(nvcc)  # Taken first, so that an edit during the build is seen next time.
     cmake = system_packages.provide(tests=tests)
     _forget_if_moved(folder)
@@ -114,7 +120,7 @@ def _build(folder: Path, nvcc: Path, *, tests: bool) -> None:
         else "Updating the grader's build."
     )
 
-    options = [f"-DWARPGRADE_NVCC={nvcc}"]
+    options = [f"-DWARPGRADE_NVCC={nvcc}", f"-DWARPGRADE_SANITIZE={sanitizers}"]
     options.append(f"-DCMAKE_PREFIX_PATH={';'.join(map(str, system_packages.library_prefixes()))}")
     if system_packages.prefix("fmt").exists():  # It was built for a newer C++ library than the system's.
         options.append("-DWARPGRADE_PORTABLE=ON")
@@ -127,5 +133,6 @@ def _build(folder: Path, nvcc: Path, *, tests: bool) -> None:
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or min(
         usable_cores(), _memory() // BYTES_PER_BUILD_JOB
     )
-    run_step([cmake, "--build", folder, "--parallel", str(jobs or 1)], {"MAKEFLAGS": "--no-print-directory"})
+    build = [cmake, "--build", folder, "--parallel", str(jobs or 1), "--target", *(targets or ["all"])]
+    run_step(build, {"MAKEFLAGS": "--no-print-directory"})
     write_atomically(folder / "built-from.txt", fingerprint)

@@ -21,6 +21,11 @@ int main(int, char** argv) {
     // expect device_copy_before_a_non_blocking_stream: race
     add<<<1, 64, 0, apart>>>(data);
   }
+  SCENARIO(large_upload_before_a_non_blocking_stream) {
+    Array large(1 << 18, 7);
+    // expect large_upload_before_a_non_blocking_stream: race
+    add<<<1, 64, 0, apart>>>(large);
+  }
   SCENARIO(query_as_a_wait) {
     add<<<1, 64, 0, apart>>>(data), cudaStreamQuery(apart);
     // expect query_as_a_wait: race

@@ -18,7 +18,7 @@ inline Task product_task(ElementType type) {
                         buffer("A", Argument::Role::input),
                         buffer("B", Argument::Role::input),
                         buffer("C", Argument::Role::output)},
-          .tolerance = {.relative = {"64 * 2^-24"}},
+          .tolerance = {.relative = {facts(type).integer ? "0" : "64 * 2^-24"}},
           .data = DataFormat{.fields = {0, 1, 2}}};
 }
 

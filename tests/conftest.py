@@ -79,7 +79,7 @@ def grade(warpgrade, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def small_sizes(tmp_path_factory):
-    """Options that grade by the shipped assignment at small sizes, for tests where the size is not the point."""
+    """Options that grade by the shipped assignment at small sizes, where the size is not the point."""
     return "--assignment", copy_shipped_assignment(tmp_path_factory.mktemp("small"))
 
 

@@ -5,6 +5,7 @@ import pty
 import re
 import shlex
 import subprocess
+from itertools import takewhile
 
 import pytest
 
@@ -109,6 +110,25 @@ def test_a_generated_data_file_is_graded_alone(warpgrade, grade, tmp_path):
     assert len(file.read_text().split()) == 1 + 2 * 32 * 32
     [task] = grade("reference", "--input", file)["tasks"]
     assert (task["name"], task["verdict"], len(task["cases"])) == ("rmm", "passed", 1)
+
+
+def test_make_refuses_a_variable_that_it_does_not_know(root):
+    result = make(root, "test", "TASKS=rmm")
+    assert result.returncode != 0 and "no variable TASKS" in result.stderr
+
+
+def test_watch_grades_again_at_each_save(programs, submission, small_sizes):
+    pytest.importorskip("watchfiles")
+    folder = submission({"sgemm_naive.cu": "not C++"})
+    words = ["grade", folder, "--task", "sgemm_naive", "--device", "cpu", "--watch", *small_sizes]
+    with subprocess.Popen([*layout.own_command(), *words], stdout=subprocess.PIPE, text=True) as watch:
+        try:
+            first = "".join(takewhile(lambda line: "Watching" not in line, watch.stdout))
+            (folder / "sgemm_naive.cu").write_text(NOISY)
+            second = "".join(takewhile(lambda line: "Watching" not in line, watch.stdout))
+        finally:
+            watch.kill()
+    assert "compile error" in first and "no kernel was launched" in second
 
 
 def test_doctor_reports_the_toolchain_the_gpu_and_the_protections(warpgrade):

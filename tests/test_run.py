@@ -128,7 +128,8 @@ __global__ void race(int* cell) { *cell = threadIdx.x; }
 int main() {
   cudaDeviceProp p;
   cudaGetDeviceProperties(&p, 0);
-  printf("%d%d %d %zu %zu", p.major, p.minor, p.multiProcessorCount, p.totalGlobalMem >> 20, p.sharedMemPerBlockOptin >> 10);
+  printf("%d%d %d %zu %zu", p.major, p.minor, p.multiProcessorCount,
+         p.totalGlobalMem >> 20, p.sharedMemPerBlockOptin >> 10);
   int* cell;
   cudaMalloc(&cell, 4), race<<<1, 64>>>(cell), cudaFree(cell);
 }"""

@@ -49,6 +49,14 @@ struct Note {
   std::string text;
 };
 
+// The device memory that a finding is about.
+struct Place {
+  std::uint64_t allocation = 0;  // Its address; zero for shared memory.
+  std::uint64_t bytes = 0;       // The size of the allocation or array; zero if there is none.
+  std::int64_t offset = 0;
+  bool by_first_thread = false;
+};
+
 struct Finding {
   FindingKind kind = FindingKind::crash;
   Severity severity = Severity::error;
@@ -58,6 +66,9 @@ struct Finding {
   std::vector<Note> notes;
   // Code addresses in the student's program, innermost first, when the cause lies in host code.
   std::vector<std::uint64_t> host_stack;
+  std::vector<std::uint64_t> allocation_stack;  // The same for the call that allocated `place`.
+  Place place;
+  bool is_cause = false;  // It explains the call's errors. As advice, it has no say in the verdict.
 };
 
 std::string_view name(FindingKind kind);

@@ -33,7 +33,9 @@ endif()
 # The rest spends its time waiting, and optimising would double its build.
 add_library(warpgrade_judge STATIC
   commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/request.cpp
-  report/findings_report.cpp report/task_report.cpp runtime/figures.cpp
+  diagnosis/causes.cpp diagnosis/chosen_case.cpp diagnosis/code.cpp diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/patterns.cpp
+  diagnosis/rewording.cpp diagnosis/sizes.cpp diagnosis/trials.cpp
+  report/fault_order.cpp report/findings_report.cpp report/task_report.cpp runtime/figures.cpp
   task/assignment.cpp task/table.cpp
   execution/arena.cpp execution/assessment.cpp execution/cpu_checker.cpp execution/cpu_runner.cpp
   execution/gpu_runner.cpp execution/host_clock.cpp execution/kept_answers.cpp execution/limits.cpp
@@ -43,7 +45,7 @@ add_library(warpgrade_judge STATIC
   runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/samples.cpp runtime/timed_run.cpp
   session/gpu.cpp session/installation.cpp session/session.cpp
   task/argument_reader.cpp task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp
-  task/task_reader.cpp values/oracle.cpp)
+  task/task_reader.cpp task/tokens.cpp values/oracle.cpp)
 target_include_directories(warpgrade_judge PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(warpgrade_judge PRIVATE -O0)
 target_link_libraries(warpgrade_judge

@@ -101,8 +101,8 @@ sandbox::Command command_for(const RunOptions& options, const toolchain::Build& 
 int execute(const RunOptions& options, const toolchain::Build& build, std::vector<Finding>& findings,
             std::uint64_t& instructions) {
   const bool forgives_unset_memory = options.assignment.advice.contains(FindingKind::uninitialized_read);
-  cpu_device::Device device(
-      judge::device_for(build, options.assignment.target, usable_cores(), forgives_unset_memory));
+  cpu_device::Device device(judge::device_for(build, options.assignment.target, usable_cores(),
+                                              judge::zeros_if(forgives_unset_memory)));
   device.begin_case({.checks = options.checks, .instruction_budget = instruction_budget});
   sandbox::Process program(command_for(options, build, device.take_program_channel().get()));
   std::optional<sandbox::Outcome> outcome;

@@ -44,7 +44,10 @@ class Builder {
     const std::string key = key_of(command);
     Build build = files_.refusal ? Build{.findings = {*files_.refusal}} : find_or_make(command, key);
     build.key = key;
-    for (const auto& [name, text] : files_.texts) build.file_hashes[from_root(name)] = sha256(text);
+    for (const auto& [name, text] : files_.texts) {
+      build.file_hashes[from_root(name)] = sha256(text);
+      build.texts[from_root(name)] = text;
+    }
     return build;
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <sstream>
@@ -35,7 +36,8 @@ sandbox::Command with_libraries(sandbox::Command command, const std::vector<fs::
 }  // namespace
 
 Compilation::Compilation(sandbox::Command command, const std::vector<fs::path>& libraries)
-    : process_(with_libraries(std::move(command), libraries)),
+    : toolkit_folders_(command.readable),
+      process_(with_libraries(std::move(command), libraries)),
       outcome_(process_.finish_within(longest_wait)) {}
 
 std::string Compilation::file(std::string_view name, std::uintmax_t most_bytes) const {
@@ -81,6 +83,12 @@ std::vector<CodeLine> Compilation::code() const {
     ++next.line;
   }
   return lines;
+}
+
+bool Compilation::is_library(const fs::path& file) const {
+  const auto holds_it = [&](const fs::path& folder) { return is_within(file, fs::weakly_canonical(folder)); };
+  return fs::is_regular_file(file) &&
+         (is_within(file, "/usr/include") || std::ranges::any_of(toolkit_folders_, holds_it));
 }
 
 void Compilation::check_machine() const {

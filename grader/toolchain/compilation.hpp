@@ -25,6 +25,8 @@ class Compilation {
   // The first stage that ran and failed, in the order in which their messages are most useful.
   std::optional<std::string_view> failed_stage() const;
   std::vector<CodeLine> code() const;
+  // Whether the file is one of the system's or the toolkit's.
+  bool is_library(const std::filesystem::path& file) const;
 
   // Throws a GraderError if the machine killed a stage or ran out of room.
   void check_machine() const;
@@ -32,6 +34,7 @@ class Compilation {
  private:
   std::optional<int> status(std::string_view stage) const;
 
+  std::vector<std::filesystem::path> toolkit_folders_;
   sandbox::Process process_;
   sandbox::Outcome outcome_;
 };

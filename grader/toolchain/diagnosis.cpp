@@ -26,6 +26,8 @@ std::vector<Finding> error_findings(const Source& source, const SubmissionFiles&
                                     const Compilation& compilation,
                                     const std::vector<CompilerError>& errors) {
   constexpr std::size_t most_findings = 10;
+  if (auto macro = errors.empty() ? std::nullopt : colliding_macro(errors.front(), files, compilation))
+    return {*macro};
   std::vector<Finding> findings;
   for (const CompilerError& error : errors) {
     const bool seen = std::ranges::any_of(findings, [&](const Finding& other) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <numeric>
 
+#include "common/files.hpp"
 #include "toolchain/text.hpp"
 
 namespace warpgrade::toolchain {
@@ -76,6 +77,34 @@ std::vector<Finding> encoding_findings(const SubmissionFiles& files) {
                         .cure = "Save it as UTF-8. In Windows PowerShell, `>` writes UTF-16."});
   }
   return findings;
+}
+
+std::optional<Finding> colliding_macro(const CompilerError& error, const SubmissionFiles& files,
+                                       const Compilation& compilation) {
+  // A #line directive can name any file, so only those that the compiler may read are opened.
+  std::error_code missing;
+  const std::filesystem::path scratch = compilation.folder();
+  const auto header = std::filesystem::canonical(scratch / error.raised_at.file, missing);
+  if (missing || !compilation.is_library(header) || error.raised_at.line < 1) return std::nullopt;
+  const std::string text = read_file(header).value_or("");
+  const auto lines = split(text);
+  if (static_cast<std::size_t>(error.raised_at.line) > lines.size()) return std::nullopt;
+  const auto names = words_of(lines[error.raised_at.line - 1]);
+  for (const auto& [file, own_text] : files.texts) {
+    int number = 0;
+    for (const std::string_view line : split(own_text)) {
+      ++number;
+      const auto words = words_of(line);
+      if (words.size() < 2 || words[0] != "define" || std::ranges::count(names, words[1]) == 0) continue;
+      return Finding{
+          .kind = FindingKind::compile,
+          .where = {file, number},
+          .message = fmt::format("the macro {} breaks the library header {}, which uses that name itself",
+                                 words[1], (header.parent_path().filename() / header.filename()).string()),
+          .cure = "Rename the macro, make it a constexpr variable, or define it after the #include lines."};
+    }
+  }
+  return std::nullopt;
 }
 
 std::string cure_for(const CompilerError& error, const SubmissionFiles& files) {

@@ -9,6 +9,9 @@ namespace warpgrade::toolchain {
 std::vector<Finding> encoding_findings(const SubmissionFiles& files);
 
 // The likely cure for an error, or nothing.
+// If the error lies in a library's header, in a line that has the name of one of the submission's macros.
+std::optional<Finding> colliding_macro(const CompilerError& error, const SubmissionFiles& files,
+                                       const Compilation& compilation);
 std::string cure_for(const CompilerError& error, const SubmissionFiles& files);
 
 // The name in a signature such as "void f(int n)".

@@ -16,11 +16,16 @@ int line_number(std::string_view text, std::string_view label) {
 }
 
 // Reads "file(12)" and "file:12:5".
-SourceLocation place_in(std::string_view text) {
+SourceLocation any_place_in(std::string_view text) {
   const std::size_t end = text.ends_with(')') ? text.rfind('(') : text.find(':');
   if (end == std::string_view::npos) return {};
-  const std::string file = submission_name(text.substr(0, end));
-  return {file, file.empty() ? 0 : line_number(text.substr(end + 1), "")};
+  return {std::string(text.substr(0, end)), line_number(text.substr(end + 1), "")};
+}
+
+SourceLocation place_in(std::string_view text) {
+  const SourceLocation place = any_place_in(text);
+  const std::string file = submission_name(place.file);
+  return {file, file.empty() ? 0 : place.line};
 }
 
 // The submission's line, if this line of the log says what led to an error in a header.
@@ -54,7 +59,8 @@ std::optional<CompilerError> error_in(std::string_view line, std::string_view pt
     return CompilerError{
         .where = place_in(line.substr(0, found)),
         .in_postlude = contains(line.substr(0, found), postlude_name) || line.starts_with("At end of source"),
-        .text = std::string(line.substr(text + 2))};
+        .text = std::string(line.substr(text + 2)),
+        .raised_at = any_place_in(line.substr(0, found))};
   }
   return std::nullopt;
 }

@@ -1,5 +1,7 @@
 #include "toolchain/toolchain.hpp"
 
+#include <algorithm>
+
 #include "common/grader_error.hpp"
 #include "toolchain/builder.hpp"
 #include "toolchain/host_lines.hpp"
@@ -36,14 +38,23 @@ Build Toolchain::build(const Source& source) const try {
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): callers hold a toolchain anyway.
 void Toolchain::locate(const Build& build, std::vector<Finding>& findings, bool in_gpu_program) const {
   std::set<std::uint64_t> addresses;
-  for (const Finding& finding : findings)
+  for (const Finding& finding : findings) {
     addresses.insert(finding.host_stack.begin(), finding.host_stack.end());
+    addresses.insert(finding.allocation_stack.begin(), finding.allocation_stack.end());
+  }
   const auto lines =
       host_lines(in_gpu_program ? build.gpu_program : build.cpu_program, build.source_root, addresses);
+  const auto innermost = [&](const std::vector<std::uint64_t>& stack) {
+    const auto found =
+        std::ranges::find_if(stack, [&](std::uint64_t address) { return lines.contains(address); });
+    return found != stack.end() ? lines.at(*found) : SourceLocation{};
+  };
   for (Finding& finding : findings) {
-    for (const std::uint64_t address : std::exchange(finding.host_stack, {})) {
-      if (finding.where.line == 0 && lines.contains(address)) finding.where = lines.at(address);
-    }
+    const SourceLocation caller = innermost(std::exchange(finding.host_stack, {}));
+    if (finding.where.line == 0 && caller.line != 0) finding.where = caller;
+    if (const SourceLocation origin = innermost(std::exchange(finding.allocation_stack, {}));
+        origin.line != 0)
+      finding.notes.push_back({origin, "allocated here"});
   }
 }
 

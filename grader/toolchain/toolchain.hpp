@@ -61,6 +61,7 @@ struct Build {
   bool creates_streams = false;
   std::string key;                                 // Digest of everything that went in.
   std::map<std::string, std::string> file_hashes;  // SHA-256 of the submission's files that were read.
+  std::map<std::string, std::string> texts;        // Their contents.
 };
 
 // Safe to use from several threads. A missing or broken compiler is a GraderError. A CUDA runtime function
@@ -73,7 +74,8 @@ class Toolchain {
   std::string version() const;  // Such as "13.0.88".
   Build build(const Source& source) const;
   // Turns each finding's `host_stack` into the innermost line of the submission, unless it names a line
-  // already, and clears it. A return address must have been moved back into its call.
+  // already, and its `allocation_stack` into a note; then clears both. A return address must have been moved
+  // back into its call.
   void locate(const Build& build, std::vector<Finding>& findings, bool in_gpu_program = false) const;
   // Compiles trusted host code, such as an oracle, into a cached shared library.
   std::filesystem::path build_plugin(const std::filesystem::path& file,

@@ -19,6 +19,7 @@ class Options(NamedTuple):
 
     tasks: Sequence[str] | None = None
     input: Path | None = None
+    case: str | None = None
     device: str = "auto"
     gpu: int = 0
     mode: Literal["student", "staff"] = "student"

@@ -22,7 +22,11 @@ class Note(TypedDict):
     source: str
 
 
-class Finding(TypedDict):
+class _OrderedFinding(TypedDict, total=False):
+    symptom: bool
+
+
+class Finding(_OrderedFinding):
     kind: str
     severity: Literal["error", "advice"]
     file: str
@@ -48,11 +52,20 @@ class Mismatch(TypedDict):
     picture: list[str]
 
 
-class _StaffCase(TypedDict, total=False):
+class ValueTable(TypedDict):
+    argument: str
+    role: Literal["input", "result", "expected"]
+    shape: list[int]
+    rows: list[list[str]]
+    wrong: list[list[bool]]
+
+
+class _CaseExtras(TypedDict, total=False):
     size: str
+    values: list[ValueTable]
 
 
-class Case(_StaffCase):
+class Case(_CaseExtras):
     name: str
     hidden: bool
     verdict: Verdict

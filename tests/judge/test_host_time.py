@@ -1,4 +1,4 @@
-"""The model charges what host code costs on a machine with a GPU, and nothing for the machine that it runs on."""
+"""The model charges what host code costs beside a GPU, and nothing for the machine that it runs on."""
 
 import shutil
 

@@ -99,6 +99,7 @@ void report_bad_offset(const Access& access, u32 lane) {
   }
   finding.notes = {
       note_at(access, fmt::format("{} bytes, by {}", access.bytes, describe_thread(access, lane)))};
+  finding.place = place_of(access, static_cast<s32>(offset), lane);
   block.report(location, std::move(finding));
 }
 

@@ -14,13 +14,14 @@ bool wants_advice(const Execution& where) {
          where.block.is_news(FindingKind::uninitialized_read, Severity::advice, where.instruction.location);
 }
 
-void advise(const Execution& where, u32 lane, std::string message, std::string_view cure) {
+void advise(const Execution& where, u32 lane, std::string message, std::string_view cure, Place place = {}) {
   where.block.report(where.instruction.location,
                      {.kind = FindingKind::uninitialized_read,
                       .severity = Severity::advice,
                       .message = std::move(message),
                       .cure = std::string(cure),
-                      .notes = {note_at(where, "read by " + describe_thread(where, lane))}});
+                      .notes = {note_at(where, "read by " + describe_thread(where, lane))},
+                      .place = place});
 }
 
 std::string_view initialisation_cure(const Region& region) {
@@ -52,7 +53,7 @@ void UninitialisedChecker::on(const PoisonRead& read) {
     return advise(
         access, lane,
         fmt::format("{} is read before anything was written to it", describe_element(access, shown)),
-        initialisation_cure(access.region));
+        initialisation_cure(access.region), place_of(access, offset, lane));
   }
 }
 

@@ -70,10 +70,34 @@ struct HostActivity {
   bool keeps_memory = false;  // More allocations are alive than before.
 };
 
+// What host code did with a buffer, refused calls included.
+struct Transfer {
+  enum Kind : std::uint8_t { hand_out, upload, download, fill };
+  std::string function;
+  std::vector<std::uint64_t> stack;
+  Kind kind = hand_out;
+  std::string argument;     // The task's buffer that it touches, if any.
+  std::uint64_t first = 0;  // Its first byte in that buffer, or else in the allocation.
+  std::uint64_t bytes = 0;
+  std::uint64_t allocation = 0;  // The address of the device's side.
+  std::uint64_t allocation_bytes = 0;
+  std::vector<std::uint64_t> allocation_stack;
+};
+inline constexpr std::size_t most_transfers = 64;
+
+// The first launch of a kernel, even if it was refused.
+struct LaunchRequest {
+  std::string kernel;
+  std::array<std::uint32_t, 3> grid{};
+  std::array<std::uint32_t, 3> block{};
+};
+
 struct CaseRecord {
   // `uninitialized_read` and `bad_launch` come as advice: only the judge knows whether the result is spoilt.
   std::vector<Finding> findings;
   std::vector<LaunchProfile> launches;
+  std::vector<Transfer> transfers;  // The first `most_transfers`.
+  std::vector<LaunchRequest> launch_requests;
   bool context_lost = false;  // As after a fault on a GPU: the next case needs new processes.
 };
 

@@ -22,15 +22,17 @@ struct Order {
 // clang-format off
 void fields(auto& visit, SourceLocation& x) { visit(x.file, x.line); }
 void fields(auto& visit, Note& x) { visit(x.where, x.text); }
-void fields(auto& visit, Finding& x) { visit(x.kind, x.severity, x.where, x.message, x.cure, x.notes, x.host_stack); }
+void fields(auto& visit, Finding& x) { visit(x.kind, x.severity, x.where, x.message, x.cure, x.notes, x.host_stack, x.allocation_stack, x.place); }
 void fields(auto& visit, std::pair<std::string, int>& x) { visit(x.first, x.second); }
-void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.zeroes_fresh_memory, x.registers_per_thread); }
+void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.fresh_byte, x.registers_per_thread); }
 void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.form, x.where, x.warps, x.threads, x.inputs, x.ends_stretch, x.traffic); }
 void fields(auto& visit, LaunchProfile& x) {
   visit(x.kernel, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
         x.blocks_executed, x.cut_short, x.draws_work, x.lightest_block, x.heaviest_block, x.all_blocks,  x.work, x.instructions);
 }
-void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.context_lost); }
+void fields(auto& visit, Transfer& x) { visit(x.function, x.stack, x.kind, x.argument, x.first, x.bytes, x.allocation, x.allocation_bytes, x.allocation_stack); }
+void fields(auto& visit, LaunchRequest& x) { visit(x.kernel, x.grid, x.block); }
+void fields(auto& visit, CaseRecord& x) { visit(x.findings, x.launches, x.transfers, x.launch_requests, x.context_lost); }
 void fields(auto& visit, ApiCalls& x) { visit(x.function, x.stack, x.calls, x.bytes, x.seconds_before, x.seconds_after); }
 void fields(auto& visit, HostActivity& x) {
   visit(x.sites, x.bytes_copied_on_device, x.pageable_bytes_transferred, x.pinned_bytes_transferred, x.bytes_exchanged,

@@ -21,7 +21,7 @@ struct DeviceOptions {
   std::string source_root;           // Findings name lines of files below it, relative to it.
   Target target;
   unsigned threads = 1;
-  bool zeroes_fresh_memory = false;  // In place of poison. No uninitialised read is then found.
+  std::optional<std::uint8_t> fresh_byte;  // In place of poison. No uninitialised read is then found.
   std::map<std::string, int> registers_per_thread;  // From ptxas, by mangled kernel name.
 };
 

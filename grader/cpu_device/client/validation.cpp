@@ -48,7 +48,9 @@ void validate(const CaseRecord& record) {
     require(finding.where.line >= 0 &&
                 std::ranges::all_of(finding.notes, [](const Note& note) { return note.where.line >= 0; }),
             "line");
+    require(is_flag(finding.place.by_first_thread), "flag");
   }
+  for (const Transfer& transfer : record.transfers) require(transfer.kind <= Transfer::fill, "transfer");
   for (const LaunchProfile& launch : record.launches) validate(launch);
 }
 

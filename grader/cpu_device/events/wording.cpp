@@ -50,6 +50,15 @@ std::string describe_element(const Access& access, s64 offset) {
                                     : fmt::format("{}[{}]", region, offset / size);
 }
 
+Place place_of(const Access& access, s64 offset, u32 lane) {
+  if (access.region.space != Space::global && access.region.space != Space::shared) return {};
+  const bool is_global = access.region.space == Space::global;
+  return {.allocation = is_global ? static_cast<const Allocation&>(access.region).address : 0,
+          .bytes = access.region.size,
+          .offset = offset,
+          .by_first_thread = access.block.index == 0 && access.first_thread + lane == 0};
+}
+
 Note note_at(const Execution& where, std::string text) {
   return {where.block.kernel.locations[where.instruction.location], std::move(text)};
 }

@@ -15,6 +15,7 @@ std::string describe_region(const Region& region);
 // "shared memory tileA[48]", counting in elements of the instruction's type.
 std::string describe_element(const Access& access, s64 offset);
 u32 element_bytes(const Access& access);
+Place place_of(const Access& access, s64 offset, u32 lane);
 Note note_at(const Execution& where, std::string text);
 // Of an access to shared memory.
 const SharedVariable& variable_of(const Access& access);

@@ -89,7 +89,8 @@ void load(Warp& warp, const Op& op, const Request& request, LaneBytes& data) {
         for (u32 word = 1; word < request.bytes / 4; ++word) suspect |= words[word] == ~u32{0};
         if (suspect) warp.block->observers.announce(PoisonRead{access, lane});
       });
-  for (const u32 lane : Lanes(request.lanes & ~served)) data[lane].fill(std::byte{poison_byte});
+  for (const u32 lane : Lanes(request.lanes & ~served))
+    data[lane].fill(std::byte{warp.block->memory.fresh_byte()});
 }
 
 void store_as(Warp& warp, const Op& op, const Request& request, Touch touch, const LaneBytes& data) {

@@ -100,7 +100,8 @@ void report_race(const Race& race) {
                 .message = "race on " + describe_element(race.access, race.offset),
                 .cure = cure,
                 .notes = {{place(race.earlier), side(race.earlier)},
-                          {place(race.later), fmt::format("{}, {}", side(race.later), gap)}}});
+                          {place(race.later), fmt::format("{}, {}", side(race.later), gap)}},
+                .place = place_of(race.access, race.offset, 0)});
 }
 
 }  // namespace warpgrade::cpu_device

@@ -115,13 +115,34 @@ void validate(Session& session, const Copy& copy) {
   if (copy.from.on_device()) place(session, copy.from, copy.function, "source");
 }
 
+const std::pair<const u64, HostBuffer>* host_buffer_at(const Session& session, u64 address) {
+  auto buffer = session.host_buffers.upper_bound(address);
+  if (buffer == session.host_buffers.begin()) return nullptr;
+  --buffer;
+  return address - buffer->first <= buffer->second.bytes ? &*buffer : nullptr;
+}
+
+void note_host_copy(Session& session, const Exchange& call, const Copy& copy) {
+  const bool uploads = copy.to.on_device();
+  const Rows& host = uploads ? copy.from : copy.to;
+  const auto* buffer = host_buffer_at(session, host.address);
+  if (buffer == nullptr || host.empty()) return;
+  session.note_transfer({.function = copy.function,
+                         .stack = call.stack(),
+                         .kind = uploads ? Transfer::upload : Transfer::download,
+                         .argument = buffer->second.name,
+                         .first = host.address - buffer->first,
+                         .bytes = host.extent()},
+                        uploads ? copy.to.address : copy.from.address);
+}
+
 // A GPU would overrun the buffer unnoticed. Cutting the copy short lets the case be judged to its end.
 void hold_to_host_buffer(Session& session, Exchange& call, const Rows& rows, const char* verb) {
-  auto buffer = session.host_buffers.upper_bound(rows.address);
-  if (buffer == session.host_buffers.begin()) return;
-  const auto& [start, known] = *--buffer;
+  const auto* buffer = host_buffer_at(session, rows.address);
+  if (buffer == nullptr) return;
+  const auto& [start, known] = *buffer;
   const u64 offset = rows.address - start;
-  if (offset > known.bytes || rows.extent() <= known.bytes - offset) return;
+  if (rows.extent() <= known.bytes - offset) return;
   session.report(
       {.kind = FindingKind::out_of_bounds,
        .message = fmt::format("{} {} {} bytes from byte {} of {}, which has {} bytes", call.function(), verb,
@@ -134,12 +155,12 @@ void hold_to_host_buffer(Session& session, Exchange& call, const Rows& rows, con
 }
 
 // A copy or fill. `from` has the address zero for a fill.
-struct Transfer {
+struct Move {
   Copy copy;
   std::function<void()> move_bytes;
 };
 
-void run_and_note(Session& session, const Transfer& transfer, Footprint& footprint) {
+void run_and_note(Session& session, const Move& transfer, Footprint& footprint) {
   const Copy& copy = transfer.copy;
   if (copy.from.on_device()) {
     const PlacedRows from = place(session, copy.from, copy.function, "source");
@@ -156,7 +177,7 @@ void run_and_note(Session& session, const Transfer& transfer, Footprint& footpri
 }
 
 // Queued work finds its memory again when it runs: it may have been freed in another stream meanwhile.
-void run_transfer(Session& session, const Transfer& transfer) {
+void run_transfer(Session& session, const Move& transfer) {
   constexpr u64 bytes_per_nanosecond = 100;
   session.nanoseconds += transfer.copy.to.bytes() / bytes_per_nanosecond;
   try {
@@ -182,7 +203,7 @@ Waits waits_for(const Session& session, const Copy& copy) {
   return Waits{!copy.asynchronous && (is_visible(copy.to) || is_visible(copy.from))};
 }
 
-void queue_transfer(Session& session, const Exchange& call, const Transfer& transfer, Waits waits,
+void queue_transfer(Session& session, const Exchange& call, const Move& transfer, Waits waits,
                     u64 staged_bytes = 0) {
   const Copy& copy = transfer.copy;
   Operation operation{.run = [&session, transfer] { run_transfer(session, transfer); },
@@ -319,6 +340,7 @@ void copy_between_allocations(Session& session, Exchange& call, const Copy& copy
 
 void check_copy(Session& session, Exchange& call) {
   const Copy copy = copy_in(call);
+  note_host_copy(session, call, copy);
   validate(session, copy);
   if (copy.to.empty()) return;
   call.values = {copy.to.width, copy.to.height};
@@ -344,6 +366,9 @@ void fill(Session& session, Exchange& call) {
                   .asynchronous = call.argument(6) != 0,
                   .function = call.function()};
   if (copy.to.empty()) return;
+  session.note_transfer(
+      {.function = copy.function, .stack = call.stack(), .kind = Transfer::fill, .bytes = copy.to.extent()},
+      copy.to.address);
   if (copy.to.width > copy.to.pitch) throw Refusal{Status::invalid_value, "a row is wider than its pitch"};
   place(session, copy.to, copy.function, "destination");
   const auto set_bytes = [&session, copy, value = static_cast<u8>(call.argument(2))] {

@@ -170,6 +170,10 @@ void launch(Session& session, Exchange& call) {
                 .parameters = std::vector<std::byte>(kernel.code->parameter_bytes),
                 .stream = call.argument(8)};
   call.read(launch.parameters);
+  if (auto& requests = session.record.launch_requests;
+      std::ranges::count(requests, kernel.code->readable_name, &LaunchRequest::kernel) == 0) {
+    requests.push_back({kernel.code->readable_name, launch.grid, launch.block});
+  }
   require_launchable(session.options.target, kernel, launch, call.argument(7), cooperative);
   if (session.queue.stream(launch.stream) == nullptr) {
     throw Refusal{Status::invalid_handle,

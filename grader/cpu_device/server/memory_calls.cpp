@@ -127,6 +127,7 @@ void name_buffer(Session& session, Exchange& call) {
   if (Allocation* allocation = live_allocation(session, address)) {
     allocation->handed_out = bytes != 0;
     allocation->name = std::move(name);
+    if (bytes != 0) session.note_transfer({.bytes = bytes}, address);
   } else if (bytes == 0) {
     session.host_buffers.erase(address);
   } else if (session.host_buffers.size() < most_host_buffers) {

@@ -12,6 +12,9 @@ void Session::report(Finding finding) {
   // Advice must never crowd out an error.
   constexpr std::ptrdiff_t most_findings_of_a_kind = 16;
   if (finding.where.line != 0) finding.host_stack.clear();
+  if (const Allocation* allocation = memory.find(finding.place.allocation);
+      allocation != nullptr && allocation->name.empty())
+    finding.allocation_stack = allocation->allocated_at;
   const auto same_kind = [&](const Finding& other) {
     return other.kind == finding.kind && other.severity == finding.severity;
   };
@@ -33,6 +36,19 @@ void Session::lose_context(Status status) {
 WorkQueue::Stream& Session::stream(u64 handle) {
   if (WorkQueue::Stream* found = queue.stream(handle)) return *found;
   throw Refusal{Status::invalid_handle, "the stream was never created, or has been destroyed"};
+}
+
+void Session::note_transfer(Transfer transfer, u64 address) {
+  const Allocation* allocation = memory.find(address);
+  if (allocation == nullptr || record.transfers.size() == most_transfers) return;
+  if (transfer.argument.empty()) {
+    transfer.argument = allocation->handed_out ? allocation->name : "";
+    transfer.first = address - allocation->address;
+  }
+  transfer.allocation = allocation->address;
+  transfer.allocation_bytes = allocation->size;
+  if (!allocation->handed_out) transfer.allocation_stack = allocation->allocated_at;
+  record.transfers.push_back(std::move(transfer));
 }
 
 u64 Session::new_handle() {

@@ -51,8 +51,7 @@ struct HostBuffer {
 // All that the device knows of one program.
 struct Session {
   explicit Session(const DeviceOptions& options)
-      : options(options),
-        memory(options.target.memory_bytes, options.zeroes_fresh_memory ? 0 : poison_byte) {}
+      : options(options), memory(options.target.memory_bytes, options.fresh_byte.value_or(poison_byte)) {}
 
   // Keeps one finding of each kind for each place.
   void report(Finding finding);
@@ -60,6 +59,8 @@ struct Session {
   void lose_context(Status status);
   WorkQueue::Stream& stream(u64 handle);
   u64 new_handle();
+  // Adds what is known of the memory at `address`, and records it.
+  void note_transfer(Transfer transfer, u64 address);
   // Queues the operation and returns its ticket, unless a capture takes it.
   u64 submit(u64 stream, Operation operation);
   // For a call that the program makes in order to wait.

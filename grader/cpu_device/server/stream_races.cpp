@@ -19,7 +19,8 @@ Finding race_between(const Session& session, const Trace& one, const Trace& othe
           .cure =
               "Put both in one stream, order them with cudaEventRecord and cudaStreamWaitEvent, or give each "
               "stream a buffer of its own.",
-          .host_stack = second->stack};
+          .host_stack = second->stack,
+          .place = {allocation.address, allocation.size, static_cast<s64>(address - allocation.address)}};
 }
 
 }  // namespace

@@ -19,15 +19,15 @@ namespace {
 
 using nlohmann::json;
 
-// The task as it is when one data file earns all of its correctness points.
-Task task_for_file(Task task, const std::filesystem::path& file, const Inputs& inputs) {
-  const auto size = [&](const Scalars& scalars) { return task.elements(&Argument::is_read, scalars); };
-  const bool judges_rules = std::ranges::any_of(task.cases, [&](const Case& each) {
-    return each.judges_rules && each.data.empty() && size(each.scalars) <= size(inputs.scalars);
+// The task as it is when one case earns all of its correctness points.
+Task with_one_case(Task task, Case only, const Scalars& scalars) {
+  const auto size = [&](const Scalars& of) { return task.elements(&Argument::is_read, of); };
+  only.judges_rules = std::ranges::any_of(task.cases, [&](const Case& each) {
+    return each.judges_rules && each.data.empty() && size(each.scalars) <= size(scalars);
   });
-  task.public_points += std::exchange(task.hidden_points, 0);
-  task.cases = {
-      {.name = file.filename(), .data = file, .points = task.public_points, .judges_rules = judges_rules}};
+  only.points = task.public_points += std::exchange(task.hidden_points, 0);
+  task.key += " " + only.name;
+  task.cases = {std::move(only)};
   task.timed.reset();
   return task;
 }
@@ -39,6 +39,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
       : session_(open_session(request)), shows_progress_(request.value("progress", false)) {
     std::vector<const Task*> tasks = chosen_tasks(request, session_->assignment);
     if (const json file = request.value("input", json()); !file.is_null()) tasks = {read_input(file, tasks)};
+    if (const json size = request.value("case", json()); !size.is_null()) tasks = {read_case(size, tasks)};
     for (const Task* task : tasks) {
       Job job{.task = task,
               .root = request.at("submission").get<std::string>(),
@@ -99,7 +100,18 @@ class Grading : public std::enable_shared_from_this<Grading> {
     }
     input_file_ = file;
     given_ = read_data_file(*tasks[0], file, session_->settings.threads);
-    return &task_for_input_.emplace(task_for_file(*tasks[0], file, *given_));
+    return &task_with_one_case_.emplace(with_one_case(
+        *tasks[0], {.name = std::filesystem::path(file).filename(), .data = file}, given_->scalars));
+  }
+
+  const Task* read_case(const std::string& size, const std::vector<const Task*>& tasks) {
+    if (tasks.size() != 1 || given_)
+      throw BadInput(Mistake{.message = "a case belongs to one task, and takes no data file",
+                             .cure = "Name the task with TASK= or --task."});
+    const Scalars scalars = scalars_named(*tasks[0], size);
+    return &task_with_one_case_.emplace(with_one_case(
+        *tasks[0], {.name = tasks[0]->size_name(scalars), .scalars = scalars, .shows_values = true},
+        scalars));
   }
 
   // All jobs are begun before any is finished, since the first part is short and shows most faults.
@@ -171,6 +183,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
     report["input"] = given_ ? json(report_text(input_file_)) : json();
     report["toolchain"] = toolchain_version();
     report["notices"] = settings.notices;
+    if (task_with_one_case_ && !given_) report["notices"].push_back("This is one case, not your grade.");
     if (settings.quick) {
       report["notices"].push_back(
           "This score is provisional: a quick run leaves out the large sizes, and only samples the timed "
@@ -190,7 +203,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
   bool shows_progress_;
   std::string input_file_;
   std::optional<Inputs> given_;
-  std::optional<Task> task_for_input_;
+  std::optional<Task> task_with_one_case_;
   std::deque<Entry> entries_;
   std::atomic<std::size_t> next_turn_ = 0;
   std::mutex mutex_;

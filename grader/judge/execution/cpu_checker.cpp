@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <iterator>
 
+#include "judge/diagnosis/causes.hpp"
+#include "judge/diagnosis/rewording.hpp"
 #include "judge/execution/assessment.hpp"
 
 namespace warpgrade::judge {
 
 CallResult CpuChecker::call_unchecked(const Inputs& inputs, const CpuCall& terms) {
-  if (!runner_) runner_.emplace(session_, oracle_.task(), build_, target_, zeroes_memory_);
+  if (!runner_) runner_.emplace(session_, oracle_.task(), build_, target_, zeros_if(zeroes_memory_));
   return runner_->call(inputs, terms);
 }
 
@@ -23,8 +25,19 @@ CheckedCall CpuChecker::check_once(const Inputs& inputs, const CpuCall& terms) {
   return checked;
 }
 
-// Only poison shows an uninitialised read, and only zeros make it harmless, so it takes a call with each.
 CheckedCall CpuChecker::check(const Inputs& inputs, const CpuCall& terms) {
+  CheckedCall checked = check_with_allowances(inputs, terms);
+  if (!code_ && !(checked.is_right() && checked.call.record.findings.empty())) code_.emplace(build_.texts);
+  if (code_) {
+    if (!checked.is_right()) add_causes(oracle_.task(), inputs.scalars, *code_, checked);
+    reword_findings(oracle_.task(), inputs.scalars, *code_, checked.call.record);
+    session_.compiler.locate(build_, checked.call.record.findings);
+  }
+  return checked;
+}
+
+// Only poison shows an uninitialised read, and only zeros make it harmless, so it takes a call with each.
+CheckedCall CpuChecker::check_with_allowances(const Inputs& inputs, const CpuCall& terms) {
   constexpr FindingKind unset = FindingKind::uninitialized_read;
   CheckedCall poisoned = check_once(inputs, terms);
   const std::vector<Finding>& findings = poisoned.call.record.findings;

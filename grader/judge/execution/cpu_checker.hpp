@@ -1,5 +1,6 @@
 #pragma once
 
+#include "judge/diagnosis/code.hpp"
 #include "judge/execution/cpu_runner.hpp"
 #include "judge/values/comparison.hpp"
 
@@ -18,6 +19,7 @@ class CpuChecker {
   CpuChecker(const Session& session, const Oracle& oracle, const toolchain::Build& build)
       : session_(session), oracle_(oracle), build_(build), target_(session.assignment.target) {}
 
+  // Also adds the causes of what went wrong.
   CheckedCall check(const Inputs& inputs, const CpuCall& terms);
   // For a sample, whose results mean nothing.
   CallResult call_unchecked(const Inputs& inputs, const CpuCall& terms);
@@ -29,6 +31,7 @@ class CpuChecker {
 
  private:
   CheckedCall check_once(const Inputs& inputs, const CpuCall& terms);
+  CheckedCall check_with_allowances(const Inputs& inputs, const CpuCall& terms);
 
   const Session& session_;
   const Oracle& oracle_;
@@ -36,6 +39,7 @@ class CpuChecker {
   cpu_device::Target target_;
   bool zeroes_memory_ = false;
   std::optional<CpuRunner> runner_;
+  std::optional<Code> code_;  // Is read at the first finding.
 };
 
 }  // namespace warpgrade::judge

@@ -22,12 +22,12 @@ void explain_failure(const StepResult& last, std::vector<Finding>& findings) {
 }  // namespace
 
 cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_device::Target& target,
-                                     unsigned threads, bool zeroes_fresh_memory) {
+                                     unsigned threads, std::optional<std::uint8_t> fresh_byte) {
   cpu_device::DeviceOptions device{.executable = sibling_program("warpgrade-device"),
                                    .source_root = build.source_root,
                                    .target = target,
                                    .threads = threads,
-                                   .zeroes_fresh_memory = zeroes_fresh_memory};
+                                   .fresh_byte = fresh_byte};
   for (const auto& [kernel, resources] : build.kernels)
     device.registers_per_thread[kernel] = resources.registers;
   return device;
@@ -35,7 +35,7 @@ cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_de
 
 void CpuRunner::start(std::size_t arena_bytes, const cpu_device::CaseOptions& options) {
   program_.reset();
-  device_.emplace(device_for(build_, target_, session_.settings.threads, zeroes_fresh_memory_));
+  device_.emplace(device_for(build_, target_, session_.settings.threads, fresh_byte_));
   // The program's static initialisers belong to its first case.
   device_->begin_case(options);
   const FileDescriptor channel = device_->take_program_channel();
@@ -84,7 +84,7 @@ CallResult CpuRunner::call(const Inputs& inputs, const CpuCall& terms) {
     throw GraderError("the case's buffers could not be set up on the CPU device: " + last.description());
   }
   if (!result.returned) explain_failure(last, findings);
-  session_.compiler.locate(build_, findings);
+  if (terms.names_lines) session_.compiler.locate(build_, findings);
   result.outputs = program_->outputs();
   result.printed = program_->take_output();
   reusable_ = result.returned && !result.record.context_lost;

@@ -12,21 +12,22 @@ struct CpuCall {
   double host_seconds = 0;                  // The limit on host code.
   bool metered = false;                     // Takes the time of the host code, and notes its CUDA calls.
   std::function<void(double)> on_progress;  // Is told now and then how much of the running launch is done.
+  bool names_lines = true;  // Finds the lines of host code for the findings, which starts a program.
 };
 
+inline std::optional<std::uint8_t> zeros_if(bool wanted) {
+  return wanted ? std::optional<std::uint8_t>(0) : std::nullopt;
+}
+
 cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_device::Target& target,
-                                     unsigned threads, bool zeroes_fresh_memory);
+                                     unsigned threads, std::optional<std::uint8_t> fresh_byte);
 
 // Calls a program's function on the CPU device. Calls share their processes, until a fault costs them.
 class CpuRunner {
  public:
   CpuRunner(const Session& session, const Task& task, const toolchain::Build& build,
-            const cpu_device::Target& target, bool zeroes_fresh_memory)
-      : session_(session),
-        task_(task),
-        build_(build),
-        target_(target),
-        zeroes_fresh_memory_(zeroes_fresh_memory) {}
+            const cpu_device::Target& target, std::optional<std::uint8_t> fresh_byte)
+      : session_(session), task_(task), build_(build), target_(target), fresh_byte_(fresh_byte) {}
 
   CallResult call(const Inputs& inputs, const CpuCall& terms);
 
@@ -38,7 +39,7 @@ class CpuRunner {
   const Task& task_;
   const toolchain::Build& build_;
   cpu_device::Target target_;
-  bool zeroes_fresh_memory_;
+  std::optional<std::uint8_t> fresh_byte_;
   std::optional<cpu_device::Device> device_;
   std::optional<Program> program_;
   bool reusable_ = false;

@@ -38,7 +38,11 @@ void CaseGrader::make_calls(const Case& graded, bool large, const Caller& caller
         derive_seed(graded.hidden ? session_.settings.secret_seed : session_.settings.seed,
                     fmt::format("{}/{}/{}", task_.name, graded.name, number));
     std::optional<Inputs> own;
-    if (given_ == nullptr) {
+    if (graded.shows_values) {
+      own = random_inputs(task_, graded.scalars, readable_ranges(task_), seed, session_.threads());
+      round_to_whole_numbers(task_, *own);
+      oracle_.prepare(*own);
+    } else if (given_ == nullptr) {
       own = !graded.data.empty() ? read_data_file(task_, graded.data, session_.threads())
             : large ? kept_inputs(session_, oracle_, graded.scalars, graded.values, {graded.name, seed})
                     : prepared_inputs(session_, oracle_, graded.scalars, graded.values, seed);
@@ -73,6 +77,10 @@ void CaseGrader::check_on_cpu(std::size_t index, CaseResult& result) {
   const auto caller = [&](const Inputs& inputs) {
     CheckedCall checked = call_on_cpu(graded, index, inputs,
                                       limits_of_case(session_.assignment, task_, inputs.scalars, timeouts_));
+    if (graded.shows_values)
+      result.values = value_tables(oracle_, inputs, checked.call.returned ? checked.call.outputs : Outputs{});
+    result.scalars = inputs.scalars;
+    result.launch_requests = checked.call.record.launch_requests;
     Size& size = small_sizes_[index] = {inputs.scalars};
     for (const auto& launch : checked.call.record.launches) size.instructions += launch.all_blocks;
     return checked;

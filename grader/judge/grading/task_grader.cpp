@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "judge/diagnosis/explanation.hpp"
 #include "judge/runtime/measurement.hpp"
 #include "judge/runtime/modelling.hpp"
 
@@ -41,6 +42,7 @@ void TaskGrader::check_small_cases() {
     result_.notices.emplace_back("A file this large runs on the GPU alone, without the CPU device's checks.");
   check_small_sizes(false);
   cpu_.restart();
+  explain_failures(session_, oracle_, build_, result_);
 }
 
 // Hidden cases come last, so that no process which has seen one has a say in what a student is shown.
@@ -54,6 +56,7 @@ void TaskGrader::finish() {
     std::vector<Finding>& findings = result_.cases[breach->case_index].findings;
     findings.insert(findings.end(), breach->findings.begin(), breach->findings.end());
   }
+  revise_explanation(result_);
   if (is_forfeit()) return;
   try {
     check_small_sizes(true);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "cpu_device/client/case.hpp"
+#include "judge/diagnosis/chosen_case.hpp"
+#include "judge/diagnosis/sizes.hpp"
 #include "judge/grading/verdict.hpp"
 #include "judge/runtime/outcome.hpp"
 #include "judge/values/tally.hpp"
@@ -13,6 +16,10 @@ struct CaseResult {
   std::optional<Mismatch> mismatch;
   std::string printed;
   std::optional<double> ms;
+  std::vector<ValueTable> values;
+  // Of its small size, on the CPU device.
+  std::optional<Scalars> scalars;
+  std::vector<cpu_device::LaunchRequest> launch_requests;
 };
 
 // All that was found out about one task, hidden cases included.
@@ -28,7 +35,8 @@ struct TaskResult {
   std::map<std::string, std::string> file_hashes;
   std::string compiler_output;
   std::vector<Finding> build_findings;
-  std::vector<CaseResult> cases;  // One for each of the task's.
+  std::vector<CaseResult> cases;                  // One for each of the task's.
+  std::optional<Condition> condition_of_failure;  // What tells the failing public cases from the others.
   RuntimeOutcome runtime{.open = true};
   bool on_gpu = false;
   bool quick = false;

@@ -21,6 +21,10 @@ enum class Verdict {
 std::string_view verdict_name(Verdict verdict);
 
 // Whether `one` should be named before `other`: errors first, in the order in which they decide the verdict.
+inline bool is_wrong_output(const Finding& finding) {
+  return finding.kind == FindingKind::mismatch || finding.kind == FindingKind::unwritten_output;
+}
+
 bool outranks(const Finding& one, const Finding& other);
 
 Verdict verdict_of(const std::vector<Finding>& findings);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "common/harmless_text.hpp"
 #include "judge/grading/submitted_file.hpp"
@@ -40,15 +39,6 @@ class Quoter {
   std::map<std::string, std::string> texts_;
 };
 
-// The compiler and the model may have several things to say about one line, or about none.
-std::string identity_of(const Finding& finding) {
-  const bool says_several =
-      finding.kind == FindingKind::compile || finding.kind == FindingKind::performance ||
-      finding.kind == FindingKind::forbidden_library || finding.kind == FindingKind::unsupported;
-  return std::string(name(finding.kind)) + " " + std::to_string(finding.where.line) + " " +
-         finding.where.file + (says_several ? finding.message : "");
-}
-
 }  // namespace
 
 std::string report_text(std::string_view text, std::size_t most_bytes) {
@@ -57,15 +47,14 @@ std::string report_text(std::string_view text, std::size_t most_bytes) {
   return harmless_text(text.substr(0, most_bytes)) + "...";
 }
 
-nlohmann::json findings_report(std::vector<CaseFinding> findings, const TaskResult& result) {
-  std::ranges::stable_sort(findings, outranks, &CaseFinding::finding);
+nlohmann::json findings_report(const std::vector<CaseFinding>& findings, const TaskResult& result) {
   Quoter quoter(result);
-  std::set<std::string> seen;
   nlohmann::json list = nlohmann::json::array();
-  for (const auto& [finding, case_name] : findings) {
-    if (list.size() == most_findings || !seen.insert(identity_of(finding)).second) continue;
+  for (const auto& [finding, case_name, is_symptom] : findings) {
+    if (list.size() == most_findings) break;
     nlohmann::json& json = list.emplace_back(finding);
     json.erase("host_stack");
+    json["symptom"] = is_symptom;
     json["case"] = report_text(case_name);
     json["message"] = report_text(finding.message);
     json["cure"] = report_text(finding.cure);

@@ -3,16 +3,12 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "judge/grading/task_result.hpp"
+#include "judge/report/fault_order.hpp"
 
 namespace warpgrade::judge {
 
-struct CaseFinding {
-  Finding finding;
-  std::string case_name;
-};
-
-// The gravest first and each place once, with the lines that they name quoted from the submission.
-nlohmann::json findings_report(std::vector<CaseFinding> findings, const TaskResult& result);
+// With the lines that they name quoted from the submission.
+nlohmann::json findings_report(const std::vector<CaseFinding>& findings, const TaskResult& result);
 
 // Untrusted text, cut to a length that suits a line of a report.
 std::string report_text(std::string_view text, std::size_t most_bytes = 1000);

@@ -47,6 +47,9 @@ json case_report(const std::string& name, const Case& graded, const CaseScore& s
   out["detail"] = kinds.empty() ? "" : report_text(shown.findings.front().message);
   out["output"] = shown.printed;
   out["ms"] = number_or_null(shown.ms);
+  for (const auto& [argument, role, shape, rows, wrong] : shown.values)
+    out["values"].push_back(
+        {{"argument", argument}, {"role", role}, {"shape", shape}, {"rows", rows}, {"wrong", wrong}});
   out["mismatch"] = shown.mismatch ? mismatch_report(*shown.mismatch) : json();
   return out;
 }
@@ -74,21 +77,27 @@ json runtime_report(const Task& task, const Runtime& runtime, const Score& score
 // Fills in "cases" and "findings". Returns whether a case that counts is provisional.
 bool add_cases_and_findings(json& out, const TaskResult& result, const Score& score, View view) {
   json cases = json::array();
-  std::vector<CaseFinding> findings;
-  const auto gather = [&](const std::vector<Finding>& more, const std::string& case_name) {
-    for (const Finding& finding : more) findings.push_back({finding, case_name});
+  const Task& task = result.task;
+  std::vector<FindingsOfCase> findings;
+  const auto gather = [&](const std::vector<Finding>& more, const std::string& case_name, double points,
+                          double work) {
+    const Verdict verdict = verdict_of(more);
+    const bool costs_all = verdict == Verdict::not_graded || verdict == Verdict::rule_violation;
+    findings.push_back({case_name, more, costs_all ? task.max_score() : points, work});
   };
   // What the CPU device lacks is told with the cases that it kept from running.
-  if (verdict_of(result.build_findings) != Verdict::not_graded) gather(result.build_findings, "");
+  if (verdict_of(result.build_findings) != Verdict::not_graded)
+    gather(result.build_findings, "", task.max_score(), 0);
   bool provisional = false;
   int hidden_count = 0;
   for (const CaseScore& scored : score.cases) {
-    const Case& graded = result.task.cases[scored.index];
+    const Case& graded = task.cases[scored.index];
     const std::string name = graded.hidden ? "hidden " + std::to_string(++hidden_count) : graded.name;
     const CaseResult shown = graded.hidden && view != View::staff ? CaseResult{} : result.cases[scored.index];
     cases.push_back(case_report(name, graded, scored, shown));
     if (graded.hidden && view == View::staff) cases.back()["size"] = graded.name;
-    gather(shown.findings, name);
+    gather(shown.findings, name, graded.points,
+           shown.scalars && !graded.hidden ? task.work(*shown.scalars) : INFINITY);
     provisional = provisional || result.cases[scored.index].provisional;
   }
   if (has_error(result.runtime.findings)) {
@@ -97,9 +106,12 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
                  case_report("timed", {}, scored,
                              {.findings = result.runtime.findings, .mismatch = result.runtime.mismatch}));
   }
-  gather(result.runtime.findings, "timed");
+  gather(result.runtime.findings, "timed", task.timed ? task.timed->points : 0, INFINITY);
   out["cases"] = cases;
-  out["findings"] = findings_report(std::move(findings), result);
+  out["findings"] = findings_report(
+      in_order_of_faults(std::move(findings),
+                         result.condition_of_failure ? result.condition_of_failure->text : ""),
+      result);
   return provisional;
 }
 

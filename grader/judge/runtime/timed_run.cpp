@@ -134,7 +134,8 @@ TimedRun TimedRunner::call_in_full(const Inputs& inputs, std::optional<double> h
   const bool cut_short = has_kind(run.findings, FindingKind::timeout);
   std::erase_if(run.findings, [&](const Finding& it) {
     return it.kind == FindingKind::timeout || (cut_short && it.kind == FindingKind::unwritten_output) ||
-           (it.severity == Severity::advice && it.kind != FindingKind::uninitialized_read);
+           (it.severity == Severity::advice && it.kind != FindingKind::uninitialized_read &&
+            (cut_short || !it.is_cause));
   });
   if (has_kind(run.findings, FindingKind::unsupported)) return {.end = TimedRun::End::unsupported};
   run.end = has_error(run.findings) ? TimedRun::End::faulty

@@ -61,6 +61,7 @@ struct Case {
   int calls = 1;
   bool judges_rules = false;
   bool hidden = false;
+  bool shows_values = false;
 };
 
 struct Rule {

@@ -18,12 +18,12 @@ void add_findings(const Mismatch& mismatch, long checked, std::vector<Finding>& 
   };
   const bool only_unwritten = mismatch.unwritten == mismatch.wrong;
   if (mismatch.unwritten > 0) {
-    findings.push_back({.kind = FindingKind::unwritten_output,
-                        .message = (only_unwritten ? mismatch.element : "part of " + mismatch.argument) +
-                                   " was never written" + how_many(mismatch.unwritten, "unwritten"),
-                        .cure =
-                            "Check that the grid covers the whole output, rounding block counts up, and that "
-                            "all of the result is stored or copied back."});
+    findings.push_back(
+        {.kind = FindingKind::unwritten_output,
+         .message = (only_unwritten ? mismatch.element : "part of " + mismatch.argument) +
+                    " was never written" + how_many(mismatch.unwritten, "unwritten"),
+         .cure = "Check that the grid covers the whole output, and that all of the result is stored and "
+                 "copied back. If you round the number of blocks up, guard the kernel too."});
   }
   if (only_unwritten) return;
   findings.push_back(

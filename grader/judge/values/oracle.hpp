@@ -38,6 +38,7 @@ class Oracle {
   Oracle(const Task& task, Entry oracle) : task_(task), oracle_(oracle) {}
 
   const Task& task() const { return task_; }
+  bool prepares_inputs() const { return prepare_ != nullptr; }
   void prepare(Inputs& inputs) const;
   Answers answer(const Inputs& inputs) const;
   // The first complaint of the task's own comparison, if it has one.

@@ -8,7 +8,7 @@ from pathlib import Path
 from warpgrade import distribution, layout
 from warpgrade.assignment import SECRET_FILE, Assignment
 from warpgrade.authoring import stubs
-from warpgrade.authoring.templates import render
+from warpgrade.authoring.templates import FOLDER, render
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader
 
@@ -41,6 +41,7 @@ def write(grader: Grader, out: Path) -> None:
     distribution.copy_assignment(course, out, private=False)
     distribution.copy_files(layout.SOURCE / "docs", map(Path, STUDENT_DOCS), out / "docs")
     shutil.copytree(layout.SOURCE / ".devcontainer", out / ".devcontainer")
+    shutil.copytree(FOLDER / "handout" / "vscode", out / ".vscode")
     if (course.root / "materials").is_dir():
         shutil.copytree(course.root / "materials", out, dirs_exist_ok=True)
     if found := list(leaks(course, out)):

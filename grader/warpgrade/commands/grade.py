@@ -5,7 +5,7 @@ import json
 import shlex
 from pathlib import Path
 
-from warpgrade import assignment, grading, layout
+from warpgrade import assignment, editors, grading, layout
 from warpgrade.errors import WarpgradeError
 from warpgrade.files import write_atomically
 from warpgrade.judge import Interrupted
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("folder", type=Path, metavar="DIR", help="the submission: a folder with one file per task")
     add("--task", action="append", metavar="T", help="grade only this task (may be repeated)")
     add("--input", type=Path, metavar="FILE", help="grade on this data file alone")
+    add("--case", metavar="SIZE", help="run one case, such as 3x5x7, and show its values")
     add("--device", choices=("auto", "gpu", "cpu"), default="auto", help="auto uses a GPU if one works")
     add("--seed", type=seed, metavar="S", help="seeds the cases' values (default: 1)")
     add("--runtime", choices=("auto", "model", "gpu", "none"), help="where runtime points come from")
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--staff", action="store_true", help="grade as `batch` does: secret seed, hidden cases in full")
     add("--json", type=Path, metavar="FILE", help="write the report as JSON")
     add("--html", type=Path, metavar="FILE", help="write the report as a web page")
+    add("--watch", action="store_true", help="grade again whenever a file is saved")
     add("--no-cache", action="store_true", help="ignore earlier builds and results")
     add("-v", "--verbose", action="store_true", help="show every case, finding and printed output")
 
@@ -37,10 +39,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     if not arguments.folder.is_dir():
         raise WarpgradeError(f"{arguments.folder} is not a folder. Name the folder with the tasks' files.")
+    if not arguments.watch:
+        return _grade(arguments)
+    from warpgrade.watching import repeat_on_each_save
+
+    repeat_on_each_save(arguments.folder, lambda: _grade(arguments))
+    return 0
+
+
+def _grade(arguments: argparse.Namespace) -> int:
     grader = grading.Grader(assignment.load(arguments.assignment))
+    if (
+        grader.assignment.root / ".vscode"
+    ).is_dir() and arguments.folder.resolve() == grader.assignment.root / "student":
+        editors.write_compile_flags(grader.assignment, grader.programs.nvcc)
     options = grading.Options(
         tasks=arguments.task and list(dict.fromkeys(arguments.task)),
         input=arguments.input,
+        case=arguments.case,
         device=arguments.device,
         mode="staff" if arguments.staff else "student",
         seed=arguments.seed,
@@ -82,7 +98,7 @@ def _print(report: Report, arguments: argparse.Namespace, course: Path) -> None:
 
 def _command_for(task: str | None, seed: int | None, arguments: argparse.Namespace, course: Path) -> str:
     """The command that grades again, in the form that the reader is likely to have typed."""
-    values = {"task": task, "seed": seed, "input": arguments.input}
+    values = {"task": task, "seed": seed, "input": arguments.input, "case": arguments.case}
     values["device"] = None if arguments.device == "auto" else arguments.device
     beyond_make = {"runtime": arguments.runtime, "assignment": arguments.assignment}
     at_home = arguments.folder.resolve() == course / "student" and Path.cwd() == course

@@ -133,6 +133,14 @@ def _build(
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or min(
         usable_cores(), _memory() // BYTES_PER_BUILD_JOB
     )
-    build = [cmake, "--build", folder, "--parallel", str(jobs or 1), "--target", *(targets or ["all"])]
+    build: list[str | Path] = [
+        cmake,
+        "--build",
+        folder,
+        "--parallel",
+        str(jobs or 1),
+        "--target",
+        *(targets or ["all"]),
+    ]
     run_step(build, {"MAKEFLAGS": "--no-print-directory"})
     write_atomically(folder / "built-from.txt", fingerprint)

@@ -18,6 +18,7 @@ from warpgrade.setup.steps import announce, run_step
 RUNTIME = {"rich": "rich>=13", "jinja2": "Jinja2>=3", "pygments": "Pygments>=2.13", "yaml": "PyYAML>=5.4"}
 if sys.version_info < (3, 11):
     RUNTIME["tomli"] = "tomli>=2"
+WATCHING = {"watchfiles": "watchfiles>=0.18"}
 
 
 def environment() -> Path:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from warpgrade.report import FAILURES, Case, Finding, Mismatch, Runtime, Task, points
-from warpgrade.terminal.findings import finding_lines
+from warpgrade.terminal.findings import finding_lines, symptom_line
 from warpgrade.terminal.text import harmless, indented
+from warpgrade.terminal.values import value_paragraphs
 
 SHOWN_ERRORS = 5
 SHOWN_ADVICE = 3
@@ -43,11 +44,15 @@ def _paragraphs(task: Task, verbose: bool) -> Iterator[Paragraph]:
         yield [Text("The compiler said:"), *_excerpt(said, None if verbose else SHOWN_COMPILER_LINES)]
     if task["verdict"] != "not_started":
         yield _every_case(task) if verbose else _failed_cases(task, failed)
-    for case in [case for case in (task["cases"] if verbose else failed) if case["output"]][
-        : None if verbose else 1
+    chosen = [case for case in task["cases"] if "values" in case]
+    for case in chosen:
+        yield from value_paragraphs(case["values"])
+    whole = verbose or bool(chosen)
+    for case in [case for case in (task["cases"] if whole else failed) if case["output"]][
+        : None if whole else 1
     ]:
         heading = harmless(f"Case {case['name']} printed:")
-        yield [heading, *_excerpt(case["output"], None if verbose else SHOWN_OUTPUT_LINES)]
+        yield [heading, *_excerpt(case["output"], None if whole else SHOWN_OUTPUT_LINES)]
     yield from _findings(advice, None if verbose else SHOWN_ADVICE)
     yield _runtime(task, verbose)
     yield [harmless(notice, "yellow") for notice in task["notices"]]
@@ -55,14 +60,21 @@ def _paragraphs(task: Task, verbose: bool) -> Iterator[Paragraph]:
 
 
 def _findings(findings: list[Finding], most: int | None, cases: Sequence[Case] = ()) -> Iterator[Paragraph]:
-    mismatches = {case["name"]: case["mismatch"] for case in cases}
-    for finding in findings[:most]:
+    mismatches = {case["name"]: case["mismatch"] for case in cases if "values" not in case}
+    faults: list[list[Finding]] = []
+    for finding in findings:
+        if finding.get("symptom") and faults:
+            faults[-1].append(finding)
+        else:
+            faults.append([finding])
+    for finding, *symptoms in faults[:most]:
         mismatch = mismatches.pop(finding["case"], None) if finding["kind"] in OUTPUT_FAULTS else None
-        # Beside its cause, such as a race, a wrong output needs no map.
-        wanted = most is None or findings[0]["kind"] in OUTPUT_FAULTS
-        yield finding_lines(finding) + (_evidence(mismatch, finding) if mismatch and wanted else [])
-    if most and len(findings) > most:
-        yield [Text(f"... and {len(findings) - most} more (--verbose shows all)", "dim")]
+        # Beside a cause with a line, the map adds nothing.
+        wanted = most is None or (findings[0]["kind"] in OUTPUT_FAULTS and not finding["line"])
+        evidence = _evidence(mismatch, finding) if mismatch and wanted else []
+        yield finding_lines(finding) + evidence + [symptom_line(symptom) for symptom in symptoms[:most]]
+    if most and len(faults) > most:
+        yield [Text(f"... and {len(faults) - most} more (--verbose shows all)", "dim")]
 
 
 def _excerpt(text: str, most: int | None) -> Paragraph:

@@ -12,6 +12,11 @@ def finding_lines(finding: Finding) -> list[Text]:
     return [_heading(finding), *_quotes(finding), *indented(finding["cure"], "cyan")]
 
 
+def symptom_line(finding: Finding) -> Text:
+    place = f"{finding['file']}:{finding['line']}  " if finding["line"] else ""
+    return harmless(f"  so: {place}{finding['message']}  [{finding['kind']}]", "dim")
+
+
 def _heading(finding: Finding) -> Text:
     place = f"{finding['file']}:{finding['line']}" if finding["line"] else finding["file"]
     heading = harmless(f"{place}  " if place else "", "bold")

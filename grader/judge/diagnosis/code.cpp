@@ -1,0 +1,197 @@
+#include "judge/diagnosis/code.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace warpgrade::judge {
+namespace {
+
+using Tokens = std::span<const Token>;
+
+// Longer ones are no constant that a reader would know either, and the limit keeps each search linear.
+constexpr std::size_t longest_expression = 64;
+constexpr std::size_t longest_function = 20'000;
+
+std::string_view text_at(Tokens tokens, std::size_t index) {
+  return index < tokens.size() ? tokens[index].text : "";
+}
+
+bool is_any_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+// The tokens from `first` up to one of `ends`, outside brackets.
+Tokens up_to(Tokens tokens, std::size_t first, std::initializer_list<std::string_view> ends,
+             std::size_t most = longest_expression) {
+  tokens = tokens.subspan(std::min(first, tokens.size()));
+  std::size_t length = 0;
+  for (int depth = 0; length < std::min(tokens.size(), most); ++length) {
+    const std::string_view text = tokens[length].text;
+    if (depth == 0 && is_any_of(text, ends)) break;
+    depth += is_any_of(text, {"(", "[", "{"}) ? 1 : is_any_of(text, {")", "]", "}"}) ? -1 : 0;
+  }
+  return tokens.first(length);
+}
+
+}  // namespace
+
+Code::Code(const std::map<std::string, std::string>& texts) {
+  for (const auto& [name, text] : texts) {
+    File& file = files_[name];
+    file.tokens = tokens_of(text);
+    note_constants(file.tokens);
+    for (std::size_t at = 0; at < file.tokens.size(); ++at) {
+      if (!is_any_of(file.tokens[at].text, {"__global__", "__device__"})) continue;
+      at += up_to(file.tokens, at, {"{", ";"}, longest_function).size();
+      if (text_at(file.tokens, at) != "{") continue;
+      at += file.functions.emplace_back(up_to(file.tokens, at + 1, {"}"}, longest_function)).size();
+    }
+  }
+}
+
+void Code::note_constants(Tokens tokens) {
+  bool in_constant = false;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const std::string_view text = tokens[at].text;
+    in_constant = is_any_of(text, {"constexpr", "const"}) || (in_constant && !is_any_of(text, {";", "{"}));
+    Tokens definition;
+    if (text == "define") {
+      definition = up_to(tokens, at + 2, {});
+      const auto is_on_its_line = [&](const Token& token) { return token.line == tokens[at].line; };
+      definition = {definition.begin(), std::ranges::find_if_not(definition, is_on_its_line)};
+    } else if (in_constant && text_at(tokens, at + 2) == "=") {
+      definition = up_to(tokens, at + 3, {",", ";"});
+    }
+    if (const auto value = value_of(definition)) constants_[std::string(text_at(tokens, at + 1))] = *value;
+  }
+}
+
+std::optional<double> Code::value_of(Tokens tokens) const try {
+  if (tokens.empty()) return std::nullopt;
+  Expression expression{""};
+  for (const Token& token : tokens) expression.text += token.text;
+  const double value = expression(constants_);
+  return std::fabs(value) < 0x1p31 ? std::optional(std::floor(value)) : std::nullopt;
+} catch (const std::invalid_argument&) {
+  return std::nullopt;
+}
+
+Code::Tokens Code::function_at(const SourceLocation& where) const {
+  const auto file = files_.find(where.file);
+  if (file == files_.end()) return {};
+  for (const Tokens function : file->second.functions) {
+    if (!function.empty() && function.front().line <= where.line && where.line <= function.back().line)
+      return function;
+  }
+  return {};
+}
+
+bool Code::mentions(std::string_view name) const {
+  return std::ranges::any_of(files_, [&](const auto& file) {
+    return std::ranges::count(file.second.tokens, name, &Token::text) > 0;
+  });
+}
+
+bool Code::has_condition_at(const SourceLocation& where) const {
+  int depth = 0;
+  std::vector<int> condition_depths;
+  bool is_conditional = false;  // The statement so far.
+  for (const Token& token : function_at(where)) {
+    if (token.line > where.line) break;
+    is_conditional = is_conditional || is_any_of(token.text, {"if", "?"});
+    if (token.line == where.line && (is_conditional || !condition_depths.empty())) return true;
+    if (token.text == "return" && is_conditional) return true;
+    if (token.text == "{") {
+      ++depth;
+      if (is_conditional) condition_depths.push_back(depth);
+    } else if (token.text == "}") {
+      std::erase(condition_depths, depth--);
+    }
+    if (is_any_of(token.text, {";", "{", "}"})) is_conditional = false;
+  }
+  return false;
+}
+
+std::optional<SourceLocation> Code::return_above(const SourceLocation& where) const {
+  std::optional<SourceLocation> found;
+  for (const Token& token : function_at(where)) {
+    if (token.text == "return" && token.line < where.line) found = {where.file, token.line};
+  }
+  return found;
+}
+
+std::optional<Code::Name> Code::unset_pointer_above(const SourceLocation& where) const {
+  const Tokens function = function_at(where);
+  const auto is_set = [&](std::string_view name) {
+    for (std::size_t at = 1; at < function.size(); ++at) {
+      if (function[at].text != name) continue;
+      // It may also be set through a reference, as a function's argument.
+      const bool is_passed =
+          is_any_of(function[at - 1].text, {"(", ","}) && is_any_of(text_at(function, at + 1), {",", ")"});
+      if (is_passed || text_at(function, at + 1) == "=" || function[at - 1].text == "&") return true;
+    }
+    return false;
+  };
+  bool has_value = false;  // The statement so far, which is then no plain declaration.
+  for (std::size_t at = 0; at < function.size() && function[at].line <= where.line; ++at) {
+    const std::string_view text = function[at].text;
+    has_value =
+        is_any_of(text, {"=", "(", "[", "return"}) || (has_value && !is_any_of(text, {";", "{", "}"}));
+    if (text == "*" && !has_value && is_any_of(text_at(function, at + 2), {";", ","}) &&
+        !is_set(function[at + 1].text))
+      return Name{std::string(function[at + 1].text), {where.file, function[at].line}};
+  }
+  return std::nullopt;
+}
+
+bool Code::is_offset(std::string_view array, Tokens function) const {
+  constexpr double smallest_offset = 16;  // A smaller one is a neighbour's index.
+  for (std::size_t at = 1; at < function.size(); ++at) {
+    if (function[at].text != array) continue;
+    if (text_at(function, at + 1) != "[" || function[at - 1].text == "&") return true;
+    const Tokens index = up_to(function, at + 2, {"]"});
+    for (std::size_t start = 0; start < index.size();) {
+      const Tokens term = up_to(index, start, {"+"});
+      if (value_of(term).value_or(0) >= smallest_offset ||
+          (text_at(term, 0) == "blockDim" && term.size() == 3))
+        return true;
+      start += term.size() + 1;
+    }
+  }
+  return false;
+}
+
+std::vector<Code::Name> Code::overlapping_dynamic_arrays() const {
+  for (const auto& [file_name, file] : files_) {
+    for (const Tokens function : file.functions) {
+      std::vector<Name> arrays;
+      for (std::size_t at = 0; at < function.size() && arrays.size() < 2; ++at) {
+        const Tokens statement = function[at].text == "extern" ? up_to(function, at, {";"}) : Tokens();
+        for (std::size_t index = 1; index < statement.size(); ++index) {
+          if (statement[index].text == "[" && text_at(statement, index + 1) == "]")
+            arrays.push_back({std::string(statement[index - 1].text), {file_name, statement[index].line}});
+        }
+      }
+      if (arrays.size() >= 2 && arrays[0].name != arrays[1].name && !is_offset(arrays[0].name, function) &&
+          !is_offset(arrays[1].name, function))
+        return {arrays[0], arrays[1]};
+    }
+  }
+  return {};
+}
+
+std::vector<long> Code::declared_shape(std::string_view array, const SourceLocation& where) const {
+  const Tokens function = function_at(where);
+  auto at = static_cast<std::size_t>(std::ranges::find(function, array, &Token::text) - function.begin()) + 1;
+  std::vector<long> shape;
+  while (text_at(function, at) == "[") {
+    const Tokens side = up_to(function, at + 1, {"]"});
+    if (value_of(side).value_or(0) < 1) return {};
+    shape.push_back(static_cast<long>(*value_of(side)));
+    at += side.size() + 2;
+  }
+  return shape;
+}
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "common/finding.hpp"
+#include "judge/task/expression.hpp"
+#include "judge/task/tokens.hpp"
+
+namespace warpgrade::judge {
+
+// What a submission's text says that its PTX does not. It only ever words a finding, and decides nothing.
+class Code {
+ public:
+  struct Name {
+    std::string name;
+    SourceLocation where;
+  };
+
+  // `texts` must outlive it.
+  explicit Code(const std::map<std::string, std::string>& texts);
+
+  bool mentions(std::string_view name) const;
+  // Whether an `if` or a `?` of its function decides that the line runs.
+  bool has_condition_at(const SourceLocation& where) const;
+  // The nearest one above that line, within its function.
+  std::optional<SourceLocation> return_above(const SourceLocation& where) const;
+  // A pointer that this line's function declares above it, and never gives a value.
+  std::optional<Name> unset_pointer_above(const SourceLocation& where) const;
+  // Two `extern __shared__` arrays of one function, unless it moves one of them by an offset.
+  std::vector<Name> overlapping_dynamic_arrays() const;
+  // Of an array that this line's function declares; empty unless all its sides are known.
+  std::vector<long> declared_shape(std::string_view array, const SourceLocation& where) const;
+
+ private:
+  using Tokens = std::span<const Token>;
+
+  struct File {
+    std::vector<Token> tokens;
+    std::vector<Tokens> functions;  // The braces of each function that runs on the device.
+  };
+
+  void note_constants(Tokens tokens);
+  std::optional<double> value_of(Tokens tokens) const;
+  bool is_offset(std::string_view array, Tokens function) const;
+  Tokens function_at(const SourceLocation& where) const;
+
+  std::map<std::string, File> files_;
+  Scalars constants_;
+};
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,300 @@
+#include "judge/diagnosis/explanation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "judge/diagnosis/causes.hpp"
+#include "judge/diagnosis/patterns.hpp"
+#include "judge/diagnosis/sizes.hpp"
+#include "toolchain/text.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+constexpr double most_work_to_explain = 2e7;
+
+bool has_only_wrong_values(const std::vector<Finding>& findings) {
+  return std::ranges::all_of(
+      findings, [](const Finding& it) { return it.severity != Severity::error || is_wrong_output(it); });
+}
+
+// The lines of the instructions that `suits`, the busiest first.
+std::vector<SourceLocation> lines_with(
+    const cpu_device::CaseRecord& record,
+    const std::function<bool(const cpu_device::InstructionProfile&)>& suits) {
+  constexpr std::size_t most_lines = 2;
+  std::map<SourceLocation, std::uint64_t> counts;
+  for (const auto& launch : record.launches) {
+    for (const auto& instruction : launch.instructions) {
+      if (instruction.where.line != 0 && suits(instruction)) counts[instruction.where] += instruction.threads;
+    }
+  }
+  std::vector<SourceLocation> lines;
+  for (const auto& [where, count] : counts) lines.push_back(where);
+  std::ranges::stable_sort(lines, std::greater(), [&](const SourceLocation& where) { return counts[where]; });
+  lines.resize(std::min(lines.size(), most_lines));
+  return lines;
+}
+
+std::vector<SourceLocation> lines_touching(const cpu_device::CaseRecord& record, const Argument& argument,
+                                           bool reads) {
+  const auto holds_it = [&](const cpu_device::InstructionProfile& instruction) {
+    return std::ranges::any_of(record.transfers, [&](const cpu_device::Transfer& transfer) {
+      return transfer.argument == argument.name && transfer.allocation >> 32 == instruction.traffic.buffer;
+    });
+  };
+  return lines_with(record, [&](const auto& instruction) {
+    const cpu_device::Touch touch = instruction.form.properties().touch;
+    return (touch == cpu_device::Touch::read || touch == cpu_device::Touch::async_write) == reads &&
+           holds_it(instruction);
+  });
+}
+
+std::vector<SourceLocation> lines_of_the_sum(const cpu_device::CaseRecord& record, const Argument& output) {
+  using cpu_device::Opcode;
+  const auto lines = lines_with(record, [&](const auto& it) {
+    return it.form.is(Opcode::fma, Opcode::mul, Opcode::add) && it.form.type().is_float();
+  });
+  return lines.empty() ? lines_touching(record, output, false) : lines;
+}
+
+// One whose indices are all different, and at no edge, tells the most patterns apart.
+std::optional<long> telling_element(const std::vector<long>& shape, const OutputValues& values) {
+  std::optional<long> best;
+  long best_merit = -1;
+  for (long element = 0; element < std::ssize(values.got); ++element) {
+    if (values.holds(element, element)) continue;
+    std::set<long> indices;
+    long merit = 0;
+    for (long rest = element, axis = std::ssize(shape); axis-- > 0; rest /= shape[axis]) {
+      const long index = rest % shape[axis];
+      merit +=
+          std::min(index, 2L) + (index + 1 < shape[axis] ? 3 : 0) + (indices.insert(index).second ? 3 : 0);
+    }
+    if (merit <= best_merit) continue;
+    best = element;
+    best_merit = merit;
+  }
+  return best;
+}
+
+struct Explanation {
+  Finding finding;
+  std::optional<Pattern> pattern;
+};
+
+class Explainer {
+ public:
+  Explainer(Trials& trials, const Scalars& scalars, std::size_t output)
+      : trials_(trials),
+        task_(trials.oracle().task()),
+        scalars_(scalars),
+        output_(output),
+        argument_(task_.arguments[output]) {}
+
+  std::optional<Explanation> explain() {
+    const Inputs inputs = trials_.inputs_at(scalars_);
+    const std::optional<CallResult> call = trials_.run(inputs, true);
+    if (!call) return std::nullopt;
+    const OutputValues values = values_of(trials_.oracle(), inputs, output_, call->outputs[output_]);
+    const std::optional<long> element = telling_element(argument_.dimensions(scalars_), values);
+    if (!element) return std::nullopt;
+    name_ = fmt::format("at {}, {}", task_.size_name(scalars_), element_name(argument_, scalars_, *element));
+    found_.pattern = pattern_in_values(task_, scalars_, output_, values);
+    if (found_.pattern) {
+      found_.finding.notes = {{.text = fmt::format("{} is {:.7g}, and should be {:.7g}", name_,
+                                                   values.got[*element], values.expected[*element])}};
+    } else if (trials_.oracle().prepares_inputs() || !add_dependences(call->record, *element)) {
+      return std::nullopt;
+    }
+    if (found_.pattern) name_pattern(call->record, *found_.pattern);
+    return found_;
+  }
+
+ private:
+  bool add_dependences(const cpu_device::CaseRecord& record, long element) {
+    const std::vector<Dependence> all = dependences_of(trials_, scalars_, output_, element);
+    Finding& finding = found_.finding;
+    for (const Dependence& dependence : all) {
+      if (dependence.actual == dependence.needed) continue;
+      const Argument& input = task_.arguments[dependence.input];
+      const std::string text = fmt::format("{} depends on {}; it should depend on {}", name_,
+                                           elements_name(input, scalars_, dependence.actual),
+                                           elements_name(input, scalars_, dependence.needed));
+      const std::vector<SourceLocation> lines = lines_touching(record, input, true);
+      finding.notes.push_back({lines.empty() ? SourceLocation{} : lines.front(), text});
+      const std::optional<Pattern> pattern = pattern_in(task_, scalars_, dependence);
+      const bool is_better =
+          pattern && (!found_.pattern || (pattern->is_wrong_index && !found_.pattern->is_wrong_index));
+      if (is_better) found_.pattern = pattern;
+      if (!is_better && finding.notes.size() > 1) continue;
+      finding.where = finding.notes.back().where;
+      finding.message = fmt::format("{} is made from the wrong elements of {}", argument_.name, input.name);
+      finding.cure = "Follow that one element through the indices, by hand.";
+    }
+    if (!all.empty() && finding.notes.empty()) {
+      found_.pattern = {
+          fmt::format("{} is made from the right elements, but they are combined wrongly", argument_.name),
+          "Check the operators, and which element meets which.", Pattern::Site::sum};
+      finding.notes = {{.text = name_ + " depends on just the elements that it should"}};
+    }
+    return !all.empty();
+  }
+
+  void name_pattern(const cpu_device::CaseRecord& record, const Pattern& pattern) {
+    found_.finding.message = pattern.message;
+    found_.finding.cure = pattern.cure;
+    if (pattern.site == Pattern::Site::loads) return;
+    const auto lines = pattern.site == Pattern::Site::sum ? lines_of_the_sum(record, argument_)
+                                                          : lines_touching(record, argument_, false);
+    if (!lines.empty()) found_.finding.where = lines.front();
+  }
+
+  Trials& trials_;
+  const Task& task_;
+  const Scalars& scalars_;
+  std::size_t output_;
+  const Argument& argument_;
+  std::string name_;
+  Explanation found_{.finding = {.kind = FindingKind::mismatch}};
+};
+
+void explain_wrong_values(Trials& trials, const Sizes& sizes, CaseResult& failed, TaskResult& result) {
+  const Task& task = trials.oracle().task();
+  const std::size_t output = *task.index_of(failed.mismatch->argument);
+  // Beside another error, values may be wrong in any way at all.
+  const bool stands_alone = has_only_wrong_values(failed.findings);
+  const auto fails = [&](const Scalars& scalars) {
+    const CheckedCall checked = trials.check(scalars);
+    return has_kind(checked.comparison.findings, FindingKind::mismatch) &&
+           (!stands_alone || has_only_wrong_values(checked.call.record.findings));
+  };
+  const Scalars tiny = sizes.shrunk(*failed.scalars, fails);
+  const std::optional<Explanation> first = Explainer(trials, tiny, output).explain();
+  if (!first || !(stands_alone || (first->pattern && first->pattern->is_wrong_index))) return;
+  Finding& cause = failed.findings.emplace_back(as_cause(first->finding));
+  if (first->pattern && first->pattern->is_wrong_index) share_cause(cause, result);
+  // What goes wrong from tile to tile needs several of them to show.
+  const std::optional<Scalars> larger = sizes.grown(tiny);
+  if (first->pattern || !larger || !fails(*larger)) return;
+  if (const auto second = Explainer(trials, *larger, output).explain(); second && second->pattern)
+    cause = as_cause(second->finding);
+}
+
+std::vector<std::vector<Finding>*> public_findings(TaskResult& result) {
+  std::vector<std::vector<Finding>*> all;
+  for (std::size_t index = 0; index < result.cases.size(); ++index) {
+    if (!result.task.cases[index].hidden) all.push_back(&result.cases[index].findings);
+  }
+  all.push_back(&result.runtime.findings);
+  return all;
+}
+
+// At another size, the same wrong index may leave the array.
+void share_cause(const Finding& cause, TaskResult& result) {
+  const auto follows = [&](const Finding& it) {
+    return it.severity != Severity::error || is_wrong_output(it) || it.where == cause.where ||
+           std::ranges::count(cause.notes, it.where, &Note::where) > 0;
+  };
+  for (std::vector<Finding>* findings : public_findings(result)) {
+    const auto is_stray_access = [](const Finding& it) { return it.kind == FindingKind::out_of_bounds; };
+    if (std::ranges::any_of(*findings, is_stray_access) && std::ranges::all_of(*findings, follows) &&
+        std::ranges::none_of(*findings, &Finding::is_cause))
+      findings->push_back(cause);
+  }
+}
+
+// The first value in <<<...>>> should follow the size, and the second stay as it is.
+void explain_swapped_launch(TaskResult& result) {
+  constexpr double smallest_usual_block = 16;
+  using Shape = std::array<std::uint32_t, 3>;
+  std::map<std::string, std::pair<std::set<Shape>, std::set<Shape>>> shapes;
+  for (const CaseResult& outcome : result.cases) {
+    for (const auto& request : outcome.launch_requests) {
+      shapes[request.kernel].first.insert(request.grid);
+      shapes[request.kernel].second.insert(request.block);
+    }
+  }
+  for (const auto& [kernel, seen] : shapes) {
+    const auto& [x, y, z] = *seen.first.begin();
+    if (seen.first.size() > 1 || seen.second.size() < 2 ||
+        static_cast<double>(x) * y * z < smallest_usual_block)
+      continue;
+    Finding cause{
+        .kind = FindingKind::bad_launch,
+        .message = fmt::format(
+            "the grid and the block of {} seem swapped: the block grows with the size, and the grid does not",
+            kernel),
+        .cure =
+            "The grid comes first: <<<blocks, threads in a block>>>. Round the number of blocks up, and "
+            "guard the kernel."};
+    std::set<std::string> reasons;
+    std::set<std::vector<Finding>*> spoilt;
+    for (std::vector<Finding>* findings : public_findings(result)) {
+      std::erase_if(*findings, [&](const Finding& it) { return it.message == cause.message; });
+      for (const Finding& finding : *findings) {
+        if (finding.kind != FindingKind::bad_launch || !toolchain::contains(finding.message, kernel + "<<<"))
+          continue;
+        cause.where = finding.where;
+        if (reasons.insert(finding.cure).second) cause.notes.push_back({.text = finding.message});
+        spoilt.insert(findings);
+      }
+    }
+    for (std::vector<Finding>* findings : spoilt) findings->push_back(as_cause(cause));
+  }
+}
+
+}  // namespace
+
+void explain_failures(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+                      TaskResult& result) try {
+  const Task& task = oracle.task();
+  std::vector<SizeOutcome> outcomes;
+  std::optional<std::size_t> failing;
+  std::optional<std::size_t> chosen;
+  const auto merit = [&](std::size_t index) {
+    return std::pair(has_only_wrong_values(result.cases[index].findings),
+                     -task.work(*result.cases[index].scalars));
+  };
+  for (std::size_t index = 0; index < result.cases.size(); ++index) {
+    const CaseResult& outcome = result.cases[index];
+    if (!outcome.scalars || task.cases[index].hidden) continue;
+    const Verdict verdict = verdict_of(outcome.findings);
+    if (verdict == Verdict::timeout || verdict == Verdict::not_graded) return;
+    const bool failed = verdict == Verdict::wrong_answer || verdict == Verdict::runtime_error;
+    outcomes.push_back({*outcome.scalars, failed});
+    if (failed) failing = index;
+    const bool wants_explaining = outcome.mismatch && has_kind(outcome.findings, FindingKind::mismatch) &&
+                                  std::ranges::none_of(outcome.findings, &Finding::is_cause) &&
+                                  task.work(*outcome.scalars) <= most_work_to_explain;
+    if (wants_explaining && (!chosen || merit(index) > merit(*chosen))) chosen = index;
+  }
+  if (!failing) return;
+  explain_swapped_launch(result);
+  Trials trials(session, oracle, build, task.cases[chosen.value_or(*failing)]);
+  const Sizes sizes(task, outcomes);
+  if (chosen) explain_wrong_values(trials, sizes, result.cases[*chosen], result);
+  result.condition_of_failure =
+      sizes.condition_of_failure([&](const Scalars& scalars) { return !trials.check(scalars).is_right(); });
+} catch (const OutOfTrials&) {  // NOLINT(bugprone-empty-catch): what was found so far stands.
+} catch (const GraderError&) {  // The grade needs no explanation.
+  session.settings.deadline.check();
+}
+
+void revise_explanation(TaskResult& result) {
+  explain_swapped_launch(result);
+  std::optional<Condition>& condition = result.condition_of_failure;
+  const auto refute = [&](const std::vector<Finding>& findings, const Scalars& scalars) {
+    if (condition && has_error(findings) && !condition->holds(scalars)) condition.reset();
+  };
+  for (std::size_t index = 0; index < result.cases.size() && condition; ++index) {
+    const CaseResult& outcome = result.cases[index];
+    const Case& graded = result.task.cases[index];
+    if (!graded.hidden && outcome.scalars && !condition->holds(*outcome.scalars))
+      refute(outcome.findings, graded.large.value_or(*outcome.scalars));
+  }
+  if (result.task.timed) refute(result.runtime.findings, result.task.timed->at);
+}
+
+}  // namespace warpgrade::judge

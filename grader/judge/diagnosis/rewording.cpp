@@ -1,0 +1,75 @@
+#include "judge/diagnosis/rewording.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "toolchain/text.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+// The first index may lie outside the shape.
+std::string indices_in(const std::vector<long>& shape, long element) {
+  std::string indices;
+  for (std::size_t axis = shape.size() - 1; axis > 0; --axis) {
+    const long index = (element % shape[axis] + shape[axis]) % shape[axis];
+    indices.insert(0, fmt::format("[{}]", index));
+    element = (element - index) / shape[axis];
+  }
+  return fmt::format("[{}]{}", element, indices);
+}
+
+void show_declared_shape(const Task& task, const Scalars& scalars, const Code& code, Finding& finding) {
+  const Place& place = finding.place;
+  const std::string name(toolchain::between(finding.message, " memory ", "["));
+  const auto argument = task.index_of(name);
+  std::vector<long> shape;
+  if (place.allocation == 0) shape = code.declared_shape(name, finding.where);
+  if (place.allocation != 0 && argument) shape = task.arguments[*argument].dimensions(scalars);
+  const double elements = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  if (shape.size() < 2 || elements < 1 || elements > static_cast<double>(place.bytes)) return;
+  const auto count = static_cast<std::uint64_t>(elements);
+  if (place.bytes % count != 0 || !std::has_single_bit(place.bytes / count)) return;
+  const std::string flat = fmt::format("{}[{}]", name, toolchain::between(finding.message, name + "[", "]"));
+  finding.message = toolchain::replaced(
+      finding.message, flat, name + indices_in(shape, place.offset / static_cast<long>(place.bytes / count)));
+  if (const std::size_t size = finding.message.find(", which has "); size != std::string::npos)
+    finding.message.replace(size, std::string::npos, fmt::format(" of {}", fmt::join(shape, " x ")));
+}
+
+void choose_cure(const Code& code, const cpu_device::CaseRecord& record, Finding& finding) {
+  const bool in_global_memory = finding.place.allocation != 0;
+  const auto fills_it = [&](const cpu_device::Transfer& transfer) {
+    return transfer.kind == cpu_device::Transfer::fill && transfer.allocation == finding.place.allocation;
+  };
+  if (finding.kind == FindingKind::out_of_bounds && in_global_memory &&
+      code.has_condition_at(finding.where)) {
+    finding.cure =
+        "This index gets past the kernel's conditions. Check that each index has a bound of its own, with <, "
+        "and check its formula and the allocation's size.";
+  } else if (finding.kind == FindingKind::uninitialized_read && in_global_memory &&
+             std::ranges::any_of(record.transfers, fills_it)) {
+    finding.cure = "The memset of this memory does not cover this element, or comes after the kernel.";
+  } else if (toolchain::contains(finding.cure, "__trap()") && !code.mentions("__trap")) {
+    finding.cure =
+        "The compiler puts one where the code is sure to be undefined. Look for a pointer that was never "
+        "set, "
+        "or a library function that was used against its rules.";
+  }
+}
+
+}  // namespace
+
+void reword_findings(const Task& task, const Scalars& scalars, const Code& code,
+                     cpu_device::CaseRecord& record) {
+  for (Finding& finding : record.findings) {
+    if (finding.place.bytes != 0) show_declared_shape(task, scalars, code, finding);
+    choose_cure(code, record, finding);
+  }
+}
+
+}  // namespace warpgrade::judge

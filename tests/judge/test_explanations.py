@@ -1,0 +1,211 @@
+"""Everyday slips, each made in a right solution. The first finding must name the cause, at its line."""
+
+import pytest
+
+NAIVE = """__global__ void product(const float* A, const float* B, float* C, int M, int N, int K) {
+  const int r = blockIdx.y * 16 + threadIdx.y, c = blockIdx.x * 16 + threadIdx.x;
+  if (r >= M || c >= N) return;
+  float total = 0;
+  for (int k = 0; k < K; ++k) {
+    const float left = A[r * K + k];
+    const float right = B[k * N + c];
+    total += left * right;
+  }
+  C[r * N + c] = total;
+}
+void sgemm_naive(const float* A, const float* B, float* C, int M, int N, int K) {
+  product<<<dim3((N + 15) / 16, (M + 15) / 16), dim3(16, 16)>>>(A, B, C, M, N, K);
+}"""
+TILED = """constexpr int T = 16;
+__global__ void product(const float* A, const float* B, float* C, int M, int N, int K) {
+  __shared__ float left[T][T];
+  __shared__ float right[T][T];
+  const int x = threadIdx.x, y = threadIdx.y, r = blockIdx.y * T + y, c = blockIdx.x * T + x;
+  float total = 0;
+  for (int t = 0; t < (K + T - 1) / T; ++t) {
+    left[y][x] = r < M && t * T + x < K ? A[r * K + t * T + x] : 0;
+    right[y][x] = c < N && t * T + y < K ? B[(t * T + y) * N + c] : 0;
+    __syncthreads();
+    for (int k = 0; k < T; ++k) total += left[y][k] * right[k][x];
+    __syncthreads();  // before the next tile
+  }
+  if (r < M && c < N) C[r * N + c] = total;
+}
+void sgemm_tiled(const float* A, const float* B, float* C, int M, int N, int K) {
+  product<<<dim3((N + T - 1) / T, (M + T - 1) / T), dim3(T, T), 2048>>>(A, B, C, M, N, K);
+}"""
+RMM = """__global__ void reduced(const int* a, const int* b, int* c, int n) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x >= n / 2 || y >= n / 2) return;
+  for (int k = 0; k < n; ++k)
+    c[y * n / 2 + x] += (a[2 * y * n + k] + a[(2 * y + 1) * n + k]) * (b[k * n + 2 * x] + b[k * n + 2 * x + 1]);
+}
+void gpuThread(int N, int* matA, int* matB, int* output) {
+  int *a, *b, *c, blocks = (N + 15) / 16;
+  cudaMalloc(&a, 4 * N * N);
+  cudaMalloc(&b, 4 * N * N), cudaMalloc(&c, N * N);
+  cudaMemcpy(a, matA, 4 * N * N, cudaMemcpyHostToDevice);
+  cudaMemcpy(b, matB, 4 * N * N, cudaMemcpyHostToDevice);
+  cudaMemset(c, 0, N * N);
+  reduced<<<dim3(blocks, blocks), dim3(8, 8)>>>(a, b, c, N);
+  cudaMemcpy(output, c, N * N, cudaMemcpyDeviceToHost);
+  cudaFree(a), cudaFree(b), cudaFree(c);
+}"""
+RIGHT = {
+    "sgemm_naive": ("sgemm_naive.cu", NAIVE),
+    "sgemm_tiled": ("sgemm_tiled.cu", TILED),
+    "rmm": ("gpu_thread.h", RMM),
+}
+DYNAMIC = {
+    "__shared__ float left[T][T]": "extern __shared__ float left[][T]",
+    "__shared__ float right[T][T]": "extern __shared__ float right[][T]",
+}
+# For each task: the edits, the line, and parts of the message or its notes.
+SLIPS = {
+    "sgemm_naive": {
+        "transposed": (
+            {"A[r * K + k]": "A[k * M + r]"},
+            6,
+            "A is read transposed",
+            "should depend on A[2][0..6]",
+        ),
+        "row_length": ({"B[k * N + c]": "B[k * M + c]"}, 7, "row length of M, not N", "only when M != N"),
+        "stored_transposed": ({"C[r * N + c]": "C[c * M + r]"}, 10, "are stored transposed"),
+        "first_term": ({"int k = 0": "int k = 1"}, 6, "the first term is missing"),
+        "last_term": ({"k < K": "k < K - 1"}, 6, "the last term is missing"),
+        "term_too_many": ({"k < K": "k <= K"}, 6, "one term too many"),
+        "assigned": ({"total +=": "total ="}, 8, "only the last of the 7 terms is kept"),
+        "shifted": (
+            {"k * N + c]": "k * N + min(c + 1, N - 1)]"},
+            7,
+            "B is read shifted forward by 1 element",
+        ),
+        "scaled": ({"total +=": "total -="}, 8, "-1 times what it should be"),
+        "whole_numbers": ({"float total": "int total"}, 8, "rounded to whole numbers"),
+        "wrong_operator": (
+            {"left * right": "left + right"},
+            8,
+            "right elements, but they are combined wrongly",
+        ),
+        "nothing_launched": ({"  product<<<": "  if (K < 100) product<<<"}, 0, "no kernel was launched"),
+        "swapped_launch": (
+            {"dim3((N + 15) / 16, (M + 15) / 16), dim3(16, 16)": "dim3(16, 16), dim3(N / 2, M / 2)"},
+            13,
+            "seem swapped",
+            "a block has no threads",
+            "1024 threads in all",
+        ),
+    },
+    "sgemm_tiled": {
+        "last_tile": ({"(K + T - 1) / T": "K / T"}, 8, "partial tile is missing", "K is no multiple of 16"),
+        "first_tile_only": ({"++t": "t += T"}, 8, "only the first 16 of the 35 terms", "only when K > 16"),
+        "sum_reset": ({"    for (int k": "    total = 0; for (int k"}, 11, "only the last tile is kept"),
+        "tile_transposed": ({"right[k][x]": "right[x][k]"}, 9, "B is read transposed"),
+        "early_return": (
+            {"float total = 0;": "float total = 0; if (c >= N) return;"},
+            6,
+            "threads return here",
+        ),
+        "dynamic_arrays": (DYNAMIC, 3, "left and right start at one address"),
+        "unset_pointer": (
+            {
+                "float right[T][T]": "float* right",
+                "right[y][x]": "right[y * T + x]",
+                "right[k][x]": "right[k * T + x]",
+            },
+            4,
+            "right is used, but was never set",
+        ),
+        "race_stays_a_race": ({"__syncthreads();  // before": "//"}, 8, "race on shared memory left[", "]["),
+    },
+    "rmm": {
+        "short_allocation": ({"&a, 4 * N": "&a, N"}, 9, "this allocation has 16 bytes", "not elements"),
+        "short_upload": ({"matB, 4 * N": "matB, N"}, 12, "copies only 16 of the 64 bytes of matB"),
+        "short_download": ({"output, c, N * N": "output, c, N * N / 4"}, 15, "copies only 4 of the 16 bytes"),
+        "short_memset": ({"c, 0, N * N": "c, 0, N * N / 4"}, 13, "clears only 4 of the 16 bytes"),
+        "refused_copy": ({"a, matA,": "matA, a,"}, 11, "needs a destination in device memory"),
+        "no_download": ({"  cudaMemcpy(output": "  // (output"}, 0, "no result was copied back into output"),
+        "costliest_first": (
+            {"  cudaMemset": "  //", "(N + 15) / 16": "N / 16"},
+            5,
+            "before anything was written",
+            "allocated here",
+        ),
+    },
+}
+
+
+def slipped(task, edits):
+    file, source = RIGHT[task]
+    for old, new in edits.items():
+        assert old in source
+        source = source.replace(old, new)
+    return {file: source}
+
+
+@pytest.mark.parametrize(("task", "slip"), [(task, slip) for task in SLIPS for slip in SLIPS[task]])
+def test_the_first_finding_names_the_cause(grade, submission, small_sizes, task, slip):
+    edits, line, *parts = SLIPS[task][slip]
+    folder = submission(slipped(task, edits))
+    (graded,) = grade(folder, "--task", task, "--runtime", "none", *small_sizes)["tasks"]
+
+    first = graded["findings"][0]
+    said = " ".join([first["message"], first["cure"], *(note["text"] for note in first["notes"])])
+    assert [part for part in parts if part not in said] == [], said
+    assert (first["line"], first["severity"], first["symptom"]) == (line, "error", False)
+    assert all(finding["cure"] == "" for finding in graded["findings"] if finding["symptom"])
+
+
+def test_a_cause_leaves_the_verdict_as_it_was(grade, submission, small_sizes):
+    folder = submission(slipped("rmm", {"cudaMemcpyDeviceToHost": "cudaMemcpyHostToDevice"}))
+    (graded,) = grade(folder, "--task", "rmm", *small_sizes)["tasks"]
+    assert graded["verdict"] == "wrong_answer"
+    assert [(each["kind"], each["symptom"]) for each in graded["findings"]] == [
+        ("api_error", False),
+        ("unwritten_output", True),
+    ]
+
+
+def test_a_guarded_access_is_not_told_to_get_a_guard(grade, submission, small_sizes):
+    folder = submission(slipped("sgemm_naive", {"r >= M": "r > M"}))
+    (graded,) = grade(folder, "--task", "sgemm_naive", "--runtime", "none", *small_sizes)["tasks"]
+    first = graded["findings"][0]
+    assert "A[1][0] of 1 x 1" in first["message"]
+    assert "Guard" not in first["cure"] and "gets past" in first["cure"]
+
+
+def test_a_macro_that_breaks_a_library_is_named(grade, submission, small_sizes):
+    source = "#define first 1\n#include <map>\n" + NAIVE
+    (graded,) = grade(submission({"sgemm_naive.cu": source}), "--task", "sgemm_naive", *small_sizes)["tasks"]
+    assert graded["findings"][0]["line"] == 1
+    assert graded["findings"][0]["message"].startswith("the macro first breaks the library header")
+
+
+def test_one_case_shows_its_values_and_all_that_was_printed(warpgrade, grade, submission):
+    edits = {"k < K": "k < K - 1", "  C[r": '  printf("at %d %d\\n", r, c);\n  C[r'}
+    folder = submission(
+        {"sgemm_naive.cu": "#include <cstdio>\n" + slipped("sgemm_naive", edits)["sgemm_naive.cu"]}
+    )
+    (graded,) = grade(folder, "--task", "sgemm_naive", "--case", "M=4,N=5,K=3")["tasks"]
+
+    (case,) = graded["cases"]
+    a, b, result, expected = ([list(map(int, row)) for row in table["rows"]] for table in case["values"])
+    for table, terms in ((expected, 3), (result, 2)):
+        assert table == [[sum(a[r][k] * b[k][c] for k in range(terms)) for c in range(5)] for r in range(4)]
+    shown = warpgrade("grade", folder, "--task", "sgemm_naive", "--case", "4x5x3", "--device", "cpu").stdout
+    assert any("A (4 x 3)" in line and "C, expected (4 x 5)" in line for line in shown.splitlines())
+    assert shown.count("  at ") >= 20 and f"{result[3][4]}*" in shown
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--task", "rmm", "--case", "12"], "N must be a power of two"),
+        (["--task", "sgemm_naive", "--case", "3x5"], "it takes 3 values"),
+        (["--task", "sgemm_naive", "--case", "99999x99999x9999"], "8 GiB"),
+        (["--case", "3x5x7"], "Name the task"),
+    ],
+)
+def test_a_case_that_cannot_be_says_why(warpgrade, words, message):
+    result = warpgrade("grade", "reference", *words)
+    assert result.returncode == 2 and message in result.stderr, result.stderr

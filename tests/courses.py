@@ -17,6 +17,7 @@ DOUBLED = 'const auto y = call.expected("y"); for (long i = 0; i < x.size; ++i) 
 SOLUTION = """#include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <sys/resource.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -30,7 +31,7 @@ void solve(const float *x, %(type)s *y, int n) {
   twice<<<(n + 255) / 256, 256>>>(x, y, n);
 }
 """
-KERNEL_LINE, HOST_LINE = 10, 13
+KERNEL_LINE, HOST_LINE = 11, 14
 TASK = """format = 1
 title = "Twice a vector"
 file = "solve.cu"

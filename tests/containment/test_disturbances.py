@@ -75,9 +75,13 @@ def test_a_program_that_signals_itself_has_crashed(own_course, call):
 
 
 def test_waiting_for_a_core_is_no_timeout_and_no_host_time(programs, submission):
-    course = submission(vector_course("[limits]\nhost_seconds = 0.2", cases="[{ n = 300 }]", **TIMED))
-    # After its nap, the case needs 0.02 s of a core of which it gets a seventieth.
-    busy = 'if (n == 300) { pthread_setname_np(pthread_self(), "waiting"); usleep(100000); while (clock() < 25000) {} }'
+    course = submission(vector_course("[limits]\nhost_seconds = 1.5", cases="[{ n = 300 }]", **TIMED))
+    # Once it has been lowered, the case needs 0.03 s of a core of which it gets a seventieth.
+    busy = """if (n == 300) {
+    pthread_setname_np(pthread_self(), "waiting");
+    while (getpriority(PRIO_PROCESS, 0) != 19) usleep(2000);
+    for (const clock_t start = clock(); clock() < start + 30000;) {}
+  }"""
     core = str(min(os.sched_getaffinity(0)))
     with subprocess.Popen(["taskset", "-c", core, sys.executable, "-c", "while True: pass"]) as hog:
         try:

@@ -5,7 +5,8 @@ import pytest
 from courses import copy_shipped_assignment, solution, vector_course
 from warpgrade import assignment, grading
 
-INFINITE = 'const auto y = call.expected("y"); for (long i = 0; i < x.size; ++i) y.set(i, x[i] > 0 ? x[i] : INFINITY);'
+INFINITE = """const auto y = call.expected("y");
+for (long i = 0; i < x.size; ++i) y.set(i, x[i] > 0 ? x[i] : INFINITY);"""
 LARGE = "[{ n = 300 }, { n = 1, large = { n = 5000 } }]"
 
 

@@ -38,7 +38,7 @@ RMM = """__global__ void reduced(const int* a, const int* b, int* c, int n) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= n / 2 || y >= n / 2) return;
   for (int k = 0; k < n; ++k)
-    c[y * n / 2 + x] += (a[2 * y * n + k] + a[(2 * y + 1) * n + k]) * (b[k * n + 2 * x] + b[k * n + 2 * x + 1]);
+    c[y * n / 2 + x] += (a[2 * y * n + k] + a[2 * y * n + n + k]) * (b[k * n + 2 * x] + b[k * n + 2 * x + 1]);
 }
 void gpuThread(int N, int* matA, int* matB, int* output) {
   int *a, *b, *c, blocks = (N + 15) / 16;

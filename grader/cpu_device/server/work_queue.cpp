@@ -48,10 +48,15 @@ u64 WorkQueue::enqueue(Stream& stream, Operation operation) {
     uses_several_streams_ = true;
   }
   stream.newest = tickets_ + 1;
-  return enqueue(std::move(operation));
+  return add(std::move(operation));
 }
 
 u64 WorkQueue::enqueue(Operation operation) {
+  uses_several_streams_ = true;
+  return add(std::move(operation));
+}
+
+u64 WorkQueue::add(Operation operation) {
   std::erase_if(operation.prerequisites, [&](u64 ticket) { return !pending_.contains(ticket); });
   std::ranges::sort(operation.prerequisites);
   staged_bytes_ += operation.staged_bytes;

@@ -70,6 +70,8 @@ class WorkQueue {
   std::vector<Operation*> waiting_rivals();
 
  private:
+  u64 add(Operation operation);
+
   std::map<u64, Stream> streams_{{default_stream, {}}, {per_thread_stream, {}}};
   std::map<u64, Operation> pending_;
   std::vector<u64> orphans_;  // The last tickets of destroyed blocking streams.

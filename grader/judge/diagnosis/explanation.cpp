@@ -160,28 +160,6 @@ class Explainer {
   Explanation found_{.finding = {.kind = FindingKind::mismatch}};
 };
 
-void explain_wrong_values(Trials& trials, const Sizes& sizes, CaseResult& failed, TaskResult& result) {
-  const Task& task = trials.oracle().task();
-  const std::size_t output = *task.index_of(failed.mismatch->argument);
-  // Beside another error, values may be wrong in any way at all.
-  const bool stands_alone = has_only_wrong_values(failed.findings);
-  const auto fails = [&](const Scalars& scalars) {
-    const CheckedCall checked = trials.check(scalars);
-    return has_kind(checked.comparison.findings, FindingKind::mismatch) &&
-           (!stands_alone || has_only_wrong_values(checked.call.record.findings));
-  };
-  const Scalars tiny = sizes.shrunk(*failed.scalars, fails);
-  const std::optional<Explanation> first = Explainer(trials, tiny, output).explain();
-  if (!first || !(stands_alone || (first->pattern && first->pattern->is_wrong_index))) return;
-  Finding& cause = failed.findings.emplace_back(as_cause(first->finding));
-  if (first->pattern && first->pattern->is_wrong_index) share_cause(cause, result);
-  // What goes wrong from tile to tile needs several of them to show.
-  const std::optional<Scalars> larger = sizes.grown(tiny);
-  if (first->pattern || !larger || !fails(*larger)) return;
-  if (const auto second = Explainer(trials, *larger, output).explain(); second && second->pattern)
-    cause = as_cause(second->finding);
-}
-
 std::vector<std::vector<Finding>*> public_findings(TaskResult& result) {
   std::vector<std::vector<Finding>*> all;
   for (std::size_t index = 0; index < result.cases.size(); ++index) {
@@ -203,6 +181,28 @@ void share_cause(const Finding& cause, TaskResult& result) {
         std::ranges::none_of(*findings, &Finding::is_cause))
       findings->push_back(cause);
   }
+}
+
+void explain_wrong_values(Trials& trials, const Sizes& sizes, CaseResult& failed, TaskResult& result) {
+  const Task& task = trials.oracle().task();
+  const std::size_t output = *task.index_of(failed.mismatch->argument);
+  // Beside another error, values may be wrong in any way at all.
+  const bool stands_alone = has_only_wrong_values(failed.findings);
+  const auto fails = [&](const Scalars& scalars) {
+    const CheckedCall checked = trials.check(scalars);
+    return has_kind(checked.comparison.findings, FindingKind::mismatch) &&
+           (!stands_alone || has_only_wrong_values(checked.call.record.findings));
+  };
+  const Scalars tiny = sizes.shrunk(*failed.scalars, fails);
+  const std::optional<Explanation> first = Explainer(trials, tiny, output).explain();
+  if (!first || !(stands_alone || (first->pattern && first->pattern->is_wrong_index))) return;
+  Finding& cause = failed.findings.emplace_back(as_cause(first->finding));
+  if (first->pattern && first->pattern->is_wrong_index) share_cause(cause, result);
+  // What goes wrong from tile to tile needs several of them to show.
+  const std::optional<Scalars> larger = sizes.grown(tiny);
+  if (first->pattern || !larger || !fails(*larger)) return;
+  if (const auto second = Explainer(trials, *larger, output).explain(); second && second->pattern)
+    cause = as_cause(second->finding);
 }
 
 // The first value in <<<...>>> should follow the size, and the second stay as it is.

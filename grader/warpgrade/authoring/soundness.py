@@ -101,7 +101,8 @@ class Proofs:
                 yield (
                     f"reference/{task['name']}/task.toml: tolerance: a GPU's tensor cores could fail it at "
                     f"{', '.join(tight)}, where the CPU device passes. Use "
-                    f'relative = "{math.ceil(max(tight.values()) * 2**24)} * 2^-24", or shorter sums, or values of both signs.'
+                    f'relative = "{math.ceil(max(tight.values()) * 2**24)} * 2^-24", '
+                    "or shorter sums, or values of both signs."
                 )
 
     def samples(self) -> Iterator[str]:

@@ -3,6 +3,11 @@
 
 __global__ void add(int* values) { values[threadIdx.x] += 1; }
 
+// expect call_in_a_host_function: api_error advice
+void clear(void* values) { cudaMemset(values, 0, 4); }
+// expect crash_in_a_host_function: device_pointer_on_host
+void follow(void* values) { *static_cast<int*>(values) = 1; }
+
 int main(int, char** argv) {
   Array data(64, 9), spare(64, 5);
   int host[64] = {-1}, *managed;
@@ -42,14 +47,8 @@ int main(int, char** argv) {
     add<<<1, 64>>>(managed);
     printf("%d\n", managed[0]), cudaFree(spare), cudaFree(managed);
   }
-  // expect call_in_a_host_function: api_error advice
-  SCENARIO(call_in_a_host_function)
-  cudaLaunchHostFunc(
-      0, [](void* p) { cudaMemset(p, 0, 4); }, data);
-  // expect crash_in_a_host_function: device_pointer_on_host
-  SCENARIO(crash_in_a_host_function)
-  cudaLaunchHostFunc(
-      0, [](void* p) { *static_cast<int*>(p) = 1; }, data);
+  SCENARIO(call_in_a_host_function) cudaLaunchHostFunc(0, clear, data);
+  SCENARIO(crash_in_a_host_function) cudaLaunchHostFunc(0, follow, data);
   SCENARIO(branches_of_a_graph) {
     cudaGraph_t graph;
     cudaGraphExec_t instance;

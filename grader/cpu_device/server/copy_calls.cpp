@@ -195,11 +195,16 @@ void run_transfer(Session& session, const Move& transfer) {
 
 enum class Waits : bool { no, yes };
 
-// CUDA's "API synchronization behavior": a call waits when the host can see its memory, and only then.
+// CUDA's "API synchronization behavior": a copy within the host always waits, and another call that is not
+// asynchronous waits when the host can see its memory.
 Waits waits_for(const Session& session, const Copy& copy) {
   const auto is_visible = [&](const Rows& side) {
     return side.on_device() && session.memory.find(side.address)->file;
   };
+  const auto is_on_host = [&](const Rows& side) {
+    return side.address != 0 && (!side.on_device() || session.memory.find(side.address)->kind == Allocation::pinned);
+  };
+  if (is_on_host(copy.to) && is_on_host(copy.from)) return Waits::yes;
   return Waits{!copy.asynchronous && (is_visible(copy.to) || is_visible(copy.from))};
 }
 

@@ -2,6 +2,7 @@
 """Measures the CPU device against a plain loop, and against Oclgrind and PoCL where they are installed.
 
 Rates are per CPU-second over all processes, less a run of the same program that launches nothing.
+WARPGRADE_SIMD=avx2 or portable holds the device to a narrower instruction set.
 """
 
 import argparse
@@ -25,14 +26,27 @@ SOURCES = Path(__file__).resolve().parent / "cpu_device"
 SIDE = 528
 PRODUCTS = ("naive", "tiled")
 # Name, side and launches.
+LARGER_PRODUCTS = (("registers", 576, 30), ("naive", 2048, 1), ("tiled", 2048, 1), ("swapped", 2048, 1))
 OTHER_KERNELS = (
-    ("stencil", 1024, 30),
-    ("reduction", 1024, 20),
+    ("softmax", 1024, 20),
+    ("rsqrt", 512, 20),
+    ("half2", 512, 10),
+    ("to_bf16", 512, 20),
+    ("doubles", 512, 10),
+    ("atomics", 1024, 100),
     ("histogram", 1024, 60),
+    ("syncthreads", 256, 30),
+    ("barrier", 256, 10),
+    ("stencil", 1024, 30),
+    ("reduction", 1024, 30),
     ("scan", 1024, 10),
-    ("transpose", 1024, 60),
+    ("transpose", 1024, 30),
     ("divergent", 512, 2),
-    ("wmma", SIDE, 40),
+    ("attention", 1024, 20),
+    ("sort", 256, 4),
+    ("spmv", 1024, 60),
+    ("last_block", 1024, 4),
+    ("launches", 16, 8),
 )
 OTHER_TENSOR_TYPES = ("bf16", "tf32", "int8", "fp64")
 ROUNDS = 3
@@ -84,12 +98,14 @@ class Bench:
 
     def show_product(self, engine: str, name: str, side: int, usage: Usage) -> None:
         rate = side**3 / usage.cpu_seconds
-        print(f"  {engine:24} {name:6} {rate / 1e6:7.1f} million {rate / self.plain_rate:.4f} of the loop")
+        print(f"  {engine:24} {name:9} n={side:<5} {rate / self.plain_rate:7.4f} times the loop")
 
     def products(self) -> None:
         for checks, engine in ((True, "CPU device, all checks"), (False, "CPU device, --no-checks")):
             for name in PRODUCTS:
-                self.show_product(engine, name, SIDE, self.kernel(name, SIDE, 4, checks=checks))
+                self.show_product(engine, name, SIDE, self.kernel(name, SIDE, 16, checks=checks))
+        for name, side, launches in LARGER_PRODUCTS:
+            self.show_product("CPU device, all checks", name, side, self.kernel(name, side, launches))
         for name in ("wmma", *OTHER_TENSOR_TYPES):
             self.show_product("CPU device, all checks", name, SIDE, self.kernel(name, SIDE, 8))
 
@@ -108,21 +124,15 @@ class Bench:
                 self.show_product("Oclgrind, races (n=64)", name, 64, per_launch(command, 1))
 
     def kinds(self) -> None:
-        print("Million warp instructions per CPU-second, all checks:")
-        rates = {}
-        for name, side, launches in (*((name, SIDE, 4) for name in PRODUCTS), *OTHER_KERNELS):
-            usage = self.kernel(name, side, launches)
-            rates[name] = self.instructions() / launches / usage.cpu_seconds
-            slower = (rates["naive"] + rates.get("tiled", 0)) / 2 / rates[name]
-            print(
-                f"  {name:10} {rates[name] / 1e6:6.1f}"
-                + ("" if name in PRODUCTS else f"  {slower:.1f}x slower")
-            )
+        print("CPU-milliseconds for one round, and million warp instructions per CPU-second, all checks:")
+        for name, side, launches in OTHER_KERNELS:
+            seconds = self.kernel(name, side, launches).cpu_seconds
+            print(f"  {name:12} {seconds * 1e3:7.1f} {self.instructions() / launches / seconds / 1e6:7.0f}")
 
     def threads(self) -> None:
-        for name in PRODUCTS:
-            one, many = (self.kernel(name, 1056, cores, cores).seconds for cores in (1, len(CORES)))
-            print(f"{name}, n=1056: {one / many:.2f}x as fast on {len(CORES)} cores as on one")
+        for name, side, launches in (("naive", 1056, 4), ("tiled", 1056, 2), ("atomics", 4096, 10)):
+            one, many = (self.kernel(name, side, launches, cores).seconds for cores in (1, len(CORES)))
+            print(f"{name}, n={side}: {one / many:.2f}x as fast on {len(CORES)} cores as on one")
 
     def growth(self) -> None:
         for name, buffers in (

@@ -38,19 +38,21 @@ __global__ void tiled(const float* a, const float* b, float* c, int n) {
   if (row < n && column < n) c[row * n + column] = sum;
 }
 
-// Each thread has 6x6 results. The side must be a multiple of 48.
+// Each thread has 6x6 results. The side must be a multiple of 96.
 __global__ void register_tiles(const float* a, const float* b, float* c, int n) {
-  constexpr int each = 6, across = 8, side = each * across, depth = 8;
+  constexpr int each = 6, across = 16, side = each * across, depth = 8;
   __shared__ float tile_a[side][depth], tile_b[depth][side];
   const int t = threadIdx.x, x = t % across * each, y = t / across * each;
   a += blockIdx.y * side * n, b += blockIdx.x * side, c += blockIdx.y * side * n + blockIdx.x * side;
   float sums[each][each] = {};
   for (int start = 0; start < n; start += depth) {
-    for (int i = t; i < side * depth; i += across * across) {
+    for (int pass = 0; pass < side * depth; pass += threads) {
+      const int i = pass + t;
       tile_a[i / depth][i % depth] = a[i / depth * n + start + i % depth];
       tile_b[i / side][i % side] = b[(start + i / side) * n + i % side];
     }
     __syncthreads();
+#pragma unroll
     for (int k = 0; k < depth; ++k) {
       for (int i = 0; i < each; ++i) {
         for (int j = 0; j < each; ++j) sums[i][j] += tile_a[y + i][k] * tile_b[k][x + j];
@@ -92,8 +94,9 @@ struct Quotients {
 
 template <class Step>
 __global__ void iterate(const float* in, float* out) {
-  float value = in[blockIdx.x * threads + threadIdx.x];
-  for (int round = 0; round < 32; ++round) value = Step()(value);
+  const float start = in[blockIdx.x * threads + threadIdx.x];
+  float value = start;
+  for (int round = 0; round < 32; ++round) value = 0.5f * Step()(value) + start;
   out[blockIdx.x * threads + threadIdx.x] = value;
 }
 
@@ -324,7 +327,7 @@ int main(int argc, char** argv) {
   for (int repeat = repeats; repeat > 0; --repeat) {
     if (name == "naive") naive<false><<<grid, block>>>(a, b, c, n);
     if (name == "swapped") naive<true><<<grid, block>>>(a, b, c, n);
-    if (name == "registers") register_tiles<<<dim3(n / 48, n / 48), 64>>>(a, b, c, n);
+    if (name == "registers") register_tiles<<<dim3(n / 96, n / 96), threads>>>(a, b, c, n);
     if (name == "softmax") softmax<<<n, 32>>>(a, c, n);
     if (name == "rsqrt") iterate<Roots><<<count / threads, threads>>>(a, c);
     if (name == "half2") iterate<HalfPairs><<<count / threads, threads>>>(a, c);

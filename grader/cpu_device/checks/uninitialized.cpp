@@ -39,8 +39,7 @@ std::string_view initialisation_cure(const Region& region) {
 void UninitialisedChecker::on(const PoisonRead& read) {
   const auto& [access, lane] = read;
   // The compiler moves arguments and results with their padding.
-  if (access.region.written == nullptr || !wants_advice(access) || access.instruction.form.has("param"))
-    return;
+  if (access.region.written == nullptr || access.instruction.form.has("param")) return;
   // Libraries read the padding of their own storage, and drop it.
   if (access.instruction.in_library && access.region.space != Space::global) return;
   const u32 unit = std::min(access.bytes, std::max(element_bytes(access), 4U));
@@ -49,6 +48,7 @@ void UninitialisedChecker::on(const PoisonRead& read) {
     if (std::count(bytes, bytes + unit, std::byte{poison_byte}) != unit ||
         any_written(access.region, offset, unit))
       continue;
+    if (!wants_advice(access)) return;
     const u32 shown = access.region.space == Space::local ? offset % access.block.local_stride : offset;
     return advise(
         access, lane,

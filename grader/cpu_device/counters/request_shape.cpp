@@ -26,7 +26,15 @@ u32 sorted_addresses(const Request& request, Mask lanes, u32 shift, Addresses& v
 }
 
 u32 distinct_addresses(const Request& request, Mask lanes, u32 shift, Addresses& values) {
-  const u32 count = sorted_addresses(request, lanes, shift, values);
+  // Neighbouring lanes mostly agree, which leaves little to sort.
+  Mask changes = 0;
+  u64 previous = ~u64{0};
+  for (const u32 lane : Lanes(lanes)) {
+    const u64 value = request.addresses[lane] >> shift;
+    changes |= static_cast<Mask>(changes == 0 || value != previous) << lane;
+    previous = value;
+  }
+  const u32 count = sorted_addresses(request, changes, shift, values);
   return std::unique(values.begin(), values.begin() + count) - values.begin();
 }
 

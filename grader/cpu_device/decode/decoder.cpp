@@ -42,6 +42,42 @@ bool is_plain_barrier(const Kernel& kernel, const Instruction& barrier) {
          kernel.is_zero(barrier.arguments[0]);
 }
 
+void find_fixed_registers(Kernel& kernel) {
+  std::vector<u32> writers(kernel.virtual_registers);
+  for (const Instruction& instruction : kernel.instructions) {
+    for (const Value& result : instruction.results) ++writers[result.id];
+  }
+  std::set<u32> fixed_rows;
+  for (const auto& constant : kernel.constants) fixed_rows.insert(constant.row);
+  for (const auto& parameter : kernel.parameter_rows) fixed_rows.insert(parameter.row);
+  for (const auto& special : kernel.specials) {
+    if (!varies_by_block(special.which)) fixed_rows.insert(special.row);
+  }
+  kernel.is_fixed.resize(kernel.virtual_registers);
+  // Before any loop, a register with several writers still has the value of its first, if that is fixed.
+  std::vector<u32> writers_so_far(kernel.virtual_registers);
+  std::vector<bool> first_is_fixed(kernel.virtual_registers);
+  u32 first_loop = kernel.instructions.size();
+  for (const BasicBlock& basic_block : kernel.basic_blocks) {
+    for (const u32 target : successors_of(kernel, basic_block)) {
+      if (kernel.basic_blocks[target].first <= basic_block.first)
+        first_loop = std::min(first_loop, kernel.basic_blocks[target].first);
+    }
+  }
+  for (const Instruction& instruction : kernel.instructions) {
+    bool fixed = instruction.form.properties().family == Family::scalar && !instruction.guard;
+    for (const Value& argument : instruction.arguments) {
+      if (fixed_rows.contains(argument.row)) kernel.is_fixed[argument.id] = true;
+      fixed &=
+          kernel.is_fixed[argument.id] || (instruction.index < first_loop && first_is_fixed[argument.id]);
+    }
+    for (const Value& result : instruction.results) {
+      first_is_fixed[result.id] = writers_so_far[result.id]++ == 0 && fixed && !result.may_be_unset;
+      kernel.is_fixed[result.id] = first_is_fixed[result.id] && writers[result.id] == 1;
+    }
+  }
+}
+
 // A compare-and-swap loop starts from a plain read, as the CUDA guide shows it. A stale value does no harm
 // there, so that read counts as atomic.
 void relax_guesses_for_swaps(Kernel& kernel) {
@@ -166,6 +202,7 @@ void KernelBuilder::build() {
   }
   size_local_memory();
   relax_guesses_for_swaps(kernel_);
+
   for (u32 index = 0; index < kernel_.basic_blocks.size(); ++index) {
     BasicBlock& basic_block = kernel_.basic_blocks[index];
     for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {
@@ -179,6 +216,7 @@ void KernelBuilder::build() {
     if (basic_block.flow == Flow::branch)
       basic_block.condition = kernel_.last_of(basic_block).guard.value_or(Value{}).row;
   }
+  find_fixed_registers(kernel_);
 }
 
 std::unique_ptr<Kernel> decode_kernel(const Module& module, const ptx::Function& entry) {

@@ -1,15 +1,22 @@
 #include "cpu_device/engine/engine.hpp"
 
+#include "cpu_device/exec/lockstep.hpp"
 #include "cpu_device/exec/traces.hpp"
 #include "cpu_device/simd/selection.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
 
+constexpr u32 most_fixed_traces = 16;
+
+bool compiles(const EngineOptions& options) {
+  return options.compile_after && chosen_instruction_set != InstructionSet::portable;
+}
+
 jit::CompiledTrace* add_trace(Program& program, jit::Trace trace, const EngineOptions& options) {
   program.rows = std::max(program.rows, trace.spare_row + 1);
-  const InstructionSet set = options.compile_after ? chosen_instruction_set : InstructionSet::portable;
-  return &program.traces.emplace_back(program.kernel, std::move(trace), set,
+
+  return &program.traces.emplace_back(program.kernel, std::move(trace), chosen_instruction_set,
                                       options.compile_after.value_or(0));
 }
 
@@ -18,11 +25,23 @@ void add_steps(Program& program, const BasicBlock& basic_block, const EngineOpti
   const auto add_single_until = [&](u32 end) {
     while (next < end) program.steps.push_back(program.ops[next++]);
   };
-  if (options.compile_after && chosen_instruction_set != InstructionSet::portable) {
+  if (compiles(options)) {
     for (jit::Trace& trace : jit::traces_of(program.kernel, basic_block)) {
       add_single_until(trace.first);
-      Op step{.run = run_trace, .index = next, .info = &program.kernel.instructions[next]};
+      Op step{.run = run_plain_trace, .index = next, .info = &program.kernel.instructions[next]};
       next = trace.end;
+      const auto is_fixed = [&](const jit::Stream& it) {
+        return it.space == Space::shared &&
+               program.kernel.is_fixed[program.kernel.instructions[it.leader].arguments[0].id];
+      };
+      if (!trace.streams.empty()) step.run = run_loading_trace;
+      if (trace.streams.empty()) step.run_all = run_plain_traces;
+      if (!trace.streams.empty() && std::ranges::all_of(trace.streams, is_fixed) &&
+          program.fixed_traces < most_fixed_traces) {
+        step.run = run_fixed_trace;
+        step.run_all = run_fixed_traces;
+        step.site = program.fixed_traces++;
+      }
       step.trace = add_trace(program, std::move(trace), options);
       program.steps.push_back(step);
     }
@@ -32,10 +51,13 @@ void add_steps(Program& program, const BasicBlock& basic_block, const EngineOpti
 
 std::unique_ptr<Program> bind_kernel(const Kernel& kernel, const EngineOptions& options) {
   auto program = std::make_unique<Program>(kernel);
+  u32 sites = 0;
   for (const Instruction& instruction : kernel.instructions) {
     Op& op = program->ops.emplace_back(general_op(instruction));
+    if (instruction.may_reach(Space::global) || instruction.touch() == Touch::async_write) op.site = sites++;
     const Handler faster = options.compile_after ? simd::handler_for(instruction) : nullptr;
     if (faster != nullptr) op.run = faster;
+    op.run_all = simd::block_handler_for(op.run);
     wrap_handler(op);
   }
   program->steps.reserve(program->ops.size());  // So that they stay in place.
@@ -43,12 +65,13 @@ std::unique_ptr<Program> bind_kernel(const Kernel& kernel, const EngineOptions& 
     BoundBasicBlock bound{kernel.basic_blocks[index], std::to_address(program->steps.end())};
     add_steps(*program, bound, options);
     bound.steps_end = std::to_address(program->steps.end());
-    if (std::optional<jit::Trace> loop = jit::loop_trace_of(kernel, index)) {
-      bound.gathers_warps = std::ranges::count(loop->streams, Space::global, &jit::Stream::space) != 0;
+    bound.ignores_order = ignores_order(kernel, bound);
+    if (std::optional<jit::Trace> loop = compiles(options) ? jit::loop_trace_of(kernel, index) : std::nullopt)
       bound.loop = add_trace(*program, std::move(*loop), options);
-    }
     program->basic_blocks.push_back(bound);
   }
+  program->allows_lockstep = options.lockstep && allows_lockstep(kernel);
+  program->rows |= 1;  // So that one row of each warp does not crowd a few sets of the cache.
   return program;
 }
 

@@ -10,6 +10,7 @@ namespace warpgrade::cpu_device {
 struct EngineOptions {
   // A trace is compiled once warps have reached it this often. Without it, only the general handlers run.
   std::optional<u32> compile_after = 256;
+  bool lockstep = true;
 };
 
 // Runs launches, and keeps what it has made of each kernel for the next one.

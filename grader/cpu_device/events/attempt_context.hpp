@@ -34,6 +34,14 @@ class AttemptContext {
     needs_order_ = true;
     restart();
   }
+  // The same, with no lockstep in this block or a later one.
+  [[noreturn]] void restart_with_turns_from(u64 ordinal) {
+    {
+      const std::scoped_lock lock(fault_mutex_);
+      turns_from_ = std::min(turns_from_, ordinal);
+    }
+    restart();
+  }
   bool is_pointless(u64 ordinal) const { return ordinal >= first_pointless_.load(std::memory_order_relaxed); }
 
   const Launch& launch;
@@ -52,6 +60,7 @@ class AttemptContext {
   std::atomic<bool> restarts_ = false;
   std::atomic<bool> needs_order_ = false;
   Fault fault_ = Fault::none;
+  u64 turns_from_ = ~u64{0};
 
  private:
   std::mutex fault_mutex_;

@@ -23,6 +23,8 @@ BlockContext::BlockContext(AttemptContext& attempt, FindingLog& log)
 }
 
 bool BlockContext::is_news(FindingKind kind, Severity severity, u32 location) const {
+  // Without checks there is no way back.
+  if (in_lockstep && checks) attempt.restart_with_turns_from(ordinal);
   return (log_.reported[location] & report_bit(kind, severity)) == 0;
 }
 

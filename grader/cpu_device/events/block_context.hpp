@@ -24,7 +24,8 @@ class BlockContext {
  public:
   BlockContext(AttemptContext& attempt, FindingLog& log);
 
-  // Each kind is reported once for a line. False when that has been done.
+  // Each kind is reported once for a line. False when that has been done. Ask only of a fault that is
+  // certain, since this ends lockstep.
   bool is_news(FindingKind kind, Severity severity, u32 location) const;
   void report(u32 location, Finding finding);
   [[noreturn]] void fail(Fault fault);
@@ -38,6 +39,7 @@ class BlockContext {
   u64 ordinal = 0;  // Its position in the order of execution.
   u64 index = 0;
   bool counts_traffic = false;
+  bool in_lockstep = false;  // Then the first warp's Interest stands for all.
   u32 live_threads = 0;
   std::vector<Region> shared;  // One for each of the kernel's shared variables.
   Region local;                // `size` is one thread's; their frames lie `local_stride` apart.

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "cpu_device/events/block_context.hpp"
+#include "cpu_device/lanes/rows.hpp"
 
 // All that the executor announces, each for many lanes at a time.
 namespace warpgrade::cpu_device {
@@ -55,7 +56,7 @@ struct Access : Execution {
   Region& region;
   Touch touch;
   u32 bytes;
-  bool same_offset = false;  // True only if all lanes have it.
+  Pattern pattern = Pattern::scattered;  // Any other only for a whole warp whose offsets are sure to have it.
   Row offsets;
 };
 
@@ -110,6 +111,7 @@ struct BarrierArrival : Execution {
 struct BarrierRelease {
   u32 number;
   bool whole_block;  // It was for all threads.
+  u32 waiting_threads;
   std::span<const Waiter> waiters;
 };
 

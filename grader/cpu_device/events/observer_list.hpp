@@ -6,6 +6,9 @@
 
 namespace warpgrade::cpu_device {
 
+// What an observer needs of the order of execution. Each includes the one before.
+enum class Order : u8 { any, warps_in_turn, blocks_in_turn };
+
 // The default for a level at which an observer keeps nothing.
 struct NoState {
   template <class... Ignored>
@@ -17,7 +20,7 @@ struct NoState {
 // Kernel. Each hears the events for which it has an overload of on().
 //
 // It may also have `u8 interest_in(const Execution&, const Region&, Touch)`, and its PerAttempt may have
-// `bool needs_one_thread()`.
+// `Order order()`.
 struct Observer {
   using PerKernel = NoState;
   using PerAttempt = NoState;
@@ -49,7 +52,7 @@ class States<std::index_sequence<index...>, State...> : public StateSlot<index, 
   [[gnu::always_inline]] u8 interest_in(const Execution& where, const Region& region, Touch touch) const {
     return (interest_of(StateSlot<index, State>::state, where, region, touch) | ...);
   }
-  bool need_one_thread() const { return (needs_one_thread(StateSlot<index, State>::state) || ...); }
+  Order order() const { return std::max({order_of(StateSlot<index, State>::state)...}); }
 
  private:
   [[gnu::always_inline]] static void tell(auto& one, const auto& event) {
@@ -59,9 +62,9 @@ class States<std::index_sequence<index...>, State...> : public StateSlot<index, 
     if constexpr (requires { one.interest_in(about...); }) return one.interest_in(about...);
     return in_nothing;
   }
-  static bool needs_one_thread(const auto& one) {
-    if constexpr (requires { one.needs_one_thread(); }) return one.needs_one_thread();
-    return false;
+  static Order order_of(const auto& one) {
+    if constexpr (requires { one.order(); }) return one.order();
+    return Order::any;
   }
 };
 

@@ -27,7 +27,7 @@ void complete_copies(Warp& warp, s64 kept) {
                                                   *pending.region,
                                                   Touch::async_write,
                                                   copy.bytes,
-                                                  false,
+                                                  Pattern::scattered,
                                                   pending.offsets}});
   }
   std::erase_if(warp.pending_copies, [](const PendingCopy& pending) { return pending.lanes == 0; });

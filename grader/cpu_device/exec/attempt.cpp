@@ -47,12 +47,17 @@ Finding budget_finding(const Attempt& attempt, const std::string& thread) {
               "the task needs."};
 }
 
-Attempt::Attempt(Program& program, const Launch& launch, const LaunchEnvironment& environment)
+Attempt::Attempt(Program& program, const Launch& launch, const LaunchEnvironment& environment, u64 turns_from)
     : AttemptContext(launch, environment, may_defer_sums(program, launch, environment)),
       program(program),
       order(launch, environment),
       heap(environment.memory),
-      observers(program.observers, static_cast<AttemptContext&>(*this)) {
+      observers(program.observers, static_cast<AttemptContext&>(*this)),
+      lockstep_end(program.allows_lockstep && observers.order() == Order::any && launch.warps() > 1 &&
+                           launch.threads() % warp_size == 0
+                       ? turns_from
+                       : 0) {
+  turns_from_ = turns_from;
   workers_.push_back(std::make_unique<Worker>(*this, true));
 }
 
@@ -75,7 +80,8 @@ std::optional<LaunchResult> Attempt::run() {
 
 void Attempt::run_wave(u64 end) {
   const u64 blocks = end - next_block_;
-  const bool alone = (launch.kernel->order_matters && !defers_sums) || observers.need_one_thread();
+  const bool alone =
+      (launch.kernel->order_matters && !defers_sums) || observers.order() == Order::blocks_in_turn;
   // Not a function of the thread count, since a chunk's blocks share a budget.
   chunk_blocks_ = alone ? blocks : std::clamp<u64>(blocks / 512, 1, 64);
   wave_end_ = end;
@@ -154,9 +160,14 @@ LaunchResult Attempt::collect() {
 
 LaunchResult run_launch(Program& program, const Launch& launch, const LaunchEnvironment& environment) {
   program.observers.announce(LaunchBegins{launch, environment});
-  for (;;) {
-    if (std::optional<LaunchResult> result = Attempt(program, launch, environment).run())
-      return std::move(*result);
+  u64 turns_from = ~u64{0};
+  for (u32 attempts = 1;; ++attempts) {
+    Attempt attempt(program, launch, environment, turns_from);
+    std::optional<LaunchResult> result = attempt.run();
+    turns_from = attempt.turns_from();
+    if (!result) continue;
+    result->attempts = attempts;
+    return std::move(*result);
   }
 }
 

@@ -19,6 +19,7 @@ struct LaunchResult {
   std::string output;             // Of printf.
   u64 instructions = 0;
   Tally tally;
+  u32 attempts = 0;  // That it took. This alone can depend on the timing of threads.
 };
 
 // One try at running a launch. It is given up and undone when an observer asks for that.
@@ -27,11 +28,12 @@ struct LaunchResult {
 // used by another, their timing can't show; otherwise the launch ends up on one worker.
 class Attempt : public AttemptContext {
  public:
-  Attempt(Program& program, const Launch& launch, const LaunchEnvironment& environment);
+  Attempt(Program& program, const Launch& launch, const LaunchEnvironment& environment, u64 turns_from);
 
   // Empty when the launch must be tried again.
   std::optional<LaunchResult> run();
 
+  u64 turns_from() const { return turns_from_; }
   // Threads start only once a launch has proved long enough to be worth them.
   void call_for_help(const Worker& caller);
 
@@ -39,6 +41,7 @@ class Attempt : public AttemptContext {
   BlockOrder order;
   KernelHeap heap;
   Observers::PerAttempt observers;
+  const u64 lockstep_end;  // The blocks before it may run in lockstep.
 
  private:
   struct Chunk {

@@ -50,8 +50,11 @@ bool Block::is_complete(const Barrier& barrier) const {
 }
 
 void Block::release(Barrier& barrier) {
+  u32 waiting = barrier.by_instruction ? 0 : barrier.arrived;
+  for (std::size_t i = 0; barrier.by_instruction && i < barrier.waiters.size(); ++i)
+    waiting += count_lanes(barrier.waiters[i].lanes);
   observers.announce(BarrierRelease{static_cast<u32>(&barrier - barriers_.data()),
-                                    barrier.expected == 0 || barrier.arrived == launch.threads(),
+                                    barrier.expected == 0 || barrier.arrived == launch.threads(), waiting,
                                     barrier.waiters});
   for (const Waiter& waiter : barrier.waiters) {
     const BasicBlock& basic_block = program.basic_blocks[waiter.basic_block];
@@ -65,6 +68,8 @@ void Block::release(Barrier& barrier) {
     }
     warp.make_ready({basic_block.next, waiter.lanes});
   }
+  lined_up = may_line_up && !barrier.by_instruction && barrier.waiters.size() == warps.size() &&
+             barrier.arrived == launch.threads();
   barrier.waiters.clear();
   barrier.arrived = barrier.expected = barrier.true_votes = 0;
   barrier.by_instruction = false;

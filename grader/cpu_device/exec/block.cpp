@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "cpu_device/exec/attempt.hpp"
-#include "cpu_device/exec/traces.hpp"
+
 #include "cpu_device/isa/numbers.hpp"
 
 namespace warpgrade::cpu_device {
@@ -19,10 +19,6 @@ void fill_wide(Warp& warp, u32 row, u64 value) {
   warp.rows[row + 1].fill(static_cast<u32>(value >> 32));
 }
 
-bool varies_by_block(Special which) {
-  return (which >= Special::block_x && which <= Special::block_z) || which == Special::multiprocessor;
-}
-
 }  // namespace
 
 Block::Block(Worker& owner)
@@ -30,6 +26,7 @@ Block::Block(Worker& owner)
       worker(owner),
       program(owner.attempt.program),
       warps(launch.warps()),
+      placements(program.fixed_traces * (warps.size() + 1)),
       backoffs(program.traces.empty() ? 0 : kernel.instructions.size()),
       shared_count_(shared.size()),
       // One more row, for a vector instruction that takes the last register for a wide one.
@@ -121,6 +118,7 @@ void Block::start(u64 position, u64 linear_index, bool alone) {
   counts_traffic = worker.attempt.order.counts_traffic(position);
   instructions = 0;
   slept = 0;
+  lined_up = may_line_up = !counts_traffic && position < worker.attempt.lockstep_end;
   live_threads = launch.threads();
   std::memset(static_cast<void*>(bytes_.data()), memory.fresh_byte(), bytes_.size() * sizeof(Row));
   std::ranges::fill(written_, 0);
@@ -148,28 +146,16 @@ void Block::start(u64 position, u64 linear_index, bool alone) {
 
 bool Block::run() {
   for (u32 polling_rounds = 0; polling_rounds < polling_rounds_per_turn;) {
-    bool ran = false;
-    bool polling = false;
-    bool gathered = false;
-    for (Warp& warp : warps) {
-      if (warp.ready.empty()) continue;
-      run_warp(warp);
-      ran = true;
-      gathered |= warp.gathered;
-      if (warp.yielded.empty()) continue;
-      polling = true;
-      for (const Path path : warp.yielded) warp.make_ready(path);
-      warp.yielded.clear();
-    }
+    const Round round = run_round(*this);
     if (live_threads == 0) {
       observers.announce(BlockEnds{});
       return true;
     }
-    if (!ran) break_deadlock();
-    if (gathered) run_loops_together(*this);
+    if (!round.ran) break_deadlock();
+
     // Warps that poll an mbarrier are waiting for each other.
-    if (std::exchange(phase_completed, false) && !kernel.waits_for_blocks) polling = false;
-    if (polling) ++polling_rounds;
+    const bool progressed = std::exchange(phase_completed, false) && !kernel.waits_for_blocks;
+    if (round.polled && !progressed) ++polling_rounds;
   }
   return false;
 }

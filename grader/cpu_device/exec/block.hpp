@@ -30,6 +30,19 @@ class Backoff {
   u16 next_pause_ = 0;
 };
 
+// Where the streams of a trace lie, for one warp.
+struct Placement {
+  struct Span {
+    Region* region;
+    u32 begin;
+    u32 end;
+  };
+  jit::Code::Function body = nullptr;
+  jit::Patterns patterns = 0;
+  std::array<Span, jit::most_streams> spans;
+  jit::StreamBases streams;
+};
+
 // The state of a running block. A worker reuses it for block after block.
 class Block : public BlockContext {
  public:
@@ -39,7 +52,7 @@ class Block : public BlockContext {
   // False when it seems to wait for another block; run it again later.
   bool run();
 
-  void arrive(Warp& warp, Path path, const BasicBlock& basic_block) {
+  [[gnu::always_inline]] void arrive(Warp& warp, Path path, const BasicBlock& basic_block) {
     Barrier& barrier = barriers_[0];
     if (!basic_block.syncs_threads || barrier.by_instruction ||
         (!barrier.waiters.empty() && barrier.waiters.front().basic_block != path.basic_block))
@@ -58,8 +71,14 @@ class Block : public BlockContext {
   const Program& program;
   u64 instructions = 0;  // In its finished turns.
   u64 slept = 0;
+  bool may_line_up = false;
+  bool lined_up = false;         // All warps are whole and at one place, so they can go on in lockstep.
   bool phase_completed = false;  // Of an mbarrier, in this round of the warps.
   std::vector<Warp> warps;
+  // By warp and Op::site, for the traces whose addresses never change. Those after the last warp's have spans
+  // that take in all warps.
+  std::vector<Placement> placements;
+  std::vector<Placement> loop_placements;  // By warp.
   std::vector<Backoff> backoffs;  // For a trace, at its first instruction; for a loop, at its branch.
 
  private:
@@ -87,8 +106,14 @@ class Block : public BlockContext {
   return {*warp.block, *op.info, warp.first_thread, lanes};
 }
 
-// Runs a warp until all of its lanes wait or have left.
-void run_warp(Warp& warp);
+// What some warp did in a round.
+struct Round {
+  bool ran = false;
+  bool polled = false;
+};
+
+// Runs each warp in turn, until all of its lanes wait or have left.
+Round run_round(Block& block);
 // Lets lanes go on that wait at a warp-wide instruction for lanes that will never come.
 void force_convergence(Warp& warp);
 

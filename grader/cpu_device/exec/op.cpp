@@ -25,7 +25,7 @@ Handler general_handler(const Form& form) {
 void run_guarded(Warp& warp, const Op& op) {
   const Instruction& instruction = *op.info;
   const Mask outer = warp.active;
-  const Mask holds = on_rows.true_lanes(warp.rows[instruction.guard.value_or(Value{}).row]);
+  const Mask holds = true_lanes(warp.rows[instruction.guard.value_or(Value{}).row]);
   warp.active &= instruction.guard_negated ? ~holds : holds;
   warp.block->worker.tally.instructions[op.index].skipped_threads += count_lanes(outer ^ warp.active);
   if (warp.active != 0) op.inner(warp, op);
@@ -69,6 +69,7 @@ Op general_op(const Instruction& instruction) {
 }
 
 void wrap_handler(Op& op) {
+  if (op.info->guard) op.run_all = nullptr;
   if (op.info->guard) op.inner = std::exchange(op.run, run_guarded);
   if (op.info->may_sum_unset_variable()) op.inner = std::exchange(op.run, run_watching_variables);
 }

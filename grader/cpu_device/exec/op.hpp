@@ -5,9 +5,12 @@
 
 namespace warpgrade::cpu_device {
 
+class Block;
 struct Warp;
 struct Op;
 using Handler = void (*)(Warp&, const Op&);
+// For all warps of a block in lockstep.
+using BlockHandler = void (*)(Block&, const Op&);
 
 // What the inner loop needs of an instruction, or of a trace that begins with it.
 struct Op {
@@ -17,10 +20,12 @@ struct Op {
   s32 offset = 0;
   u32 bytes = 0;
   u32 index = 0;
+  u32 site = 0;  // Counts the instructions that may read global memory, or the fixed traces.
   const Instruction* info = nullptr;
   Handler inner = nullptr;  // For `run` to call, where that only applies a guard or a check.
   ScalarFunction scalar = nullptr;
   jit::CompiledTrace* trace = nullptr;
+  BlockHandler run_all = nullptr;  // Does what `run` would for each warp, but faster.
 };
 
 // With the handler that takes any operands, and reports all faults.

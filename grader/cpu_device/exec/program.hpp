@@ -12,9 +12,7 @@ struct BoundBasicBlock : BasicBlock {
   const Op* steps = nullptr;  // Its straight part, with one for each trace.
   const Op* steps_end = nullptr;
   jit::CompiledTrace* loop = nullptr;
-  // It is a loop over global memory, which a block's warps begin together. This changes the order in which
-  // they run, so it must not depend on the processor.
-  bool gathers_warps = false;
+  bool ignores_order = false;  // Without a race, nothing in it can tell which warp runs first.
 };
 
 // A kernel with its handlers and compiled code, and what its launches have shown.
@@ -27,8 +25,10 @@ struct Program {
   std::vector<Op> steps;
   std::vector<BoundBasicBlock> basic_blocks;
   std::deque<jit::CompiledTrace> traces;
+  u32 fixed_traces = 0;  // Those whose Placement is kept.
 
   Observers::PerKernel observers;
+  bool allows_lockstep = false;
   bool needs_order = false;  // Its atomic additions could not be deferred.
 };
 

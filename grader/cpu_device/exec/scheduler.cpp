@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cpu_device/exec/lockstep.hpp"
 #include "cpu_device/exec/mbarrier.hpp"
 #include "cpu_device/exec/services.hpp"
 #include "cpu_device/exec/traces.hpp"
@@ -75,12 +76,11 @@ void run_together(Warp& warp, const std::vector<Path>& paths) {
 }
 
 // Lanes that have left, or that wait at the same instruction elsewhere, may be all that a path waits for.
-bool resume_converging(Warp& warp) {
+[[gnu::noinline]] void resume_converging(Warp& warp) {
   for (const Path path : warp.converging) {
     if (satisfied_lanes(warp, path, path.lanes) == 0) continue;
     std::erase_if(warp.converging, [&](Path other) { return other.basic_block == path.basic_block; });
-    warp.make_ready(path);
-    return true;
+    return warp.make_ready(path);
   }
   for (const Path path : warp.converging) {
     const Op& op = first_op_of(warp, path);
@@ -96,10 +96,8 @@ bool resume_converging(Warp& warp) {
     if (present != awaited || team.empty()) continue;
     for (Path& other : warp.converging) other.lanes &= ~present;
     std::erase_if(warp.converging, [](Path other) { return other.lanes == 0; });
-    run_together(warp, team);
-    return true;
+    return run_together(warp, team);
   }
-  return false;
 }
 
 void jump_by_table(Warp& warp, Path path, const Instruction& instruction) {
@@ -110,71 +108,83 @@ void jump_by_table(Warp& warp, Path path, const Instruction& instruction) {
   }
 }
 
-// At the top of a loop, compiled code takes over the iterations that are sure to be followed by another.
-// False if the warp first waits for the others of its block.
-[[gnu::noinline]] bool skip_iterations(Warp& warp, u32 basic_block, u32 came_from) {
-  Block& block = *warp.block;
-  if (std::exchange(warp.gathered, false)) {
-    block.worker.count_iterations(warp, basic_block, std::exchange(warp.iterations_ahead, 0));
-  } else if (came_from != basic_block && block.program.basic_blocks[basic_block].gathers_warps &&
-             block.warps.size() > 1) {
-    warp.gathered = true;
-    warp.make_ready({basic_block, all_lanes});
-    return false;
-  } else {
-    block.worker.count_iterations(warp, basic_block, run_loop_alone(warp, basic_block));
-  }
+// A path that jumps back after polling may have to let others run.
+[[gnu::always_inline]] inline bool gives_way(Warp& warp, Path path, u32 came_from) {
+  if (!warp.polled || path.basic_block > came_from) return false;
+  warp.polled = false;
+  if (++warp.polling_rounds % polls_per_turn != 0) return false;
+  warp.yielded.push_back(path);
   return true;
 }
 
-// Follows one path until it ends, waits, or is no longer the lowest. `op` stays at a throwing instruction.
-void follow_path(Warp& warp, Path path, const Op*& op) {
-  Block& block = *warp.block;
+[[gnu::noinline]] void end_path(Warp& warp, Path path, const BasicBlock& basic_block) {
+  switch (basic_block.flow) {
+    case Flow::table: return jump_by_table(warp, path, warp.block->kernel.last_of(basic_block));
+    case Flow::call: return call_function(warp, path);
+    case Flow::return_: return return_from_function(warp, path);
+    default: return warp.block->leave(warp, path.lanes);
+  }
+}
+
+// Follows one path until it ends, waits, or is no longer the lowest. A `whole` path has the warp to itself,
+// which spares it most questions. `op` stays at a throwing instruction.
+template <bool whole>
+[[gnu::always_inline]] inline void follow_path(Block& block, Warp& warp, u32 at, Mask some_lanes,
+                                               const Op*& op) {
   Worker& worker = block.worker;
-  const BoundBasicBlock* basic_blocks = block.program.basic_blocks.data();
-  for (u32 from = ~u32{0};;) {
-    const BoundBasicBlock& basic_block = basic_blocks[path.basic_block];
-    if (basic_block.collective && path.lanes != all_lanes) {
-      if (path.lanes != warp.live) path.lanes = converge(warp, path);
-      if (path.lanes == 0) return;
+  const BoundBasicBlock* const basic_blocks = block.program.basic_blocks.data();
+  if (whole) warp.active = all_lanes;
+  for (;;) {
+    const BoundBasicBlock& basic_block = basic_blocks[at];
+    if (!whole) {
+      if (basic_block.collective && some_lanes != warp.live) some_lanes = converge(warp, {at, some_lanes});
+      if (some_lanes == 0) return;
+      warp.active = some_lanes;
     }
-    warp.active = path.lanes;
-    if (basic_block.loop != nullptr && path.lanes == all_lanes &&
-        !skip_iterations(warp, path.basic_block, from))
-      return;
-    if (!worker.count(path, basic_block)) worker.check_budget(warp, first_op_of(warp, path));
-#pragma GCC unroll 2
-    for (const Op *step = basic_block.steps, *end = basic_block.steps_end; step != end; ++step) {
+    const Mask lanes = whole ? all_lanes : some_lanes;
+    if (whole && basic_block.loop != nullptr) skip_iterations({&warp, 1}, at);
+    if (!worker.count({at, lanes}, basic_block)) [[unlikely]]
+      worker.check_budget(warp, first_op_of(warp, {at, lanes}));
+    for (const Op* step = basic_block.steps; step != basic_block.steps_end; ++step) {
       op = step;
       step->run(warp, *step);
     }
 
-    from = path.basic_block;
+    const u32 from = std::exchange(at, basic_block.next);
     if (basic_block.flow == Flow::branch) {
-      const Mask holds = on_rows.true_lanes(warp.rows[basic_block.condition]);
-      const Mask taken = path.lanes & (basic_block.negated ? ~holds : holds);
-      if (taken != 0 && taken != path.lanes)
-        warp.make_ready({basic_block.next, std::exchange(path.lanes, taken) & ~taken});
-      path.basic_block = taken != 0 ? basic_block.taken : basic_block.next;
-    } else if (basic_block.flow == Flow::next) {
-      path.basic_block = basic_block.next;
-    } else {
-      switch (basic_block.flow) {
-        case Flow::barrier: return block.arrive(warp, path, basic_block);
-        case Flow::table: return jump_by_table(warp, path, block.kernel.last_of(basic_block));
-        case Flow::call: return call_function(warp, path);
-        case Flow::return_: return return_from_function(warp, path);
-        default: return block.leave(warp, path.lanes);
+      const Mask holds = true_lanes(warp.rows[basic_block.condition]);
+      const Mask taken = lanes & (basic_block.negated ? ~holds : holds);
+      if (taken != 0) at = basic_block.taken;
+      if (taken != 0 && taken != lanes) {
+        warp.make_ready({basic_block.next, lanes & ~taken});
+        if (whole) return gives_way(warp, {at, taken}, from) ? void() : warp.make_ready({at, taken});
+        some_lanes = taken;
       }
+    } else if (basic_block.flow == Flow::barrier) {
+      return block.arrive(warp, {from, lanes}, basic_block);
+    } else if (basic_block.flow != Flow::next) {
+      return end_path(warp, {from, lanes}, basic_block);
     }
-    if (warp.polled && path.basic_block <= from) {
-      warp.polled = false;
-      if (++warp.polling_rounds % polls_per_turn == 0)
-        return warp.yielded.push_back({path.basic_block, path.lanes});
-    }
-    if (!warp.ready.empty() && warp.ready.back().basic_block <= path.basic_block)
+    const Path path{at, whole ? all_lanes : some_lanes};
+    if (gives_way(warp, path, from)) return;
+    if (!whole && (path.lanes == all_lanes || (!warp.ready.empty() && warp.ready.back().basic_block <= at)))
       return warp.make_ready(path);
   }
+}
+
+// Runs a warp until all of its lanes wait or have left.
+[[gnu::always_inline]] inline void run_warp(Block& block, Warp& warp, const Op*& op) {
+  do {
+    const Path path = warp.ready.back();
+    warp.ready.pop_back();
+    if (path.lanes == all_lanes) {
+      follow_path<true>(block, warp, path.basic_block, all_lanes, op);
+
+    } else {
+      follow_path<false>(block, warp, path.basic_block, path.lanes, op);
+    }
+    if (warp.ready.empty() && !warp.converging.empty()) resume_converging(warp);
+  } while (!warp.ready.empty() && !block.lined_up);
 }
 
 }  // namespace
@@ -194,18 +204,26 @@ void Warp::insert_ready(Path path) {
   }
 }
 
-void run_warp(Warp& warp) {
+Round run_round(Block& block) {
+  Round round;
   const Op* op = nullptr;
-  try {
-    while (!warp.ready.empty() || (!warp.converging.empty() && resume_converging(warp))) {
-      const Path path = warp.ready.back();
-      warp.ready.pop_back();
-      follow_path(warp, path, op);
-      if (warp.gathered) return;
+  // The warp that completes a barrier goes on at once.
+  for (u32 turn = 0; turn < block.warps.size(); turn += block.lined_up ? 0 : 1) {
+    if (std::exchange(block.lined_up, false)) turn = run_in_lockstep(block, turn);
+    Warp& warp = block.warps[turn];
+    if (warp.ready.empty()) continue;
+    try {
+      run_warp(block, warp, op);
+    } catch (const Unsupported& lack) {
+      Worker::give_up(warp, *op, lack);
     }
-  } catch (const Unsupported& lack) {
-    Worker::give_up(warp, *op, lack);
+    round.ran = true;
+    if (warp.yielded.empty()) continue;
+    round.polled = true;
+    for (const Path path : warp.yielded) warp.make_ready(path);
+    warp.yielded.clear();
   }
+  return round;
 }
 
 void force_convergence(Warp& warp) {

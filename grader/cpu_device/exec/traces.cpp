@@ -1,5 +1,6 @@
 #include "cpu_device/exec/traces.hpp"
 
+#include "cpu_device/exec/worker.hpp"
 #include "cpu_device/lanes/rows.hpp"
 
 namespace warpgrade::cpu_device {
@@ -59,78 +60,70 @@ s64 sure_iterations(const Warp& warp, const jit::LoopPlan& plan) {
   return std::min(iterations, iterations_within(room, __int128_t{lower.step} - upper.step));
 }
 
-bool finds_poison(Warp& warp, jit::CompiledTrace& compiled, jit::Patterns patterns, jit::StreamBases streams,
-                  s64 iterations) {
-  const jit::Code::Function dry_run = compiled.body(patterns, true);
-  if (dry_run == nullptr) return true;
-  Row& largest = warp.rows[compiled.trace.spare_row];
-  largest = {};
-  while (iterations-- > 0) dry_run(warp.rows, &streams);
-  return on_rows.lanes_within(largest, ~u32{0}, 1) != 0;
-}
-
-// Checks all that the trace will load in so many iterations, and announces it. Null if the handlers must do
-// it.
-[[gnu::always_inline]] inline jit::Code::Function open_streams(Warp& warp, jit::CompiledTrace& compiled,
-                                                               bool moves, s64 iterations,
-                                                               jit::StreamBases& streams) {
+// Finds the regions of all that the trace will load in so many iterations. False if some load may be at
+// fault.
+template <bool moves>
+bool place_streams(Warp& warp, jit::CompiledTrace& compiled, s64 iterations, Placement& placement) {
   Block& block = *warp.block;
-  struct Span {
-    Region* region;
-    u32 begin;
-    u32 end;
-  };
-  std::array<Span, jit::most_streams> spans;
-  u32 span_count = 0;
-  jit::Patterns patterns = 0;
-  bool may_meet_poison = false;
+  placement.patterns = 0;
   u32 number = 0;
   for (const jit::Stream& stream : compiled.trace.streams) {
     Range range;
-    if (!find_range(&warp.rows[stream.row], stream.space == Space::global, moves, range)) return nullptr;
+    if (!find_range(&warp.rows[stream.row], stream.space == Space::global, moves, range)) return false;
     const auto lowest = static_cast<u32>(range.lowest);
     Region* region = stream.space == Space::global ? block.memory.find(static_cast<u64>(range.lowest))
                                                    : block.shared_at(lowest + stream.lowest);
     if (region == nullptr || region->data == nullptr || range.step != static_cast<s32>(range.step))
-      return nullptr;
+      return false;
     const s64 to_offset = s64{stream.lowest} - region->base;
     const s64 travel = range.step * (iterations - 1);
     const s64 begin = lowest + to_offset + std::min<s64>(travel, 0);
     const s64 end = static_cast<u32>(range.highest) + to_offset + stream.extent + std::max<s64>(travel, 0);
     if (begin < 0 || end > region->size ||
         ((begin | range.step | range.differing_bits) & (stream.alignment - 1)) != 0)
-      return nullptr;
-    const u8 interest = block.observers.interest_in(
-        {block, block.kernel.instructions[stream.leader], warp.first_thread, all_lanes}, *region,
-        Touch::read);
-    if ((interest & ~(in_poison | in_span)) != 0) return nullptr;
-    may_meet_poison |= (interest & in_poison) != 0 && !is_defined_below(*region, end);
-    if ((interest & in_span) != 0)
-      spans[span_count++] = {region, static_cast<u32>(begin), static_cast<u32>(end)};
-    streams.bases[number] = reinterpret_cast<u64>(region->data) + to_offset;
-    streams.steps[number] = range.step;
-    patterns |= static_cast<u32>(range.pattern) << 2 * number++;
+      return false;
+    placement.spans[number] = {region, static_cast<u32>(begin), static_cast<u32>(end)};
+    placement.streams.bases[number] = reinterpret_cast<u64>(region->data) + to_offset;
+    placement.streams.steps[number] = range.step;
+    placement.patterns |= static_cast<u32>(range.pattern) << 2 * number++;
   }
-  const jit::Code::Function body = compiled.body(patterns, false);
-  if (body == nullptr || (may_meet_poison && finds_poison(warp, compiled, patterns, streams, iterations)))
-    return nullptr;
-  for (const Span& span : std::span(spans).first(span_count))
-    block.observers.announce(ReadSpan{*span.region, span.begin, span.end});
-  return body;
+  placement.body = compiled.body(placement.patterns, false);
+  return placement.body != nullptr;
 }
 
-[[gnu::noinline]] bool run_with_streams(Warp& warp, const Op& op, const jit::CompiledTrace::Common& common) {
-  Backoff& backoff = warp.block->backoffs[op.index];
-  if (!backoff.is_due()) return false;
-  if (common.probe != nullptr) common.probe(warp.rows, nullptr);
-  jit::StreamBases streams;
-  const jit::Code::Function body = open_streams(warp, *op.trace, false, 1, streams);
-  if (body == nullptr) {
-    backoff.failed();
-    return false;
+[[gnu::noinline]] bool finds_poison(Warp& warp, jit::CompiledTrace& compiled, const Placement& placement,
+                                    s64 iterations) {
+  const jit::Code::Function dry_run = compiled.body(placement.patterns, true);
+  if (dry_run == nullptr) return true;
+  jit::StreamBases streams = placement.streams;
+  Row& largest = warp.rows[compiled.trace.spare_row];
+  largest = {};
+  while (iterations-- > 0) dry_run(warp.rows, &streams);
+  return on_rows.lanes_within(largest, ~u32{0}, 1) != 0;
+}
+
+// Announces the loads, unless an observer needs more than compiled code can tell. Where memory is not all
+// defined, it takes `dry_runs` iterations to rule out poison, and none will not do.
+[[gnu::always_inline]] inline bool announce_streams(Warp& warp, jit::CompiledTrace& compiled,
+                                                    const Placement& placement, s64 dry_runs) {
+  Block& block = *warp.block;
+  u32 told = 0;
+  bool may_meet_poison = false;
+  const Placement::Span* span = placement.spans.data();
+  for (const jit::Stream& stream : compiled.trace.streams) {
+    const u8 interest = block.observers.interest_in(
+        {block, block.kernel.instructions[stream.leader], warp.first_thread, all_lanes}, *span->region,
+        Touch::read);
+    if ((interest & ~(in_poison | in_span)) != 0) return false;
+    if ((interest & in_poison) != 0 && !is_defined_below(*span->region, span->end)) may_meet_poison = true;
+    if ((interest & in_span) != 0) told |= 1U << (span - placement.spans.data());
+    ++span;
   }
-  backoff.succeeded();
-  body(warp.rows, &streams);
+  if (may_meet_poison && (dry_runs == 0 || finds_poison(warp, compiled, placement, dry_runs))) return false;
+  for (const u32 number : Lanes(told)) {
+    const auto [region, begin, end] = placement.spans[number];
+    block.observers.announce(ReadSpan{*region, begin, end});
+  }
   return true;
 }
 
@@ -140,70 +133,117 @@ bool finds_poison(Warp& warp, jit::CompiledTrace& compiled, jit::Patterns patter
     each->run(warp, *each);
 }
 
-// One warp's way through a loop.
-struct LoopRun {
-  Warp* warp;
-  jit::Code::Function body;
-  jit::Code::Function move_inductions;
-  u32 spare_row;
-  u32 iterations;
-  u32 stream_count;
-  jit::StreamBases streams;
-
-  bool prepare(Warp& runner, const BoundBasicBlock& basic_block) {
-    warp = &runner;
-    const jit::CompiledTrace::Common* common = basic_block.loop->common();
-    Backoff& backoff = runner.block->backoffs[basic_block.first + basic_block.straight];
-    if (common == nullptr || !backoff.is_due()) return false;
-    const jit::Trace& trace = basic_block.loop->trace;
-    common->probe(runner.rows, nullptr);
-    iterations = sure_iterations(runner, trace.loop.value());
-    body = iterations < fewest_iterations
-               ? nullptr
-               : open_streams(runner, *basic_block.loop, true, iterations, streams);
-    body == nullptr ? backoff.failed() : backoff.succeeded();
-    move_inductions = common->finish;
-    spare_row = trace.spare_row;
-    return body != nullptr;
+// A placement that has a body is still right.
+[[gnu::always_inline]] inline void run_with_streams(Warp& warp, const Op& op, Placement& placement) {
+  Backoff& backoff = warp.block->backoffs[op.index];
+  if (warp.active != all_lanes || !op.trace->warm_up() || !backoff.is_due())
+    return run_trace_slowly(warp, op);
+  if (const jit::Code::Function probe = op.trace->code().probe) probe(warp.rows, nullptr);
+  if ((placement.body == nullptr && !place_streams<false>(warp, *op.trace, 1, placement)) ||
+      !announce_streams(warp, *op.trace, placement, 1)) {
+    backoff.failed();
+    return run_trace_slowly(warp, op);
   }
+  backoff.succeeded();
+  placement.body(warp.rows, &placement.streams);
+}
 
-  u32 finish() const {
-    warp->rows[spare_row].fill(iterations);
-    move_inductions(warp->rows, nullptr);
-    return iterations;
+Placement& fixed_placement(Block& block, std::size_t warp, const Op& op) {
+  return block.placements[warp * block.program.fixed_traces + op.site];
+}
+
+// False until every warp has been placed.
+bool place_whole_block(Block& block, const Op& op, Placement& whole) {
+  Placement joint = fixed_placement(block, 0, op);
+  for (std::size_t warp = 0; warp < block.warps.size(); ++warp) {
+    const Placement& own = fixed_placement(block, warp, op);
+    if (own.body == nullptr) return false;
+    for (std::size_t stream = 0; stream < op.trace->trace.streams.size(); ++stream) {
+      Placement::Span& span = joint.spans[stream];
+      if (own.spans[stream].region != span.region) return false;
+      span.begin = std::min(span.begin, own.spans[stream].begin);
+      span.end = std::max(span.end, own.spans[stream].end);
+    }
   }
-};
+  whole = joint;
+  return true;
+}
+
+[[gnu::noinline]] void run_cold_trace(Warp& warp, const Op& op) {
+  if (warp.active == all_lanes && op.trace->warm_up()) return op.trace->code().finish(warp.rows, nullptr);
+  run_trace_slowly(warp, op);
+}
 
 }  // namespace
 
-void run_trace(Warp& warp, const Op& op) {
-  const jit::CompiledTrace::Common* common = warp.active == all_lanes ? op.trace->common() : nullptr;
-  if (common != nullptr && common->finish != nullptr) return common->finish(warp.rows, nullptr);
-  if (common == nullptr || !run_with_streams(warp, op, *common)) run_trace_slowly(warp, op);
+void run_plain_trace(Warp& warp, const Op& op) {
+  if (warp.active != all_lanes || !op.trace->is_ready()) return run_cold_trace(warp, op);
+  op.trace->code().finish(warp.rows, nullptr);
 }
 
-u32 run_loop_alone(Warp& warp, u32 basic_block) {
-  LoopRun run;
-  if (!run.prepare(warp, warp.block->program.basic_blocks[basic_block])) return 0;
-  for (u32 iteration = 0; iteration < run.iterations; ++iteration) run.body(warp.rows, &run.streams);
-  return run.finish();
+void run_loading_trace(Warp& warp, const Op& op) {
+  Placement placement;
+  run_with_streams(warp, op, placement);
 }
 
-void run_loops_together(Block& block) {
-  std::array<LoopRun, 32> all;
-  u32 count = 0;
-  u32 longest = 0;
+void run_fixed_trace(Warp& warp, const Op& op) {
+  run_with_streams(warp, op, fixed_placement(*warp.block, warp.first_thread / warp_size, op));
+}
+
+void run_plain_traces(Block& block, const Op& op) {
+  if (!op.trace->is_ready()) {
+    for (Warp& warp : block.warps) run_cold_trace(warp, op);
+    return;
+  }
+  const jit::Code::Function code = op.trace->code().finish;
+  for (Warp& warp : block.warps) code(warp.rows, nullptr);
+}
+
+void run_fixed_traces(Block& block, const Op& op) {
+  Placement& whole = fixed_placement(block, block.warps.size(), op);
+  const bool together = (whole.body != nullptr || place_whole_block(block, op, whole)) &&
+                        announce_streams(block.warps[0], *op.trace, whole, 0);
+  const jit::Code::Function probe = together ? op.trace->code().probe : nullptr;
+  Placement* own = &fixed_placement(block, 0, op);
   for (Warp& warp : block.warps) {
-    if (warp.gathered && all[count].prepare(warp, block.program.basic_blocks[warp.ready.back().basic_block]))
-      longest = std::max(longest, all[count++].iterations);
+    if (probe != nullptr) probe(warp.rows, nullptr);
+    together ? own->body(warp.rows, &own->streams) : run_fixed_trace(warp, op);
+    own += block.program.fixed_traces;
   }
-  const std::span runs = std::span(all).first(count);
-  for (u32 iteration = 0; iteration < longest; ++iteration) {
-    for (LoopRun& run : runs) {
-      if (iteration < run.iterations) run.body(run.warp->rows, &run.streams);
-    }
+}
+
+void skip_iterations(std::span<Warp> warps, u32 basic_block) {
+  Block& block = *warps[0].block;
+  const BoundBasicBlock& bound = block.program.basic_blocks[basic_block];
+  jit::CompiledTrace& loop = *bound.loop;
+  Backoff& backoff = block.backoffs[bound.first + bound.straight];
+  if (!loop.warm_up() || !backoff.is_due()) return;
+
+  s64 iterations = most_iterations;
+  for (Warp& warp : warps) {
+    loop.code().probe(warp.rows, nullptr);
+    iterations = std::min(iterations, sure_iterations(warp, loop.trace.loop.value()));
+    if (iterations < fewest_iterations) return backoff.failed();
   }
-  for (const LoopRun& run : runs) run.warp->iterations_ahead = run.finish();
+  block.loop_placements.resize(block.warps.size());
+  const std::span placements = std::span(block.loop_placements).first(warps.size());
+  for (std::size_t i = 0; i < warps.size(); ++i) {
+    // What is announced here is read either way.
+    if (!place_streams<true>(warps[i], loop, iterations, placements[i]) ||
+        !announce_streams(warps[i], loop, placements[i], iterations))
+      return backoff.failed();
+  }
+  backoff.succeeded();
+
+  for (s64 iteration = 0; iteration < iterations; ++iteration) {
+    Warp* warp = warps.data();
+    for (Placement& placement : placements) placement.body((warp++)->rows, &placement.streams);
+  }
+  for (Warp& warp : warps) {
+    warp.rows[loop.trace.spare_row].fill(iterations);
+    loop.code().finish(warp.rows, nullptr);
+  }
+  block.worker.count_iterations(warps, basic_block, iterations);
 }
 
 }  // namespace warpgrade::cpu_device

@@ -6,13 +6,17 @@
 // else is left to the handlers, so no result, count or finding depends on what was compiled.
 namespace warpgrade::cpu_device {
 
-void run_trace(Warp& warp, const Op& op);
+// For a trace without loads, one with them, and one whose addresses are the same each time that a warp gets
+// there.
+void run_plain_trace(Warp& warp, const Op& op);
+void run_loading_trace(Warp& warp, const Op& op);
+void run_fixed_trace(Warp& warp, const Op& op);
+// The first and the last of those for a block in lockstep.
+void run_plain_traces(Block& block, const Op& op);
+void run_fixed_traces(Block& block, const Op& op);
 
-// Runs a whole warp through a loop but for the last iteration, and gives the number of those that it ran. The
-// interpreter then does the last one, which leaves every register as it should be.
-u32 run_loop_alone(Warp& warp, u32 basic_block);
-// The same for all gathered warps, into their `iterations_ahead`. They take turns at each iteration, so what
-// one has brought into the processor's cache serves the others.
-void run_loops_together(Block& block);
+// Runs whole warps at the top of a loop, in lockstep, through the iterations that are sure to be followed by
+// another. The handlers then do the last one, which leaves every register as it should be.
+void skip_iterations(std::span<Warp> warps, u32 basic_block);
 
 }  // namespace warpgrade::cpu_device

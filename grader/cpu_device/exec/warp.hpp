@@ -7,8 +7,6 @@
 
 namespace warpgrade::cpu_device {
 
-class Block;
-
 // Lanes of a warp that are at the same basic block.
 struct Path {
   u32 basic_block = 0;
@@ -32,8 +30,6 @@ struct Warp {
   Block* block = nullptr;
   bool polled = false;  // It has read something that it may be waiting for.
   u32 polling_rounds = 0;
-  bool gathered = false;     // It waits at the top of a loop for the block's other warps.
-  u32 iterations_ahead = 0;  // Of that loop, which it has run but not been charged for.
 
   std::vector<Path> ready;       // Lowest basic block last.
   std::vector<Path> converging;  // At a warp-wide instruction whose other lanes are missing.
@@ -41,6 +37,7 @@ struct Warp {
   std::array<std::vector<u32>, warp_size> call_stacks;
   std::vector<PendingCopy> pending_copies;
   Row committed_groups{};
+  std::array<u32, 32> last_addresses{};  // Of lane 0, by Op::site. Only for prefetching.
 
   void make_ready(Path path) {
     if (!ready.empty() && ready.back().basic_block <= path.basic_block) return insert_ready(path);
@@ -59,8 +56,10 @@ struct Warp {
       for (const u32 lane : Lanes(lanes)) write(value, lane, bits);
       return;
     }
-    rows[value.row].fill(static_cast<u32>(bits));
-    if (value.wide) rows[value.row + 1].fill(static_cast<u32>(bits >> 32));
+    for (u32 word = 0; word < (value.wide ? 2 : 1); ++word) {
+#pragma GCC unroll 32
+      for (u32& each : rows[value.row + word]) each = static_cast<u32>(bits >> 32 * word);
+    }
   }
   void write(Value value, u32 lane, u64 bits) {
     rows[value.row][lane] = static_cast<u32>(bits);

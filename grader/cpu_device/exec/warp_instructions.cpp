@@ -70,7 +70,7 @@ void run_shuffle(Warp& warp, const Op& op) {
 void run_vote(Warp& warp, const Op& op) {
   const Form& form = op.info->form;
   for_each_team(warp, op, [&](Mask team) {
-    const Mask yes = team & on_rows.true_lanes(warp.rows[op.info->arguments[0].row]);
+    const Mask yes = team & true_lanes(warp.rows[op.info->arguments[0].row]);
     const bool agreed = form.has("any") ? yes != 0 : yes == team || (form.has("uni") && yes == 0);
     warp.write_all(op.info->results[0], team, form.has("ballot") ? yes : agreed ? all_lanes : 0);
   });

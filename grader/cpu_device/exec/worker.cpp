@@ -21,7 +21,7 @@ Worker::Worker(Attempt& owner, bool leads)
       launch(owner.launch),
       observers(owner.observers),
       parameter_bytes_(launch.parameters),
-      weighs_(owner.environment.options.weighs_slow_instructions) {
+      surcharge_mask_(owner.environment.options.weighs_slow_instructions ? ~u32{0} : 0) {
   parameter_bytes_.resize(parameter_bytes_.size() + region_padding);
   parameters.data = parameter_bytes_.data();
   parameters.base = address_map::frame_base;
@@ -99,6 +99,7 @@ void Worker::check_budget(Warp& warp, const Op& op) {
                            : warp.block->instructions + instructions_in_chunk() - turn_start_;
   if (instructions_in_chunk() > environment.instruction_budget ||
       by_block > environment.options.block_budget) {
+    warp.block->in_lockstep = false;  // Any warp will do, and a second attempt would take as long again.
     warp.block->report(op.info->location,
                        budget_finding(attempt, describe_thread(execution_of(warp, op, warp.active),
                                                                std::countr_zero(warp.active))));
@@ -112,15 +113,17 @@ void Worker::check_budget(Warp& warp, const Op& op) {
   start_slice();
 }
 
-void Worker::count_iterations(Warp& warp, u32 basic_block, u32 iterations) {
-  const BoundBasicBlock& loop = warp.block->program.basic_blocks[basic_block];
-  const s64 cost = cost_of(loop, warp_size);
+void Worker::count_iterations(std::span<Warp> warps, u32 basic_block, u32 iterations) {
+  const Program& program = warps[0].block->program;
+  const s64 cost = cost_of(program.basic_blocks[basic_block], warp_size) * std::ssize(warps);
+  Tally::BasicBlockCounts& counts = tally.basic_blocks[basic_block];
   while (iterations > 0) {
-    const auto some = static_cast<u32>(std::min<s64>(iterations, std::max<s64>(slice_, 0) / cost + 1));
-    tally.basic_blocks[basic_block].warps += some;
-    tally.basic_blocks[basic_block].threads += u64{some} * warp_size;
+    const u32 some = iterations * cost <= slice_ ? iterations : std::max<s64>(slice_, 0) / cost + 1;
+    counts.warps += some * warps.size();
+    counts.threads += some * warps.size() * warp_size;
     iterations -= some;
-    if ((slice_ -= some * cost) < 0) check_budget(warp, warp.block->program.ops[loop.first]);
+    if ((slice_ -= some * cost) < 0)
+      check_budget(warps[0], program.ops[program.basic_blocks[basic_block].first]);
   }
 }
 

@@ -20,14 +20,14 @@ class Worker {
   u64 run_chunk(u64 begin, u64 end);
 
   // False when check_budget is due.
-  bool count(Path path, const BasicBlock& basic_block) {
+  [[gnu::always_inline]] bool count(Path path, const BasicBlock& basic_block, u32 warps = 1) {
     Tally::BasicBlockCounts& counts = tally.basic_blocks[path.basic_block];
-    ++counts.warps;
-    counts.threads += count_lanes(path.lanes);
-    return (slice_ -= cost_of(basic_block, count_lanes(path.lanes))) >= 0;
+    counts.warps += warps;
+    counts.threads += u64{warps} * count_lanes(path.lanes);
+    return (slice_ -= warps * cost_of(basic_block, count_lanes(path.lanes))) >= 0;
   }
-  // Exactly as if each of a whole warp's iterations had been counted, and checked when that was due.
-  void count_iterations(Warp& warp, u32 basic_block, u32 iterations);
+  // For whole warps, exactly as if each iteration had been counted by itself, and checked when that was due.
+  void count_iterations(std::span<Warp> warps, u32 basic_block, u32 iterations);
   void check_budget(Warp& warp, const Op& op);
   u64 instructions_in_chunk() const { return slice_end_ - slice_; }
 
@@ -51,13 +51,13 @@ class Worker {
   void end_turn(Block& block);
   void start_slice();
   s64 cost_of(const BasicBlock& basic_block, u32 threads) const {
-    return basic_block.count + (weighs_ ? s64{basic_block.surcharge} * threads : 0);
+    return basic_block.count + s64{basic_block.surcharge & surcharge_mask_} * threads;
   }
 
   std::vector<std::byte> parameter_bytes_;
   std::unique_ptr<Block> idle_block_;
 
-  bool weighs_;
+  u32 surcharge_mask_;
   s64 slice_ = 0;
   u64 slice_end_ = 0;
   u64 turn_start_ = 0;

@@ -53,6 +53,10 @@ enum class Special : u8 {
   workspace_low,
 };
 
+constexpr bool varies_by_block(Special which) {
+  return (which >= Special::block_x && which <= Special::block_z) || which == Special::multiprocessor;
+}
+
 struct SharedVariable {
   std::string name;
   u32 bytes = 0;
@@ -103,6 +107,8 @@ struct Kernel {
 
   u32 virtual_registers = 0;
   std::vector<u32> live_until;  // For each of them, the last instruction at which its row matters.
+  // For each of them, whether it depends on nothing but the launch and the thread's place in its block.
+  std::vector<bool> is_fixed;
   u32 rows = 0;
   u16 frame_row = 0;    // The address of the running function's local memory.
   u16 scratch_row = 0;  // The first of `scratch_rows`.

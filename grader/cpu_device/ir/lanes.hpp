@@ -18,7 +18,13 @@ using Mask = u32;  // One bit per lane.
 inline constexpr Mask all_lanes = ~Mask{0};
 
 // Portable code has no instruction for it, and most warps are whole.
-inline u32 count_lanes(Mask lanes) { return lanes == all_lanes ? warp_size : std::popcount(lanes); }
+[[gnu::always_inline]] inline u32 count_lanes(Mask lanes) {
+  if (lanes == all_lanes) [[likely]]
+    return warp_size;
+  lanes -= lanes >> 1 & 0x5555'5555;
+  lanes = (lanes & 0x3333'3333) + (lanes >> 2 & 0x3333'3333);
+  return ((lanes + (lanes >> 4)) & 0x0F0F'0F0F) * 0x0101'0101 >> 24;
+}
 
 // A 32-bit register across a warp. A 64-bit one is two rows, low words first. A true predicate is all ones.
 struct alignas(64) Row : std::array<u32, warp_size> {};

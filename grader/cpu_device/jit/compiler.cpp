@@ -5,11 +5,11 @@
 
 namespace warpgrade::cpu_device::jit {
 
-const CompiledTrace::Common* CompiledTrace::visit() {
+bool CompiledTrace::visit() {
   // Threads may lose a count, which only delays the code.
   if (const u32 left = until_hot_.load(std::memory_order_relaxed); left > 0) {
     until_hot_.store(left - 1, std::memory_order_relaxed);
-    return nullptr;
+    return false;
   }
   std::call_once(compiled_, [&] {
     const std::scoped_lock lock(mutex_);
@@ -21,9 +21,9 @@ const CompiledTrace::Common* CompiledTrace::visit() {
       common_.finish = make(trace.loop ? inductions_of(kernel_, trace) : body_of(kernel_, trace, 0));
       if (common_.finish == nullptr) return;
     }
-    ready_.store(&common_, std::memory_order_release);
+    ready_.store(true, std::memory_order_release);
   });
-  return ready_.load(std::memory_order_acquire);
+  return is_ready();
 }
 
 Code::Function CompiledTrace::add_variant(u64 key) {

@@ -26,11 +26,12 @@ class CompiledTrace {
   CompiledTrace(const Kernel& kernel, Trace planned, InstructionSet set, u32 hot_after)
       : trace(std::move(planned)), kernel_(kernel), set_(set), until_hot_(hot_after) {}
 
-  // Null while the trace is cold, and where there can be no code. Each call counts as a visit.
-  [[gnu::always_inline]] const Common* common() {
-    const Common* ready = ready_.load(std::memory_order_acquire);
-    return ready != nullptr ? ready : visit();
-  }
+  // False while the trace is cold, and where there can be no code. Each call counts as a visit.
+  [[gnu::always_inline]] bool warm_up() { return is_ready() || visit(); }
+
+  [[gnu::always_inline]] bool is_ready() const { return ready_.load(std::memory_order_acquire); }
+  // Once it is ready.
+  const Common& code() const { return common_; }
 
   // The trace, or one iteration of a loop without its inductions. A dry run only loads, and keeps the largest
   // word in the spare row. Null when there have been too many variants.
@@ -52,10 +53,10 @@ class CompiledTrace {
     Code::Function function = nullptr;
   };
 
-  const Common* visit();
+  bool visit();
   Code::Function add_variant(u64 key);
 
-  std::atomic<const Common*> ready_ = nullptr;
+  std::atomic<bool> ready_ = false;
   Common common_;
   std::atomic<u32> variant_count_ = 0;
   std::array<Variant, 12> variants_;

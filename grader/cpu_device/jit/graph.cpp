@@ -1,5 +1,6 @@
 #include "cpu_device/jit/graph.hpp"
 
+#include <algorithm>
 #include <optional>
 
 namespace warpgrade::cpu_device::jit {
@@ -48,15 +49,23 @@ NodeId Graph::add(const Node& node) {
   return entry->second;
 }
 
-std::vector<bool> Graph::needed() const {
-  std::vector<bool> needed(nodes_.size());
-  for (const Output& output : outputs_) needed[output.node] = true;
+std::vector<NodeId> Graph::order(u32 outputs_together) const {
+  std::vector<NodeId> roots;
+  roots.reserve(outputs_.size());
+  for (const Output& output : outputs_) roots.push_back(output.node);
+  std::ranges::sort(roots);
+  // Each node goes with the first group of outputs that needs it.
+  constexpr u32 no_group = ~u32{0};
+  std::vector<u32> groups(nodes_.size(), no_group);
+  for (u32 index = roots.size(); index-- > 0;) groups[roots[index]] = index / outputs_together;
+  std::vector<NodeId> order;
   for (NodeId id = nodes_.size(); id-- > 1;) {
-    if (!needed[id]) continue;
-    for (const NodeId input : nodes_[id].inputs) needed[input] = true;
+    if (groups[id] == no_group) continue;
+    order.push_back(id);
+    for (const NodeId input : nodes_[id].inputs) groups[input] = std::min(groups[input], groups[id]);
   }
-  needed[0] = false;
-  return needed;
+  std::ranges::sort(order, {}, [&](NodeId id) { return std::pair(groups[id], id); });
+  return order;
 }
 
 }  // namespace warpgrade::cpu_device::jit

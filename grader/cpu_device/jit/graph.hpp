@@ -12,7 +12,8 @@ enum class Primitive : u8 {
   // These take no other node.
   constant,
   input,             // The row numbered `literal`, as it is when the code starts.
-  load_equal,        // One word for all lanes, `literal` bytes on in a stream.
+  load_uniform,      // One word for the whole warp, `literal` bytes on in a stream.
+  load_equal,        // One word for each vector.
   load_consecutive,  // A word each.
   load_lines,        // 16 bytes for each of the lanes `lane`, 4 + `lane`, and so on.
   // Integers.
@@ -75,8 +76,10 @@ class Graph {
 
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   const std::vector<Output>& outputs() const { return outputs_; }
-  // For each node, whether an output depends on it.
-  std::vector<bool> needed() const;
+  // The nodes that outputs depend on, in an order that finishes so many outputs before it begins the next.
+  // With few enough, their sums stay in registers.
+  std::vector<NodeId> order(u32 outputs_together = ~u32{0}) const;
+  std::size_t size() const { return nodes_.size(); }
 
  private:
   bool is_constant(NodeId id) const { return id != 0 && nodes_[id].primitive == Primitive::constant; }

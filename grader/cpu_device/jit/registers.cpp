@@ -56,9 +56,15 @@ u8 VectorRegisters::in_register(NodeId node) {
   return *value.reg;
 }
 
+bool VectorRegisters::is_handier(NodeId first, NodeId second) const {
+  if (values_[first].reg.has_value() != values_[second].reg.has_value())
+    return values_[first].reg.has_value();
+  return first_use_from(first, step_ + 1) < first_use_from(second, step_ + 1);
+}
+
 Operand VectorRegisters::anywhere(NodeId node) {
   // A value that is soon needed again is worth a register.
-  const bool recurs = first_use_from(node, step_ + 1) - step_ < holders_.size();
+  const bool recurs = first_use_from(node, step_ + 1) - step_ < holders_.size() / 2;
   return values_[node].reg || recurs ? Operand{in_register(node)} : values_[node].home.value();
 }
 

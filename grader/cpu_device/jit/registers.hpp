@@ -25,6 +25,8 @@ class VectorRegisters {
   u8 in_register(NodeId node);
   Operand anywhere(NodeId node);
   u8 fresh_register();
+  // Whether the first is the better one to have in a register.
+  bool is_handier(NodeId first, NodeId second) const;
   // A register with the node's value, which may be overwritten.
   u8 expendable(NodeId node);
   // The node's home is about to be overwritten.

@@ -1,6 +1,7 @@
 #include "cpu_device/jit/translation.hpp"
 
 #include <map>
+#include <set>
 #include <utility>
 
 #include "cpu_device/jit/staging.hpp"
@@ -23,7 +24,12 @@ class Translation {
     for (u32 index = trace_.first; index < trace_.end; ++index) {
       const Instruction& instruction = kernel_.instructions[index];
       std::vector<Words>& arguments = all.emplace_back();
-      for (const Value& argument : instruction.arguments) arguments.push_back(current(argument));
+      const bool on_floats = instruction.form.type() == f32 &&
+                             instruction.form.is(Opcode::add, Opcode::sub, Opcode::mul, Opcode::fma);
+      for (const Value& argument : instruction.arguments) {
+        arguments.push_back(current(argument));
+        if (!on_floats) read_as_bits_.insert(argument.id);
+      }
       if (instruction.touch() == Touch::read) {
         load(instruction);
       } else {
@@ -56,12 +62,17 @@ class Translation {
   // Gives the inductions that the body of a loop leaves alone, since nothing else that it carries needs them.
   std::vector<Value> store_carried() {
     const LoopPlan& plan = trace_.loop.value();
-    for (const Value& value : plan.carried) store(current(value), value.row, value.wide);
-    const std::vector<bool> needed = graph.needed();
+    for (const Value& value : plan.carried) {
+      Words words = current(value);
+      // The interpreter's last iteration gives a sum its proper NaN.
+      if (!value.wide && !read_as_bits_.contains(value.id)) words.low = words.real;
+      store(words, value.row, value.wide);
+    }
+    const std::vector<NodeId> needed = graph.order();
     std::vector<Value> left_alone;
     for (const Value& value : plan.inductions) {
       const Words words = initial(value);
-      if (needed[words.low] || needed[words.high]) {
+      if (std::ranges::binary_search(needed, words.low) || std::ranges::binary_search(needed, words.high)) {
         store(current(value), value.row, value.wide);
       } else {
         left_alone.push_back(value);
@@ -93,12 +104,9 @@ class Translation {
 
   NodeId load_word(u8 stream, u32 offset) {
     const auto pattern = static_cast<Pattern>(patterns_ >> 2 * stream & 3);
-    if (pattern != Pattern::scattered) {
-      return graph.add({pattern == Pattern::equal ? Primitive::load_equal : Primitive::load_consecutive,
-                        {},
-                        offset,
-                        stream});
-    }
+    if (pattern == Pattern::uniform) return graph.add({Primitive::load_uniform, {}, offset, stream});
+    if (pattern == Pattern::equal) return graph.add({Primitive::load_equal, {}, offset, stream});
+    if (pattern == Pattern::consecutive) return graph.add({Primitive::load_consecutive, {}, offset, stream});
     // Each lane reads 16 bytes, and a transposition sorts them by word. Loads of the other three words share
     // that.
     const auto lines = [&](u8 lane) {
@@ -113,6 +121,7 @@ class Translation {
   const Kernel& kernel_;
   const Trace& trace_;
   Patterns patterns_;
+  std::set<u32> read_as_bits_;    // Registers.
   std::map<u32, u64> constants_;  // By row.
 };
 

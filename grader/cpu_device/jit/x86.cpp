@@ -11,18 +11,23 @@ void Assembler::word(u32 bits) {
 
 void Assembler::set_word(std::size_t place, u32 bits) { std::memcpy(&code_[place], &bits, sizeof bits); }
 
-// A displacement of one byte counts in units of `scale`. Zero rules that form out.
+// A displacement of one byte counts in units of `scale`.
 void Assembler::operands(u8 reg, Operand other, s32 scale) {
   const u32 middle = (reg & 7) << 3;
   const u32 base = other.number & 7;
   if (!other.in_memory) return code_.push_back(0xC0 | middle | base);
-  const bool is_short = scale != 0 && other.displacement % scale == 0 && other.displacement / scale >= -128 &&
+  const bool is_short = other.displacement % scale == 0 && other.displacement / scale >= -128 &&
                         other.displacement / scale < 128;
   const bool has_index_byte = other.plus_rax || base == rsp;
   code_.push_back((is_short ? 0x40 : 0x80) | middle | (has_index_byte ? 4 : base));
   if (has_index_byte) code_.push_back((other.plus_rax ? rax : rsp) << 3 | base);
   if (is_short) return code_.push_back(other.displacement / scale);
   word(other.displacement);
+}
+
+void Assembler::with_register(u8 opcode, Gpr reg) {
+  if (reg >= r8) code_.push_back(0x41);
+  code_.push_back(opcode | (reg & 7));
 }
 
 void Assembler::general(u8 opcode, u8 reg, Operand other, bool wide) {
@@ -49,8 +54,8 @@ void Assembler::vector(VectorOpcode opcode, u32 length, u8 reg, u8 source, Opera
     code_.push_back(middle | (length == 32 ? 4 : 0));
   }
   code_.push_back(opcode.byte);
-  // EVEX scales by the size of the operand, which differs between instructions.
-  operands(reg, other, length == 64 ? 0 : 1);
+
+  operands(reg, other, length == 64 ? opcode.memory_bytes : 1);
 }
 
 }  // namespace warpgrade::cpu_device::jit

@@ -1,15 +1,10 @@
+#include <algorithm>
+
 #include "cpu_device/lanes/rows.hpp"
 #include "cpu_device/lanes/vectors.hpp"
 
 namespace warpgrade::cpu_device::simd {
 namespace {
-
-Mask true_lanes(const Row& predicate) {
-  Mask lanes = 0;
-  for (u32 part = 0; part < parts; ++part)
-    lanes |= nonzero_lanes(vectors_of(predicate)[part]) << part * width;
-  return lanes;
-}
 
 Mask lanes_within(const Row& offsets, u32 begin, u32 size) {
   Mask outside = 0;
@@ -54,11 +49,22 @@ U words_of(const Addresses& addresses, u32 part, u32 which) {
     unequal |= distances;
     gaps |= distances ^ 4 * lane_numbers();
   });
-  const Pattern pattern = nonzero_lanes(unequal) == 0 ? Pattern::equal
-                          : nonzero_lanes(gaps) == 0  ? Pattern::consecutive
-                                                      : Pattern::scattered;
-  return {over_lanes(vectors_of(row), smaller), over_lanes(vectors_of(row), larger),
-          over_lanes(differences_from_first(row), [](U a, U b) { return a | b; }), pattern};
+  const bool is_equal = nonzero_lanes(unequal) == 0;
+  if (!is_equal && nonzero_lanes(gaps) != 0) {
+    return {over_lanes(vectors_of(row), smaller), over_lanes(vectors_of(row), larger),
+            over_lanes(differences_from_first(row), [](U a, U b) { return a | b; }), Pattern::scattered};
+  }
+  // The first and last lanes of the vectors tell all.
+  RowSummary summary{row[0], row[0], is_equal ? 0U : 4U, is_equal ? Pattern::equal : Pattern::consecutive};
+  for_each_part([&](u32 part) {
+    const u32 first = row[std::size_t{part} * width];
+    const u32 last = row[std::size_t{part} * width + width - 1];
+    summary.lowest = std::min({summary.lowest, first, last});
+    summary.highest = std::max({summary.highest, first, last});
+    summary.bits |= first ^ row[0];
+  });
+  if (summary.bits == 0) summary.pattern = Pattern::uniform;
+  return summary;
 }
 
 }  // namespace
@@ -66,8 +72,7 @@ U words_of(const Addresses& addresses, u32 part, u32 which) {
 
 namespace warpgrade::cpu_device {
 
-constexpr RowOperations WARPGRADE_INSTRUCTION_SET::row_operations{simd::true_lanes,    simd::lanes_within,
-                                                                  simd::is_uniform,    simd::summarise,
-                                                                  simd::lanes_sharing, simd::find_offsets};
+constexpr RowOperations WARPGRADE_INSTRUCTION_SET::row_operations{
+    simd::lanes_within, simd::is_uniform, simd::summarise, simd::lanes_sharing, simd::find_offsets};
 
 }  // namespace warpgrade::cpu_device

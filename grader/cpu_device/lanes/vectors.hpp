@@ -74,6 +74,11 @@ T load_unaligned(const void* from) {
   return value;
 }
 
+inline void store_unaligned(void* to, U vector) {
+  using Unaligned [[gnu::vector_size(sizeof(U)), gnu::aligned(1), gnu::may_alias]] = u32;
+  *static_cast<Unaligned*>(to) = vector;
+}
+
 // A vector in memory, to be read lane by lane, which is faster than extracting the lanes.
 class Spilled {
  public:
@@ -107,10 +112,19 @@ inline U lane_numbers() {
   (std::make_integer_sequence<u32, width>{});
 }
 
+#if defined(__AVX512F__)
+// GCC 12 can store such a mask as 16 bits, and load it again as 32.
+inline Mask widened_mask(__mmask16 lanes) {
+  Mask wide;
+  asm("kmovw %1, %0" : "=r"(wide) : "k"(lanes));
+  return wide;
+}
+#endif
+
 // A bit for each lane in which a >= b.
 inline Mask lanes_at_least(U a, U b) {
 #if defined(__AVX512F__)
-  return _mm512_cmpge_epu32_mask(as<__m512i>(a), as<__m512i>(b));
+  return widened_mask(_mm512_cmpge_epu32_mask(as<__m512i>(a), as<__m512i>(b)));
 #elif defined(__AVX2__)
   return _mm256_movemask_ps(as<__m256>(a >= b));
 #else
@@ -121,9 +135,29 @@ inline Mask lanes_at_least(U a, U b) {
 
 inline Mask nonzero_lanes(U a) {
 #if defined(__AVX512F__)
-  return _mm512_test_epi32_mask(as<__m512i>(a), as<__m512i>(a));
+  return widened_mask(_mm512_test_epi32_mask(as<__m512i>(a), as<__m512i>(a)));
 #else
   return lanes_at_least(a, splat(1));
+#endif
+}
+
+inline bool any_bits(U a) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  return _mm256_testz_si256(as<__m256i>(a), as<__m256i>(a)) == 0;
+#else
+  return nonzero_lanes(a) != 0;
+#endif
+}
+
+// Straight from memory, where the compiler would go through a general register.
+inline U first_of_part(const Row& row, u32 part) {
+  const auto* first = reinterpret_cast<const float*>(&row[std::size_t{part} * width]);
+#if defined(__AVX512F__)
+  return as<U>(_mm512_set1_ps(load_unaligned<float>(first)));
+#elif defined(__AVX2__)
+  return as<U>(_mm256_broadcast_ss(first));
+#else
+  return splat(load_unaligned<u32>(first));
 #endif
 }
 
@@ -210,6 +244,29 @@ inline Doubles double_root(Doubles a) {
   return _mm256_sqrt_pd(a);
 #else
   return Doubles{__builtin_sqrt(a[0]), __builtin_sqrt(a[1])};
+#endif
+}
+
+template <u32 which>
+Doubles half_as_doubles(F a) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_cvtps_pd(0xFF, _mm512_maskz_extractf32x8_ps(0xFF, a, which));
+#elif defined(__AVX2__)
+  return _mm256_cvtps_pd(which == 0 ? _mm256_castps256_ps128(a) : _mm256_extractf128_ps(a, 1));
+#else
+  return Doubles{a[2 * which], a[2 * which + 1]};
+#endif
+}
+
+inline F floats_of_halves(Doubles first, Doubles second) {
+  const auto low = converted<HalfF>(first);
+  const auto high = converted<HalfF>(second);
+#if defined(__AVX512F__)
+  return _mm512_maskz_insertf32x8(0xFFFF, _mm512_maskz_broadcast_f32x8(0xFFFF, low), high, 1);
+#elif defined(__AVX2__)
+  return _mm256_set_m128(high, low);
+#else
+  return F{low[0], low[1], high[0], high[1]};
 #endif
 }
 

@@ -48,9 +48,24 @@ template <Touch touch>
   return (nonzero_lanes(after) & lanes) == lanes;
 }
 
-// By value, or each store to a cell could be a store to the claim.
+// For a whole warp, each of whose vectors has neighbouring cells.
 template <Touch touch>
-[[gnu::always_inline]] inline bool claim_for(const ownership::Claim claim) {
+[[gnu::always_inline]] inline bool claim_runs(const ownership::Claim claim) {
+  S refused{};
+  for_each_part([&](u32 part) {
+    u32* const cells =
+        claim.cells + (claim.offsets[std::size_t{part} * width] & claim.offset_mask) / sizeof(u32);
+    const U me = (claim.first_thread + part * width + lane_numbers()) << ownership::use_bits;
+    const U owners = ownership::after(touch, load_unaligned(cells), me, claim.first_valid);
+    refused |= owners == 0;
+    std::memcpy(cells, &owners, sizeof owners);
+  });
+  return nonzero_lanes(as<U>(refused)) == 0;
+}
+
+template <Touch touch>
+[[gnu::noinline, gnu::flatten]] bool claim_anywhere(const ownership::Claim& given) {
+  const ownership::Claim claim = given;  // Or each store to a cell could be a store to the claim.
   const u32 cells_per_lane = ((claim.bytes - 1) >> claim.shift) + 1;
   bool granted = true;
   for_each_part([&](u32 part) {
@@ -79,6 +94,12 @@ template <Touch touch>
   return granted;
 }
 
+template <Touch touch>
+[[gnu::always_inline]] inline bool claim_for(const ownership::Claim& claim) {
+  return claim.in_runs && claim.shift == 2 && claim.by_thread ? claim_runs<touch>(claim)
+                                                              : claim_anywhere<touch>(claim);
+}
+
 [[gnu::flatten]] bool claim(const ownership::Claim& claim) {
   switch (claim.touch) {
     case Touch::read: return claim_for<Touch::read>(claim);
@@ -86,6 +107,22 @@ template <Touch touch>
     case Touch::atomic: return claim_for<Touch::atomic>(claim);
     default: return claim_for<Touch::async_write>(claim);
   }
+}
+
+[[gnu::flatten]] bool claim_unused_runs(u32* cells, const Row& offsets, u32 first_thread, u32 first_valid) {
+  std::array<std::byte*, parts> runs;
+  U largest{};
+  for_each_part([&](u32 part) {
+    runs[part] = reinterpret_cast<std::byte*>(cells) + offsets[std::size_t{part} * width];
+    largest = larger(largest, load_unaligned(runs[part]));
+  });
+  bool rising = true;  // And so apart.
+  unrolled<parts - 1>([&](u32 part) { rising &= runs[part] + sizeof(U) <= runs[part + 1]; });
+  if (!rising || lanes_at_least(largest, splat(first_valid)) != 0) return false;
+  const U first = (lane_numbers() + first_thread) << ownership::use_bits | ownership::written_by_one;
+  for_each_part(
+      [&](u32 part) { store_unaligned(runs[part], first + (part * width << ownership::use_bits)); });
+  return true;
 }
 
 [[gnu::flatten]] void grant(const ownership::Claim& claim) {
@@ -115,6 +152,7 @@ template <Touch touch>
 
 namespace warpgrade::cpu_device::ownership {
 
-constexpr Claims WARPGRADE_INSTRUCTION_SET::claims{simd::claim, simd::grant, simd::any_used};
+constexpr Claims WARPGRADE_INSTRUCTION_SET::claims{simd::claim, simd::claim_unused_runs, simd::grant,
+                                                   simd::any_used};
 
 }  // namespace warpgrade::cpu_device::ownership

@@ -46,7 +46,8 @@ void Footprint::add_watched(const ShadowPages& watched, u32 cell_shift) {
       }
       page.written[byte] = true;
       page.atomic[byte] = (owner & ownership::atomic_by_any) == ownership::atomic_by_any;
-      page.changed[byte] = source.backup && source.backup->data[byte] != allocation.data[start + byte];
+      page.changed[byte] =
+          source.has_backups && std::byte{source.backups[0][byte]} != allocation.data[start + byte];
     }
   });
 }

@@ -28,17 +28,26 @@ class PageLock {
   std::atomic_flag* flag_;
 };
 
-// Calls `copy(place in the allocation, place in the backup, bytes)` for the page's data and its written bits.
-template <class Copy>
-void for_each_part(Allocation& allocation, std::size_t page, ShadowPage::Backup& backup, Copy copy) {
+// Calls `visit(which backup, place in the allocation, bytes)` for the page's data and its written bits.
+template <class Visit>
+void for_each_part(Allocation& allocation, std::size_t page, Visit visit) {
   const std::size_t offset = page * shadow_page_bytes;
   const std::size_t bytes = std::min<std::size_t>(shadow_page_bytes, allocation.size - offset);
-  copy(allocation.data + offset, backup.data.data(), bytes);
-  if (allocation.written != nullptr)
-    copy(allocation.written + offset / 8, backup.written.data(), (bytes + 7) / 8);
+  visit(0, allocation.data + offset, bytes);
+  if (allocation.written != nullptr) visit(1, allocation.written + offset / 8, (bytes + 7) / 8);
 }
 
 }  // namespace
+
+Backup::Backup(const void* live, std::size_t bytes) {
+  const auto* first = static_cast<const u8*>(live);
+  filler_ = *first;
+  if (std::memcmp(first, first + 1, bytes - 1) != 0) bytes_.assign(first, first + bytes);
+}
+
+void Backup::restore(void* live, std::size_t bytes) const {
+  bytes_.empty() ? std::memset(live, filler_, bytes) : std::memcpy(live, bytes_.data(), bytes);
+}
 
 ShadowPages::~ShadowPages() {
   for (std::atomic<Group*>& group : groups_) delete group.load(std::memory_order_relaxed);
@@ -87,9 +96,13 @@ void GlobalShadow::record(const Access& access) {
   const Watch level = level_of(allocation);
   if ((level == Watch::sums) != (least == Watch::sums)) attempt_.restart_in_order();
   const auto watch_more_closely = [&] {
-    plan_.restart(attempt_, [&](WatchLevels& levels) {
-      levels.global[allocation.address] = static_cast<Watch>(static_cast<u8>(level) + 1);
-    });
+    // Fences are for handing data to other blocks, and that may show only in the last one.
+    const Kernel& kernel = *attempt_.launch.kernel;
+    const Watch next = level == Watch::writes ? Watch::owners
+                       : level == Watch::owners && !(kernel.has_fence && kernel.order_matters)
+                           ? Watch::blocks
+                           : Watch::history;
+    plan_.restart(attempt_, [&](WatchLevels& levels) { levels.global[allocation.address] = next; });
   };
   if (level < least) watch_more_closely();
   if (level < Watch::owners) return;
@@ -124,10 +137,10 @@ bool GlobalShadow::watch_page(const Access& access, u32 number, Mask lanes) {
   auto& allocation = static_cast<Allocation&>(access.region);
   ShadowPage& page = pages_[allocation.slot()]->page(number);
   std::optional<PageLock> lock(std::in_place, page, threaded_);
-  if (access.touch != Touch::read && !page.backup) {
-    page.backup = std::make_unique_for_overwrite<ShadowPage::Backup>();
-    for_each_part(allocation, number, *page.backup,
-                  [](void* live, void* saved, std::size_t bytes) { std::memcpy(saved, live, bytes); });
+  if (access.touch != Touch::read && !std::exchange(page.has_backups, true)) {
+    for_each_part(allocation, number, [&](u32 which, void* live, std::size_t bytes) {
+      page.backups[which] = {live, bytes};
+    });
   }
   if (level_of(allocation) == Watch::history) return true;
   const bool was_open = page.cells.is_open();
@@ -152,7 +165,7 @@ bool GlobalShadow::claim_cells(const Access& access, ShadowPage& page, Mask lane
   return ownership::claims_for(chosen_instruction_set)
       .claim({reinterpret_cast<u32*>(page.cells.data()), access.offsets, shadow_page_bytes - 1, cell_shift_,
               access.bytes, lanes, touch, static_cast<u32>(owner % (1 << 29)) + 1, 1 << ownership::use_bits,
-              by_thread});
+              by_thread, access.pattern == Pattern::consecutive && lanes == all_lanes});
 }
 
 // Only a launch on one thread keeps these, so there is no lock.
@@ -174,7 +187,10 @@ void GlobalShadow::note_in(Footprint& footprint) const {
 void GlobalShadow::undo() {
   for (ShadowPages& watched : watched_) {
     watched.for_each([&](std::size_t number, const ShadowPage& page) {
-      if (page.backup) for_each_part(watched.allocation, number, *page.backup, std::memcpy);
+      if (!page.has_backups) return;
+      for_each_part(watched.allocation, number, [&](u32 which, void* live, std::size_t bytes) {
+        page.backups[which].restore(live, bytes);
+      });
     });
   }
 }

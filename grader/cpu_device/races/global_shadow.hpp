@@ -14,15 +14,26 @@ namespace warpgrade::cpu_device {
 
 inline constexpr u32 shadow_page_bytes = 4096;
 
+// What some bytes held before the launch wrote to them. Outputs mostly start with one value all over.
+class Backup {
+ public:
+  Backup() = default;
+  Backup(const void* live, std::size_t bytes);
+
+  u8 operator[](std::size_t index) const { return bytes_.empty() ? filler_ : bytes_[index]; }
+  void restore(void* live, std::size_t bytes) const;
+
+ private:
+  std::vector<u8> bytes_;
+  u8 filler_ = 0;
+};
+
 // Everything is made on first use, so a launch pays for the pages that it touches.
 struct ShadowPage {
-  struct Backup {
-    std::array<std::byte, shadow_page_bytes> data;
-    std::array<u8, shadow_page_bytes / 8> written;
-  };
   std::atomic_flag busy;
   PackedCells cells;  // Histories at Watch::history, and owner words below it.
-  std::unique_ptr<Backup> backup;
+  bool has_backups = false;
+  std::array<Backup, 2> backups;  // Of the data, and of its written bits.
 };
 
 // The pages of one allocation, made in groups, so that a small launch on a large array stays cheap.

@@ -43,7 +43,14 @@ u32 HappensBefore::snapshot(BlockClocks& clock, u32 thread, Reach reach, std::ar
 }
 
 void HappensBefore::join_threads(BlockClocks& clock, u32 first_thread, u32 count, Mask lanes) {
-  for (std::vector<u32>* nodes : {&clock.acquired, &clock.fenced}) {
+  // Most kernels have fences of one scope, and then one joint node serves both lists.
+  const bool one_scope = std::equal(&clock.fenced[first_thread], &clock.fenced[first_thread] + count,
+                                    &clock.fenced_widely[first_thread]);
+  for (std::vector<u32>* nodes : {&clock.acquired, &clock.fenced, &clock.fenced_widely}) {
+    if (one_scope && nodes == &clock.fenced_widely) {
+      std::copy_n(&clock.fenced[first_thread], count, &clock.fenced_widely[first_thread]);
+      break;
+    }
     u32 joint = 0;
     u32 previous = 0;
     for (u32 i = 0; i < count; ++i) {
@@ -86,12 +93,13 @@ void HappensBefore::exchange(BlockClocks& clock, u32 first_thread, Mask lanes) {
 
 void HappensBefore::fence(BlockClocks& clock, u32 thread, bool within_block) {
   clock.has_new_nodes = true;
-  clock.fenced[thread] = snapshot(clock, thread, within_block ? Reach::own_block : Reach::everywhere,
-                                  {clock.acquired[thread], clock.fenced[thread]});
+  clock.fenced[thread] =
+      snapshot(clock, thread, Reach::all_accesses, {clock.acquired[thread], clock.fenced[thread]});
+  if (!within_block) clock.fenced_widely[thread] = clock.fenced[thread];
 }
 
 void HappensBefore::publish(BlockClocks& clock, u32 thread, u32& node) {
-  node = snapshot(clock, thread, Reach::own_block, {node, clock.acquired[thread]});
+  node = snapshot(clock, thread, Reach::all_accesses, {node, clock.acquired[thread]});
 }
 
 void HappensBefore::learn(BlockClocks& clock, u32 thread, u32 node) {
@@ -100,13 +108,20 @@ void HappensBefore::learn(BlockClocks& clock, u32 thread, u32 node) {
 }
 
 void HappensBefore::acquire(BlockClocks& clock, u32 thread, const Location& location) {
-  if (const auto found = released_.find(location); found != released_.end())
-    learn(clock, thread, found->second);
+  for (const u32 scope : {0U, clock.block}) {
+    if (const auto found = released_.find({scope, location.address}); found != released_.end())
+      learn(clock, thread, found->second);
+  }
 }
 
 void HappensBefore::release(BlockClocks& clock, u32 thread, const Location& location) {
-  u32& latest = released_[location];
-  latest = snapshot(clock, thread, Reach::strong_accesses, {clock.fenced[thread], latest});
+  const auto pass_on = [&](u32 scope, u32 known) {
+    u32& latest = released_[{scope, location.address}];
+    latest = snapshot(clock, thread, Reach::strong_accesses, {known, latest});
+  };
+  if (location.is_global) pass_on(0, clock.fenced_widely[thread]);
+  if (!location.is_global || clock.fenced[thread] != clock.fenced_widely[thread])
+    pass_on(clock.block, clock.fenced[thread]);
 }
 
 void HappensBefore::aim(Search& search, u32 root, u32 block) {
@@ -126,7 +141,7 @@ void HappensBefore::absorb(Search& search, const Node& node) {
     if (node.block != search.block) return search.other_limits.raise(node.block, place, limit);
     search.own_limits[place] = std::max(search.own_limits[place], limit);
   };
-  if (node.reach == Reach::nothing || (node.reach == Reach::own_block && node.block != search.block)) return;
+  if (node.reach == Reach::nothing) return;
   if (node.reach == Reach::strong_accesses) return raise(strong_limits + node.thread, node.own_limit);
   raise(thread_limits + node.thread, node.own_limit);
   raise(warp_limits + node.thread / warp_size, node.warp_limit);

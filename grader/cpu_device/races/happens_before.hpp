@@ -17,7 +17,10 @@ namespace warpgrade::cpu_device {
 // numbers.
 class HappensBefore {
  public:
-  using Location = std::pair<u32, u64>;  // The block, for shared memory, and the address.
+  struct Location {
+    u64 address;
+    bool is_global;
+  };
 
   void clear();
 
@@ -39,7 +42,7 @@ class HappensBefore {
   bool is_ordered(const BlockClocks& clock, u32 thread, const AccessRecord& access);
 
  private:
-  enum class Reach : u16 { nothing, strong_accesses, own_block, everywhere };
+  enum class Reach : u16 { nothing, strong_accesses, all_accesses };
   struct Node {
     std::array<u32, 2> parents{};
     u32 block = 0;
@@ -89,7 +92,8 @@ class HappensBefore {
 
   PackedLog<Node> nodes_;  // Node 0 knows nothing.
   PackedLog<Limits> lane_limits_;
-  std::map<Location, u32> released_;
+  // By block, for what only that block can acquire, or else by zero; and by address.
+  std::map<std::pair<u32, u64>, u32> released_;
 
   std::vector<Search> searches_ = std::vector<Search>(warp_size);  // One for each warp of a block.
   u32 latest_search_ = 0;

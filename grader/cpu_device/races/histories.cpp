@@ -1,14 +1,9 @@
 // The exact level of race detection: each access against its cell's history, and happens-before.
-#include <cstring>
 
 #include "cpu_device/races/race_checker.hpp"
 #include "cpu_device/races/race_report.hpp"
 
 namespace warpgrade::cpu_device {
-
-bool RaceChecker::may_synchronise(const Instruction& instruction) const {
-  return block_.kernel.has_fence && instruction.is_strong();
-}
 
 // `volatile` alone orders nothing, but a flag that is written after a fence is how CUDA code has long
 // synchronised.
@@ -101,11 +96,15 @@ class RaceChecker::CellCheck {
   }
 
   void check(const AccessRecord& earlier) const {
-    if (earlier.block == 0) return;
+    if (earlier.block != 0) check_recorded(earlier);
+  }
+
+  void check_recorded(const AccessRecord& earlier) const {
     if (std::min(earlier.strength, now_.strength) != Strength::plain &&
         std::max(earlier.strength, now_.strength) == Strength::strong && is_in_scope(earlier))
       return;
-    if (earlier.touch != Touch::async_write && distance(earlier) == 0) return;
+    const bool settled = earlier.block == now_.block && earlier.time < checker_.clocks_.barrier_limit;
+    if (earlier.touch != Touch::async_write && (settled || distance(earlier) == 0)) return;
     const Race race{access_, offset_, earlier, now_};
     if (is_news(race) && (earlier.touch == Touch::async_write || !is_known(earlier))) report_race(race);
   }
@@ -141,7 +140,10 @@ void RaceChecker::on(const AccessDone& done) {
 void RaceChecker::follow_lane(const AccessDone& done, u32 lane) {
   const Access& access = done.access;
   const auto changes = [&](u32 first, u32 bytes) {
-    return std::memcmp(&done.before[lane][first], &done.after[lane][first], bytes) != 0;
+    for (u32 byte = first; byte < first + bytes; ++byte) {
+      if (done.before[lane][byte] != done.after[lane][byte]) return true;
+    }
+    return false;
   };
   const Form& form = access.instruction.form;
   const Region& region = access.region;
@@ -149,8 +151,8 @@ void RaceChecker::follow_lane(const AccessDone& done, u32 lane) {
   const u32 offset = access.offsets[lane];
   const Strength strength = strength_of(access, thread);
   const bool synchronises = strength != Strength::plain && block_.kernel.has_fence;
-  const HappensBefore::Location location(region.space == Space::global ? 0 : clocks_.block,
-                                         reinterpret_cast<u64>(region.data + offset));
+  const HappensBefore::Location location{reinterpret_cast<u64>(region.data + offset),
+                                         region.space == Space::global};
   // Any atomic read counts as an acquire: correct CUDA code commonly has its fence on the writer's side only.
   if (synchronises && !access.instruction.results.empty() && !form.has("arrive arrive_drop"))
     order_.acquire(clocks_, thread, location);

@@ -45,11 +45,15 @@ struct Claim {
   u32 first_thread;  // The number of lane 0.
   u32 first_valid;
   bool by_thread = true;  // Or all lanes share that number.
+  bool in_runs = false;   // The whole warp has Pattern::consecutive.
 };
 
 struct Claims {
   // Updates the owner words. False if the access may be a race.
   bool (*claim)(const Claim& claim);
+  // For a whole warp that writes runs of 4-byte cells. False unless all were unused, and then `claim`
+  // must decide.
+  bool (*claim_unused_runs)(u32* cells, const Row& offsets, u32 first_thread, u32 first_valid);
   // Gives the cells to their threads, whatever was in them.
   void (*grant)(const Claim& claim);
   // Whether one of these words is valid.

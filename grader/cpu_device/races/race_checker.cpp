@@ -49,8 +49,7 @@ void RaceChecker::on(const BlockEnds& /*event*/) {
   if (block_.checks) shared_.end_epoch();
 }
 
-void RaceChecker::on(const Access& access) {
-  if (!block_.checks) return;
+void RaceChecker::record(const Access& access) {
   if (access.region.space == Space::global) global_.record(access);
   if (access.region.space != Space::shared) return;
   if (phases_.is_waiting(access) && !access.instruction.form.is(Opcode::mbarrier_test)) distrust_mbarriers();
@@ -65,9 +64,7 @@ void RaceChecker::on(const BarrierArrival& arrival) {
 
 void RaceChecker::on(const BarrierRelease& release) {
   if (!block_.checks) return;
-  u32 waiting = 0;
-  for (const Waiter& waiter : release.waiters) waiting += count_lanes(waiter.lanes);
-  if (release.whole_block && waiting != 0 && waiting == block_.live_threads) {
+  if (release.whole_block && release.waiting_threads != 0 && release.waiting_threads == block_.live_threads) {
     shared_.end_epoch();
     if (orders_threads_) order_.join_block(clocks_);
   }

@@ -31,7 +31,9 @@ class RaceChecker {
   struct PerAttempt {
     PerAttempt(WatchPlan& plan, AttemptContext& context);
 
-    bool needs_one_thread() const { return orders_blocks; }
+    Order order() const {
+      return orders_blocks ? Order::blocks_in_turn : orders_threads ? Order::warps_in_turn : Order::any;
+    }
     void on(const ThreadsStart& /*event*/) { global.share_between_threads(); }
     void on(const AttemptUndone& /*event*/) { global.undo(); }
     void on(const AttemptKept& event);
@@ -64,7 +66,11 @@ class RaceChecker {
 
   void on(const BlockBegins& event);
   void on(const BlockEnds& event);
-  void on(const Access& access);
+  [[gnu::always_inline]] void on(const Access& access) {
+    if (!block_.checks) return;
+    if (access.region.space != Space::shared || phases_.is_waiting(access) || !shared_.record_runs(access))
+      record(access);
+  }
   [[gnu::always_inline]] void on(const ReadSpan& reads) {
     shared_.record_reads(reads.region, reads.begin, reads.end);
   }
@@ -85,7 +91,10 @@ class RaceChecker {
  private:
   class CellCheck;
 
-  bool may_synchronise(const Instruction& instruction) const;
+  [[gnu::always_inline]] bool may_synchronise(const Instruction& instruction) const {
+    return block_.kernel.has_fence && instruction.is_strong();
+  }
+  void record(const Access& access);
   Watch level_of(const Region& region) const;
   u32 cell_bytes_of(const Region& region) const;
   ShadowCell& cell_at(const Region& region, u32 offset);

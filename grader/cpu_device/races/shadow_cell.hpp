@@ -38,6 +38,8 @@ struct BlockClocks {
   // For each thread, nodes of HappensBefore: what it has acquired, and what its atomics will release.
   std::vector<u32> acquired;
   std::vector<u32> fenced;
+  std::vector<u32>
+      fenced_widely;           // The same for other blocks, to which a fence within the block says nothing.
   bool has_new_nodes = false;  // Since the last barrier.
 
   void reset(u64 index, std::size_t warps) {
@@ -48,6 +50,7 @@ struct BlockClocks {
     lane_limits.clear();
     acquired.assign(warps * warp_size, 0);
     fenced.assign(warps * warp_size, 0);
+    fenced_widely.assign(warps * warp_size, 0);
     has_new_nodes = false;
   }
 };

@@ -3,12 +3,6 @@
 #include <algorithm>
 
 namespace warpgrade::cpu_device {
-namespace {
-
-constexpr u32 thread_bits = 10;
-constexpr u32 last_epoch = (1 << (32 - thread_bits - ownership::use_bits)) - 2;
-
-}  // namespace
 
 SharedShadow::SharedShadow(WatchPlan& plan, const WatchLevels& levels, BlockContext& block)
     : variables_(block.shared.size()),
@@ -27,8 +21,6 @@ SharedShadow::SharedShadow(WatchPlan& plan, const WatchLevels& levels, BlockCont
     }
   }
 }
-
-u32 SharedShadow::first_valid_word() const { return epoch_ << thread_bits << ownership::use_bits; }
 
 void SharedShadow::watch_more_closely(u32 number, Watch level) {
   plan_.restart(block_.attempt,
@@ -65,9 +57,17 @@ void SharedShadow::end_epoch() {
 ownership::Claim SharedShadow::claim_of(const Access& access, Mask lanes) {
   Variable& variable = variables_[number_of(access.region)];
   variable.stored = true;
-  return {variable.owners.data(), access.offsets, ~u32{0},      shift_,
-          access.bytes,           lanes,          access.touch, epoch_ << thread_bits | access.first_thread,
-          first_valid_word()};
+  return {variable.owners.data(),
+          access.offsets,
+          ~u32{0},
+          shift_,
+          access.bytes,
+          lanes,
+          access.touch,
+          epoch_ << thread_bits | access.first_thread,
+          first_valid_word(),
+          true,
+          access.pattern == Pattern::consecutive};
 }
 
 void SharedShadow::record(const Access& access) {
@@ -79,9 +79,17 @@ void SharedShadow::record(const Access& access) {
     return;
   }
   if (access.touch == Touch::async_write) variable.pending_copies += count_lanes(access.lanes);
+  if (access.pattern == Pattern::uniform && access.touch == Touch::atomic) {
+    const u32* cells = &variable.owners[access.offsets[0] >> shift_];
+    const auto is_shared = [&](u32 word) {
+      return word >= first_valid_word() && (word & ownership::atomic_by_any) == ownership::atomic_by_any;
+    };
+    if (std::all_of(cells, cells + (access.bytes >> shift_), is_shared)) return;
+  }
   // An owner word tells only one thread from many, so two lanes stand for all that share their cells.
   const Mask after_first = access.lanes & (access.lanes - 1);
-  const Mask lanes = access.same_offset ? access.lanes & ~(after_first & (after_first - 1)) : access.lanes;
+  const Mask lanes =
+      access.pattern == Pattern::uniform ? access.lanes & ~(after_first & (after_first - 1)) : access.lanes;
   if (!claims_.claim(claim_of(access, lanes))) watch_more_closely(number_of(access.region), Watch::history);
 }
 

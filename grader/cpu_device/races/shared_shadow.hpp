@@ -24,6 +24,16 @@ class SharedShadow {
   void begin_block();
   void end_epoch();
   void record(const Access& access);
+  // Does the same for the commonest store, or gives false.
+  [[gnu::always_inline]] bool record_runs(const Access& access) {
+    Variable& variable = variables_[number_of(access.region)];
+    if (access.pattern != Pattern::consecutive || access.touch != Touch::write || shift_ != 2 ||
+        variable.level == Watch::history)
+      return false;
+    variable.stored = true;
+    return claims_.claim_unused_runs(variable.owners.data(), access.offsets,
+                                     epoch_ << thread_bits | access.first_thread, first_valid_word());
+  }
   [[gnu::always_inline]] void record_reads(const Region& region, u32 begin, u32 end) {
     Variable& variable = variables_[number_of(region)];
     variable.reads_begin = begin < variable.reads_begin ? begin : variable.reads_begin;
@@ -34,6 +44,9 @@ class SharedShadow {
   ShadowCell& cell_at(const Region& region, u32 offset, u32 block);
 
  private:
+  static constexpr u32 thread_bits = 10;
+  static constexpr u32 last_epoch = (1 << (32 - thread_bits - ownership::use_bits)) - 2;
+
   struct Variable {
     Watch level = Watch::writes;
     // At Watch::writes, the bounds of this epoch's reads, and whether it has had a write.
@@ -48,7 +61,7 @@ class SharedShadow {
   [[gnu::always_inline]] static u32 number_of(const Region& region) {
     return region.base >> address_map::shared_shift;
   }
-  u32 first_valid_word() const;
+  [[gnu::always_inline]] u32 first_valid_word() const { return epoch_ << thread_bits << ownership::use_bits; }
   ownership::Claim claim_of(const Access& access, Mask lanes);
   void advance_epoch();
   [[noreturn]] void watch_more_closely(u32 number, Watch level);

@@ -12,9 +12,75 @@ template <Space space>
 [[gnu::always_inline]] inline Region* region_at(Block& block, u32 low, u32 high) {
   const Space actual = space == Space::generic ? address_map::space_of(high) : space;
   if (actual == Space::local) return &block.local;
-  if (actual == Space::global) return block.memory.find(u64{high} << 32);
-  return actual == Space::shared ? block.shared_at(low) : nullptr;
+  Region* region = actual == Space::global   ? block.memory.find(u64{high} << 32)
+                   : actual == Space::shared ? block.shared_at(low)
+                                             : nullptr;
+  // This lets the compiler drop what the observers do for other spaces.
+  if (region != nullptr && region->space != actual) __builtin_unreachable();
+  return region;
 }
+
+// How far the warp's first address has moved since its last load here.
+[[gnu::always_inline]] inline s32 stride_at(Warp& warp, u32 site, u32 address) {
+  return static_cast<s32>(address -
+                          std::exchange(warp.last_addresses[site % warp.last_addresses.size()], address));
+}
+
+// Asks the processor for what this warp will read here next, if it keeps its stride. Each warp's loads are
+// too far apart in time for the processor to see that itself.
+[[gnu::always_inline]] inline void prefetch_next(Warp& warp, u32 site, const Region& region,
+                                                 const Row& address, s64 offset, u32 lanes_apart) {
+  const u64 origin =
+      reinterpret_cast<u64>(region.data) - region.base + offset + stride_at(warp, site, address[0]);
+#pragma GCC unroll 8
+  for (u32 lane = 0; lane < warp_size; lane += lanes_apart)
+    __builtin_prefetch(reinterpret_cast<const void*>(origin + address[lane]), 0, 2);
+}
+
+// The commonest access: a whole warp, with words that lie side by side in each vector.
+template <Space space>
+struct Runs {
+  // Chooses the region by the warp's first lane. False if there is none.
+  [[gnu::always_inline]] bool aim(const Warp& warp, const Op& op) {
+    const Row* address = &warp.operand(op, 0);
+    high = space == Space::global ? address[1][0] : 0;
+    region = region_at<space>(*warp.block, address[0][0] + op.offset, high);
+    if (warp.active != all_lanes || region == nullptr || (space == Space::global && region->data == nullptr))
+      return false;
+    data = region->data;
+    to_offset = op.offset - region->base;
+    words = region->size / 4;
+    return true;
+  }
+
+  // True if a whole warp's addresses are such runs, aligned and within the region.
+  [[gnu::always_inline]] bool fit(const Row* address) {
+    U strays{};
+    // Rotating makes a misaligned offset a huge one.
+    u32 furthest = 0;
+    for_each_part([&](u32 part) {
+      strays |= (vectors_of(address[0])[part] - 4 * lane_numbers()) ^ first_of_part(address[0], part);
+      if (space == Space::global) strays |= vectors_of(address[1])[part] ^ high;
+      starts[part] = address[0][std::size_t{part} * width] + to_offset;
+      furthest = std::max(furthest, std::rotr(starts[part], 2));
+    });
+    return !any_bits(strays) && u64{furthest} + width <= words;
+  }
+
+  [[gnu::always_inline]] Access access(const Warp& warp, const Op& op, Touch touch) const {
+    Row offsets;
+    for_each_part(
+        [&](u32 part) { vectors_of(offsets)[part] = vectors_of(warp.operand(op, 0))[part] + to_offset; });
+    return {execution_of(warp, op, all_lanes), *region, touch, 4, Pattern::consecutive, offsets};
+  }
+
+  std::byte* data = nullptr;
+  u32 high = 0;
+  u32 to_offset = 0;
+  u32 words = 0;
+  Region* region;
+  std::array<u32, parts> starts;
+};
 
 // One instruction's access to one region.
 template <Space space, Touch touch>
@@ -61,12 +127,12 @@ class Transfer {
   }
 
   // It comes before any byte moves, and after it there is no way back to the general handler.
-  [[gnu::always_inline]] void announce(u32 address_argument = 0, bool same_offset = false) const {
+  [[gnu::always_inline]] void announce(u32 address_argument = 0) const {
     Block& block = *warp_.block;
     if ((interest & in_requests) != 0)
       announce_request(warp_, op_, address_argument == 0 ? op_.info->space : space, address_argument);
     if ((interest & in_addresses) != 0) {
-      block.observers.announce(access(same_offset));
+      block.observers.announce(access());
     } else if ((interest & in_span) != 0) {
       block.observers.announce(
           ReadSpan{*region, over_lanes(offsets, smaller), over_lanes(offsets, larger) + bytes_});
@@ -84,13 +150,15 @@ class Transfer {
       cpu_device::announce_poison(warp_, access(), suspects & lanes_, (interest & in_addresses) == 0);
   }
 
-  [[gnu::always_inline]] Access access(bool same_offset = false) const {
-    return {execution_of(warp_, op_, lanes_), *region, touch, bytes_, same_offset, offset_row()};
+  [[gnu::always_inline]] Access access() const {
+    return {execution_of(warp_, op_, lanes_), *region, touch, bytes_, pattern, offset_row()};
   }
 
   Vectors offsets;
+
   Region* region = nullptr;
   u8 interest = in_nothing;
+  Pattern pattern = Pattern::scattered;
 
  private:
   [[gnu::always_inline]] Row offset_row() const {

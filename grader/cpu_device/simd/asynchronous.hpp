@@ -30,7 +30,11 @@ template <u32 bytes>
   if ((reading != 0 && !source.locate(&warp.operand(op, 1), static_cast<s32>(instruction.offset[1]))) ||
       !target.locate(&warp.operand(op, 0), op.offset) || (target.interest & in_requests) != 0)
     return run_async_copy(warp, op);
-  if (reading != 0) source.announce(1);
+  if (reading != 0) {
+    source.announce(1);
+    prefetch_next(warp, op.site, *source.region, warp.operand(op, 1), instruction.offset[1],
+                  bytes == 16 ? 4 : 8);
+  }
   target.announce();
   note_pending_copy(warp, target.access());
 
@@ -74,7 +78,8 @@ template <bool arrives>
   const auto old = load_unaligned<u64>(place);
   auto barrier = std::bit_cast<Mbarrier>(old);
   if (old == ~u64{0} || (arrives && barrier.pending < warp_size)) return run_mbarrier(warp, op);
-  transfer.announce(0, true);
+  transfer.pattern = Pattern::uniform;
+  transfer.announce();
 
   Block& block = *warp.block;
   const Value result = instruction.results[0];

@@ -25,22 +25,33 @@ inline Mostly approximate_quotient(F a, F b) {
   return unless_tiny(a / b, is_tiny(a) | is_tiny(b) | (absolute(as<U>(b)) > 0x1p126F));
 }
 
-// The scalar rule rounds the library's double. One that is a few places off gives the same float, except near
-// a tie.
-inline Mostly rounded_safely(D close, S declined) {
-  constexpr u32 margin = 1 << 10;
-  const U dropped = words_of(close).low & 0x1FFF'FFFF;
-  return unless_tiny(narrowed(close), declined | (dropped - (0x1000'0000 - margin) < 2 * margin));
+// The scalar rule rounds the library's double. One within 2^-41 of it gives the same float, except near a
+// tie.
+template <auto function, class... Floats>
+Mostly through_doubles(S declined, Floats... in) {
+  const Doubles first = function(half_as_doubles<0>(in)...);
+  const Doubles second = function(half_as_doubles<1>(in)...);
+  const F above = floats_of_halves(first * (1 + 0x1p-40), second * (1 + 0x1p-40));
+  const F below = floats_of_halves(first * (1 - 0x1p-40), second * (1 - 0x1p-40));
+  return unless_tiny(above, declined | (above != below));
 }
 
-inline Doubles inverse_root(Doubles a) { return 1 / double_root(a); }
-inline F reciprocal_root(F a) { return narrowed(each<inverse_root>(widened(a))); }
+inline S is_ordinary_size(F a) { return (a > 0x1p-126F) & (a < 0x1p127F); }
+
+// One step of Halley's method from the root in single precision.
+inline Doubles better_root(Doubles a, Doubles guess) {
+  const Doubles error = 1 - a * guess * guess;
+  return plus_product(guess, guess * error, plus_product(Doubles{} + 0.5, error, Doubles{} + 0.375));
+}
+inline Mostly reciprocal_root(F a) {
+  return through_doubles<better_root>(~is_ordinary_size(a), a, 1 / square_root(a));
+}
 
 // Taylor's series for the fraction, with the whole part added to the exponent.
 inline Doubles exponential(Doubles a) {
   constexpr double shifter = 0x1.8p52;
   constexpr auto terms = [] {
-    std::array<double, 13> all{1};
+    std::array<double, 12> all{1};
     for (u32 power = 1; power < all.size(); ++power) all[power] = all[power - 1] * std::numbers::ln2 / power;
     return all;
   }();
@@ -52,50 +63,44 @@ inline Doubles exponential(Doubles a) {
   return as<Doubles>(as<Pairs>(sum) + (as<Pairs>(whole) << 52));
 }
 inline Mostly power_of_two(F a) {
-  const F bounded = least(greatest(a, F{} - 200), F{} + 200);
-  // Near 2^-150, the tie between zero and the least float is not where the others are.
-  return rounded_safely(each<exponential>(widened(bounded)), is_nan(a) | ((a > -151) & (a < -149)));
+  return through_doubles<exponential>(is_nan(a), least(greatest(a, F{} - 200), F{} + 200));
 }
 
 // The series of 2 artanh((m - 1) / (m + 1)), for a mantissa m near 1.
-inline Doubles logarithm_near_one(Doubles mantissa) {
+inline Doubles logarithm_of_parts(Doubles mantissa, Doubles exponent) {
   constexpr u32 terms = 10;
   const Doubles ratio = (mantissa - 1) / (mantissa + 1);
   Doubles sum{};
   unrolled<terms>(
       [&](u32 step) { sum = plus_product(Doubles{} + 1.0 / (2 * (terms - step) - 1), sum, ratio * ratio); });
-  return sum * ratio * (2 / std::numbers::ln2);
+  return sum * ratio * (2 / std::numbers::ln2) + exponent;
 }
 inline Mostly logarithm(F a) {
   constexpr u32 root_of_half = 0x3F35'04F3;
   const U exponent = as<U>(as<S>(as<U>(a) - root_of_half) >> 23);
   const F mantissa = as<F>(as<U>(a) - (exponent << 23));
-  return rounded_safely(each<logarithm_near_one>(widened(mantissa)) + from_signed(exponent),
-                        ~((a > 0x1p-126F) & (a < 0x1p127F)));
+  return through_doubles<logarithm_of_parts>(~is_ordinary_size(a), mantissa, converted<F>(as<S>(exponent)));
 }
 
-// Rounded to nearest, and then a step down if that was too much. A double holds the product exactly.
-inline Doubles sum_less(Doubles product, Doubles addend, Doubles nearest) {
-  const Doubles sum = product + addend;
-  return sum - nearest + lost_in_sum(product, addend, sum);
-}
+// Rounded to nearest, and then a step down if that was too much. It takes a small product and a large addend,
+// as expf() has them: then the addend less the sum is exact, and the error has the right sign.
 inline Mostly fused_downwards(F a, F b, F c) {
   const F nearest = fused(a, b, c);
-  const S too_much =
-      each_pair<doubles_less>(each<sum_less>(widened(a) * widened(b), widened(c), widened(nearest)), D{});
-  const F size = absolute(as<U>(nearest));
-  return {as<U>(as<S>(nearest) + (nearest > 0 ? too_much : -too_much)),
-          ~((size > 0x1p-125F) & (size < 0x1p127F)) | is_tiny(a) | is_tiny(b) | is_tiny(c)};
+  const S too_much = fused(a, b, c - nearest) < 0;
+  const auto is_moderate = [](F x) { return (x == 0) | (absolute(as<U>(x)) > 0x1p-30F); };
+  const S fits =
+      (c > 1) & (c < 0x1p100F) & (nearest > c * 0.5F) & (nearest < c * 2) & is_moderate(a) & is_moderate(b);
+  return {as<U>(as<S>(nearest) + too_much), ~fits};
 }
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays)
 constexpr Entry function_entries[] = {
     entry<power_of_two>("ex2.approx.f32 ex2.approx.ftz.f32"),
     entry<logarithm>("lg2.approx.f32 lg2.approx.ftz.f32"),
-    entry<reciprocal_root>("rsqrt.approx.f32"),
+    entry<reciprocal_root>("rsqrt.approx.f32 rsqrt.approx.ftz.f32"),
     entry<fused_downwards>("fma.rm.f32 fma.rm.ftz.f32"),
     entry<approximate_quotient>("div.approx.f32 div.approx.ftz.f32"),
-    entry<flushing<reciprocal_root, F>>("rsqrt.approx.ftz.f32"),
+
     entry<flushing<reciprocal, F>>("rcp.approx.ftz.f32 rcp.rn.ftz.f32"),
     entry<flushing<square_root, F>>("sqrt.approx.ftz.f32 sqrt.rn.ftz.f32"),
     entry<flushing<quotient, F, F>>("div.full.ftz.f32 div.rn.ftz.f32"),

@@ -16,17 +16,22 @@ inline U word_distances(U offsets, u32 first) { return (offsets - first) >> 2 | 
   if (lanes_at_least(distances, splat(width)) == 0)
     return permute(load_unaligned(data + offsets[0]), distances);
   if (lanes_at_least(distances, splat(2 * width)) == 0) return pick_from_two(data + offsets[0], distances);
+  const U from_last = word_distances(offsets, offsets[width - 1]);
+  if (lanes_at_least(from_last, splat(width)) == 0)
+    return permute(load_unaligned(data + offsets[width - 1]), from_last);
   return gather_scattered(data, offsets);
 }
 
 // A `size` of 0 is that of the instruction, up to 8 bytes.
 template <Space space, u32 size>
-[[gnu::flatten]] void load_lanes(Warp& warp, const Op& op) {
+[[gnu::noinline, gnu::flatten]] void load_lanes(Warp& warp, const Op& op) {
   const u32 bytes = size != 0 ? size : op.bytes;
   const Mask active = warp.active;
   Transfer<space, Touch::read> transfer(warp, op, bytes, active);
   if (!transfer.locate(&warp.operand(op, 0), op.offset)) return run_load(warp, op);
   transfer.announce();
+  if (space == Space::global)
+    prefetch_next(warp, op.site, *transfer.region, warp.operand(op, 0), op.offset, size == 16 ? 4 : 8);
 
   const std::byte* const data = transfer.region->data;
   const u32 own_bits = bytes >= 4 ? ~u32{0} : (1 << 8 * bytes) - 1;
@@ -54,6 +59,57 @@ template <Space space, u32 size>
   for_each_part(
       [&](u32 part) { suspects |= lanes_at_least(highest[part], splat(own_bits)) << part * width; });
   transfer.announce_poison(suspects);
+}
+
+// What holds for one region is found out once, for all these warps.
+template <Space space>
+[[gnu::always_inline]] inline void load_runs(std::span<Warp> warps, const Op& op) {
+  Runs<space> runs;
+  Block& block = *warps[0].block;
+  const u8 interest =
+      runs.aim(warps[0], op)
+          ? block.observers.interest_in(execution_of(warps[0], op, all_lanes), *runs.region, Touch::read)
+          : u8{in_values};
+  for (Warp& warp : warps) {
+    const Row* address = &warp.operand(op, 0);
+    if ((interest & (in_values | in_requests)) != 0 || !runs.fit(address)) {
+      load_lanes<space, 4>(warp, op);
+      continue;
+    }
+    if ((interest & in_addresses) != 0) {
+      block.observers.announce(runs.access(warp, op, Touch::read));
+    } else if ((interest & in_span) != 0) {
+      const auto [lowest, furthest] = std::ranges::minmax(runs.starts);
+      block.observers.announce(ReadSpan{*runs.region, lowest, furthest + 4 * width});
+    }
+    Vectors words;
+    U highest{};
+    for_each_part([&](u32 part) {
+      highest = larger(highest, words[part] = load_unaligned(runs.data + runs.starts[part]));
+    });
+    if (space == Space::global) prefetch_next(warp, op.site, *runs.region, *address, op.offset, 8);
+    const auto keep = [&] {
+      for_each_part([&](u32 part) { vectors_of(warp.operand(op, 1))[part] = words[part]; });
+    };
+    if (!any_bits(as<U>(highest == ~u32{0})) || (interest & in_poison) == 0) [[likely]] {
+      keep();
+      continue;
+    }
+    // The result may have the address's row.
+    const Access access = runs.access(warp, op, Touch::read);
+    keep();
+    announce_poison(warp, access, all_lanes, (interest & in_addresses) == 0);
+  }
+}
+
+template <Space space>
+[[gnu::flatten]] void load_word(Warp& warp, const Op& op) {
+  load_runs<space>({&warp, 1}, op);
+}
+
+template <Space space>
+[[gnu::flatten]] void load_words(Block& block, const Op& op) {
+  load_runs<space>(block.warps, op);
 }
 
 template <Space space>

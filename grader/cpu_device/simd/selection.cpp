@@ -93,6 +93,15 @@ Handler arithmetic_for(const Table& table, const Instruction& instruction) {
 
 }  // namespace
 
+BlockHandler block_handler_for(Handler handler) {
+  const Table& table = table_for(chosen_instruction_set);
+  for (const Transfers* transfers : {&table.global, &table.shared}) {
+    if (handler == transfers->load[0]) return transfers->load_words;
+    if (handler == transfers->store[0]) return transfers->store_words;
+  }
+  return nullptr;
+}
+
 Handler handler_for(const Instruction& instruction) {
   const Table& table = table_for(chosen_instruction_set);
   if (!has_small_offset(instruction)) return nullptr;

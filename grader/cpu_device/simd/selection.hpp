@@ -6,5 +6,7 @@ namespace warpgrade::cpu_device::simd {
 
 // A faster handler than the general one, with the same results; null when there is none.
 Handler handler_for(const Instruction& instruction);
+// The same handler for a block in lockstep; null when there is none.
+BlockHandler block_handler_for(Handler handler);
 
 }  // namespace warpgrade::cpu_device::simd

@@ -7,39 +7,39 @@
 namespace warpgrade::cpu_device::simd {
 namespace {
 
-[[gnu::always_inline]] inline void mark_poison_bytes(Region& region, U offsets, U words, Mask lanes,
-                                                     u32 bytes) {
-  for (Mask rest = lanes & nonzero_lanes(poison_bits(words)); rest != 0; rest &= rest - 1)
-    mark_written(region, permute(offsets, splat(__builtin_ctz(rest)))[0], bytes);
+// For a start that is a multiple of 8. Marking all is cheaper than a branch that can't be predicted.
+[[gnu::always_inline]] inline void mark_whole_run(u8* written, u32 start) {
+  std::memset(written + start / 8, 0xFF, sizeof(U) / 8);
+}
+
+[[gnu::always_inline]] inline void mark_run(Region& region, u32 start, U words) {
+  if (region.written == nullptr) return;
+  if (start % 8 == 0) return mark_whole_run(region.written, start);
+  if (any_bits(poison_bits(words))) mark_written(region, start, sizeof words);
 }
 
 // Writes the low `bytes` of each of these lanes' words. Of two lanes with one offset, the higher wins.
 [[gnu::always_inline]] inline void scatter(Region& region, U offsets, U words, Mask lanes, u32 bytes) {
-  std::byte* const data = region.data;
-  u8* const written = region.written;
-  if (bytes == 4 && lanes == part_lanes && nonzero_lanes(offsets - offsets[0] - 4 * lane_numbers()) == 0) {
-    std::memcpy(data + offsets[0], &words, sizeof words);
-    // Marking all is cheaper than a branch that can't be predicted.
-    if (written != nullptr && offsets[0] % 8 == 0) {
-      std::memset(written + offsets[0] / 8, 0xFF, sizeof words / 8);
-      return;
-    }
-  } else {
-    const Spilled places(offsets);
-    const Spilled values(words);
-    for (const u32 lane : Lanes(lanes)) {
-      const u32 word = values[lane];
-      if (bytes == 4) std::memcpy(data + places[lane], &word, 4);
-      if (bytes == 2) std::memcpy(data + places[lane], &word, 2);
-      if (bytes == 1) std::memcpy(data + places[lane], &word, 1);
-    }
+  if (bytes == 4 && lanes == part_lanes && !any_bits(offsets - offsets[0] - 4 * lane_numbers())) {
+    std::memcpy(region.data + offsets[0], &words, sizeof words);
+    return mark_run(region, offsets[0], words);
   }
-  if (written != nullptr) mark_poison_bytes(region, offsets, words, lanes, bytes);
+  std::byte* const data = region.data;
+  const Spilled places(offsets);
+  const Spilled values(words);
+  for (const u32 lane : Lanes(lanes)) {
+    const u32 word = values[lane];
+    if (bytes == 4) std::memcpy(data + places[lane], &word, 4);
+    if (bytes == 2) std::memcpy(data + places[lane], &word, 2);
+    if (bytes == 1) std::memcpy(data + places[lane], &word, 1);
+  }
+  for (const u32 lane : Lanes(region.written == nullptr ? 0 : lanes & nonzero_lanes(poison_bits(words))))
+    mark_written(region, places[lane], bytes);
 }
 
 // A `size` of 0 is that of the instruction, up to 8 bytes.
 template <Space space, u32 size>
-[[gnu::flatten]] void store_lanes(Warp& warp, const Op& op) {
+[[gnu::noinline, gnu::flatten]] void store_lanes(Warp& warp, const Op& op) {
   const u32 bytes = size != 0 ? size : op.bytes;
   const Mask active = warp.active;
   Transfer<space, Touch::write> transfer(warp, op, bytes, active);
@@ -63,6 +63,47 @@ template <Space space, u32 size>
         scatter(region, offsets + 4 * word, value(word), lanes, bytes < 4 ? bytes : 4);
     }
   });
+}
+
+// What holds for one region is found out once, for all these warps.
+template <Space space>
+[[gnu::always_inline]] inline void store_runs(std::span<Warp> warps, const Op& op) {
+  Runs<space> runs;
+  Observers::PerBlock& observers = warps[0].block->observers;
+  const u8 interest = runs.aim(warps[0], op) ? observers.interest_in(execution_of(warps[0], op, all_lanes),
+                                                                     *runs.region, Touch::write)
+                                             : u8{in_values};
+  for (Warp& warp : warps) {
+    const Row* address = &warp.operand(op, 0);
+    if ((interest & (in_values | in_requests)) != 0 || !runs.fit(address)) {
+      store_lanes<space, 4>(warp, op);
+      continue;
+    }
+    if ((interest & in_addresses) != 0) observers.announce(runs.access(warp, op, Touch::write));
+    const U* const words = vectors_of(warp.operand(op, 1));
+    u8* const written = runs.region->written;
+    u32 any_start = 0;
+    for_each_part([&](u32 part) {
+      store_unaligned(runs.data + runs.starts[part], words[part]);
+      any_start |= runs.starts[part];
+    });
+    if (written == nullptr) continue;
+    if (any_start % 8 == 0) [[likely]] {
+      for_each_part([&](u32 part) { mark_whole_run(written, runs.starts[part]); });
+    } else {
+      for_each_part([&](u32 part) { mark_run(*runs.region, runs.starts[part], words[part]); });
+    }
+  }
+}
+
+template <Space space>
+[[gnu::flatten]] void store_word(Warp& warp, const Op& op) {
+  store_runs<space>({&warp, 1}, op);
+}
+
+template <Space space>
+[[gnu::flatten]] void store_words(Block& block, const Op& op) {
+  store_runs<space>(block.warps, op);
 }
 
 // Zero or normal, for which the GPU's adders agree with ours.

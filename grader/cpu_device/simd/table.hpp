@@ -20,6 +20,8 @@ struct Transfers {
   Handler load_polling;  // Of up to 8 bytes.
   Handler add_integers;  // atom.add
   Handler add_floats;
+  BlockHandler load_words = nullptr;
+  BlockHandler store_words = nullptr;
 };
 
 struct TensorHandlers {

@@ -21,11 +21,18 @@ constexpr auto all_entries =
 
 template <Space space>
 constexpr Transfers transfers_in() {
-  return {.load = {load_lanes<space, 4>, load_lanes<space, 16>, load_lanes<space, 0>},
-          .store = {store_lanes<space, 4>, store_lanes<space, 16>, store_lanes<space, 0>},
-          .load_polling = load_polling<space>,
-          .add_integers = add_atomically<space, false>,
-          .add_floats = add_atomically<space, true>};
+  Transfers transfers{.load = {load_lanes<space, 4>, load_lanes<space, 16>, load_lanes<space, 0>},
+                      .store = {store_lanes<space, 4>, store_lanes<space, 16>, store_lanes<space, 0>},
+                      .load_polling = load_polling<space>,
+                      .add_integers = add_atomically<space, false>,
+                      .add_floats = add_atomically<space, true>};
+  if constexpr (space == Space::global || space == Space::shared) {
+    transfers.load[0] = load_word<space>;
+    transfers.store[0] = store_word<space>;
+    transfers.load_words = load_words<space>;
+    transfers.store_words = store_words<space>;
+  }
+  return transfers;
 }
 
 // Two results are more than an Entry has.

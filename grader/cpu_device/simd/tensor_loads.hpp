@@ -132,6 +132,11 @@ template <bool by_tiles>
   for_each_part(
       [&](u32 part) { transfer.offsets[part] = place_of((part * width + lane_numbers()) & (chunks - 1)); });
   transfer.announce();
+  if (space == Space::global) {
+    const u64 ahead = reinterpret_cast<u64>(region->data) + start + s64{2} * stride_at(warp, op.site, first);
+    for (u32 line = 0; line < lines; ++line)
+      __builtin_prefetch(reinterpret_cast<const void*>(ahead + line * pitch), 0, 2);
+  }
   const auto line_at = [&](u32 tile, u32 line) {
     const u64 chunk = plan.first_chunks[tile];
     return region->data + start + chunk / 2 * pitch + chunk % 2 * line_bytes + line * pitch;

@@ -31,6 +31,7 @@ struct alignas(Row) FloatTile {
   });
 }
 
+#if defined(__AVX512F__) || !defined(__AVX2__)
 // Element `start + k` of each line in one part of a tile, four times each. `start` is 0 or 4.
 [[gnu::always_inline]] inline F column_of(const FloatTile& tile, u32 part, std::size_t start, u32 k) {
 #if defined(__AVX512F__)
@@ -38,10 +39,10 @@ struct alignas(Row) FloatTile {
   return _mm512_permutex2var_ps(_mm512_load_ps(tile.lines[4 * part]), as<__m512i>(places),
                                 _mm512_load_ps(tile.lines[4 * part + 2]));
 #else
-  const U fours = joined_lines(part, [&](u32 line) { return &tile.lines[line][start]; });
-  return as<F>(one_of_each_four(fours, k));
+  return tile.lines[part][start + k] - F{};
 #endif
 }
+#endif
 
 // Tensor cores cut off a sum instead of rounding it.
 inline F truncated_sum(F a, F b) {
@@ -59,7 +60,8 @@ inline F truncated_sum(F a, F b) {
 template <u32 across>
 struct TileProduct {
   static constexpr u32 fours = 2 * across;
-  static constexpr u32 at_once = width == 16 ? 4 : 2;  // Vectors of rows, as the processor has registers.
+  // Vectors of rows: enough sums to hide their latency, and no more than there are registers for.
+  static constexpr u32 at_once = width == 16 || (width == 8 && across == 1) ? 4 : 2;
 
   FloatTile a[2][2];  // By k, then by rows.
   FloatTile b[2][across];
@@ -68,6 +70,31 @@ struct TileProduct {
   // Calls `keep(register, part, sums)` for these vectors of rows, counted through both tiles.
   template <class Keep>
   [[gnu::always_inline]] void multiply_rows(u32 first, Keep keep) const {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    // Here a vector is one line of a tile, so A needs no shuffles, only loads.
+    constexpr u32 rows = 2 * at_once;
+    F sums[rows][across];
+    unrolled<rows * across>([&](u32 at) { sums[at / across][at % across] = F{}; });
+    for (u32 level = 0; level < deep; ++level) {
+      const float* left = a[level][first / parts].lines[first % parts * 2];
+      const float* right = b[level][0].lines[0];
+#pragma GCC unroll 2
+      for (u32 k = 0; k < tile_lines; ++k, ++left, right += tile_lines) {
+        unrolled<rows * across>([&](u32 at) {
+          F& sum = sums[at / across][at % across];
+          sum = fused(_mm256_broadcast_ss(left + std::size_t{at} / across * tile_lines),
+                      load_unaligned<F>(right + std::size_t{at} % across * tile_lines * tile_lines), sum);
+        });
+      }
+    }
+    unrolled<at_once * across>([&](u32 at) {
+      const u32 pair = first + at / across;
+      const F upper = sums[at / across * 2][at % across];
+      const F lower = sums[at / across * 2 + 1][at % across];
+      keep(at % across * 4 + pair / parts * 2, pair % parts, _mm256_permute2f128_ps(upper, lower, 0x20));
+      keep(at % across * 4 + pair / parts * 2 + 1, pair % parts, _mm256_permute2f128_ps(upper, lower, 0x31));
+    });
+#else
     F sums[at_once][fours];
     unrolled<at_once * fours>([&](u32 at) { sums[at / fours][at % fours] = F{}; });
     std::size_t start = 0;
@@ -93,6 +120,7 @@ struct TileProduct {
       const u32 four = at % fours;
       keep(four / 2 * 4 + rows / parts * 2 + four % 2, rows % parts, sums[at / fours][four]);
     });
+#endif
   }
 };
 

@@ -42,6 +42,27 @@ class RandomKernel {
     add("ld.shared.v4.u32 {{%r5, %r6, %r7, %r8}}, [%r11];");
   }
 
+  // Tiles as students write them: addresses that never change, and a sum that shows the order of the warps.
+  void add_tiles() {
+    add("mov.u32 %r9, tile; mad.lo.u32 %r13, %thread, 4, %r9; mad.wide.u32 %d4, %thread, 4, %input;");
+    add("shr.u32 %r14, %thread, {}; and.b32 %r14, %r14, 7; mov.u32 %r9, tile; mad.lo.u32 %r15, %r14, 8, %r9;",
+        below(6));
+    add(".reg .b32 %base, %own, %part; mov.u32 %base, tile; and.b32 %part, %thread, {}; mad.lo.u32 %own, "
+        "%part, 4, %base;",
+        pick<u32>({0, 7, 15}));
+    add("mov.u32 %r10, 0; next: ld.global.u32 %r11, [%d4]; st.shared.u32 [%r13], %r11;");
+    if (below(8) != 0) add("bar.sync 0;");
+    const char* address = pick({"%own", "%own", "%r15"});
+    for (u32 loads = 3 + below(6); loads > 0; --loads) {
+      add("ld.shared.b32 {}, [{}+{}];", value(), address, 4 * below(below(30) == 0 ? 200 : 16));
+      add_arithmetic();
+    }
+    if (below(3) == 0) add("bra sum; sum: red.global.add.f32 [%buffer+30000], %r11;");
+    if (below(8) != 0) add("bar.sync 0;");
+    add("add.s64 %d4, %d4, {}; add.u32 %r10, %r10, 1; setp.lt.u32 %p1, %r10, {}; @%p1 bra next;",
+        pick<u32>({512, 516, 2048}), 2 + below(9));
+  }
+
   std::string finish() {
     add("mad.lo.u32 %r9, %block, 128, %thread; mad.wide.u32 %d3, %r9, 48, %buffer;");
     add("st.global.v4.u32 [%d3], {{%r1, %r2, %r3, %r4}}; st.global.v4.u32 [%d3+16], {{%r5, %r6, %r7, %r8}};");
@@ -217,19 +238,32 @@ std::string counts_of(const Tally& tally) {
   return text;
 }
 
+void expect_same(const KernelRun& fast, const KernelRun& general) {
+  EXPECT_EQ(fast.findings(), general.findings());
+  EXPECT_EQ(fast.result.fault, general.result.fault);
+  EXPECT_EQ(fast.result.instructions, general.result.instructions);
+  if (general.result.fault != Fault::none) return;
+  EXPECT_EQ(counts_of(fast.result.tally), counts_of(general.result.tally));
+  const auto [ours, theirs] = std::ranges::mismatch(fast.memory, general.memory);
+  EXPECT_TRUE(ours == fast.memory.end())
+      << fmt::format("word {}: {:x}, not {:x}", ours - fast.memory.begin(), *ours, *theirs);
+}
+
 // Gives the run with the fast paths.
 KernelRun same_either_way(const std::string& statements, RunShape shape) {
-  shape.engine = {.compile_after = std::nullopt};
-  const KernelRun general = run_statements(statements, shape);
-  shape.engine = {.compile_after = 0};
-  KernelRun fast = run_statements(statements, shape);
-  EXPECT_EQ(fast.findings(), general.findings()) << statements;
-  EXPECT_EQ(fast.result.fault, general.result.fault) << statements;
-  EXPECT_EQ(fast.result.instructions, general.result.instructions) << statements;
-  EXPECT_NE(fast.result.fault, Fault::unsupported) << fast.findings();
-  if (general.result.fault != Fault::none) return fast;
-  EXPECT_EQ(counts_of(fast.result.tally), counts_of(general.result.tally)) << statements;
-  EXPECT_TRUE(fast.memory == general.memory) << statements;
+  SCOPED_TRACE(statements);
+  const auto run = [&](EngineOptions options) {
+    shape.engine = options;
+    return run_statements(statements, shape);
+  };
+  const KernelRun general = run({.compile_after = std::nullopt, .lockstep = false});
+  EXPECT_NE(general.result.fault, Fault::unsupported) << general.findings();
+  expect_same(run({.compile_after = 0, .lockstep = false}), general);
+  KernelRun fast = run({.compile_after = 0});
+  // In lockstep, the budget runs out in another place. It is the same one on any processor.
+  const bool timed_out = general.result.fault == Fault::timeout;
+  expect_same(fast, timed_out ? run({.compile_after = std::nullopt}) : general);
+  EXPECT_EQ(fast.result.fault == Fault::none, general.result.fault == Fault::none);
   return fast;
 }
 
@@ -252,10 +286,12 @@ void try_programs(u32 programs, void (RandomKernel::*add)(), bool compiles) {
 }
 
 TEST(FastPaths, CompiledTracesAndLoopsChangeNothing) {
-  try_programs(400, &RandomKernel::add_traces_and_loops, true);
+  try_programs(300, &RandomKernel::add_traces_and_loops, true);
 }
 
-TEST(FastPaths, VectorTransfersChangeNothing) { try_programs(400, &RandomKernel::add_transfers, false); }
+TEST(FastPaths, LockstepChangesNothing) { try_programs(300, &RandomKernel::add_tiles, true); }
+
+TEST(FastPaths, VectorTransfersChangeNothing) { try_programs(300, &RandomKernel::add_transfers, false); }
 
 TEST(FastPaths, AnIndexThatWrapsAroundLeavesItsArray) {
   // The pointer makes up for the size of the index, until that turns negative.

@@ -57,6 +57,38 @@ TEST(Launch, AddsFloatsInOneOrder) {
   EXPECT_NEAR(std::bit_cast<float>(run.memory[0]), 19200.0 * 19199 / 2, 2e5);
 }
 
+TEST(Launch, SumsAHistogramOnAnyNumberOfThreads) {
+  const KernelRun run = same_on_any_thread_count(
+      "rem.u32 %r3, %r2, 7; mad.wide.u32 %d2, %r3, 4, %buffer; atom.global.add.u32 %r4, [%d2], -1;"
+      "red.global.add.u32 [%buffer+28], %thread;");
+  EXPECT_EQ(run.findings(), "");
+  for (u32 bin = 0; bin < 7; ++bin) EXPECT_EQ(-run.memory[bin], (300 * 64 + 6 - bin) / 7);
+  EXPECT_EQ(run.memory[7], 300 * 63 * 32);
+}
+
+TEST(Launch, DefersNoSumThatSomethingElseTouches) {
+  const KernelRun own = same_on_any_thread_count(
+      "atom.global.add.u32 %r4, [%d1], 3; ld.global.u32 %r5, [%d1]; atom.global.add.u32 %r6, [%d1], %r5;");
+  EXPECT_EQ(own.findings(), "");
+  EXPECT_EQ(std::ranges::count(own.memory, 6), 300 * 64);
+  const std::string add = "atom.global.add.u32 %r4, [%buffer], 1; setp.eq.u32 %p2, %r2, 19000;";
+  EXPECT_TRUE(same_on_any_thread_count(add + "@%p2 ld.global.u32 %r5, [%buffer];").has(FindingKind::race));
+  EXPECT_TRUE(
+      same_on_any_thread_count("atom.global.add.u32 %r4, [%input], 1;").has(FindingKind::uninitialized_read));
+}
+
+TEST(Launch, StartsFromTheWatchThatItsLastLaunchNeeded) {
+  // A read and then a write take two attempts, and passing values on takes a third.
+  const std::string exchange = R"(
+    mad.lo.u32 %r2, %block, 64, %thread; mad.wide.u32 %d1, %r2, 4, %buffer; xor.b64 %d2, %d1, 252;
+    ld.global.u32 %r3, [%d2]; bar.sync 0; add.u32 %r3, %r3, %thread; st.global.u32 [%d1], %r3;)";
+  EXPECT_EQ(run_statements(exchange, {.blocks = 4}).result.attempts, 3);
+  const KernelRun again = run_statements(exchange, {.blocks = 4, .launches = 2});
+  EXPECT_EQ(again.result.attempts, 1);
+  EXPECT_EQ(again.findings(), "");
+  EXPECT_EQ(std::ranges::count(again.memory, 63), 4 * 64);
+}
+
 TEST(Launch, AddsUnusualFloatsAsTheGeneralHandlerDoes) {
   // `red` has no vector code. The amounts go from subnormal to NaN, in both signs.
   for (const std::string place : {"global.add.f32 @[%d1]", "shared.add.f32 @[%r5]"}) {

@@ -10,6 +10,7 @@
 #include "cpu_device/isa/numbers.hpp"
 #include "cpu_device/jit/generator.hpp"
 #include "cpu_device/jit/translation.hpp"
+#include "cpu_device/simd/selection.hpp"
 #include "vector_tables.hpp"
 
 namespace warpgrade::cpu_device {
@@ -63,6 +64,25 @@ void compare_with_scalar_rule(const Instruction& instruction, bool takes_any_lan
           << instruction.text << std::hex << " of " << scalar.read(instruction.arguments[0], lane) << ", "
           << scalar.rows[4][lane] << ", " << scalar.rows[6][lane];
     }
+  }
+}
+
+TEST(VectorCode, RoundsTheStepOfExpfDownwards) {
+  const Kernel kernel = kernel_of({"", 4, 0}, "fma.rm.f32");
+  const Op op = general_op(kernel.instructions[0]);
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the test must repeat.
+  for (u32 round = 0; round < 300; ++round) {
+    std::vector<Row> rows(8);
+    for (u32& word : rows[2])
+      word = std::bit_cast<u32>(static_cast<float>(random() % (round * round + 2)) /
+                                static_cast<float>(round * round + 1));
+    rows[4].fill(std::bit_cast<u32>(round % 2 == 0 ? 252.0F : -252.0F));
+    rows[6].fill(std::bit_cast<u32>(round % 3 == 0 ? 600.0F : 12582913.0F));
+    Warp warp{.rows = rows.data(), .active = all_lanes};
+    op.run(warp, op);
+    const Row expected = std::exchange(rows[0], {});
+    simd::handler_for(kernel.instructions[0])(warp, op);
+    ASSERT_EQ(rows[0], expected);
   }
 }
 

@@ -40,7 +40,6 @@ def failures(result):
     return re.findall(r"^FAILED +(.*(?:\n {10}.*)*)", result.stdout, re.MULTILINE)
 
 
-@pytest.mark.xdist_group("references")
 @pytest.mark.parametrize("folder", [".", "examples/primitives"])
 def test_our_assignments_are_sound(warpgrade, root, folder):
     result = warpgrade("verify", "--seeds", "2", cwd=root / folder)
@@ -126,7 +125,6 @@ def test_a_handout_that_would_leak_is_refused(warpgrade, course, source, target,
     assert not (course / "out").exists()
 
 
-@pytest.mark.xdist_group("references")
 def test_the_handout_grades_without_holding_anything_private(warpgrade, root, tmp_path):
     out = tmp_path / "handout"
     written = warpgrade("handout", "--out", out)

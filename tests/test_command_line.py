@@ -23,7 +23,6 @@ def make(folder, *words):
     )
 
 
-@pytest.mark.xdist_group("references")
 def test_make_demo_shows_full_marks_and_then_a_diagnosis(programs, root):
     result = make(root, "demo")
     assert result.returncode == 0, result.stdout + result.stderr
@@ -103,7 +102,6 @@ def test_a_students_clone_does_not_supply_the_assignment(grade, root, tmp_path):
     assert len(grade(".", cwd=tmp_path)["tasks"]) == 7
 
 
-@pytest.mark.xdist_group("references")
 def test_a_generated_data_file_is_graded_alone(warpgrade, grade, tmp_path):
     file = tmp_path / "input_32.in"
     assert warpgrade("data", "32", "--out", file).returncode == 0

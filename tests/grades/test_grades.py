@@ -16,7 +16,6 @@ def correctness_points(task):
     return sum(case["score"] for case in task["cases"])
 
 
-@pytest.mark.xdist_group("references")
 @pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("row", ROWS, ids=[row["case"] for row in ROWS])
 def test_solution_gets_its_grade(grade, row, device):

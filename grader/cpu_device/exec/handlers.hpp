@@ -11,6 +11,7 @@ Handler async_handler(const Form& form);
 Handler warp_handler(const Form& form);
 Handler tensor_handler(const Form& form);
 Handler control_handler(const Form& form);
+void run_texture_fetch(Warp& warp, const Op& op);
 
 // Those that faster handlers fall back on.
 void run_scalar(Warp& warp, const Op& op);

@@ -17,6 +17,7 @@ Handler general_handler(const Form& form) {
     case Family::mbarrier: return async_handler(form);
     case Family::warp: return warp_handler(form);
     case Family::tensor: return tensor_handler(form);
+    case Family::texture: return run_texture_fetch;
     case Family::control: break;
   }
   return control_handler(form);

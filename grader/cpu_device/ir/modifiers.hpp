@@ -22,7 +22,7 @@ inline constexpr auto modifier_names = std::to_array<std::string_view>(
      // Memory.
      "global", "shared", "local", "const", "param", "to", "v2", "v4", "weak", "volatile", "relaxed",
      "acquire", "release", "acq_rel", "sc", "cta", "gpu", "sys", "gl", "add", "inc", "dec", "min", "max",
-     "exch", "cas", "L2::cache_hint",
+     "exch", "cas", "L2::cache_hint", "1d", "2d",
      // Warps and barriers.
      "sync", "aligned", "uni", "arrive", "red", "popc", "warp", "up", "down", "bfly", "idx", "all", "any",
      "ballot",

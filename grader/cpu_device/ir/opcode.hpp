@@ -8,7 +8,7 @@
 namespace warpgrade::cpu_device {
 
 // isa/families.cpp checks a family's forms, and exec/ has a file that runs them.
-enum class Family : u8 { scalar, memory, async_copy, mbarrier, warp, tensor, control };
+enum class Family : u8 { scalar, memory, async_copy, mbarrier, warp, tensor, texture, control };
 enum class Touch : u8 { none, read, write, atomic, async_write };
 enum class Flow : u8 { next, branch, table, barrier, call, return_, exit };
 
@@ -135,6 +135,7 @@ struct OpcodeProperties {
   X(st, "st", .family = Family::memory, .touch = Touch::write, .cost = CostClass::free) \
   X(atom, "atom", .family = Family::memory, .touch = Touch::atomic, .weight = 2) \
   X(red, "red", .family = Family::memory, .touch = Touch::atomic, .weight = 2) \
+  X(tex, "tex", .family = Family::texture, .touch = Touch::read, .cost = CostClass::free, .weight = 4) \
   /* Asynchronous copies and mbarriers */ \
   X(cp_arrive, "cp", .variant = "mbarrier", .family = Family::mbarrier, .touch = Touch::atomic, \
     .cost = CostClass::control, .weight = 2) \

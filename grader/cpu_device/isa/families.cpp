@@ -74,6 +74,14 @@ void complete_warp(const Instruction& instruction) {
   }
 }
 
+void complete_texture(Instruction& instruction) {
+  const Form& form = instruction.form;
+  require_form(form.has_only("1d 2d v4") && form.type().bits == 32 && form.types[1].bits == 32 &&
+               instruction.results.size() == 4 && instruction.arguments.size() == (form.has("2d") ? 3 : 2));
+  instruction.space = Space::global;
+  instruction.bytes = sizeof(u32);  // For the counters. The texture has the true size.
+}
+
 void complete_control(const Instruction& instruction) {
   const Form& form = instruction.form;
   const std::size_t arguments = instruction.arguments.size();
@@ -114,6 +122,7 @@ void complete_instruction(Instruction& instruction) {
     case Family::mbarrier: return complete_mbarrier(instruction);
     case Family::warp: return complete_warp(instruction);
     case Family::tensor: return complete_tensor_instruction(instruction);
+    case Family::texture: return complete_texture(instruction);
     case Family::control: return complete_control(instruction);
   }
 }

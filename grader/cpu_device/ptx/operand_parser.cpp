@@ -101,6 +101,16 @@ Operand parse_scalar(Lexer& lexer) {
   return symbol;
 }
 
+Operand parse_braces(Lexer& lexer) {
+  Operand list{.kind = Operand::list};
+  lexer.expect("{");
+  do {
+    list.items.push_back(parse_scalar(lexer));
+  } while (lexer.accept(","));
+  lexer.expect("}");
+  return list;
+}
+
 }  // namespace
 
 std::uint64_t bits_as(const Operand& number, Type type) {
@@ -125,21 +135,14 @@ Operand parse_operand(Lexer& lexer) {
   if (lexer.accept("[")) {
     Operand address = parse_scalar(lexer);
     address.kind = Operand::address;
+    if (lexer.accept(",")) address.items = parse_braces(lexer).items;
     lexer.expect("]");
     return address;
   }
-  Operand list{.kind = Operand::list};
-  if (lexer.accept("{")) {
-    do {
-      list.items.push_back(parse_scalar(lexer));
-    } while (lexer.accept(","));
-    lexer.expect("}");
-    return list;
-  }
+  if (lexer.peek() == "{") return parse_braces(lexer);
   Operand first = parse_scalar(lexer);
   if (!lexer.accept("|")) return first;
-  list.items = {first, parse_scalar(lexer)};
-  return list;
+  return {.kind = Operand::list, .items = {first, parse_scalar(lexer)}};
 }
 
 std::vector<Operand> parse_operands(Lexer& lexer, std::string_view end) {

@@ -19,7 +19,7 @@ struct Operand {
   std::string_view name;    // Of a symbol, or the base of an address.
   std::uint64_t value = 0;  // Of a number, or the offset from `name`.
   bool negated = false;
-  std::vector<Operand> items;  // Of `{a, b}`, `(a, b)` or `a|b`.
+  std::vector<Operand> items;  // Of `{a, b}`, `(a, b)` or `a|b`; a texture's coordinates.
 };
 
 // The bits that a number has as a value of `type`.

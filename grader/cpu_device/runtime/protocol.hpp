@@ -59,6 +59,9 @@ enum class Call : std::uint32_t {
          // [rows from ordinary host memory] -> [rows for it]
   fill,  // to, its pitch, byte, width, height, stream, whether asynchronous
 
+  create_texture,   // [Texture] -> texture object
+  destroy_texture,  // texture object
+
   load_module,         // [PTX] -> module
   find_variable,       // module, [name] -> address, bytes, and a file if it is managed
   find_kernel,         // module, [name] -> kernel, parameter count, parameter bytes

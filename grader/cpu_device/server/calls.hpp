@@ -19,6 +19,9 @@ void check_copy(Session& session, Exchange& call);
 void copy(Session& session, Exchange& call);
 void fill(Session& session, Exchange& call);
 
+void create_texture(Session& session, Exchange& call);
+void destroy_texture(Session& session, Exchange& call);
+
 void describe_device(Session& session, Exchange& call);
 void load_module(Session& session, Exchange& call);
 void find_variable(Session& session, Exchange& call);

@@ -41,6 +41,8 @@ void dispatch(Session& session, Exchange& call) {
     case Call::check_copy: return calls::check_copy(session, call);
     case Call::copy: return calls::copy(session, call);
     case Call::fill: return calls::fill(session, call);
+    case Call::create_texture: return calls::create_texture(session, call);
+    case Call::destroy_texture: return calls::destroy_texture(session, call);
     case Call::load_module: return calls::load_module(session, call);
     case Call::find_variable: return calls::find_variable(session, call);
     case Call::find_kernel: return calls::find_kernel(session, call);

@@ -78,7 +78,9 @@ void note_pointers(const Session& session, const Launch& launch, Operation& oper
   for (std::size_t offset = 0; offset + sizeof(u64) <= launch.parameters.size(); offset += sizeof(u64)) {
     u64 word = 0;
     std::memcpy(&word, &launch.parameters[offset], sizeof word);
-    if (const Allocation* allocation = session.memory.find(word)) {
+    if (session.textures.contains(word)) {
+      operation.pointers.push_back(session.textures.at(word));
+    } else if (const Allocation* allocation = session.memory.find(word)) {
       operation.pointers.push_back(word);
       operation.writes_for_host |= bool(allocation->file);
     }

@@ -158,11 +158,11 @@ TEST(Launch, EndsAHugeEmptyGridWithinItsBudget) {
 
 TEST(Launch, NamesAnInstructionThatItLacksOnlyWhenItIsReached) {
   const std::string statements =
-      "setp.eq.u32 %p1, %block, 0; @%p1 bra end; tex.1d.v4.f32.s32 {%r1,%r2,%r3,%r4}, [%d1]; end:";
+      "setp.eq.u32 %p1, %block, 0; @%p1 bra end; suld.b.1d.v4.b32.trap {%r1,%r2,%r3,%r4}, [%d1]; end:";
   EXPECT_EQ(run_statements(statements).findings(), "");
   const KernelRun run = run_statements(statements, {.blocks = 2});
   EXPECT_EQ(run.result.fault, Fault::unsupported);
-  EXPECT_NE(run.findings().find("tex.1d.v4.f32.s32"), std::string::npos);
+  EXPECT_NE(run.findings().find("suld.b.1d.v4.b32.trap"), std::string::npos);
 }
 
 TEST(Launch, ChecksOnlyTheUsedPartOfAWidenedLoad) {

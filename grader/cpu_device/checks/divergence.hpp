@@ -14,6 +14,7 @@ class DivergenceChecker : public Observer {
     if (block_.live_threads < block_.launch.threads()) check_for_leavers(release);
   }
   void on(const LanesMissing& present);
+  void on(const MasksGiven& event);
 
  private:
   void check_for_leavers(const BarrierRelease& release);

@@ -40,6 +40,10 @@ void UninitialisedChecker::on(const PoisonRead& read) {
   const auto& [access, lane] = read;
   // The compiler moves arguments and results with their padding.
   if (access.region.written == nullptr || access.instruction.form.has("param")) return;
+  // An exchange whose result is dropped is only a store.
+  if (access.instruction.is_speculative ||
+      (access.instruction.form.has("exch") && !access.instruction.is_result_used))
+    return;
   // Libraries read the padding of their own storage, and drop it.
   if (access.instruction.in_library && access.region.space != Space::global) return;
   const u32 unit = std::min(access.bytes, std::max(element_bytes(access), 4U));

@@ -103,4 +103,13 @@ std::vector<u32> successors_of(const Kernel& kernel, const BasicBlock& basic_blo
   }
 }
 
+bool is_in_loop(const Kernel& kernel, u32 index) {
+  for (u32 later = index; later < kernel.basic_blocks.size(); ++later) {
+    for (const u32 target : successors_of(kernel, kernel.basic_blocks[later])) {
+      if (target <= index) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace warpgrade::cpu_device

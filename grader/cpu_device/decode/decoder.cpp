@@ -9,16 +9,6 @@ namespace {
 
 constexpr u32 most_rows = std::numeric_limits<u16>::max() - 2;
 
-// Whether some jump back leads over this basic block.
-bool is_in_loop(const Kernel& kernel, u32 index) {
-  for (u32 later = index; later < kernel.basic_blocks.size(); ++later) {
-    for (const u32 target : successors_of(kernel, kernel.basic_blocks[later])) {
-      if (target <= index) return true;
-    }
-  }
-  return false;
-}
-
 void note_memory_habits(Kernel& kernel, u32 basic_block, const Instruction& instruction) {
   const Form& form = instruction.form;
   kernel.has_fence |=
@@ -74,24 +64,6 @@ void find_fixed_registers(Kernel& kernel) {
     for (const Value& result : instruction.results) {
       first_is_fixed[result.id] = writers_so_far[result.id]++ == 0 && fixed && !result.may_be_unset;
       kernel.is_fixed[result.id] = first_is_fixed[result.id] && writers[result.id] == 1;
-    }
-  }
-}
-
-// A compare-and-swap loop starts from a plain read, as the CUDA guide shows it. A stale value does no harm
-// there, so that read counts as atomic.
-void relax_guesses_for_swaps(Kernel& kernel) {
-  std::set<u32> guesses;
-  for (const Instruction& instruction : kernel.instructions) {
-    if (instruction.touch() == Touch::atomic && instruction.form.has("cas"))
-      guesses.insert(instruction.arguments[1].id);
-  }
-  for (std::size_t known = 0; std::exchange(known, guesses.size()) != guesses.size();) {
-    for (Instruction& instruction : kernel.instructions) {
-      if (instruction.results.size() != 1 || !guesses.contains(instruction.results[0].id)) continue;
-      if (instruction.form.is(Opcode::mov)) guesses.insert(instruction.arguments[0].id);
-      if (instruction.form.is(Opcode::ld))
-        instruction.form.modifiers = instruction.form.modifiers | "relaxed";
     }
   }
 }
@@ -177,11 +149,11 @@ void KernelBuilder::size_local_memory() {
   u64 frames = 0;
   for (std::size_t i = 1; i < kernel_.functions.size(); ++i) frames += kernel_.functions[i].frame_bytes;
   // Functions are numbered as they are first called, so every cycle has a call to a lower number.
-  const bool may_recurse = std::ranges::any_of(kernel_.instructions, [](const Instruction& instruction) {
+  kernel_.may_recurse = std::ranges::any_of(kernel_.instructions, [](const Instruction& instruction) {
     return instruction.flow() == Flow::call &&
            instruction.call->callee.value_or(0) <= instruction.call->caller;
   });
-  if (may_recurse) frames += std::clamp<u64>(64 * frames, 4 << 10, 32 << 10);
+  if (kernel_.may_recurse) frames += std::clamp<u64>(64 * frames, 4 << 10, 32 << 10);
   frames += kernel_.functions[0].frame_bytes;
   if (frames > (512 << 10)) throw Unsupported("more than 512 KiB of local memory per thread");
   kernel_.local_bytes = frames;
@@ -201,18 +173,19 @@ void KernelBuilder::build() {
     if (kernel_.rows > most_rows) throw Unsupported("a kernel with this many registers");
   }
   size_local_memory();
-  relax_guesses_for_swaps(kernel_);
-
+  for (u32 index = 0; index < kernel_.instructions.size(); ++index) kernel_.instructions[index].index = index;
+  for (BasicBlock& basic_block : kernel_.basic_blocks) {
+    basic_block.syncs_threads =
+        basic_block.flow == Flow::barrier && is_plain_barrier(kernel_, kernel_.last_of(basic_block));
+  }
+  recognise_idioms(kernel_);
   for (u32 index = 0; index < kernel_.basic_blocks.size(); ++index) {
     BasicBlock& basic_block = kernel_.basic_blocks[index];
     for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {
-      kernel_.instructions[i].index = i;
       note_memory_habits(kernel_, index, kernel_.instructions[i]);
       basic_block.surcharge += weight_of(kernel_.instructions[i].form);
     }
 
-    basic_block.syncs_threads =
-        basic_block.flow == Flow::barrier && is_plain_barrier(kernel_, kernel_.last_of(basic_block));
     if (basic_block.flow == Flow::branch)
       basic_block.condition = kernel_.last_of(basic_block).guard.value_or(Value{}).row;
   }

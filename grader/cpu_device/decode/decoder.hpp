@@ -54,6 +54,12 @@ std::vector<Instruction> lower_function(KernelBuilder& builder, const ptx::Funct
 u32 append_basic_blocks(Kernel& kernel, std::vector<Instruction> instructions);
 std::vector<u32> successors_of(const Kernel& kernel, const BasicBlock& basic_block);
 
+// Whether some jump back leads over this basic block.
+bool is_in_loop(const Kernel& kernel, u32 index);
+
+// Marks the accesses and variables that the checks judge in their own way.
+void recognise_idioms(Kernel& kernel);
+
 // Gives rows to the virtual registers of these basic blocks. Registers that are never live together share
 // one, which keeps a warp's registers in the processor's cache.
 void allocate_rows(Kernel& kernel, u32 first_basic_block, u32 end_basic_block);

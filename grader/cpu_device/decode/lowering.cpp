@@ -73,6 +73,7 @@ class Lowering {
     const bool has_frame = index_ != 0 || builder_.kernel().functions.size() > 1;
     builder_.kernel().functions[index_].frame_bytes =
         has_frame ? (symbols_.frame_bytes() / 16 + 1) * 16 : symbols_.frame_bytes();
+    builder_.kernel().functions[index_].array_bytes = symbols_.array_bytes();
     return std::move(out_);
   }
 

@@ -86,6 +86,7 @@ Symbols::Meaning Symbols::meaning_of_variable(const ptx::Variable& variable, std
   } else if (variable.space == Space::shared) {
     meaning.base = builder_.constant(builder_.shared_address(variable));
   } else if (variable.space == Space::local || variable.space == Space::param) {
+    if (variable.space == Space::local) array_bytes_ += meaning.bytes;
     meaning = {builder_.frame(), place_in_frame(variable).offset, Space::local, meaning.bytes};
   } else if (const Allocation* allocation = builder_.module().variable(name)) {
     meaning.base = builder_.constant(allocation->address);

@@ -25,6 +25,8 @@ class Symbols {
   const std::vector<ptx::Operand>& branch_table(std::string_view name, u32 scope) const;
   u32 frame_bytes() const { return frame_bytes_; }
 
+  u32 array_bytes() const { return array_bytes_; }
+
  private:
   Meaning meaning_of_variable(const ptx::Variable& variable, std::string_view name);
   Meaning meaning_of_builtin(std::string_view name);
@@ -33,6 +35,7 @@ class Symbols {
   KernelBuilder& builder_;
   const ptx::Body& body_;
   u32 frame_bytes_ = 0;
+  u32 array_bytes_ = 0;
   std::map<std::string_view, Meaning> parameters_;
   std::map<std::pair<const ptx::Variable*, std::string_view>, Meaning> meanings_;
 };

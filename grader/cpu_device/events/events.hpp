@@ -83,7 +83,7 @@ struct PoisonRead {
 // The lanes compute with a register that may never have been written, and that looks like poison.
 struct PoisonOperand : Execution {};
 
-// A shuffle reads from a lane that takes no part in it.
+// A shuffle reads from a lane that takes no part in it, or that the reader's mask leaves out.
 struct AbsentSource : Execution {
   u32 lane;
   u32 source;
@@ -128,6 +128,11 @@ struct MbarrierPassed : Execution {
 // As by __syncwarp().
 struct LanesSynchronised : Execution {
   bool all_live_lanes;
+};
+
+// The lanes begin an instruction for which each names the lanes that take part.
+struct MasksGiven : Execution {
+  const Row& masks;
 };
 
 // A shuffle, vote, match or reduction.

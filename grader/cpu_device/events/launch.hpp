@@ -21,6 +21,12 @@ inline Dim3 coordinates_of(u64 linear, const Dim3& extent) {
           static_cast<u32>(linear / extent[0] / extent[1])};
 }
 
+// Those that cudaDeviceSetLimit changes.
+struct DeviceLimits {
+  u64 stack_bytes = 1024;
+  u64 heap_bytes = 8 << 20;
+};
+
 // A launch that is within the target's limits.
 struct Launch {
   const Kernel* kernel = nullptr;
@@ -56,6 +62,7 @@ struct LaunchEnvironment {
   std::vector<u64> contested{};
   Footprint* footprint = nullptr;
   BlockChoice choice{};
+  DeviceLimits limits{};
   std::atomic<float>* progress = nullptr;  // Is told which share of the blocks has been started.
 };
 

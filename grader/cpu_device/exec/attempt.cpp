@@ -51,7 +51,7 @@ Attempt::Attempt(Program& program, const Launch& launch, const LaunchEnvironment
     : AttemptContext(launch, environment, may_defer_sums(program, launch, environment)),
       program(program),
       order(launch, environment),
-      heap(environment.memory),
+      heap(environment.memory, environment.limits.heap_bytes),
       observers(program.observers, static_cast<AttemptContext&>(*this)),
       lockstep_end(program.allows_lockstep && observers.order() == Order::any && launch.warps() > 1 &&
                            launch.threads() % warp_size == 0

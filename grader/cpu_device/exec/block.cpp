@@ -53,7 +53,10 @@ BlockContext& Block::lay_out_memory() {
   }
   local.space = Space::local;
   local.base = address_map::frame_base;
-  local.size = kernel.local_bytes;
+  // A raised limit is for frames on a GPU, which are smaller than ours.
+  const u64 raised = std::min<u64>(attempt.environment.limits.stack_bytes, 128 << 10);
+  local.size =
+      kernel.local_bytes + (kernel.may_recurse && raised > DeviceLimits{}.stack_bytes ? 4 * raised : 0);
   local_stride = round_up(local.size, 16);
   total += local_stride * warps.size() * warp_size;
 
@@ -135,12 +138,16 @@ void Block::start(u64 position, u64 linear_index, bool alone) {
   for (Warp& warp : warps) {
     warp.live = low_bits(std::min(warp_size, live_threads - warp.first_thread));
     warp.ready.assign(1, {kernel.functions[0].entry, warp.live});
-    warp.polled = false;
+    warp.polled = warp.awaits_phase = false;
     warp.polling_rounds = 0;
     warp.pending_copies.clear();
+    if (!kernel.undefined_rows.empty()) warp.set_lanes = {};
     if (kernel.local_bytes != 0) fill_wide(warp, kernel.frame_row, address_map::frame_base);
     for (const u16 row : kernel.undefined_rows) warp.rows[row].fill(memory.fresh_word());
-    if (kernel.functions.size() > 1) warp.call_stacks = {};
+    if (kernel.functions.size() > 1) {
+      warp.call_stacks = {};
+      warp.stack_bytes = {};
+    }
   }
 }
 

@@ -25,6 +25,12 @@ void pass_values(Region& local, u32 to_frame, const std::vector<FrameSlot>& to, 
   }
 }
 
+// Its arrays and a return address. Only a function that calls itself counts: the driver provides for the
+// others.
+u32 least_frame_of(const Kernel& kernel, const CallSite& site, u32 callee) {
+  return callee == site.caller ? kernel.functions[callee].array_bytes + sizeof(u64) : 0;
+}
+
 u32 callee_of(Warp& warp, const Op& op, u32 lane) {
   const std::vector<DeviceFunction>& functions = warp.block->kernel.functions;
   if (const std::optional<u32> callee = op.info->call->callee) return *callee;
@@ -85,9 +91,13 @@ void call_function(Warp& warp, Path path) {
     const u32 caller_frame = frame_of(warp, lane);
     u32& frame = warp.rows[kernel.frame_row][lane];
     frame += caller.frame_bytes;
-    if (frame - address_map::frame_base + callee.frame_bytes > kernel.local_bytes) {
+
+    warp.stack_bytes[lane] += least_frame_of(kernel, site, callee_index);
+    if (frame - address_map::frame_base + callee.frame_bytes > block.local.size ||
+        warp.stack_bytes[lane] > block.attempt.environment.limits.stack_bytes) {
       halt(warp, op, lane, Fault::illegal_address, FindingKind::crash, "the stack overflowed",
-           "A thread's stack is small: end the recursion sooner, or use a loop.");
+           "A thread's stack is small: end the recursion sooner, use a loop, or raise cudaLimitStackSize "
+           "with cudaDeviceSetLimit.");
     }
     pass_values(block.local, frame_of(warp, lane), callee.parameters, caller_frame, site.arguments);
     std::vector<u32>& stack = warp.call_stacks[lane];
@@ -109,11 +119,13 @@ void return_from_function(Warp& warp, Path path) {
       return top;
     };
     const BasicBlock& basic_block = kernel.basic_blocks[pop()];
-    const DeviceFunction& callee = kernel.functions[pop()];
+    const u32 callee_index = pop();
+    const DeviceFunction& callee = kernel.functions[callee_index];
     const CallSite& site = *kernel.instructions[basic_block.first + basic_block.straight].call;
     const DeviceFunction& caller = kernel.functions[site.caller];
     for (u32 row = caller.end_row; site.caller != 0 && row-- > caller.first_row;)
       warp.rows[row][lane] = pop();
+    warp.stack_bytes[lane] -= least_frame_of(kernel, site, callee_index);
     const u32 callee_frame = frame_of(warp, lane);
     warp.rows[kernel.frame_row][lane] -= caller.frame_bytes;
     pass_values(block.local, frame_of(warp, lane), site.results, callee_frame, callee.results);

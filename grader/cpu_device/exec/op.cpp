@@ -23,24 +23,38 @@ Handler general_handler(const Form& form) {
   return control_handler(form);
 }
 
-void run_guarded(Warp& warp, const Op& op) {
+void watch_variables(Warp& warp, const Op& op) {
   const Instruction& instruction = *op.info;
-  const Mask outer = warp.active;
-  const Mask holds = true_lanes(warp.rows[instruction.guard.value_or(Value{}).row]);
-  warp.active &= instruction.guard_negated ? ~holds : holds;
-  warp.block->worker.tally.instructions[op.index].skipped_threads += count_lanes(outer ^ warp.active);
-  if (warp.active != 0) op.inner(warp, op);
-  warp.active = outer;
-}
-
-void run_watching_variables(Warp& warp, const Op& op) {
-  for (const Value value : op.info->arguments) {
+  for (const Value value :
+       std::span(instruction.arguments)
+           .first(instruction.may_sum_unset_variable() ? instruction.arguments.size() : 0)) {
     if (!value.may_be_unset) continue;
     const auto all_ones = [&](u32 row) { return on_rows.lanes_within(warp.rows[row], ~u32{0}, 1); };
-    const Mask lanes = warp.active & all_ones(value.row) & all_ones(value.row + (value.wide ? 1 : 0));
+    const Mask unset = warp.active & (value.unset_slot == 0 ? all_lanes : ~warp.set_lanes[value.unset_slot]);
+    const Mask lanes =
+        unset == 0 ? 0 : unset & all_ones(value.row) & all_ones(value.row + (value.wide ? 1 : 0));
     if (lanes != 0) warp.block->observers.announce(PoisonOperand{execution_of(warp, op, lanes)});
   }
-  op.inner(warp, op);
+  // A copy of a variable that was never set is no better.
+  const Value source = instruction.form.is(Opcode::mov) ? instruction.arguments[0] : Value{};
+  const Mask defined = !source.may_be_unset     ? all_lanes
+                       : source.unset_slot == 0 ? 0
+                                                : warp.set_lanes[source.unset_slot];
+  for (const Value result : instruction.results) warp.set_lanes[result.unset_slot] |= warp.active & defined;
+}
+
+template <bool guarded, bool watches>
+void run_wrapped(Warp& warp, const Op& op) {
+  const Instruction& instruction = *op.info;
+  const Mask outer = warp.active;
+  if (guarded) {
+    const Mask holds = true_lanes(warp.rows[instruction.guard.value_or(Value{}).row]);
+    warp.active &= instruction.guard_negated ? ~holds : holds;
+    warp.block->worker.tally.instructions[op.index].skipped_threads += count_lanes(outer ^ warp.active);
+  }
+  if (watches) watch_variables(warp, op);
+  if (warp.active != 0) op.inner(warp, op);
+  warp.active = outer;
 }
 
 }  // namespace
@@ -70,9 +84,12 @@ Op general_op(const Instruction& instruction) {
 }
 
 void wrap_handler(Op& op) {
-  if (op.info->guard) op.run_all = nullptr;
-  if (op.info->guard) op.inner = std::exchange(op.run, run_guarded);
-  if (op.info->may_sum_unset_variable()) op.inner = std::exchange(op.run, run_watching_variables);
+  const bool watches = op.info->needs_unset_watch();
+  if (!op.info->guard && !watches) return;
+  op.run_all = nullptr;
+  op.inner = std::exchange(op.run, !op.info->guard ? run_wrapped<false, true>
+                                   : watches       ? run_wrapped<true, true>
+                                                   : run_wrapped<true, false>);
 }
 
 }  // namespace warpgrade::cpu_device

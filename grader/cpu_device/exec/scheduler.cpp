@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "cpu_device/exec/lockstep.hpp"
-#include "cpu_device/exec/mbarrier.hpp"
+
 #include "cpu_device/exec/services.hpp"
 #include "cpu_device/exec/traces.hpp"
 #include "cpu_device/exec/worker.hpp"
@@ -108,11 +108,13 @@ void jump_by_table(Warp& warp, Path path, const Instruction& instruction) {
   }
 }
 
-// A path that jumps back after polling may have to let others run.
+// A path that waits for an mbarrier lets others run, and so at times does one that jumps back after polling.
 [[gnu::always_inline]] inline bool gives_way(Warp& warp, Path path, u32 came_from) {
-  if (!warp.polled || path.basic_block > came_from) return false;
+  if (!warp.polled) return false;
+  const bool must = std::exchange(warp.awaits_phase, false);
+  if (!must && path.basic_block > came_from) return false;
   warp.polled = false;
-  if (++warp.polling_rounds % polls_per_turn != 0) return false;
+  if (!must && ++warp.polling_rounds % polls_per_turn != 0) return false;
   warp.yielded.push_back(path);
   return true;
 }
@@ -188,11 +190,6 @@ template <bool whole>
 }
 
 }  // namespace
-
-void wait_for_other_warps(Warp& warp) {
-  warp.polled = true;
-  warp.polling_rounds = polls_per_turn - 1;
-}
 
 void Warp::insert_ready(Path path) {
   auto place = ready.end();

@@ -29,15 +29,18 @@ struct Warp {
   u32 first_thread = 0;
   Block* block = nullptr;
   bool polled = false;  // It has read something that it may be waiting for.
+  bool awaits_phase = false;  // Of an mbarrier, which only other warps can complete.
   u32 polling_rounds = 0;
 
   std::vector<Path> ready;       // Lowest basic block last.
   std::vector<Path> converging;  // At a warp-wide instruction whose other lanes are missing.
   std::vector<Path> yielded;     // In a loop that polls.
   std::array<std::vector<u32>, warp_size> call_stacks;
+  Row stack_bytes{};  // The least that the calls under way would take on a GPU.
   std::vector<PendingCopy> pending_copies;
   Row committed_groups{};
-  std::array<u32, 32> last_addresses{};  // Of lane 0, by Op::site. Only for prefetching.
+  std::array<Mask, unset_slots> set_lanes{};  // By Value::unset_slot.
+  std::array<u32, 32> last_addresses{};       // Of lane 0, by Op::site. Only for prefetching.
 
   void make_ready(Path path) {
     if (!ready.empty() && ready.back().basic_block <= path.basic_block) return insert_ready(path);

@@ -7,10 +7,14 @@
 namespace warpgrade::cpu_device {
 namespace {
 
-// The active lanes that this lane's member mask names.
-Mask members_of(const Warp& warp, const Op& op, u32 lane) {
-  return warp.rows[op.info->arguments.back().row][lane] & warp.active;
+const Row& masks_of(const Warp& warp, const Op& op) { return warp.rows[op.info->arguments.back().row]; }
+
+void announce_masks(Warp& warp, const Op& op) {
+  warp.block->observers.announce(MasksGiven{execution_of(warp, op, warp.active), masks_of(warp, op)});
 }
+
+// The active lanes that this lane's member mask names.
+Mask members_of(const Warp& warp, const Op& op, u32 lane) { return masks_of(warp, op)[lane] & warp.active; }
 
 // Calls `visit` once for each set of lanes that give the same member mask.
 template <class Visit>
@@ -25,6 +29,7 @@ void for_each_team(const Warp& warp, const Op& op, Visit visit) {
 
 template <Handler handler>
 void exchanging(Warp& warp, const Op& op) {
+  announce_masks(warp, op);
   warp.block->observers.announce(LanesExchange{execution_of(warp, op, warp.active)});
   handler(warp, op);
 }
@@ -53,13 +58,14 @@ void run_shuffle(Warp& warp, const Op& op) {
   Row shuffled;
   for (u32 lane = 0; lane < warp_size; ++lane) shuffled[lane] = values[sources[lane]];
   Row& result = warp.rows[instruction.results[0].row];
-  if (warp.active == all_lanes) {
+  const Row masks = masks_of(warp, op);  // The result may have their row.
+  if (warp.active == all_lanes && masks[0] == all_lanes && on_rows.is_uniform(masks)) {
     result = shuffled;
     if (instruction.results.size() > 1) warp.rows[instruction.results[1].row] = in_range;
     return;
   }
   for (const u32 lane : Lanes(warp.active)) {
-    const bool absent = (warp.active >> sources[lane] & 1) == 0;
+    const bool absent = sources[lane] != lane && ((warp.active & masks[lane]) >> sources[lane] & 1) == 0;
     if (absent)
       warp.block->observers.announce(AbsentSource{execution_of(warp, op, warp.active), lane, sources[lane]});
     result[lane] = absent ? warp.block->memory.fresh_word() : shuffled[lane];
@@ -105,6 +111,7 @@ void run_reduce(Warp& warp, const Op& op) {
 }
 
 void run_sync_warp(Warp& warp, const Op& op) {
+  announce_masks(warp, op);
   for_each_team(warp, op, [&](Mask team) { synchronise_lanes(warp, op, team); });
 }
 

@@ -17,7 +17,11 @@ struct Value {
   u16 row = 0;
   bool wide = false;
   bool may_be_unset = false;  // Some path reaches a read of it without a write.
+  u8 unset_slot =
+      0;  // If a sum may then use it, where a warp notes the lanes that have written it. Zero for none.
 };
+
+inline constexpr u32 unset_slots = 32;
 
 struct FrameSlot {
   u32 offset = 0;
@@ -42,9 +46,13 @@ struct Instruction {
   std::optional<Value> guard;
   bool guard_negated = false;
   bool is_result_used = false;
-  u32 index = 0;     // Among the kernel's instructions.
-  u32 location = 0;  // The submission's line, as an index into the kernel's locations.
-  u32 site = 0;      // Equal for the copies that the compiler makes of one piece of source.
+  bool precedes_barrier = false;  // Only arithmetic lies between it and a __syncthreads().
+  bool is_speculative = false;    // A load of a local variable that only goes into a selection.
+  bool spares_atomic = false;     // A plain load that only decides whether an atomic is made.
+  bool updates_volatile = false;  // One half of `*p = f(*p)` on a volatile, which is no way to synchronise.
+  u32 index = 0;                  // Among the kernel's instructions.
+  u32 location = 0;               // The submission's line, as an index into the kernel's locations.
+  u32 site = 0;                   // Equal for the copies that the compiler makes of one piece of source.
 
   bool in_library = false;  // Inlined from CUB, Thrust or cooperative groups.
 
@@ -71,6 +79,9 @@ struct Instruction {
   // harmless, and the compiler does so itself; computing with it is not.
   bool may_sum_unset_variable() const {
     return !guard && form.properties().sums && std::ranges::any_of(arguments, &Value::may_be_unset);
+  }
+  bool needs_unset_watch() const {
+    return may_sum_unset_variable() || std::ranges::any_of(results, &Value::unset_slot);
   }
   bool may_reach(Space wanted) const {
     return touch() != Touch::none && (space == wanted || space == Space::generic);

@@ -68,6 +68,7 @@ struct DeviceFunction {
   u64 address = 0;
   u32 entry = 0;  // A basic block.
   u32 frame_bytes = 0;
+  u32 array_bytes = 0;  // The part of its frame that a GPU has too: there, arguments travel in registers.
   u32 first_row = 0;
   u32 end_row = 0;
   std::vector<FrameSlot> results;
@@ -97,6 +98,7 @@ struct Kernel {
   u64 max_threads = 1024;
   u32 static_shared_bytes = 0;
   u32 local_bytes = 0;
+  bool may_recurse = false;
   std::vector<SharedVariable> shared_variables;
 
   std::vector<Instruction> instructions;

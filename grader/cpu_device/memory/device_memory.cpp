@@ -51,6 +51,7 @@ Allocation* DeviceMemory::allocate(u64 bytes, Allocation::Kind kind) {
   if (kind == Allocation::device || kind == Allocation::heap) poison(*allocation);
   allocation->awaits_first_launch = kind == Allocation::managed;
   used_ += bytes;
+  if (kind == Allocation::heap) used_by_heap_ += bytes;
   live_.push_back(allocation.get());
   slots_[next_slot_] = std::move(allocation);
   return live_.back();
@@ -59,6 +60,7 @@ Allocation* DeviceMemory::allocate(u64 bytes, Allocation::Kind kind) {
 void DeviceMemory::release(Allocation& allocation) {
   std::erase(live_, &allocation);
   used_ -= allocation.size;
+  if (allocation.kind == Allocation::heap) used_by_heap_ -= allocation.size;
   allocation.freed = true;
   allocation.data = nullptr;
   allocation.written = nullptr;

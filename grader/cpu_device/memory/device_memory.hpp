@@ -46,6 +46,7 @@ class DeviceMemory {
   std::vector<Allocation*> live() const;
   u64 capacity() const { return capacity_; }
   u64 used() const { return used_; }
+  u64 used_by_heap() const { return used_by_heap_; }
   // What memory and registers of any kind hold before they are written.
   u8 fresh_byte() const { return fresh_byte_; }
   u32 fresh_word() const { return fresh_byte_ * 0x01010101U; }
@@ -56,6 +57,7 @@ class DeviceMemory {
   u32 next_slot_ = 0;
   u64 capacity_;
   u64 used_ = 0;
+  u64 used_by_heap_ = 0;
   u8 fresh_byte_;
 };
 

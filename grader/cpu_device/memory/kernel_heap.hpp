@@ -9,7 +9,7 @@ namespace warpgrade::cpu_device {
 // malloc and free inside one launch. Unless it is committed, destruction undoes them.
 class KernelHeap {
  public:
-  explicit KernelHeap(DeviceMemory& memory) : memory_(memory) {}
+  KernelHeap(DeviceMemory& memory, u64 capacity) : memory_(memory), capacity_(capacity) {}
   KernelHeap(const KernelHeap&) = delete;
   KernelHeap& operator=(const KernelHeap&) = delete;
   ~KernelHeap() {
@@ -17,6 +17,8 @@ class KernelHeap {
   }
 
   u64 allocate(u64 bytes) {
+    const u64 used = memory_.used_by_heap() - freed_bytes_;
+    if (used > capacity_ || bytes > capacity_ - used) return 0;
     Allocation* allocation = memory_.allocate(bytes, Allocation::heap);
     if (allocation == nullptr) return 0;
     allocation->handed_out = allocation->provisional = true;
@@ -30,7 +32,11 @@ class KernelHeap {
     if (allocation == nullptr) return address == 0;
     if (allocation->kind != Allocation::heap || allocation->address != address || allocation->freed)
       return false;
-    if (to_release_.erase(allocation) == 0) return freed_.insert(allocation).second;
+    if (to_release_.erase(allocation) == 0) {
+      const bool was_live = freed_.insert(allocation).second;
+      freed_bytes_ += was_live ? allocation->size : 0;
+      return was_live;
+    }
     memory_.release(*allocation);
     return true;
   }
@@ -42,6 +48,8 @@ class KernelHeap {
 
  private:
   DeviceMemory& memory_;
+  u64 capacity_;
+  u64 freed_bytes_ = 0;
   std::set<Allocation*> to_release_;  // Until the commit, what this launch allocated.
   std::set<Allocation*> freed_;       // From earlier launches.
 };

@@ -98,6 +98,13 @@ void HappensBefore::fence(BlockClocks& clock, u32 thread, bool within_block) {
   if (!within_block) clock.fenced_widely[thread] = clock.fenced[thread];
 }
 
+void HappensBefore::fence_before_barrier(BlockClocks& clock, u32 first_thread, bool within_block) {
+  join_lanes(clock, first_thread, all_lanes, true);
+  fence(clock, first_thread, within_block);
+  std::fill_n(&clock.fenced[first_thread], warp_size, clock.fenced[first_thread]);
+  std::fill_n(&clock.fenced_widely[first_thread], warp_size, clock.fenced_widely[first_thread]);
+}
+
 void HappensBefore::publish(BlockClocks& clock, u32 thread, u32& node) {
   node = snapshot(clock, thread, Reach::all_accesses, {node, clock.acquired[thread]});
 }
@@ -159,7 +166,7 @@ bool HappensBefore::has_absorbed(const Search& search, const AccessRecord& acces
   };
   return covers(thread_limits + access.thread) || covers(block_limit) ||
          covers(warp_limits + access.thread / warp_size) ||
-         (access.strength != Strength::plain && covers(strong_limits + access.thread));
+         (access.strength >= Strength::volatile_ && covers(strong_limits + access.thread));
 }
 
 // After a barrier all warps know the same, and share one search.

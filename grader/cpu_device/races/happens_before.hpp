@@ -31,6 +31,9 @@ class HappensBefore {
   // both.
   void exchange(BlockClocks& clock, u32 first_thread, Mask lanes);
   void fence(BlockClocks& clock, u32 thread, bool within_block);
+  // The same for a whole warp whose next step is a barrier of the block. That pools what its lanes will
+  // release anyway, so one node will do.
+  void fence_before_barrier(BlockClocks& clock, u32 first_thread, bool within_block);
   // Adds all that the thread knows to `node`, and the other way round.
   void publish(BlockClocks& clock, u32 thread, u32& node);
   void learn(BlockClocks& clock, u32 thread, u32 node);

@@ -10,6 +10,7 @@ namespace warpgrade::cpu_device {
 Strength RaceChecker::strength_of(const Access& access, u32 thread) const {
   if (!access.instruction.is_strong()) return Strength::plain;
   if (!access.instruction.form.has("volatile")) return Strength::strong;
+  if (access.instruction.updates_volatile && access.region.space == Space::global) return Strength::update;
   if (access.region.space == Space::global)
     return block_.kernel.has_fence ? Strength::strong : Strength::volatile_;
   return access.touch == Touch::write && clocks_.fenced[thread] != 0 ? Strength::strong : Strength::volatile_;
@@ -154,7 +155,8 @@ void RaceChecker::follow_lane(const AccessDone& done, u32 lane) {
   const HappensBefore::Location location{reinterpret_cast<u64>(region.data + offset),
                                          region.space == Space::global};
   // Any atomic read counts as an acquire: correct CUDA code commonly has its fence on the writer's side only.
-  if (synchronises && !access.instruction.results.empty() && !form.has("arrive arrive_drop"))
+  if (synchronises && !access.instruction.results.empty() && strength != Strength::update &&
+      !form.has("arrive arrive_drop"))
     order_.acquire(clocks_, thread, location);
 
   if (keeps_histories(level_of(region))) {

@@ -1,6 +1,8 @@
 #include "cpu_device/races/packed_cells.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <functional>
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -10,9 +12,11 @@ namespace {
 constexpr std::array<std::size_t, 3> distances{1, 1, 64};
 constexpr u32 most_wasted_openings = 3;
 
-void subtract_earlier(std::vector<u32>& words, std::size_t distance) {
-  const std::vector<u32> earlier = words;
-  for (std::size_t at = distance; at < words.size(); ++at) words[at] -= earlier[at - distance];
+void subtract_earlier(const u32* words, std::vector<u32>& differences, std::size_t distance) {
+  const std::size_t unchanged = std::min(distance, differences.size());
+  std::copy_n(words, unchanged, differences.data());
+  std::transform(words + unchanged, words + differences.size(), words, differences.data() + unchanged,
+                 std::minus<>());
 }
 
 void add_earlier(std::vector<u32>& words, std::size_t distance) {
@@ -43,9 +47,16 @@ void PackedCells::open(Shape shape) {
 }
 
 void PackedCells::pack() {
+  if (!is_open()) return;
   if (uses_ < shape_.cells / 8 && ++wasted_openings_ > most_wasted_openings) return;
-  std::vector<u32> differences = words();
-  for (const std::size_t cells : distances) subtract_earlier(differences, cells * shape_.words_per_cell);
+  std::vector<u32> differences(shape_.words());
+  std::vector<u32> spare(shape_.words());
+  const auto* source = reinterpret_cast<const u32*>(open_.data());
+  for (const std::size_t cells : distances) {
+    subtract_earlier(source, spare, cells * shape_.words_per_cell);
+    std::swap(spare, differences);
+    source = differences.data();
+  }
   const std::size_t surprises = differences.size() - std::ranges::count(differences, 0);
   if (surprises * sizeof(Surprise) > open_.size() / 2) return;
   packed_.reserve(surprises);

@@ -20,6 +20,18 @@ const AccessRecord& writer_of(const Race& race) {
   return touch_of(race, race.earlier) == Touch::read ? race.later : race.earlier;
 }
 
+// No GPU gets these wrong: a read whose value is dropped, and one that only spares the atomic that it races
+// with.
+bool is_harmless(const Race& race) {
+  const Instruction& reader =
+      instruction_of(race, &writer_of(race) == &race.earlier ? race.later : race.earlier);
+  return reader.form.is(Opcode::ld) &&
+         (!reader.is_result_used ||
+          (reader.spares_atomic && touch_of(race, writer_of(race)) == Touch::atomic));
+}
+
+Severity severity_of(const Race& race) { return is_harmless(race) ? Severity::advice : Severity::error; }
+
 std::string_view deed_of(Touch touch) {
   switch (touch) {
     case Touch::read: return "read";
@@ -42,6 +54,16 @@ bool lacks_barrier_after_use(const Race& race) {
 std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
   const AccessRecord& earlier = race.earlier;
   const AccessRecord& later = race.later;
+  if (is_harmless(race)) {
+    return {"and nothing orders them",
+            "The value that is read can do no harm here. To say so, read it through a cuda::atomic_ref."};
+  }
+  if (earlier.strength == Strength::update && later.strength == Strength::update &&
+      earlier.block != later.block) {
+    return {"and nothing orders the two blocks",
+            "volatile does not make an update atomic, with or without a fence. Use an atomic such as "
+            "atomicAdd, or a lock with a __threadfence() on each side."};
+  }
   if (earlier.touch == Touch::async_write) {
     return {"before the copy was waited for",
             "Wait for the copy (cp.async.wait_group, __pipeline_wait_prior), then __syncthreads(), before "
@@ -60,7 +82,8 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
             "Several threads write this element. Check the index, use an atomic, or put a __syncthreads() "
             "between the rounds."};
   }
-  if (earlier.strength == Strength::volatile_ && earlier.thread / warp_size == later.thread / warp_size) {
+  if ((earlier.strength == Strength::volatile_ || earlier.strength == Strength::update) &&
+      earlier.thread / warp_size == later.thread / warp_size) {
     return {"with no __syncwarp() between them",
             "The threads of a warp need not run in step, and volatile does not make them. Add __syncwarp() "
             "between the steps, or use __shfl_down_sync."};
@@ -81,7 +104,7 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
 
 bool is_news(const Race& race) {
   if (race.access.region.space == Space::shared && variable_of(race.access).reserved) return false;
-  return race.access.block.is_news(FindingKind::race, Severity::error,
+  return race.access.block.is_news(FindingKind::race, severity_of(race),
                                    instruction_of(race, writer_of(race)).location);
 }
 
@@ -97,6 +120,7 @@ void report_race(const Race& race) {
   const auto [gap, cure] = gap_and_cure(race);
   block.report(instruction_of(race, writer_of(race)).location,
                {.kind = FindingKind::race,
+                .severity = severity_of(race),
                 .message = "race on " + describe_element(race.access, race.offset),
                 .cure = cure,
                 .notes = {{place(race.earlier), side(race.earlier)},

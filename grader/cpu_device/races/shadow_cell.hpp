@@ -8,7 +8,9 @@
 namespace warpgrade::cpu_device {
 
 // Two accesses never race when both are above `plain` and one is `strong`.
-enum class Strength : u8 { plain, volatile_, strong };
+// An `update` is half of `*p = f(*p)` on a global volatile: like plain data, it needs a fence to be passed
+// on.
+enum class Strength : u8 { plain, update, volatile_, strong };
 
 // One thread's access to one cell of memory.
 struct AccessRecord {

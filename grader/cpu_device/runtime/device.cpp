@@ -112,7 +112,7 @@ std::size_t attribute_value(cudaDeviceAttr attribute) {
   }
 }
 
-// Kept only to be read back: none of them changes what the CPU device does.
+// But for the limits on stack and heap, they are kept only to be read back.
 struct Settings {
   std::array<std::size_t, cudaLimitPersistingL2CacheSize + 1> limits{1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};
   unsigned flags = cudaDeviceMapHost;
@@ -181,8 +181,11 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) { return give(flags, __func__, s
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   const cudaError_t error = require_limit(__func__, limit);
-  if (error == cudaSuccess) settings.limits[limit] = value;
-  return error;
+  if (error != cudaSuccess) return error;
+  settings.limits[limit] = value;
+  return ask(__func__, Call::set_limits,
+             {settings.limits[cudaLimitStackSize], settings.limits[cudaLimitMallocHeapSize]})
+      .error;
 }
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   const cudaError_t error = require_limit(__func__, limit);

@@ -41,6 +41,7 @@ enum class Status : std::uint32_t {
 // Each call's arguments, [payload] -> values, [payload].
 enum class Call : std::uint32_t {
   describe_device,  // -> architecture, memory, multiprocessors, most shared bytes, free memory, warps per SM
+  set_limits,       // bytes of stack, bytes of heap
   refuse,           // status, [why]: the stand-in found a call wrong by itself
   report_signal,    // signal, address, [an uncaught exception]
   report_bad_copy,  // bytes, whether to the host: the copy's host side is not all mapped

@@ -23,6 +23,7 @@ void create_texture(Session& session, Exchange& call);
 void destroy_texture(Session& session, Exchange& call);
 
 void describe_device(Session& session, Exchange& call);
+void set_limits(Session& session, Exchange& call);
 void load_module(Session& session, Exchange& call);
 void find_variable(Session& session, Exchange& call);
 void find_kernel(Session& session, Exchange& call);

@@ -33,6 +33,7 @@ void dispatch(Session& session, Exchange& call) {
   }
   switch (call.call()) {
     case Call::reset: return calls::reset(session, call);
+    case Call::set_limits: return calls::set_limits(session, call);
     case Call::allocate: return calls::allocate(session, call);
     case Call::release: return calls::release(session, call);
     case Call::describe_pointer: return calls::describe_pointer(session, call);

@@ -50,6 +50,7 @@ void run_queued_launch(Session& session, Launch launch, bool cooperative, const 
                                 budget - std::min(session.case_instructions, budget),
                                 session.options.threads};
   environment.choice = session.profiles.choice_for(launch, session.case_options);
+  environment.limits = session.limits;
   environment.footprint = races.footprint();
   if (environment.footprint != nullptr) environment.contested = session.queue.running().pointers;
   environment.progress = &device_status().progress;
@@ -92,6 +93,8 @@ void note_pointers(const Session& session, const Launch& launch, Operation& oper
 }
 
 }  // namespace
+
+void set_limits(Session& session, Exchange& call) { session.limits = {call.argument(0), call.argument(1)}; }
 
 void describe_device(Session& session, Exchange& call) {
   const Target& target = session.options.target;

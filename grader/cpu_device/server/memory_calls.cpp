@@ -150,6 +150,7 @@ void reset(Session& session, Exchange& call) {
     }
   }
   for (Module& module : session.modules) module.initialise_variables();
+  session.limits = {};
   for (LoadedKernel& kernel : session.kernels) kernel.most_dynamic_shared_bytes.reset();
   session.queue = {};
   session.events.clear();

@@ -89,6 +89,7 @@ struct Session {
 
   CaseOptions case_options;
   u64 case_instructions = 0;
+  DeviceLimits limits;
   Engine engine;
   Profiles profiles;
   CaseRecord record;

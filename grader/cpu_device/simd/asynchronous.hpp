@@ -61,19 +61,20 @@ template <u32 bytes>
 // A whole warp's arrival at one mbarrier, or its test of one phase.
 template <bool arrives>
 [[gnu::flatten]] void use_mbarrier(Warp& warp, const Op& op) {
-  const Instruction& instruction = *op.info;
+  Row* const result = &warp.operand(op, 0);
   const Row& address = warp.operand(op, 1);
+  const Row* const token = &warp.operand(op, 2);
+  const bool by_parity = !arrives && op.info->form.has("parity");
   U strays = differences_from_first(address);
-  if (!arrives) {
-    // A token's low word holds only counts.
-    const Value token = instruction.arguments[1];
-    strays |= differences_from_first(warp.rows[token.row + (instruction.form.has("parity") ? 0 : 1)]) &
-              (instruction.form.has("parity") ? 1 : ~u32{0} << 10);
-  }
+  // A token's low word holds only counts.
+  if (!arrives) strays |= differences_from_first(token[by_parity ? 0 : 1]);
+  Region* const region = region_at<Space::shared>(*warp.block, address[0] + op.offset, 0);
+  if (warp.active != all_lanes || any_bits(strays) || region == nullptr) return run_mbarrier(warp, op);
+  const u32 offset = address[0] + op.offset - region->base;
   Transfer<Space::shared, Touch::atomic> transfer(warp, op, sizeof(Mbarrier), all_lanes);
-  if (warp.active != all_lanes || nonzero_lanes(strays) != 0 || !transfer.locate(&address, op.offset))
+  if (offset % sizeof(Mbarrier) != 0 || u64{offset} + sizeof(Mbarrier) > region->size || !transfer.accept(*region))
     return run_mbarrier(warp, op);
-  const u32 offset = transfer.offsets[0][0];
+  for_each_part([&](u32 part) { transfer.offsets[part] = splat(offset); });
   std::byte* const place = transfer.region->data + offset;
   const auto old = load_unaligned<u64>(place);
   auto barrier = std::bit_cast<Mbarrier>(old);
@@ -82,21 +83,22 @@ template <bool arrives>
   transfer.announce();
 
   Block& block = *warp.block;
-  const Value result = instruction.results[0];
+  
   if (arrives) {
     const bool completes = barrier.pending == warp_size;
     barrier.arrive(warp_size);
     std::memcpy(place, &barrier, sizeof barrier);
     if (transfer.region->written != nullptr) mark_aligned(*transfer.region, offset, sizeof barrier);
     for_each_part([&](u32 part) {
-      vectors_of(warp.rows[result.row])[part] = static_cast<u32>(old) - part * width - lane_numbers();
-      vectors_of(warp.rows[result.row + 1])[part] = splat(old >> 32);
+      vectors_of(result[0])[part] = static_cast<u32>(old) - part * width - lane_numbers();
+      vectors_of(result[1])[part] = splat(old >> 32);
     });
     block.phase_completed |= completes;
+ if (!completes) wait_for_other_warps(warp);
     return block.observers.announce(MbarrierArrival{execution_of(warp, op, all_lanes), place, completes});
   }
-  const bool passed = barrier.has_completed(instruction.form, warp.read(instruction.arguments[1], 0));
-  for_each_part([&](u32 part) { vectors_of(warp.rows[result.row])[part] = splat(passed ? ~u32{0} : 0); });
+  const bool passed = barrier.has_completed(op.info->form, by_parity ? token[0][0] : u64{token[1][0]} << 32);
+  for_each_part([&](u32 part) { vectors_of(result[0])[part] = splat(passed ? ~u32{0} : 0); });
   if (!passed) return wait_for_other_warps(warp);
   block.observers.announce(MbarrierPassed{execution_of(warp, op, all_lanes), place});
 }

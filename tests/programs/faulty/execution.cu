@@ -41,12 +41,14 @@ __global__ void sum_from_nothing(int* data, int length) {
 __global__ void two_barriers(int* data, int split) {
   if (threadIdx.x < split) {
     data[threadIdx.x] = 1;
-    // expect warps_at_different_barriers lanes_at_different_barriers: barrier_divergence
+    // expect warps_at_different_barriers: barrier_divergence advice
+    // expect lanes_at_different_barriers: barrier_divergence
     __syncthreads();
     atomicAdd(&data[100], 1);
   } else {
     atomicMax(&data[101], 1);
-    // expect warps_at_different_barriers lanes_at_different_barriers: barrier_divergence
+    // expect warps_at_different_barriers: barrier_divergence advice
+    // expect lanes_at_different_barriers: barrier_divergence
     __syncthreads();
     data[threadIdx.x] *= 2;
   }

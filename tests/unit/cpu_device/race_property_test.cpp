@@ -125,11 +125,9 @@ class RandomHandovers {
     for (u32 steps = 2 + below(4); steps > 0; --steps) {
       if (below(4) != 0) access(holder);
       const u32 next = below(actors_.size());
-      if (below(6) == 0) {
-        barrier();
-      } else if (below(12) != 0) {
-        hand_over(holder, next);
-      }
+      const bool meets = below(4) == 0;
+      if (meets) barrier();
+      if (below(meets ? 2 : 12) != 0) hand_over(meets ? below(actors_.size()) : holder, next);
       holder = next;
     }
     access(holder);
@@ -199,6 +197,10 @@ class RandomHandovers {
 
   // After a barrier, any thread of the block may set the flag for a fence that another has made.
   void barrier() {
+    if (const u32 way = below(4); way < 2) {
+      statements_ += way == 0 ? "membar.gl;" : "membar.cta;";
+      for (u32 number = 0; number < actors_.size(); ++number) fence(number, way == 0);
+    }
     statements_ += "bar.sync 0;\n";
     const std::array before = actors_;
     for (u32 number = 0; number < actors_.size(); ++number) {

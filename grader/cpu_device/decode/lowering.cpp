@@ -161,7 +161,8 @@ class Lowering {
     for (const Operand& operand : operands) {
       if (operand.kind == Operand::address) {
         add_address(instruction, operand);
-        for (const Operand& item : operand.items) instruction.arguments.push_back(argument(item, form.types[1]));
+        for (const Operand& item : operand.items)
+          instruction.arguments.push_back(argument(item, form.types[1]));
         continue;
       }
       for (const Operand& item : items_of(operand)) instruction.arguments.push_back(argument(item, type));

@@ -124,7 +124,8 @@ void run_mbarrier(Warp& warp, const Op& op) {
   for (const u32 lane : Lanes(passed))
     block.observers.announce(MbarrierPassed{execution_of(warp, op, Mask{1} << lane), places[lane]});
   block.phase_completed |= completed != 0;
-  if (form.is(Opcode::mbarrier_test) ? passed != warp.active : arrived != 0 && completed == 0) wait_for_other_warps(warp);
+  if (form.is(Opcode::mbarrier_test) ? passed != warp.active : arrived != 0 && completed == 0)
+    wait_for_other_warps(warp);
 }
 
 Handler async_handler(const Form& form) {

@@ -22,7 +22,10 @@ struct Mbarrier {
   }
 };
 
-// Makes the warp give way at the end of its basic block. After an arrival, that spares it a test that would fail.
-[[gnu::always_inline]] inline void wait_for_other_warps(Warp& warp) { warp.polled = warp.awaits_phase = true; }
+// Makes the warp give way at the end of its basic block. After an arrival, that spares it a test that would
+// fail.
+[[gnu::always_inline]] inline void wait_for_other_warps(Warp& warp) {
+  warp.polled = warp.awaits_phase = true;
+}
 
 }  // namespace warpgrade::cpu_device

@@ -31,7 +31,8 @@ std::optional<s64> addressed(const Texture& texture, std::size_t axis, s64 texel
   const s64 size = axis == 0 ? texture.width : texture.height;
   const Texture::AddressMode mode = texture.address_modes[axis];
   if (mode == Texture::border) return texel >= 0 && texel < size ? std::optional(texel) : std::nullopt;
-  if (mode == Texture::clamp || texture.normalises_coordinates == 0) return std::clamp<s64>(texel, 0, size - 1);
+  if (mode == Texture::clamp || texture.normalises_coordinates == 0)
+    return std::clamp<s64>(texel, 0, size - 1);
   const s64 period = mode == Texture::mirror ? 2 * size : size;
   const s64 phase = (texel % period + period) % period;
   return phase < size ? phase : period - 1 - phase;
@@ -44,7 +45,8 @@ Colour colour_of(const Texture& texture, const std::byte* texel) {
     u64 raw = 0;
     copy_access(&raw, texel + channel * texture.channel_bytes, texture.channel_bytes);
     const bool is_signed = texture.channel == Texture::signed_int;
-    const auto whole = static_cast<s64>(extend(raw, {is_signed ? Type::signed_int : Type::unsigned_int, bits}));
+    const auto whole =
+        static_cast<s64>(extend(raw, {is_signed ? Type::signed_int : Type::unsigned_int, bits}));
     colour[channel] = static_cast<u32>(whole);
     if (texture.channel == Texture::floating && bits == 16) {
       colour[channel] = std::bit_cast<u32>(static_cast<float>(decode_float(raw, f16)));
@@ -59,7 +61,8 @@ Colour colour_of(const Texture& texture, const std::byte* texel) {
 Texture texture_at(Warp& warp, const Op& op, u64 handle) {
   const Allocation* object = warp.block->memory.find(handle);
   Texture texture;
-  if (object != nullptr && !object->freed && object->kind == Allocation::variable && object->size == sizeof texture)
+  if (object != nullptr && !object->freed && object->kind == Allocation::variable &&
+      object->size == sizeof texture)
     std::memcpy(&texture, object->data, sizeof texture);
   if (texture.is_well_formed()) return texture;
   halt(warp, op, std::countr_zero(warp.active), Fault::illegal_address, FindingKind::out_of_bounds,
@@ -71,14 +74,25 @@ void fetch(Warp& warp, const Op& op, Texture texture, Mask lanes) {
   const Instruction& instruction = *op.info;
   const std::size_t axes = instruction.arguments.size() - 1;
   const bool by_index = !instruction.form.types[1].is_float();
-  if (by_index) texture = {texture.address, texture.pitch, texture.width, texture.height, texture.channel, texture.channel_bytes, texture.channels,
-                           {Texture::border, Texture::border}, 0, 0, texture.normalises_values};
+  if (by_index)
+    texture = {texture.address,
+               texture.pitch,
+               texture.width,
+               texture.height,
+               texture.channel,
+               texture.channel_bytes,
+               texture.channels,
+               {Texture::border, Texture::border},
+               0,
+               0,
+               texture.normalises_values};
   std::array<std::array<Position, 2>, warp_size> positions{};
   for (const u32 lane : Lanes(lanes)) {
     for (std::size_t axis = 0; axis < axes; ++axis) {
       const auto bits = static_cast<u32>(warp.read(instruction.arguments[axis + 1], lane));
       positions[lane][axis] = by_index ? Position{static_cast<s32>(bits)}
-                                       : position_of(texture, std::bit_cast<float>(bits), axis == 0 ? texture.width : texture.height);
+                                       : position_of(texture, std::bit_cast<float>(bits),
+                                                     axis == 0 ? texture.width : texture.height);
     }
   }
   std::array<Colour, warp_size> colours{};
@@ -89,7 +103,8 @@ void fetch(Warp& warp, const Op& op, Texture texture, Mask lanes) {
     for (const u32 lane : Lanes(lanes)) {
       const auto [x, y] = positions[lane];
       const int both = (x.weight * y.weight + whole_weight / 2) / whole_weight;
-      weights[lane] = std::array{whole_weight - x.weight - y.weight + both, x.weight - both, y.weight - both, both}[corner];
+      weights[lane] = std::array{whole_weight - x.weight - y.weight + both, x.weight - both, y.weight - both,
+                                 both}[corner];
       const auto column = addressed(texture, 0, x.texel + (corner & 1));
       const auto row = addressed(texture, 1, y.texel + (corner >> 1));
       if (!column || !row || weights[lane] == 0) continue;
@@ -99,15 +114,18 @@ void fetch(Warp& warp, const Op& op, Texture texture, Mask lanes) {
     LaneBytes texels;
     if (request.lanes != 0) load(warp, op, request, texels);
     for (const u32 lane : Lanes(lanes)) {
-      colours[lane] = (request.lanes >> lane & 1) != 0 ? colour_of(texture, texels[lane].data()) : texture.border_colour;
+      colours[lane] =
+          (request.lanes >> lane & 1) != 0 ? colour_of(texture, texels[lane].data()) : texture.border_colour;
       for (std::size_t channel = 0; channel < 4 && weights[lane] != 0; ++channel)
-        sums[lane][channel] += double{std::bit_cast<float>(colours[lane][channel])} * weights[lane] / whole_weight;
+        sums[lane][channel] +=
+            double{std::bit_cast<float>(colours[lane][channel])} * weights[lane] / whole_weight;
     }
   }
   for (const u32 lane : Lanes(lanes)) {
     for (std::size_t channel = 0; channel < 4; ++channel) {
       warp.write(instruction.results[channel], lane,
-                 texture.filters_linearly != 0 ? std::bit_cast<u32>(static_cast<float>(sums[lane][channel])) : colours[lane][channel]);
+                 texture.filters_linearly != 0 ? std::bit_cast<u32>(static_cast<float>(sums[lane][channel]))
+                                               : colours[lane][channel]);
     }
   }
 }

@@ -28,7 +28,7 @@ struct Warp {
   Mask live = 0;    // Those that have not left the kernel.
   u32 first_thread = 0;
   Block* block = nullptr;
-  bool polled = false;  // It has read something that it may be waiting for.
+  bool polled = false;        // It has read something that it may be waiting for.
   bool awaits_phase = false;  // Of an mbarrier, which only other warps can complete.
   u32 polling_rounds = 0;
 

@@ -26,7 +26,8 @@ struct Texture {
   std::uint32_t texel_bytes() const { return channel_bytes * channels; }
   bool is_well_formed() const {
     const auto is_allowed = [](unsigned count) { return count == 1 || count == 2 || count == 4; };
-    return width > 0 && height > 0 && channel <= floating && is_allowed(channel_bytes) && is_allowed(channels);
+    return width > 0 && height > 0 && channel <= floating && is_allowed(channel_bytes) &&
+           is_allowed(channels);
   }
 };
 

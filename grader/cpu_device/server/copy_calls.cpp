@@ -202,7 +202,8 @@ Waits waits_for(const Session& session, const Copy& copy) {
     return side.on_device() && session.memory.find(side.address)->file;
   };
   const auto is_on_host = [&](const Rows& side) {
-    return side.address != 0 && (!side.on_device() || session.memory.find(side.address)->kind == Allocation::pinned);
+    return side.address != 0 &&
+           (!side.on_device() || session.memory.find(side.address)->kind == Allocation::pinned);
   };
   if (is_on_host(copy.to) && is_on_host(copy.from)) return Waits::yes;
   return Waits{!copy.asynchronous && (is_visible(copy.to) || is_visible(copy.from))};

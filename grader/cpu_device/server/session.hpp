@@ -71,7 +71,7 @@ struct Session {
   std::deque<Module> modules;
   std::vector<LoadedKernel> kernels;
   std::map<u64, HostBuffer> host_buffers;  // Those that the harness handed out, by address.
-  std::map<u64, u64> textures;  // The address of each texture object's data.
+  std::map<u64, u64> textures;             // The address of each texture object's data.
 
   WorkQueue queue;
   std::map<u64, Event> events;

@@ -72,7 +72,8 @@ template <bool arrives>
   if (warp.active != all_lanes || any_bits(strays) || region == nullptr) return run_mbarrier(warp, op);
   const u32 offset = address[0] + op.offset - region->base;
   Transfer<Space::shared, Touch::atomic> transfer(warp, op, sizeof(Mbarrier), all_lanes);
-  if (offset % sizeof(Mbarrier) != 0 || u64{offset} + sizeof(Mbarrier) > region->size || !transfer.accept(*region))
+  if (offset % sizeof(Mbarrier) != 0 || u64{offset} + sizeof(Mbarrier) > region->size ||
+      !transfer.accept(*region))
     return run_mbarrier(warp, op);
   for_each_part([&](u32 part) { transfer.offsets[part] = splat(offset); });
   std::byte* const place = transfer.region->data + offset;
@@ -83,7 +84,7 @@ template <bool arrives>
   transfer.announce();
 
   Block& block = *warp.block;
-  
+
   if (arrives) {
     const bool completes = barrier.pending == warp_size;
     barrier.arrive(warp_size);
@@ -94,7 +95,7 @@ template <bool arrives>
       vectors_of(result[1])[part] = splat(old >> 32);
     });
     block.phase_completed |= completes;
- if (!completes) wait_for_other_warps(warp);
+    if (!completes) wait_for_other_warps(warp);
     return block.observers.announce(MbarrierArrival{execution_of(warp, op, all_lanes), place, completes});
   }
   const bool passed = barrier.has_completed(op.info->form, by_parity ? token[0][0] : u64{token[1][0]} << 32);

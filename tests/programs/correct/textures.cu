@@ -88,7 +88,8 @@ int main() {
   try_format<char4>("signed bytes", cudaCreateChannelDesc<char4>(), bytes, cudaReadModeElementType);
   try_format<ushort2>("shorts", cudaCreateChannelDesc<ushort2>(), bytes, cudaReadModeElementType);
   try_format<float4>("normalised bytes", cudaCreateChannelDesc<uchar4>(), bytes, cudaReadModeNormalizedFloat);
-  try_format<float2>("normalised shorts", cudaCreateChannelDesc<short2>(), bytes, cudaReadModeNormalizedFloat);
+  try_format<float2>("normalised shorts", cudaCreateChannelDesc<short2>(), bytes,
+                     cudaReadModeNormalizedFloat);
 
   cudaTextureDesc sampling{};
   pitched.res.pitch2D.pitchInBytes += 4;

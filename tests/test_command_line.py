@@ -31,7 +31,7 @@ def test_make_demo_shows_full_marks_and_then_a_diagnosis(programs, root):
     assert re.search(r"^sgemm_tiled\.cu:1[346]  race on shared memory", flawed, re.MULTILINE)
     assert re.search(r"^ +16 \| for \(int k = 0.* read by thread", flawed, re.MULTILINE)
     assert re.search(r"C\[\d+\]\[\d+\] is .*, expected .* within ", flawed)
-    assert re.search(r"^    \.+[?o]+$", flawed, re.MULTILINE)
+    assert re.search(r"^    \.+\n    o+$", flawed, re.MULTILINE)
     assert "\033" not in result.stdout
 
 

@@ -14,10 +14,11 @@ namespace fs = std::filesystem;
 namespace {
 
 // Distributions differ in their hardening defaults, and students' habits come from nvcc's default of -O0.
-// Spelling these out gives the same behaviour everywhere. Tail calls would hide the student's line.
+// Spelling these out gives the same behaviour everywhere. Tail calls would hide the student's line, and
+// with DWARF 5, addr2line 2.40 names the wrong file for a unit's first functions.
 constexpr std::string_view host_flags =
-    "-g1,-fno-optimize-sibling-calls,-fno-strict-aliasing,-fwrapv,-fstack-protector-strong,-U_FORTIFY_SOURCE,"
-    "-ffunction-sections,-pipe";
+    "-gdwarf-4,-g1,-fno-optimize-sibling-calls,-fno-strict-aliasing,-fwrapv,-fstack-protector-strong,"
+    "-U_FORTIFY_SOURCE,-ffunction-sections,-pipe";
 
 std::string questions_for(const fs::path& nvcc, const Dialect& dialect) {
   const auto& [architecture, gpu_architecture, device_lambdas, unit, own_flags] = dialect;

@@ -17,4 +17,14 @@ FAMILIES = {
     )
 }
 # The arguments of runtime_calls.cu. An error in a kernel spoils its process, so each has a run of its own.
-RUNTIME_SCENARIOS = ("calls", "waits", "captures", "names", "illegal_address", "misaligned", "trap", "assert")
+RUNTIME_SCENARIOS = (
+    "calls",
+    "waits",
+    "captures",
+    "textures",
+    "names",
+    "illegal_address",
+    "misaligned",
+    "trap",
+    "assert",
+)

@@ -439,6 +439,27 @@ void sticky(const char* fault) {
   LAUNCH(idle<<<1, 1>>>());
 }
 
+void textures() {
+  char* data = nullptr;
+  cudaTextureObject_t texture = 0;
+  cudaTextureDesc sampling{};
+  cudaResourceDesc resource{cudaResourceTypePitch2D};
+  CALL(cudaMalloc(&data, 4096));
+  const auto create = [&](char* start, cudaChannelFormatDesc format, size_t pitch) {
+    resource.res.pitch2D = {start, format, 8, 4, pitch};
+    return cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+  };
+  CALL(create(data, cudaCreateChannelDesc<float>(), 32));
+  CALL(cudaDestroyTextureObject(texture));
+  CALL(create(data, cudaCreateChannelDesc<float>(), 36));
+  CALL(create(data + 4, cudaCreateChannelDesc<float>(), 32));
+  sampling.filterMode = cudaFilterModeLinear;
+  CALL(create(data, cudaCreateChannelDesc<int>(), 32));
+  sampling.readMode = cudaReadModeNormalizedFloat;
+  CALL(create(data, cudaCreateChannelDesc<int>(), 32));
+  CALL(create(data, cudaCreateChannelDesc<short>(), 32));
+}
+
 int main(int, char** argv) {
   setvbuf(stdout, nullptr, _IOLBF, 0);
   if (!strcmp(argv[1], "calls")) {
@@ -447,6 +468,8 @@ int main(int, char** argv) {
     waits();
   } else if (!strcmp(argv[1], "captures")) {
     captures();
+  } else if (!strcmp(argv[1], "textures")) {
+    textures();
   } else if (!strcmp(argv[1], "names")) {
     for (int code : {0,   1,   2,   3,     4,   9,   12,  13,  17,  21,  35,  98,  100, 101, 209,
                      217, 400, 600, 700,   701, 702, 710, 712, 713, 714, 715, 716, 717, 718, 719,

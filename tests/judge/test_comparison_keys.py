@@ -24,9 +24,8 @@ def test_a_tolerance_holds_for_integers(own_course, tolerance):
     oracle = 'for (auto& y : call.exact<unsigned char>("y")) y = 100;'
     graded = own_course(vector_course(oracle=oracle, output="uint8", tolerance=tolerance, cases=LARGE))
     assert graded(solution("y[i] = 98 + i % 5;", type="unsigned char"))["verdict"] == "passed"
-    assert (
-        "y[0] is 97, expected 100 within 2" in graded(solution("y[i] = 97;", type="unsigned char"))["summary"]
-    )
+    findings = graded(solution("y[i] = 97;", type="unsigned char"))["findings"]
+    assert "y[0] is 97, expected 100 within 2" in findings[-1]["message"]
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])

@@ -83,7 +83,8 @@ def test_a_crash_a_hang_or_an_exit_costs_that_case_alone(judge, submission):
     }
     assert task["verdict"] == "runtime_error"
     assert failed(task)["3x5x7"]["output"] == "giving up\n"
-    assert "volatile int *)8" in task["findings"][0]["source"]
+    (crash,) = (finding for finding in task["findings"] if finding["kind"] == "crash")
+    assert "volatile int *)8" in crash["source"]
     assert task["score"] == pytest.approx(8 - 4 * 0.4)
 
 

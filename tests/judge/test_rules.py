@@ -131,7 +131,7 @@ SOLUTIONS = {
         "on the device",
     ),
     "token_tensor_product": ("dmma_tile", "dmma_tile.cu", TOKEN_TENSOR_PRODUCT, "rule_violation", "replace"),
-    "sums_in_half": ("hgemm", "hgemm.cu", SUMS_IN_HALF, "wrong_answer", "expected"),
+    "sums_in_half": ("hgemm", "hgemm.cu", SUMS_IN_HALF, "wrong_answer", "less precise"),
 }
 
 

@@ -83,7 +83,7 @@ def test_instructions_are_demanded_in_order(grader, submission):
     report = grader(backwards).grade(submission({"mixed.cu": SOLUTION}), grading.Options(device="cpu"))
     (task,) = report["tasks"]
     assert (task["verdict"], task["score"]) == ("wrong_answer", 0)
-    assert "ld.global*f64 was executed after st.global*f64" in task["findings"][-1]["message"]
+    assert "ld.global*f64 was executed after st.global*f64" in task["findings"][0]["message"]
 
 
 def test_a_faulty_oracle_is_no_zero(grader, submission):

@@ -59,6 +59,12 @@ std::vector<SourceLocation> lines_of_the_sum(const cpu_device::CaseRecord& recor
   return lines.empty() ? lines_touching(record, output, false) : lines;
 }
 
+std::vector<SourceLocation> lines_rounding(const cpu_device::CaseRecord& record) {
+  return lines_with(record, [](const auto& it) {
+    return it.form.is(cpu_device::Opcode::cvt) && !it.form.types[0].is_float() && it.form.types[1].is_float();
+  });
+}
+
 // One whose indices are all different, and at no edge, tells the most patterns apart.
 std::optional<long> telling_element(const std::vector<long>& shape, const OutputValues& values) {
   std::optional<long> best;
@@ -102,11 +108,23 @@ class Explainer {
     if (!element) return std::nullopt;
     name_ = fmt::format("at {}, {}", task_.size_name(scalars_), element_name(argument_, scalars_, *element));
     found_.pattern = pattern_in_values(task_, scalars_, output_, values);
-    if (found_.pattern) {
+    // Terms below 1 that are cut to whole numbers leave only zeros.
+    if (std::ranges::count(values.got, 0.0) == std::ssize(values.got) &&
+        !lines_rounding(call->record).empty())
+      found_.pattern = rounded_to_whole_numbers(argument_);
+    // Shifted loads give shifted results too, and are the likelier slip.
+    const bool may_be_loads =
+        found_.pattern && found_.pattern->site == Pattern::Site::stores && !found_.pattern->is_wrong_index;
+    const std::optional<Pattern> in_values = found_.pattern;
+    if (!in_values || may_be_loads) {
+      found_.pattern.reset();
+      const bool traced = !trials_.oracle().prepares_inputs() && add_dependences(call->record, *element);
+      if (!traced && !in_values) return std::nullopt;
+    }
+    if (in_values && (!may_be_loads || !found_.pattern)) {
+      found_.pattern = in_values;
       found_.finding.notes = {{.text = fmt::format("{} is {:.7g}, and should be {:.7g}", name_,
                                                    values.got[*element], values.expected[*element])}};
-    } else if (trials_.oracle().prepares_inputs() || !add_dependences(call->record, *element)) {
-      return std::nullopt;
     }
     if (found_.pattern) name_pattern(call->record, *found_.pattern);
     return found_;
@@ -146,8 +164,12 @@ class Explainer {
     found_.finding.message = pattern.message;
     found_.finding.cure = pattern.cure;
     if (pattern.site == Pattern::Site::loads) return;
-    const auto lines = pattern.site == Pattern::Site::sum ? lines_of_the_sum(record, argument_)
-                                                          : lines_touching(record, argument_, false);
+    std::vector<SourceLocation> lines;
+    if (pattern.site == Pattern::Site::rounding) lines = lines_rounding(record);
+    if (lines.empty()) {
+      lines = pattern.site == Pattern::Site::stores ? lines_touching(record, argument_, false)
+                                                    : lines_of_the_sum(record, argument_);
+    }
     if (!lines.empty()) found_.finding.where = lines.front();
   }
 

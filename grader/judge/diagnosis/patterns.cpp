@@ -168,6 +168,11 @@ std::optional<Pattern> surplus_terms(const Dependence& dependence, const Argumen
 
 }  // namespace
 
+Pattern rounded_to_whole_numbers(const Argument& output) {
+  return {fmt::format("the values of {} are rounded to whole numbers", output.name),
+          "Look for a sum, a tile or a cast with an integer type.", Pattern::Site::rounding};
+}
+
 std::optional<Pattern> pattern_in_values(const Task& task, const Scalars& scalars, std::size_t output,
                                          const OutputValues& values) {
   constexpr double coarse_rounding = 1000;  // In tolerances: half precision beside single.
@@ -181,10 +186,8 @@ std::optional<Pattern> pattern_in_values(const Task& task, const Scalars& scalar
   if (values.got.size() < 2 || for_all([](double got, double, double) { return got == 0; }))
     return std::nullopt;
   if (for_all([](double got, double, double) { return got == std::floor(got); }) &&
-      !for_all([](double, double expected, double) { return expected == std::floor(expected); })) {
-    return Pattern{fmt::format("the values of {} are rounded to whole numbers", argument.name),
-                   "Look for a sum, a tile or a cast with an integer type.", Pattern::Site::sum};
-  }
+      !for_all([](double, double expected, double) { return expected == std::floor(expected); }))
+    return rounded_to_whole_numbers(argument);
   const auto largest =
       std::ranges::max_element(values.expected, {}, [](double value) { return std::fabs(value); }) -
       values.expected.begin();

@@ -6,7 +6,7 @@ namespace warpgrade::judge {
 
 // A regular way in which a result differs from its answer.
 struct Pattern {
-  enum class Site { loads, sum, stores };
+  enum class Site { loads, sum, rounding, stores };
 
   std::string message;
   std::string cure;
@@ -15,6 +15,7 @@ struct Pattern {
   bool is_wrong_index = false;
 };
 
+Pattern rounded_to_whole_numbers(const Argument& output);
 // Such as a factor, rounding, or right values in the wrong places.
 std::optional<Pattern> pattern_in_values(const Task& task, const Scalars& scalars, std::size_t output,
                                          const OutputValues& values);

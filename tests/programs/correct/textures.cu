@@ -90,15 +90,4 @@ int main() {
   try_format<float4>("normalised bytes", cudaCreateChannelDesc<uchar4>(), bytes, cudaReadModeNormalizedFloat);
   try_format<float2>("normalised shorts", cudaCreateChannelDesc<short2>(), bytes,
                      cudaReadModeNormalizedFloat);
-
-  cudaTextureDesc sampling{};
-  pitched.res.pitch2D.pitchInBytes += 4;
-  create(pitched, sampling);
-  pitched.res.pitch2D = {values + 1, floats, kWidth, 2, kRowBytes};
-  create(pitched, sampling);
-  pitched.res.pitch2D = {values, cudaCreateChannelDesc<int>(), kWidth, kHeight, kRowBytes};
-  sampling.filterMode = cudaFilterModeLinear;
-  create(pitched, sampling);
-  sampling.readMode = cudaReadModeNormalizedFloat;
-  create(pitched, sampling);
 }

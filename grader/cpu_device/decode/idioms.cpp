@@ -108,6 +108,46 @@ void mark_if_updates_volatile(Kernel& kernel, Instruction& load, const BasicBloc
   }
 }
 
+// Also through a register that is set once, as the compiler does for a store's value.
+std::optional<u64> constant_behind(const Kernel& kernel, Value value) {
+  if (const auto direct = kernel.constant_in(value)) return direct;
+  std::optional<u64> constant;
+  for (const Instruction& it : kernel.instructions) {
+    if (std::ranges::count(it.results, value.id, &Value::id) == 0) continue;
+    if (constant || !it.form.is(Opcode::mov)) return std::nullopt;
+    constant = kernel.constant_in(it.arguments[0]);
+    if (!constant) break;
+  }
+  return constant;
+}
+
+// `while (atomicCAS(lock, 0, 1) != 0)` or the same with atomicExch, in a kernel that also puts the 0 back.
+bool spins_on_lock(const Kernel& kernel, const Instruction& atomic) {
+  const auto stored_by = [&](const Instruction& it) {
+    const bool stores = it.is_strong() && (it.form.is(Opcode::st) || it.form.has("cas exch"));
+    return stores ? constant_behind(kernel, it.arguments.back()) : std::nullopt;
+  };
+  if (!atomic.form.has("cas exch") || atomic.form.has("acquire acq_rel") || !atomic.is_result_used)
+    return false;
+  const auto taken = stored_by(atomic);
+  const auto free = atomic.form.has("cas") ? constant_behind(kernel, atomic.arguments[1]) : 0;
+  return taken && free && taken != free &&
+         std::ranges::any_of(kernel.instructions, [&](const auto& it) { return stored_by(it) == free; });
+}
+
+// By site, since the compiler may move the first attempt out of the loop.
+void mark_locks(Kernel& kernel) {
+  std::set<u32> sites;
+  for (u32 index = 0; index < kernel.basic_blocks.size(); ++index) {
+    const BasicBlock& loop = kernel.basic_blocks[index];
+    for (const Instruction& it : std::span(kernel.instructions).subspan(loop.first, loop.straight)) {
+      if (spins_on_lock(kernel, it) && is_in_loop(kernel, index)) sites.insert(it.site);
+    }
+  }
+  for (Instruction& it : kernel.instructions)
+    it.takes_lock = sites.contains(it.site) && spins_on_lock(kernel, it);
+}
+
 // The compiler loads an out-parameter whether or not it was set, and selects afterwards.
 void mark_if_speculative(Kernel& kernel, Instruction& load, const BasicBlock& basic_block) {
   const u32 end = basic_block.first + basic_block.count;
@@ -147,6 +187,7 @@ void give_unset_slots(Kernel& kernel) {
 
 void recognise_idioms(Kernel& kernel) {
   give_unset_slots(kernel);
+  mark_locks(kernel);
   relax_guesses_for_swaps(kernel);
   const bool has_atomics = std::ranges::any_of(kernel.instructions, is_idempotent_atomic);
   for (const BasicBlock& basic_block : kernel.basic_blocks) {

@@ -43,7 +43,7 @@ Colour colour_of(const Texture& texture, const std::byte* texel) {
   const auto bits = static_cast<u8>(8 * texture.channel_bytes);
   for (u32 channel = 0; channel < texture.channels; ++channel) {
     u64 raw = 0;
-    copy_access(&raw, texel + channel * texture.channel_bytes, texture.channel_bytes);
+    std::memcpy(&raw, texel + channel * texture.channel_bytes, texture.channel_bytes);
     const bool is_signed = texture.channel == Texture::signed_int;
     const auto whole =
         static_cast<s64>(extend(raw, {is_signed ? Type::signed_int : Type::unsigned_int, bits}));

@@ -50,6 +50,7 @@ struct Instruction {
   bool is_speculative = false;    // A load of a local variable that only goes into a selection.
   bool spares_atomic = false;     // A plain load that only decides whether an atomic is made.
   bool updates_volatile = false;  // One half of `*p = f(*p)` on a volatile, which is no way to synchronise.
+  bool takes_lock = false;        // A relaxed atomic that spins on a lock.
   u32 index = 0;                  // Among the kernel's instructions.
   u32 location = 0;               // The submission's line, as an index into the kernel's locations.
   u32 site = 0;                   // Equal for the copies that the compiler makes of one piece of source.

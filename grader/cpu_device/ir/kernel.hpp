@@ -131,10 +131,11 @@ struct Kernel {
   const Instruction& last_of(const BasicBlock& basic_block) const {
     return instructions[basic_block.first + basic_block.count - 1];
   }
-  bool is_zero(Value value) const {
-    return std::ranges::any_of(constants,
-                               [&](const Constant& it) { return it.row == value.row && it.value == 0; });
+  std::optional<u64> constant_in(Value value) const {
+    const auto found = std::ranges::find(constants, value.row, &Constant::row);
+    return found == constants.end() ? std::nullopt : std::optional(found->value);
   }
+  bool is_zero(Value value) const { return constant_in(value) == 0U; }
 };
 
 }  // namespace warpgrade::cpu_device

@@ -121,6 +121,20 @@ void HappensBefore::acquire(BlockClocks& clock, u32 thread, const Location& loca
   }
 }
 
+void HappensBefore::take_lock(BlockClocks& clock, u32 thread, u64 address) {
+  clock.locks.emplace(thread, address);
+  const auto latest = released_.find({0, address});
+  if (latest == released_.end() || nodes_[latest->second].block == clock.block)
+    acquire(clock, thread, {address, true});
+}
+
+void HappensBefore::acquire_locks(BlockClocks& clock, u32 thread) {
+  auto [first, last] = clock.locks.equal_range(thread);
+  // One thread may have taken the lock for its whole block.
+  if (first == last) std::tie(first, last) = std::pair(clock.locks.begin(), clock.locks.end());
+  for (; first != last; ++first) acquire(clock, thread, {first->second, true});
+}
+
 void HappensBefore::release(BlockClocks& clock, u32 thread, const Location& location) {
   const auto pass_on = [&](u32 scope, u32 known) {
     u32& latest = released_[{scope, location.address}];

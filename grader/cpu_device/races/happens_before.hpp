@@ -39,6 +39,9 @@ class HappensBefore {
   void learn(BlockClocks& clock, u32 thread, u32 node);
 
   void acquire(BlockClocks& clock, u32 thread, const Location& location);
+  // A lock that comes from another block orders nothing until a fence: L1 may hold the data from before.
+  void take_lock(BlockClocks& clock, u32 thread, u64 address);
+  void acquire_locks(BlockClocks& clock, u32 thread);
   // Passes on what the thread knew at its last fence, and its atomic accesses up to now.
   void release(BlockClocks& clock, u32 thread, const Location& location);
 

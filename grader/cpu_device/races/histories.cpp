@@ -10,7 +10,10 @@ namespace warpgrade::cpu_device {
 Strength RaceChecker::strength_of(const Access& access, u32 thread) const {
   if (!access.instruction.is_strong()) return Strength::plain;
   if (!access.instruction.form.has("volatile")) return Strength::strong;
-  if (access.instruction.updates_volatile && access.region.space == Space::global) return Strength::update;
+  // Under a lock, a volatile is the data that the lock guards.
+  if ((access.instruction.updates_volatile || clocks_.locks.contains(thread)) &&
+      access.region.space == Space::global)
+    return Strength::update;
   if (access.region.space == Space::global)
     return block_.kernel.has_fence ? Strength::strong : Strength::volatile_;
   return access.touch == Touch::write && clocks_.fenced[thread] != 0 ? Strength::strong : Strength::volatile_;
@@ -150,14 +153,22 @@ void RaceChecker::follow_lane(const AccessDone& done, u32 lane) {
   const Region& region = access.region;
   const u32 thread = access.first_thread + lane;
   const u32 offset = access.offsets[lane];
-  const Strength strength = strength_of(access, thread);
-  const bool synchronises = strength != Strength::plain && block_.kernel.has_fence;
   const HappensBefore::Location location{reinterpret_cast<u64>(region.data + offset),
                                          region.space == Space::global};
-  // Any atomic read counts as an acquire: correct CUDA code commonly has its fence on the writer's side only.
-  if (synchronises && !access.instruction.results.empty() && strength != Strength::update &&
-      !form.has("arrive arrive_drop"))
+  const bool is_lock = access.instruction.takes_lock && location.is_global;
+  if (access.instruction.is_strong() && access.touch != Touch::read && changes(0, access.bytes))
+    std::erase_if(clocks_.locks, [&](const auto& lock) { return lock.second == location.address; });
+  const Strength strength = strength_of(access, thread);
+  const bool synchronises = strength != Strength::plain && block_.kernel.has_fence;
+  // Any other atomic read counts as an acquire: correct CUDA code commonly has its fence on the writer's side
+  // only.
+  if (synchronises && is_lock) {
+    if (changes(0, access.bytes)) order_.take_lock(clocks_, thread, location.address);
+  } else if (synchronises && !access.instruction.results.empty() &&
+             !(access.instruction.updates_volatile && location.is_global) &&
+             !form.has("arrive arrive_drop")) {
     order_.acquire(clocks_, thread, location);
+  }
 
   if (keeps_histories(level_of(region))) {
     const AccessRecord now{.block = clocks_.block,

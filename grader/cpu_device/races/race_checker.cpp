@@ -87,7 +87,11 @@ void RaceChecker::distrust_mbarriers() {
 }
 
 void RaceChecker::on(const Fence& fence) {
-  if (!orders_threads_ || fence.instruction.form.has("acquire")) return;
+  if (!orders_threads_) return;
+  if (!clocks_.locks.empty() && !fence.instruction.form.has("cta")) {
+    for (const u32 lane : Lanes(fence.lanes)) order_.acquire_locks(clocks_, fence.first_thread + lane);
+  }
+  if (fence.instruction.form.has("acquire")) return;
   if (fence.lanes == all_lanes && fence.instruction.precedes_barrier)
     return order_.fence_before_barrier(clocks_, fence.first_thread, fence.instruction.form.has("cta"));
   for (const u32 lane : Lanes(fence.lanes))

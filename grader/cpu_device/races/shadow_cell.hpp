@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "cpu_device/ir/instruction.hpp"
@@ -43,6 +44,7 @@ struct BlockClocks {
   std::vector<u32>
       fenced_widely;           // The same for other blocks, to which a fence within the block says nothing.
   bool has_new_nodes = false;  // Since the last barrier.
+  std::multimap<u32, u64> locks;  // In global memory: the thread that took each, and its address.
 
   void reset(u64 index, std::size_t warps) {
     block = static_cast<u32>(index % ~u32{0}) + 1;
@@ -54,6 +56,7 @@ struct BlockClocks {
     fenced.assign(warps * warp_size, 0);
     fenced_widely.assign(warps * warp_size, 0);
     has_new_nodes = false;
+    locks.clear();
   }
 };
 

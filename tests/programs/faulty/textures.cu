@@ -2,7 +2,7 @@
 #include "../support.cuh"
 
 __global__ void fetch(cudaTextureObject_t texture, float* out) {
-  // expect texture_never_filled: uninitialized_read
+  // expect texture_never_filled: uninitialized_read advice
   // expect texture_destroyed: out_of_bounds
   // expect texture_memory_freed: out_of_bounds|use_after_free
   out[threadIdx.x] = tex1Dfetch<float>(texture, threadIdx.x);

@@ -43,6 +43,17 @@ __global__ void locked_update(int* lock, volatile int* sum, bool fences_for_all)
   atomicExch(lock, 0);
 }
 
+template <class Cell>
+__global__ void locked_store(int* lock, Cell* cell, int fence, bool exchanges) {
+  while ((exchanges ? atomicExch(lock, 1) : atomicCAS(lock, 0, 1)) != 0) continue;
+  if (fence == 1) __threadfence_block();
+  if (fence == 2) __threadfence();
+  // expect no_fence_after_lock narrow_fence_after_lock volatile_under_unfenced_lock: race
+  *cell = blockIdx.x + 1;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
 __global__ void largest(int* best) {
   const int value = global_index() * 37 % 101;
   // expect test_before_atomic: race advice
@@ -71,7 +82,12 @@ int main(int, char** argv) {
   SCENARIO(source_outside_mask) from_other_half<<<1, 32>>>(data);
   SCENARIO(volatile_update_with_fence) lost_update<<<64, 1>>>(data);
   SCENARIO(lock_with_narrow_fence) locked_update<<<8, 1>>>(other, data, false);
+  SCENARIO(no_fence_after_lock) locked_store<int><<<8, 1>>>(other, data, 0, false);
+  SCENARIO(narrow_fence_after_lock) locked_store<int><<<8, 1>>>(other, data, 1, true);
+  SCENARIO(volatile_under_unfenced_lock) locked_store<volatile int><<<8, 1>>>(other, data, 0, false);
   SCENARIO(test_before_atomic) {
+    locked_store<int><<<8, 40>>>(other, data, 2, false);
+    locked_store<volatile int><<<8, 40>>>(other, data, 2, true);
     // With proper fences the same lock adds no finding.
     locked_update<<<8, 1>>>(other, data, true);
     largest<<<4, 64>>>(data);

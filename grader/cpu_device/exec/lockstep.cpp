@@ -9,16 +9,11 @@ namespace {
 
 // Where the warps agree on a branch, gives its target. Otherwise it makes their paths ready.
 std::optional<u32> take_branch(Block& block, const BoundBasicBlock& basic_block) {
+  const std::span warps(block.warps);
+  const Row* condition = &warps[0].rows[basic_block.condition];
+  if (on_rows.are_uniform(condition, warps.size() > 1 ? warps[1].rows - warps[0].rows : 0, warps.size()))
+    return ((*condition)[0] != 0) != basic_block.negated ? basic_block.taken : basic_block.next;
   const Mask flip = basic_block.negated ? all_lanes : 0;
-  Mask in_all = all_lanes;
-  Mask in_any = 0;
-  for (const Warp& warp : block.warps) {
-    const Mask taken = true_lanes(warp.rows[basic_block.condition]) ^ flip;
-    in_all &= taken;
-    in_any |= taken;
-  }
-  if (in_any == 0) return basic_block.next;
-  if (in_all == all_lanes) return basic_block.taken;
   for (Warp& warp : block.warps) {
     const Mask taken = true_lanes(warp.rows[basic_block.condition]) ^ flip;
     if (taken != all_lanes) warp.make_ready({basic_block.next, ~taken});

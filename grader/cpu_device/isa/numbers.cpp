@@ -57,17 +57,7 @@ Rounding rounding_of(const Form& form) {
 }
 
 double decode_float(u64 bits, Type type, bool flush_subnormals) {
-  if (flush_subnormals && is_subnormal(bits, type)) bits = sign_only(bits, type);
-  if (type.bits == 64) return std::bit_cast<double>(bits);
-  if (type.kind == Type::brain) bits <<= 16;
-  if (type.kind == Type::tensor_float) bits &= ~low_bits(13);
-  if (type.element() != f16) return std::bit_cast<float>(static_cast<u32>(bits));
-  // A half's fields in a double's places are right but for the bias.
-  const u64 fields = (bits & 0x8000) << 48 | (bits & 0x7FFF) << 42;
-  if ((bits & 0x7C00) == 0x7C00) return std::bit_cast<double>(fields | u64{0x7FF} << 52);
-  if ((bits & 0x7C00) == 0)
-    return static_cast<double>(bits & 0x3FF) * ((bits & 0x8000) != 0 ? -0x1p-24 : 0x1p-24);
-  return std::bit_cast<double>(fields + (u64{1023 - 15} << 52));
+  return decode_float(flush_subnormals && is_subnormal(bits, type) ? sign_only(bits, type) : bits, type);
 }
 
 u64 encode_scaled(bool negative, u64 magnitude, int exponent, Type type, Rounding rounding) {

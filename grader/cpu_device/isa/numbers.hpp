@@ -23,8 +23,20 @@ u64 clamp_to(__int128_t value, Type type);
 enum class Rounding : u8 { nearest, zero, down, up, nearest_away };
 Rounding rounding_of(const Form& form);
 
-// A double holds every value of every float type exactly.
-double decode_float(u64 bits, Type type, bool flush_subnormals = false);
+// A double holds every value of every float type exactly. Inline, for loops that know the type.
+inline double decode_float(u64 bits, Type type) {
+  if (type.bits == 64) return std::bit_cast<double>(bits);
+  if (type.kind == Type::brain) bits <<= 16;
+  if (type.kind == Type::tensor_float) bits &= ~low_bits(13);
+  if (type.element() != f16) return std::bit_cast<float>(static_cast<u32>(bits));
+  // A half's fields in a double's places are right but for the bias.
+  const u64 fields = (bits & 0x8000) << 48 | (bits & 0x7FFF) << 42;
+  if ((bits & 0x7C00) == 0x7C00) return std::bit_cast<double>(fields | u64{0x7FF} << 52);
+  if ((bits & 0x7C00) == 0)
+    return static_cast<double>(bits & 0x3FF) * ((bits & 0x8000) != 0 ? -0x1p-24 : 0x1p-24);
+  return std::bit_cast<double>(fields + (u64{1023 - 15} << 52));
+}
+double decode_float(u64 bits, Type type, bool flush_subnormals);
 // Any NaN becomes the type's canonical one, except in f64, which keeps payloads.
 u64 encode_float(double value, Type type, Rounding rounding = Rounding::nearest);
 // The float nearest to magnitude * 2^exponent.

@@ -24,6 +24,8 @@ struct RowSummary {
 struct RowOperations {
   Mask (*lanes_within)(const Row& offsets, u32 begin, u32 size);
   bool (*is_uniform)(const Row& row);
+  // Whether all lanes of `count` rows, `stride` rows apart, hold the same word.
+  bool (*are_uniform)(const Row* first, std::size_t stride, std::size_t count);
   RowSummary (*summarise)(const Row& row);
   // The lanes whose address agrees with `other` in these bits.
   Mask (*lanes_sharing)(const Addresses& addresses, u64 other, u64 bits);

@@ -41,6 +41,14 @@ U words_of(const Addresses& addresses, u32 part, u32 which) {
 
 [[gnu::flatten]] bool is_uniform(const Row& row) { return nonzero_lanes(differences_from_first(row)) == 0; }
 
+[[gnu::flatten]] bool are_uniform(const Row* first, std::size_t stride, std::size_t count) {
+  const U word = first_of_part(*first, 0);
+  U differences{};
+  for (; count > 0; --count, first += stride)
+    for_each_part([&](u32 part) { differences |= vectors_of(*first)[part] ^ word; });
+  return !any_bits(differences);
+}
+
 [[gnu::flatten]] RowSummary summarise(const Row& row) {
   U unequal{};
   U gaps{};
@@ -72,7 +80,8 @@ U words_of(const Addresses& addresses, u32 part, u32 which) {
 
 namespace warpgrade::cpu_device {
 
-constexpr RowOperations WARPGRADE_INSTRUCTION_SET::row_operations{
-    simd::lanes_within, simd::is_uniform, simd::summarise, simd::lanes_sharing, simd::find_offsets};
+constexpr RowOperations WARPGRADE_INSTRUCTION_SET::row_operations{simd::lanes_within,  simd::is_uniform,
+                                                                  simd::are_uniform,   simd::summarise,
+                                                                  simd::lanes_sharing, simd::find_offsets};
 
 }  // namespace warpgrade::cpu_device

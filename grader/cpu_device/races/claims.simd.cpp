@@ -109,16 +109,22 @@ template <Touch touch>
   }
 }
 
-[[gnu::flatten]] bool claim_unused_runs(u32* cells, const Row& offsets, u32 first_thread, u32 first_valid) {
+[[gnu::flatten]] bool claim_unused_runs(u32* cells, const Row& offsets, u32 first_thread, u32 first_valid,
+                                        u32& used_below) {
   std::array<std::byte*, parts> runs;
-  U largest{};
   for_each_part([&](u32 part) {
     runs[part] = reinterpret_cast<std::byte*>(cells) + offsets[std::size_t{part} * width];
-    largest = larger(largest, load_unaligned(runs[part]));
   });
   bool rising = true;  // And so apart.
   unrolled<parts - 1>([&](u32 part) { rising &= runs[part] + sizeof(U) <= runs[part + 1]; });
-  if (!rising || lanes_at_least(largest, splat(first_valid)) != 0) return false;
+  if (!rising) return false;
+  if (offsets[0] < used_below) {
+    U largest{};
+    for_each_part([&](u32 part) { largest = larger(largest, load_unaligned(runs[part])); });
+    if (lanes_at_least(largest, splat(first_valid)) != 0) return false;
+  }
+  const u32 end = offsets[warp_size - 1] + sizeof(u32);
+  used_below = end > used_below ? end : used_below;
   const U first = (lane_numbers() + first_thread) << ownership::use_bits | ownership::written_by_one;
   for_each_part(
       [&](u32 part) { store_unaligned(runs[part], first + (part * width << ownership::use_bits)); });

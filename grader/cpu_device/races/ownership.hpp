@@ -52,8 +52,9 @@ struct Claims {
   // Updates the owner words. False if the access may be a race.
   bool (*claim)(const Claim& claim);
   // For a whole warp that writes runs of 4-byte cells. False unless all were unused, and then `claim`
-  // must decide.
-  bool (*claim_unused_runs)(u32* cells, const Row& offsets, u32 first_thread, u32 first_valid);
+  // must decide. No cell is in use from the offset `used_below` on, and it moves past the runs.
+  bool (*claim_unused_runs)(u32* cells, const Row& offsets, u32 first_thread, u32 first_valid,
+                            u32& used_below);
   // Gives the cells to their threads, whatever was in them.
   void (*grant)(const Claim& claim);
   // Whether one of these words is valid.

@@ -38,6 +38,7 @@ void SharedShadow::advance_epoch() {
 void SharedShadow::begin_block() {
   advance_epoch();
   for (Variable& variable : variables_) {
+    variable.used_below = 0;
     if (std::exchange(variable.pending_copies, 0) != 0) std::ranges::fill(variable.owners, 0);
   }
 }
@@ -45,6 +46,7 @@ void SharedShadow::begin_block() {
 void SharedShadow::end_epoch() {
   for (Variable& variable : variables_) {
     const bool written = std::exchange(variable.stored, false) || variable.pending_copies != 0;
+    if (variable.pending_copies == 0) variable.used_below = 0;
     const u32 first = std::exchange(variable.reads_begin, ~u32{0}) >> shift_;
     const u32 end = std::exchange(variable.reads_end, 0);
     if (written && end != 0 &&
@@ -57,6 +59,7 @@ void SharedShadow::end_epoch() {
 ownership::Claim SharedShadow::claim_of(const Access& access, Mask lanes) {
   Variable& variable = variables_[number_of(access.region)];
   variable.stored = true;
+  variable.used_below = ~u32{0};
   return {variable.owners.data(),
           access.offsets,
           ~u32{0},

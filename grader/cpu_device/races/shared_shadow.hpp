@@ -32,7 +32,8 @@ class SharedShadow {
       return false;
     variable.stored = true;
     return claims_.claim_unused_runs(variable.owners.data(), access.offsets,
-                                     epoch_ << thread_bits | access.first_thread, first_valid_word());
+                                     epoch_ << thread_bits | access.first_thread, first_valid_word(),
+                                     variable.used_below);
   }
   [[gnu::always_inline]] void record_reads(const Region& region, u32 begin, u32 end) {
     Variable& variable = variables_[number_of(region)];
@@ -53,6 +54,7 @@ class SharedShadow {
     u32 reads_begin = ~u32{0};
     u32 reads_end = 0;
     bool stored = false;
+    u32 used_below = 0;  // No owner word is valid from this offset on.
     u32 pending_copies = 0;
     std::vector<u32> owners;
     std::vector<ShadowCell> cells;

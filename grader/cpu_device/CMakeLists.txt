@@ -9,6 +9,8 @@ function(warpgrade_device_part name type)
 endfunction()
 
 warpgrade_device_part(warpgrade_ir STATIC ir)
+warpgrade_device_part(warpgrade_hardware STATIC hardware)
+target_compile_options(warpgrade_hardware PRIVATE -O2)
 add_subdirectory(model)
 
 # The stand-in for the CUDA runtime, linked with student code.
@@ -53,7 +55,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 warpgrade_device_part(warpgrade_engine STATIC engine simd)
-target_link_libraries(warpgrade_engine PUBLIC warpgrade_common warpgrade_ir PRIVATE ${engine_parts})
+target_link_libraries(warpgrade_engine PUBLIC warpgrade_common warpgrade_ir warpgrade_hardware
+                      PRIVATE ${engine_parts})
 
 add_executable(warpgrade-device $<TARGET_OBJECTS:warpgrade_server>)
 target_link_libraries(warpgrade-device PRIVATE warpgrade_engine warpgrade_device_client)

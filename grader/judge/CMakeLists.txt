@@ -32,8 +32,10 @@ endif()
 
 # The rest spends its time waiting, and optimising would double its build.
 add_library(warpgrade_judge STATIC
-  commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/request.cpp
-  diagnosis/causes.cpp diagnosis/chosen_case.cpp diagnosis/code.cpp diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/patterns.cpp
+  commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/profile.cpp
+  commands/request.cpp
+  diagnosis/array_names.cpp diagnosis/causes.cpp diagnosis/chosen_case.cpp diagnosis/code.cpp
+  diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/patterns.cpp
   diagnosis/rewording.cpp diagnosis/sizes.cpp diagnosis/trials.cpp
   report/fault_order.cpp report/findings_report.cpp report/task_report.cpp runtime/figures.cpp
   task/assignment.cpp task/table.cpp

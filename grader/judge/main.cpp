@@ -13,13 +13,10 @@ namespace judge = warpgrade::judge;
 json run_command(const std::string& name) {
   namespace commands = judge::commands;
   static const std::pair<std::string_view, json (*)(const json&)> known[] = {
-      {"grade", commands::grade},
-      {"validate", commands::validate},
-      {"doctor", commands::doctor},
-      {"data", commands::data},
-      {"fingerprint", commands::fingerprints},
-      {"tolerance", commands::tolerance},
-      {"record", commands::record}};
+      {"grade", commands::grade},         {"profile", commands::profile},
+      {"validate", commands::validate},   {"doctor", commands::doctor},
+      {"data", commands::data},           {"fingerprint", commands::fingerprints},
+      {"tolerance", commands::tolerance}, {"record", commands::record}};
   for (const auto& [word, command] : known) {
     if (word != name) continue;
     std::string text;
@@ -27,7 +24,8 @@ json run_command(const std::string& name) {
     return command(json::parse(text));
   }
   throw std::invalid_argument(
-      "usage: warpgrade-judge grade|validate|doctor|data|record|fingerprint|tolerance < request.json");
+      "usage: warpgrade-judge grade|profile|validate|doctor|data|record|fingerprint|tolerance < "
+      "request.json");
 }
 
 json refusal(const std::vector<judge::Mistake>& mistakes) {

@@ -15,6 +15,7 @@ from warpgrade.terminal.escaping import escaped
 
 COMMANDS = {
     "grade": "grade one submission",
+    "profile": "show where a task's time goes, by line and by array",
     "run": "run a CUDA program on the CPU device, with the checks",
     "batch": "grade a class, from a folder or the download of an LMS",
     "gradescope": "build the autograder for Gradescope",

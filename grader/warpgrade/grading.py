@@ -62,12 +62,16 @@ class Grader:
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Report:
         """Staff mode also protects the assignment's private files, or fails and says why it can't."""
+        request = self.files_of(submission) | {"progress": on_progress is not None}
+        return cast(Report, self.ask("grade", options, on_progress, **request))
+
+    def files_of(self, submission: Path) -> dict[str, Any]:
+        """The keys of a request that name the submission."""
         files = {
             task: found[0] if len(found) == 1 else found or None
             for task, found in self.candidates(submission).items()
         }
-        request = {"submission": submission.resolve(), "files": files, "progress": on_progress is not None}
-        return cast(Report, self.ask("grade", options, on_progress, **request))
+        return {"submission": submission.resolve(), "files": files}
 
     def outline(self) -> Outline:
         """Fails with every mistake in the assignment's files."""

@@ -68,3 +68,8 @@ def _distinct(root: Path, paths: list[Path], name: str, stub: str | None) -> lis
     if stub is not None and len(by_content) > 1:
         by_content.pop(stub.strip(), None)
     return list(by_content.values())
+
+
+def source_lines(folder: Path, file: str) -> list[str]:
+    text = read_source(folder, file)
+    return text.removesuffix("\n").split("\n") if text else []

@@ -26,9 +26,10 @@ void fields(auto& visit, Finding& x) { visit(x.kind, x.severity, x.where, x.mess
 void fields(auto& visit, std::pair<std::string, int>& x) { visit(x.first, x.second); }
 void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.fresh_byte, x.registers_per_thread); }
 void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.form, x.where, x.warps, x.threads, x.inputs, x.ends_stretch, x.traffic); }
+void fields(auto& visit, ProfiledArray& x) { visit(x.space, x.buffer, x.name, x.parameter, x.bytes); }
 void fields(auto& visit, LaunchProfile& x) {
-  visit(x.kernel, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
-        x.blocks_executed, x.cut_short, x.draws_work, x.lightest_block, x.heaviest_block, x.all_blocks,  x.work, x.instructions);
+  visit(x.kernel, x.name, x.grid, x.block, x.shared_bytes, x.local_bytes, x.stream, x.launches, x.blocks_launched,
+        x.blocks_executed, x.cut_short, x.draws_work, x.lightest_block, x.heaviest_block, x.all_blocks, x.work, x.arrays, x.instructions);
 }
 void fields(auto& visit, Transfer& x) { visit(x.function, x.stack, x.kind, x.argument, x.first, x.bytes, x.allocation, x.allocation_bytes, x.allocation_stack); }
 void fields(auto& visit, LaunchRequest& x) { visit(x.kernel, x.grid, x.block); }

@@ -10,11 +10,22 @@
 
 namespace warpgrade::cpu_device {
 
+// An instruction's first request in the first counted block, from which its pattern can be read.
+struct ExampleRequest {
+  std::uint64_t block = ~std::uint64_t{0};
+  std::uint32_t lanes = 0;
+  std::uint32_t bytes = 0;
+  std::array<std::uint32_t, 32> offsets{};  // Within the array.
+  // From thread (0,0) to thread (0,1), or zero if either stays away.
+  std::int32_t step_in_y = 0;
+};
+
 // The memory requests of one instruction, as the machine code would make them.
 struct Traffic {
   Space space = Space::none;
-  bool on_host = false;      // The buffer is pinned host memory.
-  std::uint32_t buffer = 0;  // Tells allocations apart.
+  bool on_host = false;         // The buffer is pinned host memory.
+  std::uint8_t block_axes = 0;  // A bit for each part of blockIdx that the address depends on.
+  std::uint32_t buffer = 0;     // Tells allocations apart, and shared variables.
   std::uint64_t buffer_bytes = 0;
   std::uint64_t lowest = ~std::uint64_t{0};  // Of an atomic's addresses.
   std::uint64_t highest = 0;
@@ -31,6 +42,8 @@ struct Traffic {
   std::uint64_t atomic_turns = 0;      // For each sector, the most lanes that meet at one address.
 
   std::uint64_t warps_involved = 0;  // Those that executed it at least once.
+
+  ExampleRequest example;
 
   static constexpr std::array sums = {
       &Traffic::requests,       &Traffic::sectors,          &Traffic::cache_lines,
@@ -65,8 +78,18 @@ struct Work {
   std::uint64_t shared_bytes_stored = 0;
 };
 
+struct ProfiledArray {
+  Space space = Space::none;
+  std::uint32_t buffer = 0;
+  std::string name;             // Empty for memory that the solution allocated.
+  std::int32_t parameter = -1;  // Of the kernel: the one that points into it.
+  std::uint64_t bytes = 0;
+  std::vector<long> shape;  // As declared. Only the judge, which has the source, fills it in.
+};
+
 struct LaunchProfile {
   std::string kernel;  // Mangled, as ptxas names it.
+  std::string name;    // As in the source.
   std::array<std::uint32_t, 3> grid{};
   std::array<std::uint32_t, 3> block{};
   std::uint32_t shared_bytes = 0;  // Static and dynamic.
@@ -82,6 +105,7 @@ struct LaunchProfile {
   std::uint64_t heaviest_block = 0;   // the most,
   std::uint64_t all_blocks = 0;       // and their sum.
   Work work;
+  std::vector<ProfiledArray> arrays;
   std::vector<InstructionProfile> instructions;  // Those executed, in program order.
 };
 

@@ -1,6 +1,7 @@
 #include "cpu_device/client/validation.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "common/grader_error.hpp"
@@ -23,6 +24,8 @@ void validate(const InstructionProfile& instruction, std::size_t index) {
               is_flag(form.non_coherent) && is_flag(instruction.traffic.on_host),
           "flag");
   require(instruction.traffic.space <= Space::generic, "memory space");
+  const ExampleRequest& example = instruction.traffic.example;
+  require(example.lanes == 0 || (std::has_single_bit(example.bytes) && example.bytes <= 16), "request");
   require(std::ranges::all_of(instruction.inputs, [&](std::size_t input) { return input < index; }),
           "dependency");
 }

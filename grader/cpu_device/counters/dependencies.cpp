@@ -43,12 +43,43 @@ bool may_overlap(const Instruction& load, const Instruction& store) {
   return load.arguments[0].id != store.arguments[0].id || load.offset[0] == store.offset[0];
 }
 
+// For each row or virtual register, a bit for each part of blockIdx that goes into it.
+class BlockAxes {
+ public:
+  explicit BlockAxes(const Kernel& kernel) : of_register_(kernel.virtual_registers) {
+    for (const auto& [row, which] : kernel.specials) {
+      if (which >= Special::block_x && which <= Special::block_z)
+        of_row_[row] = 1 << (static_cast<int>(which) - static_cast<int>(Special::block_x));
+    }
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (const Instruction& instruction : kernel.instructions) {
+        u8 axes = 0;
+        for (const Value& argument : instruction.arguments) axes |= of(argument);
+        for (const Value& result : instruction.results) {
+          changed |= (axes & ~of_register_[result.id]) != 0;
+          of_register_[result.id] |= axes;
+        }
+      }
+    }
+  }
+
+  u8 of(const Value& value) const {
+    const auto special = of_row_.find(value.row);
+    return special != of_row_.end() ? special->second : of_register_[value.id];
+  }
+
+ private:
+  std::vector<u8> of_register_;
+  std::map<u32, u8> of_row_;
+};
+
 }  // namespace
 
 void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
                       std::vector<InstructionProfile>& profiles) {
   const std::vector<u32> stretches = number_stretches(kernel);
   const std::vector<JoinedAccess> joined = join_shared_accesses(kernel);
+  const BlockAxes axes(kernel);
   // The two arms of a branch may both write a register, so two writers are kept.
   std::map<std::pair<u32, u32>, std::array<u32, 2>> writers;
   std::map<Space, u32> last_stores;
@@ -62,6 +93,9 @@ void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
       const auto found = writers.find({value.id, value.row});
       if (found != writers.end()) inputs.insert(inputs.end(), found->second.begin(), found->second.end());
     };
+    if (profiles[at].traffic.space == Space::global)
+      profiles[at].traffic.block_axes =
+          axes.of(instruction.arguments[instruction.touch() == Touch::async_write ? 1 : 0]);
     std::ranges::for_each(instruction.arguments, read);
     if (instruction.guard) read(*instruction.guard);
 

@@ -17,7 +17,8 @@ struct JoinedAccess {
 // One for each instruction.
 std::vector<JoinedAccess> join_shared_accesses(const Kernel& kernel);
 
-// Sets `inputs` and `ends_stretch`. `executed` holds each profile's index into the kernel's instructions.
+// Sets `inputs`, `ends_stretch` and `block_axes`. `executed` holds each profile's index into the kernel's
+// instructions.
 void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
                       std::vector<InstructionProfile>& profiles);
 

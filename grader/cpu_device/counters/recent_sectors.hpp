@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "cpu_device/counters/request_shape.hpp"
+#include "cpu_device/hardware/request_shape.hpp"
 
 namespace warpgrade::cpu_device {
 

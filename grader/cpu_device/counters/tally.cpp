@@ -12,6 +12,7 @@ void add_traffic(Traffic& sum, const Traffic& other) {
     sum.buffer_bytes = other.buffer_bytes;
     sum.on_host = other.on_host;
   }
+  if (other.example.block < sum.example.block) sum.example = other.example;
   sum.lowest = std::min(sum.lowest, other.lowest);
   sum.highest = std::max(sum.highest, other.highest);
   for (const auto count : Traffic::sums) sum.*count += other.*count;

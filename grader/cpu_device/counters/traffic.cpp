@@ -6,6 +6,7 @@ namespace warpgrade::cpu_device {
 
 TrafficCounter::TrafficCounter(const Launch& launch, const DeviceMemory& memory)
     : memory_(memory),
+      block_width_(launch.block[0]),
       traffic_(launch.kernel->instructions.size()),
       joined_(join_shared_accesses(*launch.kernel)),
       sites_(joined_.size()),
@@ -19,7 +20,8 @@ void TrafficCounter::observe(u64 block, u32 warp, const Instruction& instruction
 
   Site& site = sites_[instruction.index];
   if (std::exchange(site.block, block) != block) site.warps = 0;
-  traffic_[instruction.index].warps_involved += (site.warps >> warp & 1) ^ 1;
+  site.is_new_warp = (site.warps >> warp & 1) == 0;
+  traffic_[instruction.index].warps_involved += site.is_new_warp ? 1 : 0;
   site.warps |= Mask{1} << warp;
 
   Space space = request.space;
@@ -73,10 +75,32 @@ void TrafficCounter::count(const Instruction& instruction, const Request& reques
     traffic.requests += 1;
     traffic.wavefronts += word_by_word ? use.distinct_bytes / request.bytes : use.wavefronts;
     traffic.ideal_wavefronts += use.ideal_wavefronts;
+    if (std::exchange(sites_[instruction.index].is_new_warp, false))
+      note_example(instruction, request, space);
   }
   if (space != Space::global) return;
   traffic.distinct_bytes += use.distinct_bytes;
   count_global(instruction, request);
+}
+
+void TrafficCounter::note_example(const Instruction& instruction, const Request& request, Space space) {
+  Traffic& traffic = traffic_[instruction.index];
+  ExampleRequest& example = traffic.example;
+  const bool is_shared = space == Space::shared;
+  const u64 first = request.addresses[std::countr_zero(request.lanes)];
+  const Allocation* buffer = is_shared ? nullptr : memory_.find(first);
+  const u32 variable = static_cast<u32>(first) >> address_map::shared_shift;
+  const u32 base = is_shared ? address_map::shared_base(variable) : buffer != nullptr ? buffer->base : 0;
+  if (warp_ == 0 && block_ < example.block) {
+    example = {.block = block_, .lanes = request.lanes, .bytes = request.bytes};
+    for (const u32 lane : Lanes(request.lanes)) example.offsets[lane] = request.addresses[lane] - base;
+  }
+  if (is_shared && instruction.touch() != Touch::async_write)
+    traffic.buffer = std::max(traffic.buffer, variable);
+  const u32 lane_below = block_width_ % warp_size;
+  if (block_ == example.block && warp_ == block_width_ / warp_size &&
+      (example.lanes & request.lanes >> lane_below & 1) != 0)
+    example.step_in_y = static_cast<s32>(request.addresses[lane_below] - base - example.offsets[0]);
 }
 
 // The threads' local memories are interleaved word by word.

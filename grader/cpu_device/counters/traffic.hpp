@@ -6,9 +6,9 @@
 
 #include "cpu_device/counters/machine_code.hpp"
 #include "cpu_device/counters/recent_sectors.hpp"
-#include "cpu_device/counters/request_shape.hpp"
 #include "cpu_device/counters/tally.hpp"
 #include "cpu_device/events/observer_list.hpp"
+#include "cpu_device/hardware/request_shape.hpp"
 
 namespace warpgrade::cpu_device {
 
@@ -26,14 +26,17 @@ class TrafficCounter {
     u64 block = ~u64{0};
     Mask warps = 0;  // Those of `block` that have been here.
     BankUseMemo banks;
+    bool is_new_warp = false;  // The warp of the current request has not been here before.
   };
 
   void count_fragment(const Instruction& instruction, const Request& request, Space space);
   void count(const Instruction& instruction, const Request& request, Space space);
+  void note_example(const Instruction& instruction, const Request& request, Space space);
   void count_local(const Instruction& instruction, const Request& request);
   void count_global(const Instruction& instruction, const Request& request);
 
   const DeviceMemory& memory_;
+  u32 block_width_;
   std::vector<Traffic> traffic_;
   std::vector<JoinedAccess> joined_;
   std::vector<Site> sites_;

@@ -1,6 +1,7 @@
 #include "cpu_device/engine/profiles.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <random>
 
 #include "cpu_device/counters/machine_code.hpp"
@@ -79,6 +80,25 @@ std::vector<InstructionProfile> profile_instructions(const Kernel& kernel, const
   return profiles;
 }
 
+std::vector<ProfiledArray> arrays_of(const Launch& launch, const DeviceMemory& memory) {
+  const Kernel& kernel = *launch.kernel;
+  std::vector<ProfiledArray> arrays;
+  for (const SharedVariable& variable : kernel.shared_variables) {
+    arrays.push_back({.space = Space::shared,
+                      .buffer = static_cast<u32>(arrays.size()),
+                      .name = variable.name,
+                      .bytes = variable.dynamic ? launch.dynamic_shared_bytes : variable.bytes});
+  }
+  for (s32 index = 0; index < std::ssize(kernel.parameters); ++index) {
+    const FrameSlot& slot = kernel.parameters[index];
+    u64 address = 0;
+    if (slot.bytes == sizeof address) std::memcpy(&address, &launch.parameters[slot.offset], sizeof address);
+    if (const Allocation* buffer = memory.find(address))
+      arrays.push_back({Space::global, static_cast<u32>(address >> 32), buffer->name, index, buffer->size});
+  }
+  return arrays;
+}
+
 }  // namespace
 
 Profiles::Entry& Profiles::entry_for(const Launch& launch) {
@@ -89,6 +109,7 @@ Profiles::Entry& Profiles::entry_for(const Launch& launch) {
   if (added) {
     entries_.push_back({&kernel,
                         {.kernel = kernel.name,
+                         .name = kernel.readable_name,
                          .grid = launch.grid,
                          .block = launch.block,
                          .shared_bytes = kernel.static_shared_bytes + launch.dynamic_shared_bytes,
@@ -129,9 +150,9 @@ BlockChoice Profiles::choice_for(const Launch& launch, const CaseOptions& option
   return choice;
 }
 
-void Profiles::add(const Launch& launch, const LaunchResult& result) {
+void Profiles::add(const Launch& launch, const LaunchResult& result, const DeviceMemory& memory) {
   Entry& entry = entry_for(launch);
-  ++entry.profile.launches;
+  if (entry.profile.launches++ == 0) entry.profile.arrays = arrays_of(launch, memory);
   entry.profile.blocks_launched += launch.blocks();
   entry.tally += result.tally;
   entry.instructions += result.instructions;

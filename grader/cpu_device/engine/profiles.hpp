@@ -11,7 +11,7 @@ namespace warpgrade::cpu_device {
 class Profiles {
  public:
   BlockChoice choice_for(const Launch& launch, const CaseOptions& options);
-  void add(const Launch& launch, const LaunchResult& result);
+  void add(const Launch& launch, const LaunchResult& result, const DeviceMemory& memory);
   std::vector<LaunchProfile> take();
 
  private:

@@ -3,20 +3,13 @@
 #include <span>
 
 #include "cpu_device/events/block_context.hpp"
+#include "cpu_device/hardware/request_shape.hpp"
 #include "cpu_device/lanes/rows.hpp"
 
 // All that the executor announces, each for many lanes at a time.
 namespace warpgrade::cpu_device {
 
 using LaneBytes = std::array<std::array<std::byte, 16>, warp_size>;
-
-// A warp's access of 1, 2, 4, 8 or 16 bytes per lane, each aligned to that size.
-struct Request {
-  Space space;
-  Mask lanes;
-  u32 bytes;
-  Addresses addresses;
-};
 
 // What the observers need to be told of an instruction's accesses to one region. A fast path may leave out
 // the rest, and only that.

@@ -9,11 +9,9 @@ foreach(gpu_file ${gpu_files})
 endforeach()
 file(CONFIGURE OUTPUT gpu_files.inc CONTENT "@gpu_table@" @ONLY)
 
-add_library(warpgrade_model STATIC advice.cpp estimate.cpp flaws.cpp gpu.cpp host_advice.cpp instruction_cost.cpp
-                                   launch_time.cpp memory_cost.cpp occupancy.cpp)
-set_target_properties(warpgrade_model PROPERTIES UNITY_BUILD ON)
+warpgrade_device_part(warpgrade_model STATIC .)
 target_compile_options(warpgrade_model PRIVATE -O0)
 target_include_directories(warpgrade_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(warpgrade_model PUBLIC warpgrade_common warpgrade_ir)
+target_link_libraries(warpgrade_model PUBLIC warpgrade_common warpgrade_ir warpgrade_hardware)
 
 warpgrade_unit_test(model warpgrade_model)

@@ -17,14 +17,6 @@ using cpu_device::Opcode;
 using cpu_device::Space;
 using cpu_device::Traffic;
 
-double ratio_of(std::uint64_t a, std::uint64_t b) {
-  return b == 0 ? 0 : static_cast<double>(a) / static_cast<double>(b);
-}
-
-std::uint64_t fewest_sectors(const Traffic& traffic) {
-  return std::max(traffic.requests, traffic.distinct_bytes / 32);
-}
-
 void execute_less(InstructionProfile& instruction, double share) {
   const auto scale = [&](std::uint64_t& count) {
     count = static_cast<std::uint64_t>(static_cast<double>(count) * share);

@@ -110,6 +110,24 @@ bool is_integer_division(const InstructionProfile& instruction) {
   return instruction.form.properties().cost == CostClass::division && !is_floating(instruction.form);
 }
 
+Arithmetic arithmetic_of(const Gpu& gpu, const InstructionProfile& instruction) {
+  const Form& form = instruction.form;
+  if (form.properties().cost == CostClass::tensor) {
+    const double each = 2.0 * form.m * form.n * form.k;
+    return {Unit::tensor, each * static_cast<double>(instruction.warps),
+            each / tensor_cost(gpu, form).demand.of(Unit::tensor)};
+  }
+  if (!form.is(Opcode::add, Opcode::sub, Opcode::mul, Opcode::mad, Opcode::fma) ||
+      (!is_floating(form) && form.type().bits == 64))
+    return {};
+  const double operations =
+      (form.is(Opcode::mad, Opcode::fma) ? 2.0 : 1.0) * static_cast<double>(instruction.threads);
+  constexpr double per_warp = 2 * 32;
+  if (!is_floating(form)) return {Unit::integer, operations, per_warp * gpu.integer_per_cycle};
+  if (form.has_type(cpu_device::f64)) return {Unit::fp64, operations, per_warp * gpu.fp64_per_cycle};
+  return {Unit::fp32, operations, per_warp * gpu.fp32_per_cycle};
+}
+
 Cost instruction_cost(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
                       const InstructionProfile& instruction) {
   const CostClass kind = instruction.form.properties().cost;

@@ -10,6 +10,14 @@ bool is_block_barrier(const cpu_device::InstructionProfile& instruction);
 bool is_integer_division(const cpu_device::InstructionProfile& instruction);
 
 // The machine code that ptxas makes of an instruction that touches no memory.
+// All that an instruction's threads computed, with two operations for a multiply-add.
+struct Arithmetic {
+  Unit unit = Unit::issue;
+  double operations = 0;
+  double peak_per_cycle = 0;  // Of one multiprocessor.
+};
+Arithmetic arithmetic_of(const Gpu& gpu, const cpu_device::InstructionProfile& instruction);
+
 Cost instruction_cost(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
                       const cpu_device::InstructionProfile& instruction);
 

@@ -138,10 +138,15 @@ std::vector<Cost> costs_of(const Gpu& gpu, const cpu_device::LaunchProfile& laun
 }  // namespace
 
 LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
-                       const toolchain::KernelResources& resources) {
+                       const toolchain::KernelResources& resources, const Weight& weight) {
   LaunchTime time{.occupancy = occupancy_of(gpu, launch, resources.registers)};
   const Occupancy& occupancy = time.occupancy;
-  const std::vector<Cost> costs = costs_of(gpu, launch, occupancy, resources);
+  std::vector<Cost> costs = costs_of(gpu, launch, occupancy, resources);
+  for (std::size_t i = 0; weight && i < costs.size(); ++i) {
+    const double factor = weight(launch.instructions[i]);
+    costs[i].latency *= factor;
+    for (double& cycles : costs[i].demand) cycles *= factor;
+  }
   const BlockTime block =
       block_time(gpu, launch, occupancy, costs, static_cast<double>(launch.blocks_executed));
   const double busy = busy_cycles(gpu, block.demand);
@@ -159,6 +164,8 @@ LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
     time.cycles = std::max(time.cycles, block_time(gpu, launch, occupancy, costs, as_many_as_heaviest).alone);
   }
   time.busy.add(block.demand, occupancy.queue);
+  time.dram_bytes = block.demand.of(Unit::dram) * occupancy.blocks / occupancy.multiprocessors *
+                    gpu.bytes_per_cycle(gpu.dram_gigabytes_per_second);
 
   // The units that multiprocessors share would be no faster for having more of them at work.
   const double spread = occupancy.blocks / gpu.multiprocessors / occupancy.queue;

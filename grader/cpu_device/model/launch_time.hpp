@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "cpu_device/client/profile.hpp"
 #include "cpu_device/model/cost.hpp"
 #include "cpu_device/model/gpu.hpp"
@@ -14,10 +16,14 @@ struct LaunchTime {
   double cycles = 0;
   double saturated_cycles = 0;  // If all multiprocessors had an equal part of the work, and never waited.
   Demand busy;
+  double dram_bytes = 0;  // Of the whole launch.
 };
+
+// A factor on an instruction's costs.
+using Weight = std::function<double(const cpu_device::InstructionProfile&)>;
 
 // The profile must hold at least one executed block.
 LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
-                       const toolchain::KernelResources& resources);
+                       const toolchain::KernelResources& resources, const Weight& weight = {});
 
 }  // namespace warpgrade::model

@@ -35,14 +35,6 @@ std::uint64_t sectors_past_l1(const InstructionProfile& instruction) {
 
 }  // namespace
 
-bool is_store(const InstructionProfile& instruction) {
-  return instruction.form.is(Opcode::st, Opcode::wmma_store);
-}
-
-bool is_atomic(const InstructionProfile& instruction) {
-  return instruction.form.is(Opcode::atom, Opcode::red);
-}
-
 MemoryCosts::MemoryCosts(const Gpu& gpu, const cpu_device::LaunchProfile& launch, const Occupancy& occupancy,
                          double cold_share)
     : gpu_(gpu), multiprocessors_(occupancy.multiprocessors) {

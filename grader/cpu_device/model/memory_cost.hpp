@@ -3,17 +3,12 @@
 #include <cstdint>
 #include <map>
 
-#include "cpu_device/client/profile.hpp"
+#include "cpu_device/model/accesses.hpp"
 #include "cpu_device/model/cost.hpp"
 #include "cpu_device/model/gpu.hpp"
 #include "cpu_device/model/occupancy.hpp"
 
 namespace warpgrade::model {
-
-inline constexpr double sector_bytes = 32;
-
-bool is_store(const cpu_device::InstructionProfile& instruction);
-bool is_atomic(const cpu_device::InstructionProfile& instruction);
 
 // Prices the loads, stores and atomics of one launch. The counters say what a lone block would fetch into L1;
 // what blocks share through L1 and L2 follows from the part of each buffer that a block touches.

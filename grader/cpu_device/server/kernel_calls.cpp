@@ -62,7 +62,7 @@ void run_queued_launch(Session& session, Launch launch, bool cooperative, const 
 
   session.case_instructions += result.instructions;
   session.nanoseconds += launch_nanoseconds + result.instructions / instructions_per_nanosecond;
-  session.profiles.add(launch, result);
+  session.profiles.add(launch, result, session.memory);
   if (session.output.size() < most_output_bytes) session.output += result.output;
   races.finish();
   for (Finding& finding : result.findings) {

@@ -6,6 +6,7 @@
 namespace warpgrade::judge::commands {
 
 nlohmann::json grade(const nlohmann::json& request);
+nlohmann::json profile(const nlohmann::json& request);
 nlohmann::json validate(const nlohmann::json& request);
 nlohmann::json doctor(const nlohmann::json& request);
 nlohmann::json data(const nlohmann::json& request);

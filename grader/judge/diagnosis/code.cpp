@@ -43,8 +43,10 @@ Code::Code(const std::map<std::string, std::string>& texts) {
     note_constants(file.tokens);
     for (std::size_t at = 0; at < file.tokens.size(); ++at) {
       if (!is_any_of(file.tokens[at].text, {"__global__", "__device__"})) continue;
-      at += up_to(file.tokens, at, {"{", ";"}, longest_function).size();
+      const Tokens head = up_to(file.tokens, at, {"{", ";"}, longest_function);
+      at += head.size();
       if (text_at(file.tokens, at) != "{") continue;
+      file.heads.push_back(head);
       at += file.functions.emplace_back(up_to(file.tokens, at + 1, {"}"}, longest_function)).size();
     }
   }
@@ -179,6 +181,19 @@ std::vector<Code::Name> Code::overlapping_dynamic_arrays() const {
     }
   }
   return {};
+}
+
+std::string Code::parameter_name(std::string_view function, std::size_t index) const {
+  for (const auto& [name, file] : files_) {
+    for (const Tokens head : file.heads) {
+      auto at = static_cast<std::size_t>(std::ranges::find(head, function, &Token::text) - head.begin()) + 2;
+      if (text_at(head, at - 1) != "(") continue;
+      for (std::size_t skipped = 0; skipped < index; ++skipped) at += up_to(head, at, {",", ")"}).size() + 1;
+      const Tokens parameter = up_to(head, at, {",", ")", "[", "="});
+      return parameter.size() > 1 ? std::string(parameter.back().text) : "";
+    }
+  }
+  return "";
 }
 
 std::vector<long> Code::declared_shape(std::string_view array, const SourceLocation& where) const {

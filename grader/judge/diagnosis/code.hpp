@@ -33,6 +33,8 @@ class Code {
   std::vector<Name> overlapping_dynamic_arrays() const;
   // Of an array that this line's function declares; empty unless all its sides are known.
   std::vector<long> declared_shape(std::string_view array, const SourceLocation& where) const;
+  // Empty if that kernel is not found.
+  std::string parameter_name(std::string_view function, std::size_t index) const;
 
  private:
   using Tokens = std::span<const Token>;
@@ -40,6 +42,7 @@ class Code {
   struct File {
     std::vector<Token> tokens;
     std::vector<Tokens> functions;  // The braces of each function that runs on the device.
+    std::vector<Tokens> heads;      // What comes before them.
   };
 
   void note_constants(Tokens tokens);

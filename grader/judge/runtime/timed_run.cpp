@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/metered_calls.hpp"
+#include "judge/diagnosis/array_names.hpp"
 #include "judge/execution/assessment.hpp"
 #include "judge/execution/limits.hpp"
 #include "judge/runtime/host_time.hpp"
@@ -91,6 +92,8 @@ model::Call TimedRunner::modelled(CallResult call) const {
   // The harness's own wait is part of the price of a launch.
   if (call.returned && !call.activity.sites.empty()) call.activity.sites.back().calls = 0;
   if (task_.has_host_buffers()) drop_transfers(call.activity);
+  const Code code(build_.texts);
+  for (cpu_device::LaunchProfile& launch : call.record.launches) name_arrays(code, launch);
   return {.launches = std::move(call.record.launches),
           .kernels = build_.kernels,
           .activity = std::move(call.activity),
@@ -109,6 +112,7 @@ std::optional<TimedRun> TimedRunner::hopeless_sample(const Inputs& inputs, doubl
                 .kernels = build_.kernels};
     if (least_ms(gpu_, run.call) <= hopeless_ms) return std::nullopt;
   }
+  for (cpu_device::LaunchProfile& launch : run.call.launches) name_arrays(Code(build_.texts), launch);
   return run;
 }
 

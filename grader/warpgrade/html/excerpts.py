@@ -33,7 +33,7 @@ class Excerpts:
     remarks: list[str]  # Those that have no line to stand on.
 
 
-def _coloured(line: str) -> Markup:
+def coloured(line: str) -> Markup:
     # One short line at a time, because a lexer can take very long over a hostile file.
     text = harmless(line[:LONGEST_LINE]).plain.expandtabs(2) + ("…" if len(line) > LONGEST_LINE else "")
     return Markup(highlight(text, _LEXER, _FORMATTER).rstrip("\n"))
@@ -45,7 +45,7 @@ def _lines(source: list[str], marked: dict[int, list[str]]) -> list[Line]:
     return [
         Line(
             number,
-            _coloured(source[number - 1]),
+            coloured(source[number - 1]),
             marked.get(number),
             number > shown[0] and number - 1 not in around,
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from warpgrade.html.excerpts import excerpts
 from warpgrade.html.rendering import write_page
 from warpgrade.report import Report
-from warpgrade.submission import read_source
+from warpgrade.submission import source_lines
 
 _CELL_CLASSES = {"x": "wrong", "o": "partly", "?": "unwritten"}
 
@@ -27,11 +27,7 @@ def _shapes(picture: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _write(report: Report, folder: Path, path: Path, **values: object) -> None:
-    @functools.cache
-    def source_of(file: str) -> list[str]:
-        text = read_source(folder, file)
-        return text.removesuffix("\n").split("\n") if text else []
-
+    source_of = functools.cache(functools.partial(source_lines, folder))
     quote = functools.partial(excerpts, source_of=source_of)
     write_page(path, "submission.html", report=report, excerpts=quote, shapes=_shapes, **values)
 

@@ -1,4 +1,4 @@
-.PHONY: test watch data doctor help
+.PHONY: test watch profile data doctor help
 
 # Only from make's command line: the environment may hold these short names for other reasons.
 given = $(and $(filter command,$(origin $(1))),$($(1)))
@@ -18,6 +18,10 @@ test: ## grade student/ [TASK=name] [CASE=3x5x7] [QUICK=1] [SEED=7] [DEVICE=cpu|
 
 watch: ## the same, again at each save
 	@$(GRADER) grade student --watch $(choices)
+
+profile: ## show where the time goes, here and in profile.html: TASK=name [QUICK=1] [HTML=file]
+	@$(GRADER) profile student $(refuse_unknown) $(call option,TASK,--task) $(call option,HTML,--html) \
+		$(if $(filter-out 0,$(call given,QUICK)),--quick)
 
 data: ## write a large input file into data/: N=4096 [TASK=name] [SEED=7]
 	@$(GRADER) data $(refuse_unknown) $(or $(call given,N),$(error Name a size, as in: make data N=4096)) \

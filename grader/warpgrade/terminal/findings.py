@@ -32,7 +32,7 @@ def _heading(finding: Finding) -> Text:
     return heading.append(f"  [{finding['kind']}]", "not bold dim")
 
 
-def _shortened(source: str) -> str:
+def shortened(source: str) -> str:
     line = source.strip().expandtabs(2)
     return line if len(line) <= LONGEST_QUOTE else line[: LONGEST_QUOTE - 3] + "..."
 
@@ -44,7 +44,7 @@ def _quotes(finding: Finding) -> list[Text]:
             0, {"file": finding["file"], "line": finding["line"], "text": "", "source": finding["source"]}
         )
     notes.sort(key=lambda note: (note["file"] != finding["file"], note["line"] == 0, note["line"]))
-    quoted = [(note, _shortened(note["source"])) for note in notes]
+    quoted = [(note, shortened(note["source"])) for note in notes]
     width = max((len(line) for note, line in quoted if note["text"]), default=0)
     lines = []
     for note, line in quoted:

@@ -1,4 +1,4 @@
-#include "cpu_device/counters/request_shape.hpp"
+#include "cpu_device/hardware/request_shape.hpp"
 
 #include <gtest/gtest.h>
 

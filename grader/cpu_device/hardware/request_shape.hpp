@@ -2,10 +2,19 @@
 
 #include <array>
 
-#include "cpu_device/events/events.hpp"
+#include "cpu_device/ir/lanes.hpp"
+#include "cpu_device/ir/type.hpp"
 
 // What the hardware makes of the addresses of one request.
 namespace warpgrade::cpu_device {
+
+// A warp's access of 1, 2, 4, 8 or 16 bytes per lane, each aligned to that size.
+struct Request {
+  Space space;
+  Mask lanes;
+  u32 bytes;
+  Addresses addresses;
+};
 
 struct BankUse {
   u32 wavefronts = 0;

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "cpu_device/client/profile.hpp"
+
+// What an instruction's profile says about its accesses.
+namespace warpgrade::model {
+
+inline constexpr double sector_bytes = 32;
+
+inline double ratio_of(std::uint64_t a, std::uint64_t b) {
+  return b == 0 ? 0 : static_cast<double>(a) / static_cast<double>(b);
+}
+
+bool is_store(const cpu_device::InstructionProfile& instruction);
+bool is_atomic(const cpu_device::InstructionProfile& instruction);
+bool is_load(const cpu_device::InstructionProfile& instruction, cpu_device::Space space);
+// What a perfect layout would touch.
+std::uint64_t fewest_sectors(const cpu_device::Traffic& traffic);
+
+// Null if the kernel's parameters and shared variables do not name it.
+const cpu_device::ProfiledArray* array_of(const cpu_device::LaunchProfile& launch,
+                                          const cpu_device::InstructionProfile& instruction);
+std::string array_name(const cpu_device::LaunchProfile& launch,
+                       const cpu_device::InstructionProfile& instruction);
+
+}  // namespace warpgrade::model

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Grades each program of times.tsv with the model, and compares the estimates with the measured times."""
+"""Profiles each program of times.tsv, and compares the estimates with the measured times."""
 
 import argparse
 import json
@@ -7,14 +7,20 @@ import os
 import re
 import shutil
 import statistics
-import subprocess
 import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from programs import HERE, ROOT, Program, program_of, read_table, sizes_of
 
-WORK = ROOT / "build" / "model_accuracy"
+sys.path.insert(0, str(ROOT / "grader"))
+
+from warpgrade import assignment
+from warpgrade.grading import Grader, Options
+from warpgrade.setup.programs import provide_programs, usable_cores
+
+PROGRAMS = provide_programs()
 OTHER_TASK = """
 format = 1
 title = "{name}"
@@ -33,7 +39,7 @@ timed = {{ at = {{ n = {n} }} }}
 
 
 def write_other_task(folder: Path, program: Program, n: str) -> None:
-    name = program.file.stem
+    name = program.file.stem.split("_")[0]
     bins = re.search(r"BINS=(\d+)", program.defines)
     description = OTHER_TASK.format(
         name=name,
@@ -51,7 +57,7 @@ def write_product_task(folder: Path, task: str, sizes: list[str]) -> None:
     """The assignment's task, timed at these sizes, with one case and no rules."""
     names = "N" if task == "rmm" else "MNK"
     timed = ", ".join(f"{name} = {size}" for name, size in zip(names, sizes, strict=False))
-    small = ", ".join(f"{name} = 128" for name in names)
+    small = ", ".join(f"{name} = 256" for name in names)
     text = (ROOT / "reference" / task / "task.toml").read_text().split("[[rules]]")[0]
     text = re.sub(r"(?ms)^cases = \[.*?^\]", f"cases = [{{ {small} }}]", text)
     text = re.sub(r"(?m)^at = .*", f"at = {{ {timed} }}", text)
@@ -61,46 +67,34 @@ def write_product_task(folder: Path, task: str, sizes: list[str]) -> None:
         shutil.copy(oracle, folder.parent / oracle.relative_to(ROOT / "reference"))
 
 
-def modelled(row: dict[str, str]) -> dict[str, Any]:
-    """Grades the program in a course with one task."""
+def modelled_ms(row: dict[str, str]) -> float:
+    """Profiles the program in a course with one task."""
     program, task = program_of(row), row["function"]
-    course = WORK / "course"
-    folder = course / "reference" / task
-    shutil.rmtree(course, ignore_errors=True)
-    folder.mkdir(parents=True)
-    settings = (ROOT / "assignment.toml").read_text()
-    (course / "assignment.toml").write_text(re.sub(r"(?m)^tasks = .*", f'tasks = ["{task}"]', settings))
-    if task == "solve":
-        write_other_task(folder, program, row["shape"])
-    else:
-        write_product_task(folder, task, sizes_of(row))
-    # Only the submission's time matters here, so any recorded time will do for the reference.
-    gpu = re.findall(r'(?m)^modelled_gpu = "(.*)"', settings)[0]
-    figures = {"format": 1, "solution": "", "modelled": {gpu: 1}, "measured": {}}
-    (folder / "figures.json").write_text(json.dumps(figures))
+    with tempfile.TemporaryDirectory() as scratch:
+        course = Path(scratch)
+        folder = course / "reference" / task
+        folder.mkdir(parents=True)
+        settings = (ROOT / "assignment.toml").read_text()
+        (course / "assignment.toml").write_text(re.sub(r"(?m)^tasks = .*", f'tasks = ["{task}"]', settings))
+        if task == "solve":
+            write_other_task(folder, program, row["shape"])
+        else:
+            write_product_task(folder, task, sizes_of(row))
+        # The reference's time only decides which programs are too slow to be run to their end.
+        gpu = re.findall(r'(?m)^modelled_gpu = "(.*)"', settings)[0]
+        figures = {"format": 1, "solution": "", "modelled": {gpu: float(row["ms"])}, "measured": {}}
+        (folder / "figures.json").write_text(json.dumps(figures))
+        student = course / "student"
+        student.mkdir()
+        file = "gpu_thread.h" if task == "rmm" else f"{task}.cu"
+        (student / file).write_text(program.macros() + program.file.read_text())
 
-    submission, report = course / "student", course / "report.json"
-    submission.mkdir()
-    file = "gpu_thread.h" if task == "rmm" else f"{task}.cu"
-    (submission / file).write_text(program.macros() + program.file.read_text())
-    options = [
-        "--device",
-        "cpu",
-        "--runtime",
-        "model",
-        "--quick",
-        "--json",
-        str(report),
-        "--assignment",
-        str(course),
-    ]
-    subprocess.run(
-        [sys.executable, ROOT / "run_grader.py", "grade", submission, *options],
-        stdout=subprocess.DEVNULL,
-        env=os.environ | {"WARPGRADE_CACHE": str(WORK / "cache")},
-    )
-    result: dict[str, Any] = json.loads(report.read_text())["tasks"][0]
-    return result
+        grader = Grader(assignment.load(course), PROGRAMS)
+        for quick in (True, False):
+            profile = grader.ask("profile", Options(device="cpu", quick=quick), **grader.files_of(student))
+            if not any(kernel["cut_short"] for kernel in profile["kernels"]):
+                break
+    return float(profile["breakdown"]["kernels"] if row["clock"] == "kernels" else profile["ms"])
 
 
 def spearman(pairs: list[tuple[float, float]]) -> float:
@@ -111,34 +105,41 @@ def spearman(pairs: list[tuple[float, float]]) -> float:
 
 
 def group_of(row: dict[str, str]) -> str:
-    kind = {"solve": "other kernels", "rmm": "rmm"}.get(row["function"], "sgemm and hgemm")
-    return f"{row['set']}, {kind}"
+    kind = {"solve": "primitives", "rmm": "rmm", "hgemm": "hgemm"}.get(row["function"], "sgemm")
+    return f"{row['set']} {kind}"
+
+
+def label_of(row: dict[str, str]) -> str:
+    return " ".join([row["set"], row["file"], row["defines"], row["shape"]])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="a regular expression that chooses rows")
-    only = parser.parse_args().only
+    parser.add_argument("--json", type=Path, help="write each group's errors there")
+    arguments = parser.parse_args()
+    os.environ.setdefault("WARPGRADE_CACHE", str(ROOT / "build" / "model_accuracy"))
 
+    rows = [row for row in read_table(HERE / "times.tsv") if re.search(arguments.only, label_of(row))]
     groups: dict[str, list[tuple[float, float]]] = {}
-    for row in read_table(HERE / "times.tsv"):
-        label = " ".join([row["set"], row["file"], row["defines"], row["shape"]])
-        if not re.search(only, label):
-            continue
-        task = modelled(row)
-        if task["runtime"] is None:
-            sys.exit(f"{label}: no estimate. {task['summary']} {task['runtime_note']}")
-        pair = (float(row["ms"]), task["runtime"]["ms"])
-        groups.setdefault(group_of(row), []).append(pair)
-        print(f"{label}: measured {pair[0]:.4g} ms, modelled {pair[1]:.4g} ms", flush=True)
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        for row, estimate in zip(rows, pool.map(modelled_ms, rows), strict=True):
+            groups.setdefault(group_of(row), []).append((float(row["ms"]), estimate))
+            print(
+                f"{label_of(row)}: measured {float(row['ms']):.4g} ms, modelled {estimate:.4g} ms", flush=True
+            )
 
-    for name, pairs in groups.items():
+    summary = {}
+    for name, pairs in sorted(groups.items()):
         errors = sorted(abs(estimate / measured - 1) for measured, estimate in pairs)
+        summary[name] = {"median": statistics.median(errors), "worst": errors[-1]}
         rank = f"{spearman(pairs):.3f}" if len(pairs) > 2 else "-"
         print(
-            f"{name}: {len(pairs)} times, Spearman {rank}, median error {statistics.median(errors):.0%}, "
+            f"{name}: {len(pairs)} times, Spearman {rank}, median error {statistics.median(errors):.1%}, "
             f"90th percentile {errors[len(errors) * 9 // 10]:.0%}, worst {errors[-1]:.0%}"
         )
+    if arguments.json:
+        arguments.json.write_text(json.dumps(summary, indent=1) + "\n")
 
 
 if __name__ == "__main__":

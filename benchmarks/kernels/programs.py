@@ -21,7 +21,7 @@ struct AnyPointer {
   template <typename T> operator T *() const { return static_cast<T *>(address); }
 };
 extern "C" void entry(void *first, void *second, void *third, int m, int n, int k) {
-  const AnyPointer a{first}, b{second}, c{third};
+  [[maybe_unused]] const AnyPointer a{first}, b{second}, c{third};
   CALL;
 }
 """

@@ -46,6 +46,7 @@ class Roofline(TypedDict):
 class Kernel(TypedDict):
     name: str
     launches: int
+    cut_short: bool
     grid: list[int]
     block: list[int]
     ms: float
@@ -108,6 +109,8 @@ def headline(profile: Profile, earlier: Profile | None) -> list[str]:
         lines.append(f"Outside the kernels: {', '.join(large)}.")
     if profile["sampled"]:
         lines.append("Only a few blocks were run, and their results were not checked.")
+    if any(kernel["cut_short"] for kernel in profile["kernels"]):
+        lines.append("Those blocks were stopped before their end, so the true time is longer.")
     return lines
 
 

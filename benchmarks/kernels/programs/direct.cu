@@ -1,6 +1,6 @@
 // One thread per result in blocks of BX x BY, straight from global memory.
 // SWAP puts threadIdx.x on rows. IN_PLACE sums in C itself. CHUNK adds that many products at a time
-// atomically.
+// atomically. ROLLED keeps the loop from being unrolled, and DIVIDE finds each index of A by a division.
 
 #ifndef SUM
 #define SUM float
@@ -24,7 +24,16 @@ __global__ void multiply(const float* A, const float* B, float* C, int M, int N,
   atomicAdd(&C[row * N + column], sum);
 #else
   SUM sum = 0;
-  for (int k = 0; k < K; ++k) sum += SUM(A[row * K + k]) * B[k * N + column];
+#ifdef ROLLED
+#pragma unroll 1
+#endif
+  for (int k = 0; k < K; ++k) {
+#ifdef DIVIDE
+    sum += A[row * K + (row * K + k) % K] * B[k * N + column];
+#else
+    sum += SUM(A[row * K + k]) * B[k * N + column];
+#endif
+  }
   C[row * N + column] = sum;
 #endif
 }

@@ -23,9 +23,10 @@ struct ExampleRequest {
 // The memory requests of one instruction, as the machine code would make them.
 struct Traffic {
   Space space = Space::none;
-  bool on_host = false;         // The buffer is pinned host memory.
-  std::uint8_t block_axes = 0;  // A bit for each part of blockIdx that the address depends on.
-  std::uint32_t buffer = 0;     // Tells allocations apart, and shared variables.
+  bool on_host = false;                // The buffer is pinned host memory.
+  std::uint8_t block_axes = 0;         // A bit for each part of blockIdx that the address depends on.
+  std::uint8_t batches_in_flight = 0;  // Of a cp.async: how many groups of copies the kernel keeps under way.
+  std::uint32_t buffer = 0;            // Tells allocations apart, and shared variables.
   std::uint64_t buffer_bytes = 0;
   std::uint64_t lowest = ~std::uint64_t{0};  // Of an atomic's addresses.
   std::uint64_t highest = 0;

@@ -37,6 +37,17 @@ bool waits_for_newest_copies(const Kernel& kernel, const Instruction& instructio
          kernel.is_zero(instruction.arguments[0]);
 }
 
+u8 batches_in_flight(const Kernel& kernel) {
+  constexpr u64 most = 16;
+  u64 left_pending = 0;
+  for (const Instruction& it : kernel.instructions) {
+    if (it.form.has("wait_group") && !it.arguments.empty())
+      left_pending = std::max(left_pending, kernel.constant_in(it.arguments[0]).value_or(0));
+    if (it.form.has("test_wait")) left_pending = std::max<u64>(left_pending, 1);
+  }
+  return std::min(left_pending + 1, most);
+}
+
 // A load stays behind a store unless the compiler can tell their addresses apart.
 bool may_overlap(const Instruction& load, const Instruction& store) {
   if (load.form.non_coherent) return false;
@@ -80,6 +91,7 @@ void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
   const std::vector<u32> stretches = number_stretches(kernel);
   const std::vector<JoinedAccess> joined = join_shared_accesses(kernel);
   const BlockAxes axes(kernel);
+  const u8 batches = batches_in_flight(kernel);
   // The two arms of a branch may both write a register, so two writers are kept.
   std::map<std::pair<u32, u32>, std::array<u32, 2>> writers;
   std::map<Space, u32> last_stores;
@@ -110,7 +122,10 @@ void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
     inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
 
     if (instruction.touch() == Touch::write) last_stores[instruction.space] = at;
-    if (instruction.touch() == Touch::async_write) last_copy = at;
+    if (instruction.touch() == Touch::async_write) {
+      last_copy = at;
+      profiles[at].traffic.batches_in_flight = batches;
+    }
     for (const Value& result : instruction.results) {
       auto& both = writers.try_emplace({result.id, result.row}, std::array{at, at}).first->second;
       both = {both[1], at};

@@ -87,6 +87,23 @@ void join(const Kernel& kernel, const Neighbours& neighbours, u32 alignment,
 
 }  // namespace
 
+std::vector<bool> loads_unrolled_by_ptxas(const Kernel& kernel) {
+  constexpr u32 shortest = 24;
+  constexpr u32 longest = 64;
+  std::vector<bool> unrolled(kernel.instructions.size());
+  for (u32 index = 0; index < kernel.basic_blocks.size(); ++index) {
+    const BasicBlock& loop = kernel.basic_blocks[index];
+    if (loop.flow != Flow::branch || loop.taken != index || loop.count < shortest || loop.count > longest)
+      continue;
+    for (u32 i = loop.first; i < loop.first + loop.count; ++i) {
+      const Instruction& load = kernel.instructions[i];
+      unrolled[i] =
+          load.form.is(Opcode::ld) && load.space == Space::shared && load.bytes == 4 && !load.is_strong();
+    }
+  }
+  return unrolled;
+}
+
 std::vector<JoinedAccess> join_shared_accesses(const Kernel& kernel) {
   const Alignments alignments(kernel);
   std::vector<JoinedAccess> joined(kernel.instructions.size());

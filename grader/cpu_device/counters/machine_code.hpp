@@ -14,11 +14,15 @@ struct JoinedAccess {
   u32 bytes = 0;   // Of the joined access; 0 if there is none.
 };
 
+// ptxas unrolls a loop of one basic block that was too long for nvcc to unroll, but is not much longer. It
+// then joins the shared loads of neighbouring iterations too. One for each instruction.
+std::vector<bool> loads_unrolled_by_ptxas(const Kernel& kernel);
+
 // One for each instruction.
 std::vector<JoinedAccess> join_shared_accesses(const Kernel& kernel);
 
-// Sets `inputs`, `ends_stretch` and `block_axes`. `executed` holds each profile's index into the kernel's
-// instructions.
+// Sets `inputs`, `ends_stretch`, `block_axes` and `batches_in_flight`. `executed` holds each profile's index
+// into the kernel's instructions.
 void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
                       std::vector<InstructionProfile>& profiles);
 

@@ -30,7 +30,7 @@ class RecentSectors {
     Outcome outcome;
     for (u32 i = 0; i < sectors.count; ++i) {
       const u64 sector = sectors.numbers[i];
-      Entry& entry = entries_[(sector / 4 * 0x9E3779B97F4A7C15 >> (64 - line_bits)) * 4 + sector % 4];
+      Entry& entry = entry_for(sector);
       if (entry.sector != sector || entry.block != block_ || std::abs(now - entry.fetched_at) > lifetime) {
         entry = {sector, block_, now};
         ++outcome.new_sectors;
@@ -50,6 +50,17 @@ class RecentSectors {
     u32 block;
     s32 fetched_at;
   };
+
+  // Rows of a matrix often meet in one place, so a few others are tried.
+  Entry& entry_for(u64 sector) {
+    constexpr u64 places = 4;
+    const u64 line = sector / 4 * 0x9E3779B97F4A7C15 >> (64 - line_bits);
+    for (u64 step = 0; step < places; ++step) {
+      Entry& entry = entries_[(line ^ step) * 4 + sector % 4];
+      if (entry.sector == sector || entry.block != block_) return entry;
+    }
+    return entries_[line * 4 + sector % 4];
+  }
 
   u32 warps_;
   u32 block_ = 0;

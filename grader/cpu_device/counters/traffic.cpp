@@ -9,6 +9,7 @@ TrafficCounter::TrafficCounter(const Launch& launch, const DeviceMemory& memory)
       block_width_(launch.block[0]),
       traffic_(launch.kernel->instructions.size()),
       joined_(join_shared_accesses(*launch.kernel)),
+      unrolled_(loads_unrolled_by_ptxas(*launch.kernel)),
       sites_(joined_.size()),
       recent_(launch.warps()) {}
 
@@ -19,9 +20,11 @@ void TrafficCounter::observe(u64 block, u32 warp, const Instruction& instruction
   warp_ = warp;
 
   Site& site = sites_[instruction.index];
-  if (std::exchange(site.block, block) != block) site.warps = 0;
-  site.is_new_warp = (site.warps >> warp & 1) == 0;
-  traffic_[instruction.index].warps_involved += site.is_new_warp ? 1 : 0;
+  if (std::exchange(site.block, block) != block) site = {.block = block};
+  if ((site.warps >> warp & 1) == 0) {
+    site.is_new_warp = true;
+    traffic_[instruction.index].warps_involved += 1;
+  }
   site.warps |= Mask{1} << warp;
 
   Space space = request.space;
@@ -33,13 +36,29 @@ void TrafficCounter::observe(u64 block, u32 warp, const Instruction& instruction
     Request wide = request;
     wide.bytes = joined.bytes;
     for (u64& address : wide.addresses) address &= ~u64{joined.bytes - 1};
-    count(instruction, wide, space);
+    unrolled_[instruction.index] ? count_unrolled(instruction, wide) : count(instruction, wide, space);
+  } else if (unrolled_[instruction.index]) {
+    count_unrolled(instruction, request);
   } else if (instruction.tensor && instruction.form.has("load store") &&
              instruction.tensor->chunks_per_line <= 4) {
     count_fragment(instruction, request, space);
   } else {
     count(instruction, request, space);
   }
+}
+
+// The iterations that go along 16 aligned bytes make one request.
+void TrafficCounter::count_unrolled(const Instruction& instruction, const Request& request) {
+  constexpr u32 joined_bytes = 16;
+  Site& site = sites_[instruction.index];
+  const auto first = static_cast<u32>(request.addresses[std::countr_zero(request.lanes)]);
+  site.steps_by_word |= first - std::exchange(site.last_addresses[warp_], first) == request.bytes;
+  u64 differences = 0;
+  for (const u32 lane : Lanes(request.lanes)) differences |= request.addresses[lane] ^ first;
+  if (!site.steps_by_word || differences % joined_bytes != 0)
+    return count(instruction, request, Space::shared);
+  if (first % joined_bytes == 0)
+    count(instruction, {request.space, request.lanes, joined_bytes, request.addresses}, Space::shared);
 }
 
 // The hardware moves a fragment in pieces of eight rows by 16 bytes. Only shared memory takes four at once.

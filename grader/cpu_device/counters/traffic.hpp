@@ -26,9 +26,12 @@ class TrafficCounter {
     u64 block = ~u64{0};
     Mask warps = 0;  // Those of `block` that have been here.
     BankUseMemo banks;
+    Row last_addresses{};  // Each warp's first.
+    bool steps_by_word = false;
     bool is_new_warp = false;  // The warp of the current request has not been here before.
   };
 
+  void count_unrolled(const Instruction& instruction, const Request& request);
   void count_fragment(const Instruction& instruction, const Request& request, Space space);
   void count(const Instruction& instruction, const Request& request, Space space);
   void note_example(const Instruction& instruction, const Request& request, Space space);
@@ -39,6 +42,7 @@ class TrafficCounter {
   u32 block_width_;
   std::vector<Traffic> traffic_;
   std::vector<JoinedAccess> joined_;
+  std::vector<bool> unrolled_;
   std::vector<Site> sites_;
   RecentSectors recent_;
   u64 block_ = ~u64{0};

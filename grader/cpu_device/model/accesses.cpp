@@ -1,6 +1,9 @@
 #include "cpu_device/model/accesses.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <set>
 
 namespace warpgrade::model {
 
@@ -22,6 +25,19 @@ bool is_load(const InstructionProfile& instruction, Space space) {
 
 std::uint64_t fewest_sectors(const cpu_device::Traffic& traffic) {
   return std::max(traffic.requests, traffic.distinct_bytes / static_cast<std::uint64_t>(sector_bytes));
+}
+
+double parts_of_copy(const InstructionProfile& instruction, std::uint32_t piece_bytes) {
+  const cpu_device::Traffic& traffic = instruction.traffic;
+  if (traffic.batches_in_flight == 0 || traffic.example.lanes != cpu_device::all_lanes) return 1;
+  const auto lanes_per_line = static_cast<std::uint32_t>(
+      std::lround(32 / std::max(1.0, ratio_of(traffic.cache_lines, traffic.requests))));
+  const auto together =
+      std::bit_floor(std::max(1U, std::min(piece_bytes / traffic.example.bytes, lanes_per_line)));
+  std::set<std::pair<std::uint32_t, std::uint32_t>> parts;
+  for (std::uint32_t lane = 0; lane < cpu_device::warp_size; ++lane)
+    parts.emplace(lane / together, traffic.example.offsets[lane] / piece_bytes);
+  return ratio_of(parts.size() * together, cpu_device::warp_size);
 }
 
 const cpu_device::ProfiledArray* array_of(const cpu_device::LaunchProfile& launch,

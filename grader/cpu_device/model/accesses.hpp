@@ -8,9 +8,14 @@
 namespace warpgrade::model {
 
 inline constexpr double sector_bytes = 32;
+inline constexpr double line_bytes = 128;
 
 inline double ratio_of(std::uint64_t a, std::uint64_t b) {
   return b == 0 ? 0 : static_cast<double>(a) / static_cast<double>(b);
+}
+
+inline std::uint64_t scaled(std::uint64_t count, double factor) {
+  return static_cast<std::uint64_t>(static_cast<double>(count) * factor);
 }
 
 bool is_store(const cpu_device::InstructionProfile& instruction);
@@ -18,6 +23,10 @@ bool is_atomic(const cpu_device::InstructionProfile& instruction);
 bool is_load(const cpu_device::InstructionProfile& instruction, cpu_device::Space space);
 // What a perfect layout would touch.
 std::uint64_t fewest_sectors(const cpu_device::Traffic& traffic);
+
+// Into how many parts a cp.async splits each aligned piece of that many bytes, where the rows of the shared
+// tile are padded.
+double parts_of_copy(const cpu_device::InstructionProfile& instruction, std::uint32_t piece_bytes);
 
 // Null if the kernel's parameters and shared variables do not name it.
 const cpu_device::ProfiledArray* array_of(const cpu_device::LaunchProfile& launch,

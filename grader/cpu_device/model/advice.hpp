@@ -8,7 +8,7 @@
 namespace warpgrade::model {
 
 // What would make the call faster, largest gain first. The gain of a cure is the difference between the
-// prediction and one for counters from which the flaw has been removed.
+// prediction and one for the counters that the cure would leave.
 std::vector<Finding> advise(const Gpu& gpu, const Call& call);
 
 }  // namespace warpgrade::model

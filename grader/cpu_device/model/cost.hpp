@@ -29,7 +29,8 @@ struct Demand : std::array<double, unit_names.size()> {
 // Of one execution of an instruction by one warp.
 struct Cost {
   Demand demand;
-  double latency = 0;  // Until its result can be used.
+  double latency = 0;       // Until its result can be used.
+  double miss_latency = 0;  // The part of that which is spent beyond L1.
 };
 
 }  // namespace warpgrade::model

@@ -19,6 +19,27 @@ std::string explain(const LaunchTime& time) {
       unit_names.at(busiest - time.busy.begin()), 100 * *busiest / time.cycles);
 }
 
+// Launches of one kernel in several side streams share the GPU like the blocks of one grid.
+double cycles_as_one_grid(const Gpu& gpu, const Call& call) {
+  std::map<std::string, std::vector<const cpu_device::LaunchProfile*>> by_kernel;
+  for (const cpu_device::LaunchProfile& launch : call.launches) {
+    if (launch.stream != 0 && launch.blocks_executed > 0) by_kernel[launch.kernel].push_back(&launch);
+  }
+  double longest = 0;
+  for (const auto& [kernel, launches] : by_kernel) {
+    const cpu_device::LaunchProfile& largest =
+        **std::ranges::max_element(launches, {}, &cpu_device::LaunchProfile::blocks_launched);
+    const auto is_alike = [&](const auto* it) {
+      return it->grid == largest.grid && it->block == largest.block && it->launches == largest.launches;
+    };
+    cpu_device::LaunchProfile joint = largest;
+    joint.grid[2] *= std::ranges::count_if(launches, is_alike);
+    longest = std::max(longest, static_cast<double>(joint.launches) *
+                                    launch_time(gpu, joint, call.resources_of(joint)).cycles);
+  }
+  return longest;
+}
+
 double milliseconds_to_move(std::uint64_t bytes, double gigabytes_per_second) {
   return static_cast<double>(bytes) / gigabytes_per_second / 1e6;
 }
@@ -86,6 +107,7 @@ Prediction predict(const Gpu& gpu, const Call& call) {
     if (stream == 0) serial = cycles;
     if (stream != 0) parallel = std::max(parallel, cycles);
   }
+  parallel = std::max(parallel, cycles_as_one_grid(gpu, call));
   terms["kernels"] = gpu.milliseconds(std::max(serial + parallel, saturated));
   terms["launches"] =
       (gpu.first_launch_microseconds + std::max(launches - 1, 0.0) * gpu.next_launch_microseconds) / 1e3;

@@ -14,7 +14,9 @@ constexpr std::pair<std::string_view, std::string_view> gpu_files[] = {
 #include "gpu_files.inc"
 };
 
-constexpr std::pair<const char*, double Gpu::*> gpu_fields[] = {
+using Field = std::pair<const char*, double Gpu::*>;
+
+constexpr Field gpu_fields[] = {
     {"multiprocessors", &Gpu::multiprocessors},
     {"max_warps", &Gpu::max_warps},
     {"max_blocks", &Gpu::max_blocks},
@@ -45,12 +47,28 @@ constexpr std::pair<const char*, double Gpu::*> gpu_fields[] = {
     {"host_yardstick_milliseconds", &Gpu::host_yardstick_milliseconds},
     {"print_warp_microseconds", &Gpu::print_warp_microseconds},
     {"print_thread_microseconds", &Gpu::print_thread_microseconds},
-    {"sustained_share", &Gpu::sustained_share},
-    {"request_overhead_cycles", &Gpu::request_overhead_cycles},
-    {"lines_per_cycle", &Gpu::lines_per_cycle},
-    {"barrier_cycles", &Gpu::barrier_cycles},
-    {"unit_overlap", &Gpu::unit_overlap},
-    {"warp_overlap", &Gpu::warp_overlap},
+};
+
+constexpr Field fitted_fields[] = {
+    {"registers_for_loads", &Gpu::registers_for_loads},
+    {"l1_fill_cycles", &Gpu::l1_fill_cycles},
+    {"l1_lines_per_cycle", &Gpu::l1_lines_per_cycle},
+    {"l2_unmerged_share", &Gpu::l2_unmerged_share},
+    {"l2_write_line_cost", &Gpu::l2_write_line_cost},
+    {"l2_write_sector_cost", &Gpu::l2_write_sector_cost},
+    {"split_sector_cost", &Gpu::split_sector_cost},
+    {"split_line_cost", &Gpu::split_line_cost},
+    {"spills_in_loop", &Gpu::spills_in_loop},
+    {"misses_in_step", &Gpu::misses_in_step},
+    {"leader_exponent", &Gpu::leader_exponent},
+    {"issue_share", &Gpu::issue_share},
+    {"barrier_latency", &Gpu::barrier_latency},
+    {"core_overlap", &Gpu::core_overlap},
+    {"memory_overlap", &Gpu::memory_overlap},
+    {"phase_overlap", &Gpu::phase_overlap},
+    {"block_overlap", &Gpu::block_overlap},
+    {"block_overlap_growth", &Gpu::block_overlap_growth},
+    {"copy_overlap", &Gpu::copy_overlap},
 };
 
 std::string_view description_of(std::string_view name) {
@@ -62,12 +80,13 @@ std::string_view description_of(std::string_view name) {
   throw GraderError(fmt::format("the model knows no GPU \"{}\"; it has {}", name, known));
 }
 
-// These say more of the host and the driver than of the GPU, so a description may leave them out.
-void add_usual_host(nlohmann::json& file) {
+// A description may leave out what says more of the host, the driver or the model than of the GPU.
+void add_usual_values(nlohmann::json& file) {
   const auto usual = nlohmann::json::parse(description_of("h100"));
   for (const char* key :
        {"host_yardstick_milliseconds", "print_warp_microseconds", "print_thread_microseconds", "calls"})
     file.emplace(key, usual.at(key));
+  for (const auto& [key, field] : fitted_fields) file.emplace(key, usual.at(key));
 }
 
 }  // namespace
@@ -79,7 +98,7 @@ Gpu parse_gpu(std::string_view json) {
   if (!file.contains("name") || !file["name"].is_string())
     throw GraderError("a GPU description needs a \"name\"");
 
-  add_usual_host(file);
+  add_usual_values(file);
   Gpu gpu{.name = file["name"].get<std::string>()};
   try {
     file["calls"].get_to(gpu.calls);
@@ -87,7 +106,9 @@ Gpu parse_gpu(std::string_view json) {
     throw GraderError(
         fmt::format("the description of the {} needs two numbers for each of its \"calls\"", gpu.name));
   }
-  for (const auto& [key, field] : gpu_fields) {
+  std::vector<Field> fields(std::begin(gpu_fields), std::end(gpu_fields));
+  fields.insert(fields.end(), std::begin(fitted_fields), std::end(fitted_fields));
+  for (const auto& [key, field] : fields) {
     if (file.contains(key) && file[key].is_number()) gpu.*field = file[key].get<double>();
     if (gpu.*field <= 0)
       throw GraderError(

@@ -49,12 +49,26 @@ struct Gpu {
   std::map<std::string, std::array<double, 2>> calls;
 
   // Fitted to measured kernels.
-  double sustained_share = 0;
-  double request_overhead_cycles = 0;
-  double lines_per_cycle = 0;
-  double barrier_cycles = 0;
-  double unit_overlap = 0;
-  double warp_overlap = 0;
+  double issue_share = 0;          // Of the peak rate, with what ptxas adds and its register banks cost.
+  double registers_for_loads = 0;  // The share of a thread's registers that can wait for global memory.
+  double spills_in_loop = 0;       // Accesses in the busiest loop, for each word that ptxas says it spills.
+  double barrier_latency = 0;
+  double l1_lines_per_cycle = 0;  // Tag look-ups.
+  double l1_fill_cycles = 0;      // For each sector that arrives.
+  double l2_unmerged_share = 0;   // Of the reads, those that no neighbouring multiprocessor makes too.
+  double l2_write_line_cost = 0;  // These four are in sectors.
+  double l2_write_sector_cost = 0;
+  double split_sector_cost = 0;  // Of a cp.async whose sector or line lands in two of shared memory.
+  double split_line_cost = 0;
+  double misses_in_step = 0;   // After a barrier, a block's warps wait together for this many.
+  double leader_exponent = 0;  // Of n blocks that share data in later waves, n to minus this wait for it.
+  // Exponents of the norms by which times overlap: 1 would add them up.
+  double core_overlap = 0;    // The units of a multiprocessor.
+  double memory_overlap = 0;  // Those and the memory behind them.
+  double phase_overlap = 0;   // The warps of a block.
+  double block_overlap = 0;   // Two resident blocks; with more, it grows by the next exponent.
+  double block_overlap_growth = 0;
+  double copy_overlap = 0;  // A block and its asynchronous copies.
 
   double bytes_per_cycle(double gigabytes_per_second) const { return gigabytes_per_second * 1e3 / megahertz; }
   double milliseconds(double cycles) const { return cycles / megahertz / 1e3; }

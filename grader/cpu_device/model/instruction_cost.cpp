@@ -136,7 +136,7 @@ Cost instruction_cost(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
   Cost cost;
   if (kind == CostClass::crossbar) {  // These pass through the crossbar of shared memory.
     cost.demand.of(Unit::issue) = 1 / gpu.schedulers;
-    cost.demand.of(Unit::l1) = 1 + gpu.request_overhead_cycles;
+    cost.demand.of(Unit::l1) = 1;
     cost.latency = gpu.l1_latency;
     return cost;
   }

@@ -114,6 +114,7 @@ json profile_kernel(const Gpu& gpu, const Call& call, const LaunchProfile& launc
     units.push_back({{"name", unit_names.at(unit)}, {"load", std::min(1.0, time.busy[unit] / time.cycles)}});
   return {{"name", launch.name},
           {"launches", launch.launches},
+          {"cut_short", launch.cut_short},
           {"grid", launch.grid},
           {"block", launch.block},
           {"ms", gpu.milliseconds(time.cycles) * static_cast<double>(launch.launches)},
@@ -122,7 +123,7 @@ json profile_kernel(const Gpu& gpu, const Call& call, const LaunchProfile& launc
           {"shared_bytes", launch.shared_bytes},
           {"warps", occupancy.resident * occupancy.warps_per_block},
           {"most_warps", gpu.max_warps},
-          {"limit", occupancy.underfilled ? "the size of the grid" : occupancy.limit},
+          {"limit", occupancy.limit},
           {"waves", occupancy.blocks / gpu.multiprocessors / occupancy.resident},
           {"units", units},
           {"roofline", roofline(gpu, launch, time)},

@@ -12,7 +12,6 @@ using cpu_device::InstructionProfile;
 using cpu_device::Opcode;
 using cpu_device::Space;
 
-constexpr double usable_l2_share = 0.7;
 constexpr double bytes_per_l2_slice_turn = 512;  // Atomics this far apart no longer queue for one slice.
 constexpr double float_atomic_attempts = 4;      // Cycles of one round of the compare-and-swap loop.
 
@@ -24,54 +23,16 @@ bool is_float_atomic(const InstructionProfile& instruction) {
   return is_atomic(instruction) && instruction.form.type().is_float();
 }
 
-bool bypasses_l1(const InstructionProfile& instruction) {
-  return instruction.form.skips_l1 || instruction.form.has("volatile gpu");
-}
-
-std::uint64_t sectors_past_l1(const InstructionProfile& instruction) {
-  const bool all = is_store(instruction) || is_atomic(instruction) || bypasses_l1(instruction);
-  return all ? instruction.traffic.sectors : instruction.traffic.new_sectors;
-}
-
 }  // namespace
 
 MemoryCosts::MemoryCosts(const Gpu& gpu, const cpu_device::LaunchProfile& launch, const Occupancy& occupancy,
                          double cold_share)
-    : gpu_(gpu), multiprocessors_(occupancy.multiprocessors) {
+    : gpu_(gpu),
+      multiprocessors_(occupancy.multiprocessors),
+      buffers_(reuse_of_buffers(gpu, launch, occupancy, cold_share)) {
   const double l1_bytes = gpu.shared_bytes - occupancy.resident * launch.shared_bytes;
   const double local_bytes = occupancy.resident * occupancy.warps_per_block * 32 * launch.local_bytes;
   local_miss_share_ = local_bytes > 0 ? std::clamp(1 - l1_bytes / local_bytes, 0.0, 1.0) : 0;
-
-  for (const InstructionProfile& instruction : launch.instructions) {
-    if (instruction.traffic.space != Space::global) continue;
-    Buffer& buffer = buffers_[instruction.traffic.buffer];
-    buffer.bytes = std::max(sector_bytes, static_cast<double>(instruction.traffic.buffer_bytes));
-    buffer.lowest = std::min(buffer.lowest, instruction.traffic.lowest);
-    buffer.highest = std::max(buffer.highest, instruction.traffic.highest);
-    buffer.block_bytes += sector_bytes * static_cast<double>(sectors_past_l1(instruction)) /
-                          static_cast<double>(launch.blocks_executed);
-  }
-  double touched_bytes = 0;
-  for (const auto& [id, buffer] : buffers_)
-    touched_bytes += std::min(buffer.bytes, buffer.block_bytes * occupancy.blocks);
-  const double kept_share = std::min(1.0, usable_l2_share * gpu.l2_bytes / std::max(touched_bytes, 1.0));
-
-  for (auto& [id, buffer] : buffers_) {
-    if (buffer.block_bytes == 0) continue;
-    // Blocks that each touch a random part of the buffer overlap by this much.
-    const double part = std::min(1.0, buffer.block_bytes / buffer.bytes);
-    buffer.l2_share = (1 - std::pow(1 - part, occupancy.resident)) / (part * occupancy.resident);
-
-    // The blocks of a wave run side by side, so they share what L2 fetches. Later waves find what it has
-    // kept.
-    const double all_bytes = buffer.block_bytes * occupancy.blocks;
-    const double first_bytes = std::min(buffer.bytes, all_bytes);
-    const double wave_bytes = std::min(buffer.bytes, all_bytes / occupancy.waves()) * occupancy.waves();
-    const double dram_bytes =
-        first_bytes * (1 - (1 - cold_share) * kept_share) + (wave_bytes - first_bytes) * (1 - kept_share);
-    buffer.dram_share = dram_bytes / all_bytes;
-    buffer.cold_share = dram_bytes / std::max(wave_bytes, buffer.block_bytes * occupancy.waves());
-  }
 }
 
 Cost MemoryCosts::of(const InstructionProfile& instruction) const {
@@ -86,9 +47,9 @@ Cost MemoryCosts::of(const InstructionProfile& instruction) const {
 
   const double requests = per_execution(instruction, traffic.requests);
   const double passes = std::max(per_execution(instruction, traffic.wavefronts),
-                                 per_execution(instruction, traffic.cache_lines) / gpu_.lines_per_cycle);
+                                 per_execution(instruction, traffic.cache_lines) / gpu_.l1_lines_per_cycle);
   cost.demand.of(Unit::issue) = requests / gpu_.schedulers;
-  cost.demand.of(Unit::l1) = passes + requests * gpu_.request_overhead_cycles;
+  cost.demand.of(Unit::l1) = passes;
   cost.latency = gpu_.l1_latency + passes;
 
   if (traffic.space == Space::shared) add_shared(cost, instruction);
@@ -102,7 +63,7 @@ Cost MemoryCosts::of(const InstructionProfile& instruction) const {
 Cost MemoryCosts::of_spill() const {
   Cost cost;
   cost.demand.of(Unit::issue) = 1 / gpu_.schedulers;
-  cost.demand.of(Unit::l1) = 1 + gpu_.request_overhead_cycles;
+  cost.demand.of(Unit::l1) = 1;
   add_local(cost, 2, true);
   return cost;
 }
@@ -123,7 +84,7 @@ void MemoryCosts::add_local(Cost& cost, double sectors, bool store) const {
 
 void MemoryCosts::add_global(Cost& cost, const InstructionProfile& instruction) const {
   const cpu_device::Traffic& traffic = instruction.traffic;
-  const Buffer& buffer = buffers_.at(traffic.buffer);
+  const BufferReuse& buffer = buffers_.at(traffic.buffer);
   const double sectors = per_execution(instruction, sectors_past_l1(instruction));
   cost.demand.of(Unit::dram) = sectors * sector_bytes * buffer.dram_share * multiprocessors_ /
                                gpu_.bytes_per_cycle(gpu_.dram_gigabytes_per_second);
@@ -133,7 +94,7 @@ void MemoryCosts::add_global(Cost& cost, const InstructionProfile& instruction) 
 
   if (is_atomic(instruction)) {
     const double turns = per_execution(instruction, traffic.atomic_turns);
-    const auto span_bytes = static_cast<double>(buffer.highest - buffer.lowest);
+    const auto span_bytes = buffer.atomic_span_bytes;
     const double slices = std::max(1.0, span_bytes / bytes_per_l2_slice_turn);
     const double repeat_cycles =
         is_float_atomic(instruction) ? gpu_.float_atomic_turn_cycles : gpu_.atomic_turn_cycles;
@@ -142,14 +103,23 @@ void MemoryCosts::add_global(Cost& cost, const InstructionProfile& instruction) 
     cost.demand.of(Unit::atomics) = turns * turn_cycles * multiprocessors_ / slices;
     cost.latency += gpu_.l2_latency;
   } else if (is_store(instruction)) {
-    cost.demand.of(Unit::l2) = write_cycles(sectors);
+    cost.demand.of(Unit::l2) =
+        write_cycles(sectors * gpu_.l2_write_sector_cost +
+                     per_execution(instruction, traffic.cache_lines) * gpu_.l2_write_line_cost);
   } else {
     const bool cached = !bypasses_l1(instruction);
     const double waiting_share =
         cached ? std::min(1.0, per_execution(instruction, traffic.waiting_requests)) : 1;
     const double miss_latency = std::lerp(gpu_.l2_latency, gpu_.dram_latency, buffer.cold_share);
-    cost.demand.of(Unit::l2) = read_cycles(sectors * (cached ? buffer.l2_share : 1));
-    cost.latency += waiting_share * (miss_latency - gpu_.l1_latency);
+    const double fetched = sectors * (cached ? buffer.l2_share : 1);
+    const double of_sector = 1 + gpu_.split_sector_cost * (parts_of_copy(instruction, sector_bytes) - 1);
+    const double of_line = gpu_.split_line_cost * (parts_of_copy(instruction, line_bytes) - 1);
+    cost.demand.of(Unit::l2) =
+        read_cycles(fetched * gpu_.l2_unmerged_share *
+                    (of_sector + of_line * ratio_of(traffic.cache_lines, traffic.sectors)));
+    // A cp.async goes straight to shared memory.
+    if (traffic.batches_in_flight == 0) cost.demand.of(Unit::l1) += fetched * gpu_.l1_fill_cycles;
+    cost.latency += cost.miss_latency = waiting_share * (miss_latency - gpu_.l1_latency);
   }
 }
 

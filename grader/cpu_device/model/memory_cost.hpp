@@ -4,14 +4,14 @@
 #include <map>
 
 #include "cpu_device/model/accesses.hpp"
+#include "cpu_device/model/caches.hpp"
 #include "cpu_device/model/cost.hpp"
 #include "cpu_device/model/gpu.hpp"
 #include "cpu_device/model/occupancy.hpp"
 
 namespace warpgrade::model {
 
-// Prices the loads, stores and atomics of one launch. The counters say what a lone block would fetch into L1;
-// what blocks share through L1 and L2 follows from the part of each buffer that a block touches.
+// Prices the loads, stores and atomics of one launch.
 class MemoryCosts {
  public:
   // `cold_share` of the launch's data is not yet in L2 when it starts.
@@ -22,16 +22,6 @@ class MemoryCosts {
   Cost of_spill() const;  // The mean of a spilled register's store and load.
 
  private:
-  struct Buffer {
-    double bytes = 0;
-    double block_bytes = 0;                    // What one block moves between it and L1.
-    std::uint64_t lowest = ~std::uint64_t{0};  // Of the addresses of its atomics.
-    std::uint64_t highest = 0;
-    double l2_share = 1;    // Of those, what no neighbour on the multiprocessor has fetched already.
-    double dram_share = 1;  // Of those, what L2 lacks.
-    double cold_share = 1;  // How often a miss in L1 has to wait for device memory.
-  };
-
   void add_shared(Cost& cost, const cpu_device::InstructionProfile& instruction) const;
   void add_local(Cost& cost, double sectors, bool store) const;
   void add_global(Cost& cost, const cpu_device::InstructionProfile& instruction) const;
@@ -41,7 +31,7 @@ class MemoryCosts {
   const Gpu& gpu_;
   double multiprocessors_;
   double local_miss_share_;
-  std::map<std::uint32_t, Buffer> buffers_;
+  std::map<std::uint32_t, BufferReuse> buffers_;
 };
 
 }  // namespace warpgrade::model

@@ -24,7 +24,7 @@ Occupancy occupancy_of(const Gpu& gpu, const cpu_device::LaunchProfile& launch, 
           .multiprocessors = std::min(blocks, gpu.multiprocessors),
           .queue = queue,
           .resident = std::clamp(resident, 1.0, queue),
-          .limit = limit,
+          .limit = queue < resident ? "the size of the grid" : limit,
           .underfilled = queue < resident};
 }
 

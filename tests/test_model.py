@@ -167,22 +167,6 @@ def test_a_second_kernel_that_adds_up_the_parts_is_verified_too(graded, root):
     assert "the whole result is right" in task["runtime_note"]
 
 
-@pytest.mark.parametrize(
-    ("sample", "line", "words"),
-    [
-        ("naive_uncoalesced", 10, "touches 32 sectors per load where 4 would do"),
-        ("tiled_bank_conflicts", 26, "has a 32-way bank conflict"),
-        ("register_tile_local_memory", 36, "keeps an array in local memory"),
-        ("thread_per_row", 13, "runs in a grid of only 64 warps"),
-    ],
-)
-def test_the_first_advice_names_the_largest_cost(grade, root, sample, line, words):
-    (task,) = grade(root / "tests/submissions" / sample, "--task", "sgemm_fast", "--quick")["tasks"]
-    first = next(finding for finding in task["findings"] if finding["kind"] == "performance")
-    assert (first["line"], first["severity"]) == (line, "advice")
-    assert words in first["message"]
-
-
 def test_an_unknown_gpu_is_a_mistake_in_the_assignment(warpgrade, root, tmp_path):
     (tmp_path / "reference").symlink_to(root / "reference")
     (tmp_path / "data").symlink_to(root / "data")

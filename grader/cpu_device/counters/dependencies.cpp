@@ -64,7 +64,7 @@ class BlockAxes {
     }
     for (bool changed = true; std::exchange(changed, false);) {
       for (const Instruction& instruction : kernel.instructions) {
-        u8 axes = 0;
+        u8 axes = may_read_anything(instruction) ? all_axes : 0;
         for (const Value& argument : instruction.arguments) axes |= of(argument);
         for (const Value& result : instruction.results) {
           changed |= (axes & ~of_register_[result.id]) != 0;
@@ -74,12 +74,26 @@ class BlockAxes {
     }
   }
 
+  u8 of_address(const Instruction& access) const {
+    if (access.form.is(Opcode::tex)) return all_axes;
+    return of(access.arguments[access.touch() == Touch::async_write ? 1 : 0]);
+  }
+
   u8 of(const Value& value) const {
     const auto special = of_row_.find(value.row);
     return special != of_row_.end() ? special->second : of_register_[value.id];
   }
 
  private:
+  static constexpr u8 all_axes = 7;
+
+  // Such as the number of a tile that one thread has drawn for its block.
+  static bool may_read_anything(const Instruction& it) {
+    const bool goes_by_address =
+        it.space == Space::global || it.space == Space::constant || it.space == Space::param;
+    return it.touch() == Touch::atomic || (it.touch() == Touch::read && !goes_by_address);
+  }
+
   std::vector<u8> of_register_;
   std::map<u32, u8> of_row_;
 };
@@ -106,8 +120,7 @@ void add_dependencies(const Kernel& kernel, const std::vector<u32>& executed,
       if (found != writers.end()) inputs.insert(inputs.end(), found->second.begin(), found->second.end());
     };
     if (profiles[at].traffic.space == Space::global)
-      profiles[at].traffic.block_axes =
-          axes.of(instruction.arguments[instruction.touch() == Touch::async_write ? 1 : 0]);
+      profiles[at].traffic.block_axes = axes.of_address(instruction);
     std::ranges::for_each(instruction.arguments, read);
     if (instruction.guard) read(*instruction.guard);
 

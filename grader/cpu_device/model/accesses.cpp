@@ -29,7 +29,10 @@ std::uint64_t fewest_sectors(const cpu_device::Traffic& traffic) {
 
 double parts_of_copy(const InstructionProfile& instruction, std::uint32_t piece_bytes) {
   const cpu_device::Traffic& traffic = instruction.traffic;
-  if (traffic.batches_in_flight == 0 || traffic.example.lanes != cpu_device::all_lanes) return 1;
+  // One that goes through L1 fetches each sector once.
+  if (traffic.batches_in_flight == 0 || !instruction.form.skips_l1 ||
+      traffic.example.lanes != cpu_device::all_lanes)
+    return 1;
   const auto lanes_per_line = static_cast<std::uint32_t>(
       std::lround(32 / std::max(1.0, ratio_of(traffic.cache_lines, traffic.requests))));
   const auto together =

@@ -40,7 +40,6 @@ std::map<std::uint32_t, Buffer> buffers_of(const LaunchProfile& launch) {
 // addresses do not depend touch the same data.
 void find_footprints(const LaunchProfile& launch, const Occupancy& occupancy, Buffer& buffer) {
   if (buffer.block_bytes == 0) return;
-  buffer.grid_bytes = std::min(buffer.bytes, buffer.block_bytes * occupancy.blocks);
   double left = std::min(occupancy.blocks, occupancy.multiprocessors * occupancy.resident);
   double parts_in_wave = 1;
   double parts_in_grid = 1;
@@ -52,6 +51,7 @@ void find_footprints(const LaunchProfile& launch, const Occupancy& occupancy, Bu
     }
     left /= side;
   }
+  buffer.grid_bytes = std::min(buffer.bytes, buffer.block_bytes * parts_in_grid);
   double share = parts_in_wave / parts_in_grid;
   // A kernel may work out its row and column from one number. A wave is then taken to be a square of tiles.
   const double sharers = std::min(buffer.block_bytes, buffer.bytes) * parts_in_grid / buffer.grid_bytes;

@@ -6,7 +6,7 @@
 
 #include "common/grader_error.hpp"
 #include "cpu_device/model/advice.hpp"
-#include "cpu_device/model/occupancy.hpp"
+#include "cpu_device/model/launch_time.hpp"
 #include "fixtures.hpp"
 
 namespace warpgrade::testing {
@@ -71,6 +71,17 @@ TEST(Estimate, DataThatAllBlocksShareComesFromTheCaches) {
             kernel_ms(call_of(8192, {global_load(1, 1024, 1024 * megabyte)})) / 3);
 }
 
+TEST(Estimate, DataThatExceedsL2IsFetchedAgainForEachPass) {
+  const auto dram_bytes = [](std::uint64_t buffer_bytes) {
+    // All blocks go over the whole buffer, eight times.
+    model::Call repeated = call_of(132, {global_load(1, 8 * buffer_bytes / 128, buffer_bytes)});
+    repeated.launches[0].instructions[0].traffic.block_axes = 0;
+    return model::launch_time(h100, repeated.launches[0], {}).dram_bytes / static_cast<double>(buffer_bytes);
+  };
+  EXPECT_LT(dram_bytes(8 * megabyte), 2.1);
+  EXPECT_GT(dram_bytes(256 * megabyte), 7.5);
+}
+
 TEST(Estimate, AGridThatUnderfillsTheGpuIsNoFasterThanAFullWave) {
   const auto ms = [](std::uint32_t blocks) {
     return kernel_ms(call_of(blocks, {instruction_of("fma.rn.f32", 1, 1'000'000)}));
@@ -102,13 +113,15 @@ TEST(Estimate, MoreConflictsAreNeverFaster) {
 }
 
 TEST(Advice, TheLargestCostComesFirst) {
-  const auto findings = model::advise(
-      h100,
-      call_of(10'000, {shared_load(7, 10'000, 8), shared_load(9, 10'000, 32), shared_load(11, 10, 32)}));
+  model::Call call =
+      call_of(10'000, {shared_load(7, 10'000, 8), shared_load(9, 10'000, 32), shared_load(11, 10, 32)});
+  for (const std::uint32_t line : {7, 9, 11})
+    call.launches[0].arrays.push_back({cpu_device::Space::shared, line, "tile" + std::to_string(line)});
+  const auto findings = model::advise(h100, call);
   ASSERT_EQ(findings.size(), 2);
   EXPECT_EQ(findings[0].where.line, 9);
   EXPECT_EQ(findings[0].severity, Severity::advice);
-  EXPECT_NE(findings[0].message.find("32-way bank conflict"), std::string::npos);
+  EXPECT_NE(findings[0].message.find("reads tile9 with a 32-way bank conflict"), std::string::npos);
   EXPECT_EQ(findings[1].where.line, 7);
 }
 

@@ -34,6 +34,9 @@ inline cpu_device::InstructionProfile shared_load(int line, std::uint64_t warps,
                   .requests = warps,
                   .wavefronts = ways * warps,
                   .ideal_wavefronts = warps};
+  load.traffic.buffer = line;
+  load.traffic.example = {.lanes = ~0U, .bytes = 4};
+  for (std::uint32_t lane = 0; lane < 32; ++lane) load.traffic.example.offsets[lane] = 4 * ways * lane;
   return load;
 }
 
@@ -41,6 +44,7 @@ inline cpu_device::InstructionProfile shared_load(int line, std::uint64_t warps,
 inline cpu_device::InstructionProfile global_load(int line, std::uint64_t warps, std::uint64_t buffer_bytes) {
   auto load = instruction_of("ld.global.f32", line, warps);
   load.traffic = {.space = cpu_device::Space::global,
+                  .block_axes = 1,
                   .buffer = 1,
                   .buffer_bytes = buffer_bytes,
                   .requests = warps,

@@ -58,8 +58,8 @@ __global__ void BOUNDS multiply(const float* A, const float* B, float* C, int M,
       const Copy b = start + level < K && first + column < N
                          ? *(const Copy*)&B[(start + level) * N + first + column]
                          : Copy{};
-      for (int i = 0; i < kCopied; ++i)
-        LEFT(row, k + i) = a.values[i], right[level][column + i] = b.values[i];
+      for (int i = 0; i < kCopied; ++i) LEFT(row, k + i) = a.values[i];
+      *(Copy*)&right[level][column] = b;
     }
     __syncthreads();
 #ifdef UNROLLED

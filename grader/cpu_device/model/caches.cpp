@@ -16,9 +16,10 @@ struct Buffer {
   std::uint64_t lowest = ~std::uint64_t{0};  // Of the addresses of its atomics.
   std::uint64_t highest = 0;
 
-  double grid_bytes = 0;  // Distinct ones, of the whole launch,
-  double wave_bytes = 0;  // and of the blocks that run side by side.
-  double passes = 1;      // How often a block goes over its part.
+  double grid_bytes = 0;     // Distinct ones, of the whole launch,
+  double wave_bytes = 0;     // and of the blocks that run side by side.
+  double parts_in_wave = 1;  // The groups of those blocks that each have data of their own.
+  double passes = 1;         // How often a block goes over its part.
 };
 
 std::map<std::uint32_t, Buffer> buffers_of(const LaunchProfile& launch) {
@@ -60,7 +61,22 @@ void find_footprints(const LaunchProfile& launch, const Occupancy& occupancy, Bu
     parts_in_wave = std::max(1.0, share * parts_in_grid / sharers);
   }
   buffer.wave_bytes = share * buffer.grid_bytes;
+  buffer.parts_in_wave = parts_in_wave;
   buffer.passes = std::max(1.0, buffer.block_bytes * parts_in_wave / buffer.wave_bytes);
+}
+
+// A multiprocessor's blocks are a random few of the wave. Those that use one part all share it, if it stays
+// in L1. Otherwise they overlap as random parts of the buffer would.
+double unshared_in_l1(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
+                      const Buffer& buffer) {
+  const auto distinct_among = [&](double parts) {
+    return parts * (1 - std::pow(1 - 1 / parts, occupancy.resident));
+  };
+  const double l1_bytes = gpu.shared_bytes - occupancy.resident * launch.shared_bytes;
+  const double in_wave = distinct_among(buffer.parts_in_wave);
+  const bool stays = buffer.wave_bytes / buffer.parts_in_wave * in_wave < l1_bytes;
+  return (stays ? in_wave : distinct_among(std::max(1.0, buffer.bytes / buffer.block_bytes))) /
+         occupancy.resident;
 }
 
 }  // namespace
@@ -97,9 +113,7 @@ std::map<std::uint32_t, BufferReuse> reuse_of_buffers(const Gpu& gpu, const Laun
     BufferReuse& reuse = all[id];
     reuse.atomic_span_bytes = static_cast<double>(buffer.highest - std::min(buffer.lowest, buffer.highest));
     if (buffer.block_bytes == 0) continue;
-    // Blocks that each touch a random part of the buffer overlap by this much.
-    const double part = std::min(1.0, buffer.block_bytes / buffer.bytes);
-    reuse.l2_share = (1 - std::pow(1 - part, occupancy.resident)) / (part * occupancy.resident);
+    reuse.l2_share = unshared_in_l1(gpu, launch, occupancy, buffer);
 
     // The blocks of a wave share what L2 fetches. The next wave finds what it has kept, and so does a block
     // that comes back to its data.

@@ -62,6 +62,7 @@ constexpr Field fitted_fields[] = {
     {"misses_in_step", &Gpu::misses_in_step},
     {"leader_exponent", &Gpu::leader_exponent},
     {"issue_share", &Gpu::issue_share},
+    {"atomic_slices", &Gpu::atomic_slices},
     {"barrier_latency", &Gpu::barrier_latency},
     {"core_overlap", &Gpu::core_overlap},
     {"memory_overlap", &Gpu::memory_overlap},

@@ -53,6 +53,7 @@ struct Gpu {
   double registers_for_loads = 0;  // The share of a thread's registers that can wait for global memory.
   double spills_in_loop = 0;       // Accesses in the busiest loop, for each word that ptxas says it spills.
   double barrier_latency = 0;
+  double atomic_slices = 0;       // How many parts of L2 do atomics side by side, at most.
   double l1_lines_per_cycle = 0;  // Tag look-ups.
   double l1_fill_cycles = 0;      // For each sector that arrives.
   double l2_unmerged_share = 0;   // Of the reads, those that no neighbouring multiprocessor makes too.

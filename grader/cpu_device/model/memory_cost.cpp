@@ -95,7 +95,8 @@ void MemoryCosts::add_global(Cost& cost, const InstructionProfile& instruction) 
   if (is_atomic(instruction)) {
     const double turns = per_execution(instruction, traffic.atomic_turns);
     const auto span_bytes = buffer.atomic_span_bytes;
-    const double slices = std::max(1.0, span_bytes / bytes_per_l2_slice_turn);
+    const double slices =
+        std::clamp(span_bytes / bytes_per_l2_slice_turn, 1.0, std::max(gpu_.atomic_slices, 1.0));
     const double repeat_cycles =
         is_float_atomic(instruction) ? gpu_.float_atomic_turn_cycles : gpu_.atomic_turn_cycles;
     const double turn_cycles = span_bytes == 0 ? repeat_cycles : gpu_.atomic_turn_cycles;

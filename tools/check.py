@@ -13,10 +13,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
 import linters
 
 from warpgrade import cli
+from warpgrade.assignment import NUMPY
 from warpgrade.errors import WarpgradeError
 from warpgrade.setup import programs, python_packages, system_packages
 
-TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3"}
+TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3", "numpy": NUMPY}
 # Some tests drive these programs, and skip without them. The values are Debian's packages.
 TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chromium"}
 THREADED_TESTS = "Launch.*:Races.*:FastPaths.*"

@@ -5,12 +5,17 @@
 #include <cerrno>
 #include <cstdio>
 
+#include <unistd.h>
+#include <cstdlib>
+#include <utility>
 #include "cpu_device/runtime/hooks.hpp"
 #include "harness/allowance.hpp"
 #include "harness/buffers.hpp"
 #include "harness/meter.hpp"
 
 extern "C" void warpgrade_call(void* const* arguments);
+// A whole program's main() has been given that name.
+extern "C" int warpgrade_main(int count, char** words, char** environment) asm("warpgrade_call");
 
 namespace warpgrade::harness {
 namespace {
@@ -80,7 +85,57 @@ class CacheFlusher {
 
 class Harness {
  public:
-  void take(const Request& request, Reply& reply) {
+  void serve(int count, char** words) {
+    word_count_ = count;
+    words_ = words;
+    for (bool first = true; receive(); first = false) {
+      // What was printed before a crash must not be lost in a buffer. A program's result may be long.
+      if (first && !request_.calls_main) std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+      reply_ = {};
+      answer([&] { take(request_); });
+    }
+  }
+
+  void mark(Mark mark) {
+    if (!request_.has_timed_part || request_.step != Step::call || (mark == Mark::start && started_ns_ != 0))
+      return;
+    cudaDeviceSynchronize();  // An error stays for the end of the call.
+    if (!on_real_gpu()) {
+      send({.mark = mark});
+      receive();
+    }
+    (mark == Mark::start ? started_ns_ : stopped_ns_) = nanoseconds();
+  }
+
+  // Whether main() has returned or called exit().
+  void end_program() {
+    if (std::exchange(program_, 0) != ::getpid()) return;
+    answer([&] { end_call(); });
+    receive();
+  }
+
+ private:
+  bool receive() {
+    return TEMP_FAILURE_RETRY(::recv(socket_descriptor, &request_, sizeof request_, 0)) == sizeof request_;
+  }
+
+  void send(Reply reply) const {
+    reply.ticket = request_.ticket;
+    TEMP_FAILURE_RETRY(::send(socket_descriptor, &reply, sizeof reply, MSG_NOSIGNAL));
+  }
+
+  template <typename Work>
+  void answer(Work work) {
+    try {
+      work();
+    } catch (const CudaFailure& failure) {
+      reply_.fault = describe(failure.status, reply_);
+    }
+    if (request_.step == Step::call) std::fflush(stdout);
+    send(reply_);
+  }
+
+  void take(const Request& request) {
     switch (request.step) {
       case Step::start: return require(cudaFree(nullptr));
       case Step::reserve:
@@ -92,58 +147,79 @@ class Harness {
         buffers_.prepare(request);
         cudaGetLastError();  // An earlier case's error is not this one's.
         return;
-      case Step::call: return call(request, reply);
+      case Step::call:
+        begin_call();
+        if (request.calls_main) run_program();
+        warpgrade_call(buffers_.arguments());
+        return end_call();
       case Step::collect: return buffers_.collect();
     }
   }
 
- private:
-  void call(const Request& request, Reply& reply) {
-    const bool timed = request.timed;
-    if (timed) {
+  void begin_call() {
+    if (request_.timed) {
       buffers_.reveal_inputs();
-      reply.probe_ns = flusher_.flush();
+      reply_.probe_ns = flusher_.flush();
     }
-    meter.transfer_ns = 0;
-    meter.running = timed && std::ranges::count(request.slots, Place::host, &Slot::place) > 0;
+    meter.transfer_ns = started_ns_ = stopped_ns_ = 0;
+    meter.running = request_.timed && request_.transfers_are_free;
     // What earlier calls never freed is no reason to fail this one.
-    allowance().begin_call(request.device_bytes + allowance().held());
-    const std::int64_t start = nanoseconds();
-    warpgrade_call(buffers_.arguments());
+    allowance().begin_call(request_.device_bytes + allowance().held());
+    begun_ns_ = nanoseconds();
+  }
+
+  void end_call() {
     meter.running = false;
     const cudaError_t status = cudaDeviceSynchronize();
-    reply.call_ns = nanoseconds() - start;
-    reply.transfer_ns = meter.transfer_ns;
+    const std::int64_t end = nanoseconds();
+    reply_.call_ns = end - begun_ns_;
+    reply_.transfer_ns = meter.transfer_ns;
+    if (started_ns_ != 0) reply_.transfer_ns += started_ns_ - begun_ns_;
+    if (stopped_ns_ > started_ns_) reply_.transfer_ns += end - stopped_ns_;
     allowance().end_call();
+    // Within exit(), the real runtime may have gone already.
+    if (request_.calls_main && status == cudaErrorCudartUnloading) return;
     require(status);
-    if (timed) buffers_.seize_outputs();
+    if (request_.timed) buffers_.seize_outputs();
     // The CPU device reports ignored errors itself, with their lines.
-    if (on_real_gpu()) reply.left_behind = describe(cudaGetLastError(), reply);
+    if (on_real_gpu()) reply_.left_behind = describe(cudaGetLastError(), reply_);
   }
+
+  [[noreturn]] void run_program();
 
   Buffers buffers_;
   CacheFlusher flusher_;
+  Request request_{};
+  Reply reply_{};
+  int word_count_ = 0;
+  char** words_ = nullptr;
+  pid_t program_ = 0;  // While its main() runs.
+  std::int64_t begun_ns_ = 0;
+  std::int64_t started_ns_ = 0;
+  std::int64_t stopped_ns_ = 0;
 };
 
+// Off the stack, which student code is apt to overrun.
+Harness& the_harness() {
+  static Harness harness;
+  return harness;
+}
+
+void Harness::run_program() {
+  program_ = ::getpid();
+  std::atexit([] { the_harness().end_program(); });
+  const int status = warpgrade_main(word_count_, words_, environ);
+  end_program();
+  std::exit(status);  // NOLINT(concurrency-mt-unsafe): as after any main().
+}
+
 }  // namespace
+
+extern "C" void warpgrade_start_timing() { the_harness().mark(Mark::start); }
+extern "C" void warpgrade_stop_timing() { the_harness().mark(Mark::stop); }
+// The toolchain looks for a use of it.
+extern "C" void warpgrade_drop_result() {}
+
 }  // namespace warpgrade::harness
 
-int main() {
-  using namespace warpgrade::harness;
-  // What was printed before a crash must not be lost in a buffer.
-  std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-  // Off the stack, which student code is apt to overrun.
-  static Harness harness;
-  static Request request;
-  static Reply reply;
-  while (TEMP_FAILURE_RETRY(::recv(socket_descriptor, &request, sizeof request, 0)) == sizeof request) {
-    reply = {.ticket = request.ticket};
-    try {
-      harness.take(request, reply);
-    } catch (const CudaFailure& failure) {
-      reply.fault = describe(failure.status, reply);
-    }
-    if (request.step == Step::call) std::fflush(stdout);
-    TEMP_FAILURE_RETRY(::send(socket_descriptor, &reply, sizeof reply, MSG_NOSIGNAL));
-  }
-}
+int main(int count, char** words) { warpgrade::harness::the_harness().serve(count, words); }

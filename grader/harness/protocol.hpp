@@ -19,7 +19,7 @@ enum class Step : std::uint32_t {
   reserve,  // Allocates the buffers, which needs neither their values nor the GPU to itself.
   prepare,  // Uploads the inputs and poisons the outputs on the device.
   call,     // Calls the function and waits for the device.
-  collect,  // Downloads what the judge wants to see.
+  collect,  // Downloads what the judge wants to see. A whole program goes on to its end.
 };
 
 enum class Place : std::uint8_t { scalar, host, device };
@@ -37,8 +37,11 @@ struct Slot {
 
 struct Request {
   Step step;
-  bool timed;    // On a GPU.
-  bool metered;  // On the CPU device: the judge takes the time of the host code.
+  bool timed;           // On a GPU.
+  bool metered;         // On the CPU device: the judge takes the time of the host code.
+  bool calls_main;      // The submission is a whole program.
+  bool has_timed_part;  // Staff code marks it.
+  bool transfers_are_free;
   std::uint64_t ticket;
   std::uint64_t device_bytes;  // What the function may hold on a real GPU.
   std::uint64_t count;
@@ -47,14 +50,19 @@ struct Request {
 
 enum class Fault : std::uint32_t { none, illegal_address, misaligned, bad_launch, gpu_trouble, other };
 
+// On the CPU device, a call also replies at the ends of its timed part, and goes on at the next request.
+enum class Mark : std::uint32_t { none, start, stop };
+
 struct Reply {
   std::uint64_t ticket;
+  Mark mark;
   Fault fault;            // Of the step itself.
   Fault left_behind;      // An error that the function did not fetch; known on a real GPU only.
   char description[104];  // CUDA's words for the one or the other.
   std::int64_t call_ns;
-  std::int64_t transfer_ns;  // The part of it that went on allocation and transfers.
-  std::int64_t probe_ns;     // How long the idle GPU took to answer.
+  std::int64_t
+      transfer_ns;  // The part of it that went on allocation and transfers, or lay outside the timed part.
+  std::int64_t probe_ns;  // How long the idle GPU took to answer.
 };
 
 }  // namespace warpgrade::harness

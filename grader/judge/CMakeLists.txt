@@ -19,8 +19,8 @@ endfunction()
 
 # What touches every element, and so is worth optimising.
 add_library(warpgrade_values STATIC
-  values/answer_runs.cpp values/comparison.cpp values/data_reader.cpp values/data_writer.cpp values/inputs.cpp
-  values/parallel.cpp values/product.cpp values/tally.cpp
+  values/answer_runs.cpp values/arrays.cpp values/comparison.cpp values/data_reader.cpp values/data_writer.cpp values/inputs.cpp
+  values/parallel.cpp values/product.cpp values/tally.cpp values/text_comparison.cpp
   runtime/host_speed.cpp)
 target_include_directories(warpgrade_values PUBLIC include)
 target_link_libraries(warpgrade_values PUBLIC warpgrade_common)
@@ -37,17 +37,20 @@ add_library(warpgrade_judge STATIC
   diagnosis/array_names.cpp diagnosis/causes.cpp diagnosis/chosen_case.cpp diagnosis/code.cpp
   diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/patterns.cpp
   diagnosis/rewording.cpp diagnosis/sizes.cpp diagnosis/trials.cpp
-  report/fault_order.cpp report/findings_report.cpp report/task_report.cpp runtime/figures.cpp
+  report/fault_order.cpp report/findings_report.cpp report/runtime_report.cpp report/task_report.cpp
+  runtime/figures.cpp
   task/assignment.cpp task/table.cpp
   execution/arena.cpp execution/assessment.cpp execution/cpu_checker.cpp execution/cpu_runner.cpp
   execution/gpu_runner.cpp execution/host_clock.cpp execution/kept_answers.cpp execution/limits.cpp
-  execution/program.cpp
+  execution/invocation.cpp execution/program.cpp execution/timed_part.cpp
   grading/case_grader.cpp grading/rules.cpp grading/scoring.cpp grading/soundness.cpp grading/task_grader.cpp
   grading/tensor_rounding.cpp grading/verdict.cpp
   runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/samples.cpp runtime/timed_run.cpp
   session/gpu.cpp session/installation.cpp session/session.cpp
-  task/argument_reader.cpp task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp
-  task/task_reader.cpp task/tokens.cpp values/oracle.cpp)
+  task/argument_reader.cpp task/case_reader.cpp task/code_reader.cpp task/counters.cpp
+  task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp
+  task/task_reader.cpp task/tokens.cpp
+  values/guarded_call.cpp values/numpy_oracle.cpp values/numpy_process.cpp values/oracle.cpp values/plugin_oracle.cpp)
 target_include_directories(warpgrade_judge PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(warpgrade_judge PRIVATE -O0)
 target_link_libraries(warpgrade_judge

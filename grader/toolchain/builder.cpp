@@ -12,6 +12,7 @@
 #include "toolchain/ptxas.hpp"
 #include "toolchain/recipe.hpp"
 #include "toolchain/record.hpp"
+#include "toolchain/staff_code.hpp"
 #include "toolchain/text.hpp"
 
 namespace warpgrade::toolchain {
@@ -45,8 +46,11 @@ class Builder {
     Build build = files_.refusal ? Build{.findings = {*files_.refusal}} : find_or_make(command, key);
     build.key = key;
     for (const auto& [name, text] : files_.texts) {
-      build.file_hashes[from_root(name)] = sha256(text);
+      if (!files_.staff.contains(name)) build.file_hashes[from_root(name)] = sha256(text);
       build.texts[from_root(name)] = text;
+    }
+    if (!files_.staff.empty() && !renames_its_lines(files_)) {
+      for (const std::string& name : files_.staff) build.staff_files.insert(from_root(name));
     }
     return build;
   }
@@ -62,6 +66,7 @@ class Builder {
     for (const std::string& library : source_.forbidden_libraries) add(library);
     add(source_.signature);
     add(root_.string());
+    for (const std::string& name : files_.staff) add(name);
     for (const auto& [name, text] : command.files) {
       add(name.string());
       add(text);
@@ -124,9 +129,12 @@ class Builder {
   // Builds a file that cannot be at fault.
   void prove_toolchain() const {
     Source control = source_;
+    control.prelude.clear();
+    control.harness_calls_main = false;
     control.postlude = source_.stand_alone ? "int main() {}" : "extern \"C\" void warpgrade_call() {}";
     const SubmissionFiles files{.texts = {{"control.cu", "__global__ void warpgrade_control() {}\n"}},
-                                .main = "control.cu"};
+                                .main = "control.cu",
+                                .first = "control.cu"};
     const Compilation compilation(build_command(std::span(toolkits_).first(1), options_, control, files),
                                   libraries_for(options_, control));
     check_end(compilation);
@@ -148,10 +156,16 @@ class Builder {
                 .diagnostics = capped.text(),
                 .source_root = (fs::path(compilation.folder()) / prefix).parent_path(),
                 .kernels = kernel_resources(compilation.log("assemble") + compilation.log("others")),
-                .creates_streams = compilation.file("imports").find("StreamCreate") != std::string::npos};
+                .creates_streams = contains(compilation.file("imports"), "StreamCreate"),
+                .drops_result = contains(compilation.file("imports"), "warpgrade_drop_result"),
+                .staff_error = diagnosis.staff_error};
+    if (build.staff_error) build.staff_error->where.file = from_root(build.staff_error->where.file);
     for (Finding& finding : build.findings) {
       finding.where.file = from_root(finding.where.file.empty() ? files_.main : finding.where.file);
       finding.message = replaced(finding.message, prefix, "");
+      for (Note& note : finding.notes) {
+        if (!note.where.file.empty()) note.where.file = from_root(note.where.file);
+      }
     }
     return build;
   }
@@ -167,7 +181,15 @@ class Builder {
 }  // namespace
 
 Build build_source(const Options& options, const Source& source, const Cache& cache) {
-  return Builder(options, source, cache).build();
+  Build build = Builder(options, source, cache).build();
+  if (!build.staff_error) return build;
+  // A driver may use a student's macro, such as a block size. It is not to be broken by one that it never
+  // meant.
+  Source guarded = source;
+  guarded.overlay.hidden_macros = macros_in_the_way(build);
+  if (guarded.overlay.hidden_macros.empty() || source.overlay.driver.empty()) return build;
+  Build second = Builder(options, guarded, cache).build();
+  return second.staff_error ? build : second;
 }
 
 }  // namespace warpgrade::toolchain

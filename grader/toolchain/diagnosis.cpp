@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "common/grader_error.hpp"
 #include "common/harmless_text.hpp"
 #include "toolchain/hints.hpp"
+#include "toolchain/recipe.hpp"
+#include "toolchain/staff_code.hpp"
 #include "toolchain/symbols.hpp"
 #include "toolchain/text.hpp"
 
@@ -20,7 +23,7 @@ Finding compile_finding(SourceLocation where, std::string message, std::string c
           .cure = std::move(cure)};
 }
 
-// One finding for each line and message. Errors in the grader's call are only echoes, unless there are no
+// One finding for each line and message. Errors in the staff's code are only echoes, unless there are no
 // others.
 std::vector<Finding> error_findings(const Source& source, const SubmissionFiles& files,
                                     const Compilation& compilation,
@@ -33,7 +36,7 @@ std::vector<Finding> error_findings(const Source& source, const SubmissionFiles&
     const bool seen = std::ranges::any_of(findings, [&](const Finding& other) {
       return other.where == error.where || other.message == error.text;
     });
-    if (error.in_postlude || seen || findings.size() == most_findings) continue;
+    if (is_in_staff_code(error, files) || seen || findings.size() == most_findings) continue;
     findings.push_back(missing_from_stand_ins(error, compilation)
                            .value_or(compile_finding(error.where, error.text, cure_for(error, files))));
   }
@@ -41,7 +44,8 @@ std::vector<Finding> error_findings(const Source& source, const SubmissionFiles&
   if (!findings.empty() && findings.front().kind == FindingKind::unsupported) findings.resize(1);
   if (!findings.empty() || errors.empty()) return findings;
 
-  const std::vector<CodeLine> code = compilation.code();
+  std::vector<CodeLine> code = compilation.code();
+  std::erase_if(code, [&](const CodeLine& line) { return files.staff.contains(line.where.file); });
   std::ptrdiff_t open_braces = 0;
   for (const CodeLine& line : code)
     open_braces += std::ranges::count(line.text, '{') - std::ranges::count(line.text, '}');
@@ -50,12 +54,21 @@ std::vector<Finding> error_findings(const Source& source, const SubmissionFiles&
     return {compile_finding(last_line, "the file ends with a { still open", "A } is missing.")};
   const std::string_view last_code = code.empty() ? "" : std::string_view(code.back().text);
   const bool unfinished = last_code.find_first_of(";}#") == std::string_view::npos && !code.empty();
-  if (source.stand_alone || unfinished || errors.front().text.starts_with("expected a \";\"")) {
+  if (!errors.front().in_postlude && !unfinished) return {misfit(errors, files, code)};
+  if (source.stand_alone || source.harness_calls_main || unfinished ||
+      errors.front().text.starts_with("expected a \";\"")) {
     return {compile_finding(last_line, "at the end of the file: " + errors.front().text)};
   }
-  Finding finding = uncallable_function(source, files, code);
+  Finding finding = uncallable_function(function_name(source.signature), source.signature, files, code);
   finding.notes.push_back({.text = "the grader's call fails with: " + errors.front().text});
   return {finding};
+}
+
+// No line of the submission comes before the prelude, or has led to this error in it.
+void blame_prelude(const Source& source, const CompilerError& error) {
+  if (error.raised_at.file != prelude_name || !error.where.file.empty()) return;
+  const auto& [file, line] = source.prelude_origin;
+  throw GraderError(fmt::format("{}:{}: prelude: {}", file, line + error.raised_at.line - 1, error.text));
 }
 
 Diagnosis over_limit(const sandbox::Outcome& outcome) {
@@ -73,6 +86,12 @@ Diagnosis diagnose(const Source& source, const SubmissionFiles& files, const Com
   Diagnosis diagnosis{.log = compilation.log(failed.empty() ? "device" : failed)};
   const bool linking_failed = failed.ends_with("_link") || failed == "resolve";
   const auto errors = compiler_errors(linking_failed ? "" : diagnosis.log, compilation.file("unit.ptx"));
+  if (!errors.empty()) {
+    const CompilerError& first = errors.front();
+    blame_prelude(source, first);
+    if (first.in_postlude ? !files.driver.empty() : is_in_staff_code(first, files))
+      diagnosis.staff_error = {first.in_postlude ? SourceLocation{files.driver} : first.where, first.text};
+  }
   diagnosis.findings = forbidden_calls(source, compilation, errors);
   if (failed.empty() || (linking_failed && !diagnosis.findings.empty())) {
     diagnosis.log = compilation.log("device");

@@ -12,14 +12,6 @@
 namespace warpgrade::toolchain {
 namespace {
 
-std::string_view source_line(const SubmissionFiles& files, const SourceLocation& where) {
-  const auto file = files.texts.find(where.file);
-  if (file == files.texts.end()) return {};
-  const auto lines = split(file->second);
-  const auto index = static_cast<std::size_t>(where.line) - 1;
-  return index < lines.size() ? lines[index] : "";
-}
-
 std::string underscore_cure(std::string_view line) {
   constexpr auto keywords = std::to_array<std::string_view>(
       {"__global__", "__device__", "__host__", "__shared__", "__constant__", "__restrict__",
@@ -65,6 +57,14 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 }  // namespace
+
+std::string_view source_line(const SubmissionFiles& files, const SourceLocation& where) {
+  const auto file = files.texts.find(where.file);
+  if (file == files.texts.end()) return {};
+  const auto lines = split(file->second);
+  const auto index = static_cast<std::size_t>(where.line) - 1;
+  return index < lines.size() ? lines[index] : "";
+}
 
 std::vector<Finding> encoding_findings(const SubmissionFiles& files) {
   std::vector<Finding> findings;
@@ -128,16 +128,18 @@ std::string_view function_name(std::string_view signature) {
   return words.empty() ? "" : words.back();
 }
 
-Finding uncallable_function(const Source& source, const SubmissionFiles& files,
+Finding uncallable_function(std::string_view wanted, std::string_view signature, const SubmissionFiles& files,
                             const std::vector<CodeLine>& code) {
-  const std::string_view wanted = function_name(source.signature);
   Finding finding{
       .kind = FindingKind::compile,
       .where = {files.main},
       .message = fmt::format("this file does not define {}", wanted),
-      .cure = fmt::format("Define it outside any namespace, as a host function: {}", source.signature)};
+      .cure = signature.empty()
+                  ? "Keep the names and the signatures of the stub."
+                  : fmt::format("Define it outside any namespace, as a host function: {}", signature)};
   std::size_t closest = wanted.size() / 3 + 1;
   for (const CodeLine& line : code) {
+    if (files.staff.contains(line.where.file)) continue;
     for (const std::string_view word : words_of(line.text)) {
       if (word.size() > 2 * wanted.size()) continue;
       if (word == wanted) {

@@ -17,8 +17,11 @@ std::string cure_for(const CompilerError& error, const SubmissionFiles& files);
 // The name in a signature such as "void f(int n)".
 std::string_view function_name(std::string_view signature);
 
-// Explains why the task's function cannot be called: it is missing, misspelt or has other parameters.
-Finding uncallable_function(const Source& source, const SubmissionFiles& files,
+// Explains why a function cannot be called: it is missing, misspelt or has other parameters. With no
+// `signature`, the stub's is asked for.
+Finding uncallable_function(std::string_view wanted, std::string_view signature, const SubmissionFiles& files,
                             const std::vector<CodeLine>& code);
+
+std::string_view source_line(const SubmissionFiles& files, const SourceLocation& where);
 
 }  // namespace warpgrade::toolchain

@@ -55,11 +55,24 @@ bool any_step_has(const Toolkit& toolkit, std::string_view part) {
 bool is_cuda(const Toolkit& toolkit) { return any_step_has(toolkit, "cudafe++"); }
 bool is_relocatable(const Toolkit& toolkit) { return any_step_has(toolkit, "--device-c"); }
 
-std::string unit_text(const Source& source, const SubmissionFiles& files, const std::string& file) {
+std::string inclusion(const std::string& file) {
+  return file.empty() ? "" : fmt::format("#include \"{}{}\"\n", submission_folder, file);
+}
+
+// The marks of the timed part stay out of the reach of the student's macros.
+std::string driver_text(const Overlay& overlay, const std::string& driver) {
+  if (driver.empty()) return "";
+  std::string text = "#undef warpgrade_start_timing\n#undef warpgrade_stop_timing\n";
+  for (const std::string& macro : overlay.hidden_macros) text += "#undef " + macro + '\n';
+  return text + "#include <warpgrade/timing.h>\n" + inclusion(driver);
+}
+
+std::string unit_text(const Source& source, const SubmissionFiles& files, const std::string& file,
+                      const std::string& driver = "") {
   return fmt::format(
-      "{}#include <warpgrade_compatibility.h>\n#line 1 \"{}\"\n{}\n#include \"{}{}\"\n#line 1 \"{}\"\n{}\n",
+      "{0}#include <warpgrade_compatibility.h>\n#line 1 \"{1}\"\n{2}\n{3}#line 1 \"{4}\"\n{5}{6}\n",
       may_use_dropped_properties(files) ? "#define WARPGRADE_DROPPED_PROPERTIES\n" : "", prelude_name,
-      source.prelude, submission_folder, file, postlude_name, source.postlude);
+      source.prelude, inclusion(file), postlude_name, driver_text(source.overlay, driver), source.postlude);
 }
 
 // nvcc's steps come in pairs, a preprocessor run and then the program that reads its result.
@@ -94,9 +107,13 @@ std::string other_units_stage(std::span<const Toolkit> toolkits, const Options& 
   return commands;
 }
 
+std::string openmp_flag(const Toolkit& toolkit) {
+  return any_step_has(toolkit, "-fopenmp") ? " -fopenmp" : "";
+}
+
 // The stand-in runtime links relocatable code by itself, in place of the stub that nvlink would write.
 std::string project_link_flags(std::span<const Toolkit> toolkits) {
-  std::string flags = any_step_has(toolkits.front(), "-fopenmp") ? " -fopenmp" : "";
+  std::string flags = openmp_flag(toolkits.front());
   for (std::size_t index = 0; is_relocatable(toolkits.front()) && index < toolkits.size(); ++index)
     flags += fmt::format(" -Wl,--defsym=__cudaRegisterLinkedBinary{}=warpgrade_register_relocatable",
                          module_id(index));
@@ -120,7 +137,7 @@ std::string real_runtime(const Toolkit& toolkit, const Source& source) {
       flags += " -Wl,-rpath," + shell_quoted(folder.string());
     }
   }
-  return flags + " -lcudart_static";
+  return flags + openmp_flag(toolkit) + " -lcudart_static";
 }
 
 std::string steps_text(std::span<const Toolkit> toolkits, const Options& options, const Source& source) {
@@ -132,6 +149,11 @@ std::string steps_text(std::span<const Toolkit> toolkits, const Options& options
       is_relocatable(toolkit)
           ? fmt::format("nvlink -arch=sm_{} -m64 unit*.cubin -o linked.cubin\n", options.architecture)
           : "";
+  if (!source.stand_alone && toolkits.size() > 1) {
+    // As one object, they still reach each other's names once those are local.
+    stages["object"] += "ld -r unit*.o -o joined.o\nrm unit*.o\nmv joined.o unit.o\n";
+  }
+  if (source.harness_calls_main) stages["object"] += "objcopy --redefine-sym main=warpgrade_call unit.o\n";
   // Told no format, nm first loads every linker plugin on the machine.
   stages["object"] += "nm -uP --target=elf64-little unit*.o > imports\n";
   if (!source.stand_alone) {
@@ -190,7 +212,7 @@ sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options&
       .environment = {{"SIDE_BY_SIDE", sandbox::usable_memory() >= room_for_two_compilers ? "1" : "0"}},
       .readable = toolkit.folders,
       .limits = {.memory_bytes = options.compile_memory_bytes, .cpu_seconds = options.compile_seconds},
-      .files = {{unit_file, unit_text(source, files, files.main)},
+      .files = {{unit_file, unit_text(source, files, files.first, files.driver)},
                 {"unit.module_id", module_id(0)},
                 {"steps.sh", replaced(steps_text(toolkits, options, source), task_folder,
                                       shell_quoted((submission / files.main).parent_path().string()))}},
@@ -198,10 +220,9 @@ sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options&
 
   for (std::size_t index = 1; index < toolkits.size(); ++index) {
     command.files[unit_stem(index) + ".module_id"] = module_id(index);
-    command.files[other_unit(files, index)] =
-        is_cuda(toolkits[index])
-            ? unit_text({}, files, files.others[index - 1])
-            : fmt::format("#include \"{}{}\"\n", submission_folder, files.others[index - 1]);
+    command.files[other_unit(files, index)] = is_cuda(toolkits[index])
+                                                  ? unit_text({}, files, files.others[index - 1])
+                                                  : inclusion(files.others[index - 1]);
   }
 
   // A graded file sees the same headers on every machine. Any other gets the real ones where this toolkit has

@@ -15,18 +15,28 @@ std::string to_record(const Build& build) {
   record["source_root"] = build.source_root;
   record["kernels"] = build.kernels;
   record["creates_streams"] = build.creates_streams;
+  record["drops_result"] = build.drops_result;
+  if (build.staff_error)
+    record["staff_error"] = Finding{.where = build.staff_error->where, .message = build.staff_error->text};
   return record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::optional<Build> from_record(const std::string& record) try {
   const auto json = nlohmann::json::parse(record);
+  std::optional<Note> staff_error;
+  if (json.contains("staff_error")) {
+    const Finding error = json.at("staff_error");
+    staff_error = {error.where, error.message};
+  }
   return Build{.findings = json.at("findings"),
                .diagnostics = json.at("diagnostics"),
                .cpu_program = json.at("cpu_program").get<std::string>(),
                .gpu_program = json.at("gpu_program").get<std::string>(),
                .source_root = json.at("source_root"),
                .kernels = json.at("kernels"),
-               .creates_streams = json.at("creates_streams")};
+               .creates_streams = json.at("creates_streams"),
+               .drops_result = json.at("drops_result"),
+               .staff_error = staff_error};
 } catch (const nlohmann::json::exception&) {
   return std::nullopt;
 }

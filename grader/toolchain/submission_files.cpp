@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include <algorithm>
+#include <array>
 #include "common/files.hpp"
 #include "common/grader_error.hpp"
 #include "toolchain/text.hpp"
@@ -36,22 +38,46 @@ std::set<std::string> names_included_by(std::string_view text, bool& computed) {
   return names;
 }
 
+// Whether it is compiled by itself, unlike a header.
+bool is_source_file(const fs::path& file) {
+  return std::ranges::count(std::array<std::string, 5>{".cu", ".cpp", ".cc", ".cxx", ".c"},
+                            file.extension().string()) > 0;
+}
+
+// Unlike the above, this errs towards no.
+bool has_include_of(std::string_view text, const fs::path& file) {
+  return std::ranges::any_of(split(text), [&](std::string_view line) {
+    const auto words = words_of(line, "#./-");
+    const std::size_t at = words.size() > 2 && words[0] == "#" ? 1 : 0;
+    return words.size() > at + 1 && words[at] == (at == 0 ? "#include" : "include") &&
+           lower_case(fs::path(words[at + 1]).filename().string()) == lower_case(file.filename().string());
+  });
+}
+
 class Gatherer {
  public:
   explicit Gatherer(const Source& source)
       : root_(fs::weakly_canonical(fs::absolute(source.root))),
         allowance_(source.stand_alone ? for_a_program : for_a_task),
         files_{.base = source.stand_alone ? root_.root_path() : root_} {
-    files_.main = name_of(source.file);
+    files_.first = files_.main = name_of(source.file);
     for (const fs::path& file : source.project.other_files) files_.others.push_back(name_of(file));
     for (const fs::path& folder : source.project.include_folders)
       files_.include_folders.push_back(name_of(folder));
+    lay_over(source.overlay);
     if (!add(files_.main) && !files_.refusal) {
       refuse("this is not a plain file inside the submission; a link may not lead out of it",
              "Put the file itself in the submission.");
     }
-    for (const std::string& other : files_.others) add(other);
+    if (!files_.driver.empty()) add(files_.driver);
+    for (const std::string& other : files_.others) {
+      if (!add(other) && !files_.texts.contains(other) && !files_.refusal) {
+        refuse(fs::path(other).filename().string() + ": No such file or directory",
+               "This task has several files. Hand in all of them, side by side as in student/.");
+      }
+    }
     while (!unread_.empty() && !files_.refusal) follow_includes();
+    if (!source.stand_alone && !files_.refusal) choose_units();
   }
 
   SubmissionFiles take() { return std::move(files_); }
@@ -62,6 +88,56 @@ class Gatherer {
     if (name.find_first_of("\"\r\n") != std::string::npos)
       throw GraderError("no #include can name a path with a quotation mark or a line break: rename " + name);
     return name;
+  }
+
+  void lay_over(const Overlay& overlay) {
+    const fs::path folder = fs::path(files_.main).parent_path();
+    for (const auto& [name, file] : overlay.files) {
+      const fs::path place = folder / name;
+      overlay_[lower_case(place.string())] = {place, file};
+      if (name == overlay.driver) files_.driver = place;
+      if (name != overlay.driver && is_source_file(name)) files_.others.push_back(place);
+      if (place.parent_path() != folder &&
+          std::ranges::count(files_.include_folders, place.parent_path().string()) == 0)
+        files_.include_folders.push_back(place.parent_path());
+    }
+    // Uploads lose their folders, and a student's copy must not come before the staff's for that.
+    for (const auto& [name, file] : overlay.files)
+      overlay_.try_emplace(lower_case((folder / fs::path(name).filename()).string()), folder / name, file);
+  }
+
+  // Courses often include one source in another, in place of linking the two.
+  void choose_units() {
+    std::vector<std::string>& others = files_.others;
+    std::erase_if(others, [&](const std::string& other) {
+      return !is_source_file(other) || std::ranges::any_of(files_.texts, [&](const auto& file) {
+        return file.first != other && has_include_of(file.second, other);
+      });
+    });
+    const auto includes_main = [&](const std::string& name) {
+      return files_.staff.contains(name) && has_include_of(files_.texts.at(name), files_.main);
+    };
+    if (includes_main(files_.driver)) {
+      files_.first.clear();
+    } else if (const auto outer = std::ranges::find_if(others, includes_main); outer != others.end()) {
+      files_.first = *outer;
+      others.erase(outer);
+    }
+  }
+
+  // Under any other name it is only included, so that it has one name in findings and for #pragma once.
+  void add_staff_file(const fs::path& name, const fs::path& place, const fs::path& file) {
+    files_.staff.insert(name);
+    if (name != place) {
+      const fs::path way = ("/" / place).lexically_relative("/" / name.parent_path());
+      files_.texts[name] = fmt::format("#include \"{}\"\n", way.string());
+      add(place);
+      return;
+    }
+    const auto text = read_file(file);
+    if (!text) throw_system_error("read " + file.string());
+    files_.texts[name] = *text;
+    unread_.push_back(name);
   }
 
   void refuse(std::string message, std::string cure) {
@@ -96,6 +172,10 @@ class Gatherer {
     const fs::path name = spelling.lexically_normal();
     if (files_.refusal || name.is_absolute() || !is_within(name, ".") || !tried_.insert(name).second)
       return false;
+    if (const auto laid = overlay_.find(lower_case(name.string())); laid != overlay_.end()) {
+      add_staff_file(name, laid->second.first, laid->second.second);
+      return true;
+    }
     std::error_code missing;
     // A student's Math.h must not stand in for the system's math.h.
     const bool is_systems = fs::exists("/usr/include" / name.filename(), missing);
@@ -132,6 +212,11 @@ class Gatherer {
     }
     for (const std::string& other : included) {
       add(name.parent_path() / other);
+      // Such as "../common/x.h", which the include folders lead to although it lies outside.
+      if (const auto laid = overlay_.find(
+              lower_case((fs::path(files_.main).parent_path() / fs::path(other).filename()).string()));
+          laid != overlay_.end())
+        add(laid->second.first);
       if (!searched_.insert(other).second) continue;
       add(fs::path(files_.main).parent_path() / other);
       for (const std::string& folder : files_.include_folders) add(fs::path(folder) / other);
@@ -141,6 +226,8 @@ class Gatherer {
   fs::path root_;
   Allowance allowance_;
   SubmissionFiles files_;
+  std::map<std::string, std::pair<fs::path, fs::path>>
+      overlay_;  // By name in lower case: its place and its file.
   std::vector<fs::path> unread_;
   std::set<fs::path> tried_;
   std::set<std::string> searched_;  // In the folders that all files share.

@@ -11,7 +11,11 @@ struct SubmissionFiles {
   std::map<std::string, std::string> texts;
   std::filesystem::path base;
   std::string main;
-  std::vector<std::string> others;  // The project's other files.
+  std::string driver;
+  // The first unit holds this file, then the driver. It is `main`, unless a staff file includes that.
+  std::string first;
+  std::vector<std::string> others;  // The files that have units of their own.
+  std::set<std::string> staff;      // Those of the texts that come from the overlay.
   std::vector<std::string> include_folders;
   std::optional<Finding> refusal;
 };

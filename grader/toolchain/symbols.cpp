@@ -43,6 +43,13 @@ SourceLocation last_use(const std::vector<CodeLine>& code, std::string_view name
   return found == code.rend() ? SourceLocation{} : found->where;
 }
 
+bool is_named_by_staff(const SubmissionFiles& files, const std::vector<CodeLine>& code,
+                       std::string_view name) {
+  return std::ranges::any_of(code, [&](const CodeLine& line) {
+    return files.staff.contains(line.where.file) && std::ranges::count(words_of(line.text), name) > 0;
+  });
+}
+
 Finding dynamic_parallelism(const SourceLocation& where) {
   return {
       .kind = FindingKind::unsupported,
@@ -148,16 +155,21 @@ std::vector<Finding> undefined_symbols(const Source& source, const SubmissionFil
     const bool is_vendors =
         std::ranges::any_of(vendor_libraries, [&](auto library) { return belongs_to(library, symbol); });
     Finding finding{.kind = FindingKind::compile, .where = last_use(code, name)};
-    if (symbol == "main" && source.stand_alone) {
+    if (symbol == (source.harness_calls_main ? "warpgrade_call" : "main") &&
+        (source.stand_alone || source.harness_calls_main)) {
+      finding.where = {files.main};
       finding.message = "this program has no main()";
     } else if (!on_device && !contains(imports, '\n' + symbol + ' ')) {
       continue;  // It is missing from our own libraries.
     } else if (name == function_name(source.signature)) {
-      finding = uncallable_function(source, files, code);
+      finding = uncallable_function(name, source.signature, files, code);
     } else if (belongs_to("cuda", symbol) || belongs_to("__cuda", symbol) || belongs_to("cu", symbol) ||
                (is_vendors && source.stand_alone)) {
       finding.kind = FindingKind::unsupported;
       finding.message = "the CPU device lacks the function " + symbol;
+    } else if (!is_vendors && is_named_by_staff(files, code, name)) {
+      finding = uncallable_function(name, "", files, code);
+      finding.notes.push_back({.text = "the course's code calls " + demangled(symbol)});
     } else {
       finding.message = demangled(symbol) + " is declared, but defined nowhere";
       finding.cure = "Each file is built alone: define it here, or in a file that this one includes.";

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "common/finding.hpp"
 
 namespace warpgrade::toolchain {
@@ -22,21 +23,32 @@ struct Options {
   std::uint64_t compile_memory_bytes = std::uint64_t{3} << 30;
 };
 
-// What a stand-alone program may have beside its first file.
+// What a program may have beside its first file.
 struct Project {
-  std::vector<std::filesystem::path> other_files;  // Absolute. nvcc tells their language by their endings.
+  std::vector<std::filesystem::path> other_files;  // From `root`. nvcc tells their language by their endings.
   std::vector<std::filesystem::path> include_folders;
   std::vector<std::string> nvcc_flags;
 };
 
+// The staff's part of a build.
+struct Overlay {
+  // By the names under which they lie beside the first file, in place of any that the submission has there.
+  std::map<std::string, std::filesystem::path> files;
+  std::string driver;                      // One of them, which is compiled after the first file.
+  std::vector<std::string> hidden_macros;  // The submission's, which the driver is not to see.
+};
+
 struct Source {
-  std::filesystem::path root;  // The submission: the only user files that the compiler may read.
-  std::filesystem::path file;  // Relative to `root`.
-  std::string prelude;         // Text before the file is included.
-  std::string postlude;        // Text after it: the harness's call of the task's function.
-  std::string signature;       // For hints, when the function is missing or misspelt.
+  std::filesystem::path root;     // The submission: the only user files that the compiler may read.
+  std::filesystem::path file;     // Relative to `root`.
+  std::string prelude;            // Text before the file is included.
+  SourceLocation prelude_origin;  // Where the staff wrote its first line.
+  std::string postlude;           // Text after it: the harness's call of the task's function.
+  std::string signature;          // For hints, when the function is missing or misspelt.
   std::vector<std::string> forbidden_libraries;  // Such as "cublas".
   bool stand_alone = false;                      // Has its own main(), and gets no harness.
+  bool harness_calls_main = false;               // In place of the postlude's function.
+  Overlay overlay;
   Project project;
   std::vector<std::string> wrapped_on_cpu;  // Functions for the linker's --wrap.
   std::optional<int> gpu_architecture;      // Also link with the real runtime, for this GPU.
@@ -59,9 +71,13 @@ struct Build {
   std::string source_root;                         // `root` as the line information spells it.
   std::map<std::string, KernelResources> kernels;  // By mangled name.
   bool creates_streams = false;
+  bool drops_result = false;  // The postlude ignores a value that the function returns.
+  // The first error, if it lies in the overlay or in its call. Either side may be at fault.
+  std::optional<Note> staff_error;
   std::string key;                                 // Digest of everything that went in.
   std::map<std::string, std::string> file_hashes;  // SHA-256 of the submission's files that were read.
-  std::map<std::string, std::string> texts;        // Their contents.
+  std::map<std::string, std::string> texts;        // Their contents, and those of the overlay's.
+  std::set<std::string> staff_files;  // Of the overlay: those whose lines are sure to be the staff's.
 };
 
 // Safe to use from several threads. A missing or broken compiler is a GraderError. A CUDA runtime function

@@ -4,13 +4,16 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from warpgrade import layout
 from warpgrade.errors import WarpgradeError
 from warpgrade.files import locked, write_atomically
+from warpgrade.task_files import TaskFiles
+from warpgrade.toml_lines import key_lines
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -20,23 +23,15 @@ else:
 FILE = "assignment.toml"
 SECRET_FILE = "secret.txt"
 DEFAULT_ARCHITECTURE = 80
+NUMPY = "numpy>=1.21"
 TASK_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-
-
-class TaskFiles(NamedTuple):
-    description: dict[str, Any]
-    hidden: dict[str, Any] | None
-
-    @property
-    def file(self) -> str:
-        """The name of the student's file."""
-        return str(self.description.get("file", ""))
 
 
 class Assignment(NamedTuple):
     root: Path
     settings: dict[str, Any]
     tasks: dict[str, TaskFiles]
+    lines: Mapping[str, Mapping[str, int]] = MappingProxyType({})  # By file, and then by key.
 
     @property
     def cache(self) -> Path:
@@ -48,7 +43,25 @@ class Assignment(NamedTuple):
         return self.root / "student" / self.tasks[task].file
 
     def solution(self, task: str) -> Path:
-        return self.root / "reference" / task / self.tasks[task].file
+        """Tasks that share a file may share its solution too, in the folder of any of them."""
+        own = self.tasks[task]
+        paths = [other.folder / own.file for other in (own, *self.tasks.values()) if other.file == own.file]
+        return next((path for path in paths if path.exists()), paths[0])
+
+    def shares_file(self, task: str) -> bool:
+        return [other.file for other in self.tasks.values()].count(self.tasks[task].file) > 1
+
+    def python_packages(self) -> list[str]:
+        """The requirements of the oracles and the data files."""
+        listed = self.settings.get("python_packages")
+        needs_numpy = any(task.needs_numpy() for task in self.tasks.values())
+        return [NUMPY] * needs_numpy + (list(map(str, listed)) if isinstance(listed, list) else [])
+
+    def place(self, file: str, key: str) -> str:
+        """Such as "reference/sum/task.toml:7: tolerance"."""
+        lines = self.lines.get(file, {})
+        line = lines.get(key) or lines.get(key.partition(".")[0])
+        return f"{file}:{line}: {key}" if line else f"{file}: {key}"
 
     def private_paths(self) -> list[Path]:
         """Where the solutions, hidden cases and secret are."""
@@ -82,8 +95,11 @@ class Assignment(NamedTuple):
         return secret
 
     def as_request(self) -> dict[str, Any]:
-        tasks = {name: task._asdict() for name, task in self.tasks.items()}
-        return {"root": str(self.root), "settings": self.settings, "tasks": tasks}
+        tasks = {
+            name: {"description": task.description, "hidden": task.hidden}
+            for name, task in self.tasks.items()
+        }
+        return {"root": str(self.root), "settings": self.settings, "tasks": tasks, "lines": dict(self.lines)}
 
 
 def write_new_secret(root: Path) -> None:
@@ -130,7 +146,10 @@ def load(folder: Path | None = None) -> Assignment:
         raise WarpgradeError(
             f'{root / FILE}: tasks: must list names made of letters, digits and "_", as in: tasks = ["sum"]'
         )
-    return Assignment(root, settings, {name: _load_task(root, name) for name in names})
+    tasks = {name: _load_task(root, name) for name in names}
+    files = [FILE, *(f"reference/{name}/{file}" for name in names for file in ("task.toml", "hidden.toml"))]
+    lines = {f: key_lines((root / f).read_text(encoding="utf-8-sig")) for f in files if (root / f).exists()}
+    return Assignment(root, settings, tasks, lines)
 
 
 def _load_task(root: Path, name: str) -> TaskFiles:
@@ -139,7 +158,9 @@ def _load_task(root: Path, name: str) -> TaskFiles:
         raise WarpgradeError(
             f'{root / FILE}: tasks: "{name}" has no reference/{name}/task.toml. Correct or remove it.'
         )
-    return TaskFiles(read_toml(description), read_toml(hidden) if hidden.exists() else None)
+    return TaskFiles(
+        description.parent, read_toml(description), read_toml(hidden) if hidden.exists() else None
+    )
 
 
 def target_architecture(settings: dict[str, Any]) -> int:

@@ -1,17 +1,14 @@
 """Copies the grader's sources and an assignment, for a handout, an autograder or a new course."""
 
 import os
-import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from warpgrade import assignment, layout
 from warpgrade.assignment import Assignment
 from warpgrade.errors import WarpgradeError
-
-INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
+from warpgrade.task_files import with_what_they_use
 
 # The package's own `source` and `templates` hold solutions: the shipped assignment's, and a new task's.
 NOT_COPIED = frozenset({"source", "prebuilt", "templates"})
@@ -37,38 +34,30 @@ def copy_assignment(course: Assignment, destination: Path, *, private: bool) -> 
     """Copies just what grading reads. `private` adds the solutions and hidden cases, but never the secret."""
     files = {course.root / assignment.FILE}
     for name, task in course.tasks.items():
-        folder = course.root / "reference" / name
-        sources = [course.stub(name), folder / task.description.get("oracle", "oracle.cpp")]
-        files |= {folder / "task.toml", *(course.root / path for path in data_files(task.description))}
+        sources = [course.root / "student" / file for file in task.student_files]
+        sources += [task.oracle] if task.oracle else []
+        # What these include is not followed: it may be the solution.
+        files |= {task.folder / "task.toml", *task.data(hidden=False), *task.provided.values(), *task.drivers}
         if private:
-            sources.append(course.solution(name))
-            if vendor := task.description.get("timed", {}).get("vendor"):
-                sources.append(folder / vendor)
-            files |= {path for path in (folder / "hidden.toml", folder / "figures.json") if path.exists()}
-            files |= {course.root / path for path in data_files(task.hidden or {})}
-        files |= _with_includes(sources)
+            sources += [*(course.solution(name).parent / file for file in task.student_files), *task.vendors]
+            files |= {path for n in ("hidden.toml", "figures.json") if (path := task.folder / n).exists()}
+            files |= task.data(hidden=True)
+        files |= with_what_they_use(sources)
     copy_files(course.root, (_within(course.root, path) for path in files), destination)
+
+
+def copy_provided(course: Assignment, destination: Path) -> None:
+    """Lays the provided files beside the stubs, for students to read and for their editors to find."""
+    for task in course.tasks.values():
+        for name, file in task.provided.items():
+            (destination / "student" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, destination / "student" / name)
 
 
 def copy_files(root: Path, files: Iterable[Path], destination: Path) -> None:
     for file in files:
         (destination / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(root / file, destination / file)
-
-
-def data_files(description: Mapping[str, Any]) -> list[Path]:
-    return [Path(case["data"]) for case in description.get("cases", []) if "data" in case]
-
-
-def _with_includes(sources: list[Path]) -> set[Path]:
-    found: set[Path] = set()
-    while sources:
-        source = Path(os.path.normpath(sources.pop()))
-        if source not in found:
-            found.add(source)
-            names = INCLUDE.findall(source.read_text(encoding="utf-8-sig", errors="replace"))
-            sources += (source.parent / name for name in names if (source.parent / name).is_file())
-    return found
 
 
 def _within(root: Path, path: Path) -> Path:

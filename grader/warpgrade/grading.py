@@ -1,15 +1,18 @@
 """Grades one submission. Every command that needs the judge's opinion comes through here."""
 
 import os
+import sys
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
-from warpgrade import judge
+from warpgrade import judge, layout
 from warpgrade.assignment import Assignment
 from warpgrade.errors import WarpgradeError
 from warpgrade.protection import protect
 from warpgrade.report import FAILURES, Machine, Outline, Progress, Report
+from warpgrade.setup import python_packages
 from warpgrade.setup.programs import Programs, provide_programs
 from warpgrade.submission import find_files, read_source
 
@@ -37,12 +40,25 @@ class Options(NamedTuple):
 DEFAULTS = Options()
 
 
+def _interpreter(versions: str) -> dict[str, object]:
+    """How the judge starts an oracle's Python, which is this one."""
+    host = layout.PACKAGE / "oracle_host.py"
+    folders = [str(layout.PACKAGE.parent), *(folder for folder in sys.path[1:] if os.path.isabs(folder))]
+    return {
+        "command": [sys.executable, "-B", "-m", f"warpgrade.{host.stem}"],
+        "module_path": os.pathsep.join(folders),
+        "version": f"{sys.version_info[:2]} {versions} {zlib.crc32(host.read_bytes())}",
+    }
+
+
 class Grader:
     """An assignment and the programs that grade it. Safe to use from several threads."""
 
     def __init__(self, assignment: Assignment, programs: Programs | None = None) -> None:
         self.assignment = assignment
         self.programs = programs or provide_programs()
+        packages = assignment.python_packages()
+        self._python = {"python": _interpreter(python_packages.provide(packages))} if packages else {}
 
     def candidates(self, submission: Path) -> dict[str, list[Path]]:
         """By task: no file, its file, or the rivals that leave it not graded."""
@@ -53,7 +69,13 @@ class Grader:
         found = find_files(
             submission, {name: None if own else read_source(stubs, name) for name in names.values()}
         )
-        return {task: found[name] for task, name in names.items()}
+        chosen = {task: found[name] for task, name in names.items()}
+        for task in filter(self.assignment.shares_file, names):
+            # Each of these tasks may have its own version, in a folder of its name, as in reference/.
+            folders = (task, self.assignment.solution(task).parent.name)
+            versions = ([path for path in chosen[task] if path.parent.name == name] for name in folders)
+            chosen[task] = next(filter(None, versions), chosen[task])
+        return chosen
 
     def grade(
         self,
@@ -94,7 +116,7 @@ class Grader:
         if options.mode == "staff":
             request["secret"] = self.assignment.secret()
         self._protect(request.pop("protect"), required=options.mode == "staff")
-        request |= {"assignment": self.assignment.as_request(), "nvcc": self.programs.nvcc}
+        request |= {"assignment": self.assignment.as_request(), "nvcc": self.programs.nvcc} | self._python
         return judge.ask(
             self.programs, command, {**request, "cache": self.assignment.cache, **more}, on_progress
         )

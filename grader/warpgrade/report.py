@@ -78,7 +78,13 @@ class Case(_CaseExtras):
     mismatch: Mismatch | None
 
 
-class Runtime(TypedDict):
+class _RuntimeExtras(TypedDict, total=False):
+    work: float
+    work_unit: str
+    workloads: list["Runtime"]
+
+
+class Runtime(_RuntimeExtras):
     source: Literal["measured", "modelled"]
     gpu: str
     size: str
@@ -168,6 +174,8 @@ class TaskOutline(TypedDict):
     hidden_points: float
     timed: bool
     timed_on_gpu_alone: bool
+    sources: list[str]
+    buffer_bytes: int
     reads_data: bool
     rejects: list[str]
     idle_keys: list[str]
@@ -179,6 +187,8 @@ class Outline(TypedDict):
     max_score: float
     key: str
     runtime_source: str
+    container_mib: float
+    container_seconds: float
     tasks: list[TaskOutline]
 
 

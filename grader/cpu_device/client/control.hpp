@@ -24,7 +24,7 @@ void fields(auto& visit, SourceLocation& x) { visit(x.file, x.line); }
 void fields(auto& visit, Note& x) { visit(x.where, x.text); }
 void fields(auto& visit, Finding& x) { visit(x.kind, x.severity, x.where, x.message, x.cure, x.notes, x.host_stack, x.allocation_stack, x.place); }
 void fields(auto& visit, std::pair<std::string, int>& x) { visit(x.first, x.second); }
-void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.fresh_byte, x.registers_per_thread); }
+void fields(auto& visit, DeviceOptions& x) { visit(x.source_root, x.target, x.threads, x.fresh_byte, x.registers_per_thread, x.staff_files); }
 void fields(auto& visit, InstructionProfile& x) { visit(x.opcode, x.form, x.where, x.warps, x.threads, x.inputs, x.ends_stretch, x.traffic); }
 void fields(auto& visit, ProfiledArray& x) { visit(x.space, x.buffer, x.name, x.parameter, x.bytes); }
 void fields(auto& visit, LaunchProfile& x) {

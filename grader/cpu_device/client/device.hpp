@@ -23,6 +23,7 @@ struct DeviceOptions {
   unsigned threads = 1;
   std::optional<std::uint8_t> fresh_byte;  // In place of poison. No uninitialised read is then found.
   std::map<std::string, int> registers_per_thread;  // From ptxas, by mangled kernel name.
+  std::vector<std::string> staff_files;             // A race between two of their lines is advice.
 };
 
 // A confined CPU device process that serves one program. Every failure of its own is a GraderError.

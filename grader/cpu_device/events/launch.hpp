@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <span>
 #include "cpu_device/client/case.hpp"
 #include "cpu_device/ir/kernel.hpp"
 #include "cpu_device/memory/device_memory.hpp"
@@ -64,6 +65,7 @@ struct LaunchEnvironment {
   BlockChoice choice{};
   DeviceLimits limits{};
   std::atomic<float>* progress = nullptr;  // Is told which share of the blocks has been started.
+  std::span<const std::string> staff_files{};
 };
 
 // Why a launch ended early. Any fault loses the context, as on a GPU.

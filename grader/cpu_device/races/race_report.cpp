@@ -30,7 +30,18 @@ bool is_harmless(const Race& race) {
           (reader.spares_atomic && touch_of(race, writer_of(race)) == Touch::atomic));
 }
 
-Severity severity_of(const Race& race) { return is_harmless(race) ? Severity::advice : Severity::error; }
+// Told apart here, since a line is reported once for each severity: it may race with a student's line too.
+bool lies_in_staff_code(const Race& race) {
+  const BlockContext& block = race.access.block;
+  return std::ranges::all_of(std::array{&race.earlier, &race.later}, [&](const AccessRecord* record) {
+    const std::string& file = block.kernel.locations[instruction_of(race, *record).location].file;
+    return std::ranges::count(block.attempt.environment.staff_files, file) > 0;
+  });
+}
+
+Severity severity_of(const Race& race) {
+  return is_harmless(race) || lies_in_staff_code(race) ? Severity::advice : Severity::error;
+}
 
 std::string_view deed_of(Touch touch) {
   switch (touch) {

@@ -51,6 +51,7 @@ void run_queued_launch(Session& session, Launch launch, bool cooperative, const 
                                 session.options.threads};
   environment.choice = session.profiles.choice_for(launch, session.case_options);
   environment.limits = session.limits;
+  environment.staff_files = session.options.staff_files;
   environment.footprint = races.footprint();
   if (environment.footprint != nullptr) environment.contested = session.queue.running().pointers;
   environment.progress = &device_status().progress;

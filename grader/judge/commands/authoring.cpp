@@ -1,6 +1,7 @@
 // The commands that serve an assignment's author.
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include "common/cores.hpp"
 #include "common/sha256.hpp"
 #include "judge/commands/commands.hpp"
@@ -11,14 +12,49 @@
 #include "judge/runtime/figures.hpp"
 #include "judge/runtime/measurement.hpp"
 #include "judge/runtime/modelling.hpp"
+#include "judge/task/case_reader.hpp"
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/idle_keys.hpp"
-#include "judge/task/task_reader.hpp"
 #include "judge/values/data_file.hpp"
 
 namespace warpgrade::judge {
 
 using nlohmann::json;
+
+namespace {
+
+// Of the calls on the CPU device whose sizes the description gives.
+std::uint64_t largest_buffers(const Assignment& assignment, const Task& task) {
+  std::uint64_t most = 0;
+  const auto note = [&](const Scalars& scalars) {
+    if (task.is_complete(scalars)) most = std::max(most, task.bytes(&Argument::is_buffer, scalars));
+  };
+  for (const Case& each : task.cases) {
+    note(each.scalars);
+    if (each.large) note(*each.large);
+  }
+  for (const Timed& timed : task.timed) {
+    if (!assignment.leaves_to_gpu(task, timed)) note(timed.at.scalars);
+  }
+  return most;
+}
+
+Figures figures_of(const Session& session, const Oracle& oracle, const Timed& timed) {
+  const std::string& gpu = session.assignment.modelled_gpu;
+  Figures figures = read_figures(oracle.task(), timed);
+  figures.modelled.clear();
+  figures.modelled_host.clear();
+  if (!session.assignment.leaves_to_gpu(oracle.task(), timed)) {
+    const ModelledTime time = modelled_reference(session, oracle, timed, [](const char*, double, double) {});
+    figures.modelled[gpu] = time.device_ms;
+    if (time.host_ms > 0) figures.modelled_host[gpu] = time.host_ms;
+  }
+  if (session.settings.gpu)
+    figures.measured[session.settings.gpu->name] = measure_trusted_ms(session, oracle, timed, false);
+  return figures;
+}
+
+}  // namespace
 
 json commands::validate(const json& request) {
   const Assignment assignment = read_assignment(request.at("assignment"));
@@ -34,8 +70,11 @@ json commands::validate(const json& request) {
     entry["signature"] = task.signature();
     entry["max_score"] = rounded_points(task.max_score());
     entry["hidden_points"] = task.hidden_points;
-    entry["timed"] = task.timed.has_value();
-    entry["timed_on_gpu_alone"] = task.timed && assignment.leaves_timed_size_to_gpu(task);
+    entry["sources"] = task.sources;
+    entry["timed"] = !task.timed.empty();
+    entry["timed_on_gpu_alone"] =
+        std::ranges::any_of(task.timed, [&](const Timed& it) { return assignment.leaves_to_gpu(task, it); });
+    entry["buffer_bytes"] = largest_buffers(assignment, task);
     entry["reads_data"] = task.data.has_value();
     entry["rejects"] = json::array();
     for (const Precision& precision : task.tolerance.rejects) entry["rejects"].push_back(precision.name);
@@ -47,6 +86,8 @@ json commands::validate(const json& request) {
   answer["title"] = assignment.title;
   answer["max_score"] = rounded_points(max_score);
   answer["key"] = sha256(keys);
+  answer["container_mib"] = assignment.container_mib;
+  answer["container_seconds"] = assignment.container_seconds;
   answer["runtime_source"] = runtime_source_names.at(static_cast<std::size_t>(assignment.runtime_source));
   return answer;
 }
@@ -75,18 +116,10 @@ json commands::record(const json& request) {
   json answer;
   answer["figures"] = json::object();
   for (const Task* task : chosen_tasks(request, session->assignment)) {
-    if (!task->timed) continue;
+    if (task->timed.empty()) continue;
     const Oracle oracle = session->load_oracle(*task);
-    Figures figures = read_figures(*task);
-    figures.modelled.clear();
-    figures.modelled_host.clear();
-    if (!session->assignment.leaves_timed_size_to_gpu(*task)) {
-      const ModelledTime time = modelled_reference(*session, oracle, [](const char*, double, double) {});
-      figures.modelled[session->assignment.modelled_gpu] = time.device_ms;
-      if (time.host_ms > 0) figures.modelled_host[session->assignment.modelled_gpu] = time.host_ms;
-    }
-    if (session->settings.gpu)
-      figures.measured[session->settings.gpu->name] = measure_trusted_ms(*session, oracle, false);
+    std::vector<Figures> figures;
+    for (const Timed& timed : task->timed) figures.push_back(figures_of(*session, oracle, timed));
     answer["figures"][task->name] = figures_json(figures);
   }
   return answer;
@@ -95,10 +128,16 @@ json commands::record(const json& request) {
 json commands::fingerprints(const json& request) {
   json answer;
   answer["fingerprints"] = json::array();
-  for (const json& file : request.at("files")) {
-    const auto source = read_file(file.get<std::string>());
-    if (!source) throw BadInput(Mistake{.file = file, .message = "the file cannot be read"});
-    answer["fingerprints"].push_back(fingerprint(*source));
+  const Assignment assignment =
+      request.contains("task") ? read_assignment(request.at("assignment")) : Assignment{};
+  const Task task = request.contains("task") ? assignment.task(request.at("task")) : Task{};
+  for (const json& name : request.at("files")) {
+    const std::filesystem::path file = std::filesystem::weakly_canonical(name.get<std::string>());
+    if (!read_file(file)) throw BadInput(Mistake{.file = file, .message = "the file cannot be read"});
+    std::string found = fingerprint_of_files(task, file.parent_path(), file.filename());
+    if (task.shares_file)
+      found += '-' + fingerprint_of_part(task, assignment.tasks, file.parent_path(), file.filename());
+    answer["fingerprints"].push_back(found);
   }
   return answer;
 }

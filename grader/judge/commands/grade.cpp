@@ -23,12 +23,13 @@ using nlohmann::json;
 Task with_one_case(Task task, Case only, const Scalars& scalars) {
   const auto size = [&](const Scalars& of) { return task.elements(&Argument::is_read, of); };
   only.judges_rules = std::ranges::any_of(task.cases, [&](const Case& each) {
-    return each.judges_rules && each.data.empty() && size(each.scalars) <= size(scalars);
+    return each.judges_rules && task.is_complete(each.scalars) && task.is_complete(scalars) &&
+           size(each.scalars) <= size(scalars);
   });
   only.points = task.public_points += std::exchange(task.hidden_points, 0);
   task.key += " " + only.name;
   task.cases = {std::move(only)};
-  task.timed.reset();
+  task.timed.clear();
   return task;
 }
 
@@ -108,6 +109,9 @@ class Grading : public std::enable_shared_from_this<Grading> {
     if (tasks.size() != 1 || given_)
       throw BadInput(Mistake{.message = "a case belongs to one task, and takes no data file",
                              .cure = "Name the task with TASK= or --task."});
+    if (tasks[0]->is_program)
+      throw BadInput(Mistake{.message = tasks[0]->name + " is a whole program, and has no case to choose",
+                             .cure = "Try it on your own input with: make run"});
     const Scalars scalars = scalars_named(*tasks[0], size);
     return &task_with_one_case_.emplace(with_one_case(
         *tasks[0], {.name = tasks[0]->size_name(scalars), .scalars = scalars, .shows_values = true},

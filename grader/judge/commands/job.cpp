@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "common/sha256.hpp"
-#include "judge/grading/submitted_file.hpp"
 #include "judge/report/task_report.hpp"
 #include "judge/task/fingerprint.hpp"
+#include "judge/task/submitted_file.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -37,13 +37,26 @@ bool examine_files(const Session& session, const Job& job, TaskResult& result) {
   const auto source = read_submitted_file(job.root, result.file);
   if (!source) return true;  // The toolchain says what is wrong with it.
   result.file_hashes[result.file] = sha256(*source);
-  const std::string found = fingerprint(*source);
-  if (session.settings.recognise_stubs && found == job.task->stub_fingerprint) {
+  const std::string found = fingerprint_of_files(*job.task, job.root, result.file);
+  if (session.settings.recognise_stubs && job.task->stub_fingerprint.starts_with(found)) {
     result.not_started = job.task->file + " is still the stub";
   } else if (found == fingerprint("")) {
     result.not_started = job.task->file + " holds no code";
   }
   return result.not_started.empty();
+}
+
+// In a file that several tasks share. The task has been run all the same, so only a zero is ever renamed.
+bool is_untouched_part(const Session& session, const TaskResult& result) {
+  const Task& task = result.task;
+  for (std::size_t index = 0; index < task.cases.size(); ++index) {
+    const Verdict verdict = verdict_of(result.cases[index].findings);
+    if (!task.cases[index].hidden && (verdict == Verdict::passed || verdict == Verdict::not_graded))
+      return false;
+  }
+  return task.shares_file && session.settings.recognise_stubs &&
+         task.stub_fingerprint.ends_with(
+             '-' + fingerprint_of_part(task, session.assignment.tasks, result.root, result.file));
 }
 
 std::string result_key(const Session& session, const Job& job, const toolchain::Build& build) {
@@ -71,7 +84,7 @@ void JobRun::build_and_check() {
   build_ = session_.build_submission(*job_.task, job_.root, result_.file);
   result_.build_findings = build_.findings;
   result_.compiler_output = build_.diagnostics;
-  for (const auto& [file, hash] : build_.file_hashes) result_.file_hashes[file] = hash;
+  result_.note_files_of(build_);
   const Verdict built = verdict_of(build_.findings);
   if (built != Verdict::passed && built != Verdict::not_graded) return;
 
@@ -85,6 +98,12 @@ void JobRun::build_and_check() {
   oracle_.emplace(oracle.get());
   grader_.emplace(session_, *oracle_, build_, job_.given, progress_, result_);
   grader_->check_small_cases();
+  if (!is_untouched_part(session_, result_)) return;
+  grader_.reset();
+  result_.not_started = fmt::format("this task's part of {} is still the stub", job_.task->file);
+  result_.cases.assign(result_.cases.size(), {});
+  result_.build_findings.clear();
+  result_.condition_of_failure.reset();
 }
 
 void JobRun::begin() try {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include "cpu_device/model/advice.hpp"
 #include "cpu_device/model/kernel_profile.hpp"
 #include "judge/commands/commands.hpp"
@@ -22,11 +23,11 @@ using nlohmann::json;
 
 const Task& profiled_task(const json& request, const Assignment& assignment) {
   std::vector<const Task*> tasks = chosen_tasks(request, assignment);
-  std::erase_if(tasks, [](const Task* task) { return !task->timed; });
+  std::erase_if(tasks, [](const Task* task) { return task->timed.empty(); });
   if (tasks.size() == 1) return *tasks[0];
   std::string names;
   for (const Task& task : assignment.tasks)
-    names += task.timed ? (names.empty() ? "" : ", ") + task.name : "";
+    names += task.timed.empty() ? "" : (names.empty() ? "" : ", ") + task.name;
   throw BadInput(Mistake{
       .message = "a profile is of one task that has a timed size",
       .cure = names.empty() ? "This assignment has none." : "Name one with TASK= or --task: " + names + "."});
@@ -43,12 +44,13 @@ json commands::profile(const json& request) {
   quoted.root = request.at("submission").get<std::string>();
   const toolchain::Build build = session->build_submission(task, quoted.root, file.get<std::string>());
   if (build.cpu_program.empty()) refuse_profile(task, "it does not compile for the CPU device");
-  quoted.file_hashes = build.file_hashes;
+  quoted.note_files_of(build);
 
+  const Timed& timed = *std::ranges::max_element(task.timed, {}, &Timed::points);
   const Oracle oracle = session->load_oracle(task);
   CpuChecker checker(*session, oracle, build);
   const auto [run, outcome] =
-      model_runtime(*session, oracle, build, checker, [](const char*, double, double) {});
+      model_runtime(*session, oracle, timed, build, checker, [](const char*, double, double) {});
   if (!outcome.runtime) refuse_profile(task, outcome.note);
 
   const model::Gpu gpu = model::gpu_named(session->assignment.modelled_gpu);
@@ -57,7 +59,7 @@ json commands::profile(const json& request) {
   std::vector<CaseFinding> shown;
   for (Finding& finding : advice) shown.push_back({std::move(finding)});
   return {{"task", task.name},
-          {"size", task.size_name(task.timed->at)},
+          {"size", timed.at.name},
           {"gpu", gpu.name},
           {"ms", outcome.runtime->ms},
           {"reference_ms", outcome.runtime->reference_ms},

@@ -49,6 +49,10 @@ Settings read_request(const nlohmann::json& request, const Assignment& assignmen
   Table table(request, "the request", mistakes);
   for (const char* key : other_keys) table.raw(key);
   Settings settings{.nvcc = table.text("nvcc"), .cache = table.text("cache")};
+  if (table.has("python")) {
+    Table python = table.table("python");
+    settings.python = {python.texts("command"), python.text("module_path"), python.text("version")};
+  }
   if (table.has("deadline_seconds")) {
     const double seconds = std::clamp(table.number("deadline_seconds"), 0.0, 1e7);
     settings.deadline.at = Clock::now() + std::chrono::milliseconds(static_cast<long>(1e3 * seconds));

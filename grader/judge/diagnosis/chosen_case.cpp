@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "judge/diagnosis/dependence.hpp"
-#include "judge/task/task_reader.hpp"
+#include "judge/task/case_reader.hpp"
 #include "judge/values/arithmetic.hpp"
 #include "toolchain/text.hpp"
 
@@ -44,7 +44,7 @@ Scalars scalars_named(const Task& task, const std::string& size) {
   }
   const auto refusal = [&](const std::string& why) {
     const auto example =
-        std::ranges::find_if(task.cases, [](const Case& it) { return it.data.empty() && !it.hidden; });
+        std::ranges::find_if(task.cases, [](const Case& it) { return it.is_random() && !it.hidden; });
     return BadInput(Mistake{.message = fmt::format("{} has no case \"{}\": {}", task.name, size, why),
                             .cure = example == task.cases.end()
                                         ? ""
@@ -53,6 +53,8 @@ Scalars scalars_named(const Task& task, const std::string& size) {
   const bool is_crossed = size.find_first_not_of("0123456789xX") == std::string::npos;
   const std::string text = is_crossed ? toolchain::lower_case(size) : size;
   const auto parts = toolchain::split(text, is_crossed ? 'x' : ',');
+  const bool some = task.has_numpy_oracle() && !is_crossed;
+  if (some && parts.size() < scalars.size()) scalars.resize(parts.size());
   if (parts.size() != scalars.size() && !scalars.empty())
     throw refusal(fmt::format("it takes {} values", scalars.size()));
   nlohmann::json values = nlohmann::json::object();
@@ -62,11 +64,11 @@ Scalars scalars_named(const Task& task, const std::string& size) {
     const nlohmann::json number = nlohmann::json::parse(value, nullptr, false);
     values[sign == std::string_view::npos ? scalars[index]->name
                                           : std::string(parts[index].substr(0, sign))] =
-        number.is_number() ? number : nlohmann::json(value);
+        number.is_number() || number.is_boolean() ? number : nlohmann::json(value);
   }
   std::vector<Mistake> mistakes;
   Table table(values, "", mistakes);
-  Scalars read = read_scalars(table, task);
+  Scalars read = read_scalars(table, task, some);
   if (!mistakes.empty()) throw refusal(mistakes.front().message);
   if (task.is_too_large_for_cpu(read)) throw refusal("that is too large for the CPU device");
   return read;

@@ -79,14 +79,16 @@ OutputValues values_of(const Oracle& oracle, const Inputs& inputs, std::size_t o
   };
   const long count = matrix.rows * matrix.columns;
   OutputValues values{.expected = std::vector<double>(count), .bounds = std::vector<double>(count)};
-  const ErrorBound bound(oracle.task(), inputs.scalars);
+  const ErrorBound bound(oracle.task().tolerance_of(oracle.task().arguments[output]), inputs.scalars);
   visit_answer(answer, matrix, bound, 1, [&](const AnswerRun& run) {
     for (long at = 0; at < run.count; ++at) {
       const double expected = run.exact != nullptr ? value_at(run.exact, at) : run.values[at];
       values.expected[run.first + at] = expected;
-      values.bounds[run.first + at] = run.exact == nullptr               ? run.bounds[at]
-                                      : oracle.task().has_real_outputs() ? 0
-                                                                         : bound.at(std::fabs(expected));
+      const bool is_ignored = !answer.ignored.empty() && answer.ignored[run.first + at] != 0;
+      if (is_ignored && actual != nullptr) values.expected[run.first + at] = value_at(actual, run.first + at);
+      values.bounds[run.first + at] = is_ignored             ? INFINITY
+                                      : run.exact == nullptr ? run.bounds[at]
+                                                             : bound.at(std::fabs(expected));
     }
   });
   for (long index = 0; actual != nullptr && index < count; ++index)

@@ -187,7 +187,7 @@ std::vector<std::vector<Finding>*> public_findings(TaskResult& result) {
   for (std::size_t index = 0; index < result.cases.size(); ++index) {
     if (!result.task.cases[index].hidden) all.push_back(&result.cases[index].findings);
   }
-  all.push_back(&result.runtime.findings);
+  for (RuntimeOutcome& runtime : result.runtimes) all.push_back(&runtime.findings);
   return all;
 }
 
@@ -294,6 +294,16 @@ void explain_failures(const Session& session, const Oracle& oracle, const toolch
   }
   if (!failing) return;
   explain_swapped_launch(result);
+  // Inputs that are spelt out, or made to measure, say nothing of what other sizes should look like.
+  const auto is_given = [](const Case& it) {
+    return !it.hidden && (it.names_npz_file() || !it.given.empty());
+  };
+  const auto leaves_sizes_open = [&](const Case& it) {
+    return it.data.empty() && !task.is_complete(it.scalars);
+  };
+  if (task.is_program || !oracle.has_code() || is_given(task.cases[chosen.value_or(*failing)]) ||
+      std::ranges::any_of(task.cases, [&](const Case& it) { return !it.hidden && leaves_sizes_open(it); }))
+    return;
   Trials trials(session, oracle, build, task.cases[chosen.value_or(*failing)]);
   const Sizes sizes(task, outcomes);
   if (chosen) explain_wrong_values(trials, sizes, result.cases[*chosen], result);
@@ -308,7 +318,8 @@ void revise_explanation(TaskResult& result) {
   explain_swapped_launch(result);
   std::optional<Condition>& condition = result.condition_of_failure;
   const auto refute = [&](const std::vector<Finding>& findings, const Scalars& scalars) {
-    if (condition && has_error(findings) && !condition->holds(scalars)) condition.reset();
+    if (condition && has_error(findings) && !(result.task.is_complete(scalars) && condition->holds(scalars)))
+      condition.reset();
   };
   for (std::size_t index = 0; index < result.cases.size() && condition; ++index) {
     const CaseResult& outcome = result.cases[index];
@@ -316,7 +327,8 @@ void revise_explanation(TaskResult& result) {
     if (!graded.hidden && outcome.scalars && !condition->holds(*outcome.scalars))
       refute(outcome.findings, graded.large.value_or(*outcome.scalars));
   }
-  if (result.task.timed) refute(result.runtime.findings, result.task.timed->at);
+  for (const Timed& timed : result.task.timed)
+    refute(result.runtimes[timed.number].findings, timed.at.scalars);
 }
 
 }  // namespace warpgrade::judge

@@ -19,12 +19,15 @@ constexpr double most_work_of_a_trial = 1 << 21;
 
 Sizes::Sizes(const Task& task, std::vector<SizeOutcome> cases) : task_(task), cases_(std::move(cases)) {
   for (const Argument& argument : task.arguments) {
-    if (argument.is_buffer() || !facts(argument.type).integer || !argument.choices.empty()) continue;
+    if (argument.is_buffer() || !facts(argument.type).integer || !argument.choices.empty() ||
+        argument.is_bool() || !task.depends_on(argument))
+      continue;
     Side side{.argument = &argument,
               .lowest = INT32_MAX,
               .preferred = smallest_preferred_side + std::ssize(sides_)};
     for (const SizeOutcome& each : cases_) {
-      const auto value = static_cast<long>(std::clamp(each.scalars.at(argument.name), 0.0, 0x1p31));
+      const auto value =
+          static_cast<long>(std::clamp<long double>(each.scalars.at(argument.name), 0, 0x1p31));
       side.lowest = std::min(side.lowest, value);
       side.highest = std::max(side.highest, value);
       side.factor = std::gcd(side.factor, value);
@@ -84,8 +87,8 @@ Scalars Sizes::shrunk(Scalars failing, const SizeTest& fails) const {
 std::optional<Scalars> Sizes::grown(Scalars scalars) const {
   const Scalars before = scalars;
   for (const Side& side : sides_) {
-    double& value = scalars[side.argument->name];
-    value = std::max(value, allowed_from(side, 2 * usual_tile + side.preferred));
+    long double& value = scalars[side.argument->name];
+    value = std::max<long double>(value, allowed_from(side, 2 * usual_tile + side.preferred));
   }
   return scalars != before && is_expected(scalars) ? std::optional(scalars) : std::nullopt;
 }

@@ -21,11 +21,11 @@ Trials::Trials(const Session& session, const Oracle& oracle, const toolchain::Bu
       like_(like),
       end_(std::chrono::steady_clock::now() + time_for_trials),
       strict_(session, oracle.task(), build, session.assignment.target,
-              zeros_if(session.assignment.advice.contains(FindingKind::uninitialized_read))),
+              zeros_if(oracle.task().policy.advice.contains(FindingKind::uninitialized_read))),
       forgiving_(session, oracle.task(), build, session.assignment.target, ordinary_byte) {}
 
 Inputs Trials::inputs_at(const Scalars& scalars, int draw) const {
-  return prepared_inputs(session_, oracle_, scalars, like_.values, derive_seed(draw, "trial"));
+  return oracle_.inputs_of(like_.resized("trial", scalars), derive_seed(draw, "trial"), session_.threads());
 }
 
 void Trials::check_time() const {

@@ -4,7 +4,7 @@
 
 #include "common/channels.hpp"
 #include "harness/pages.hpp"
-#include "judge/values/arithmetic.hpp"
+#include "judge/values/arrays.hpp"
 #include "judge/values/parallel.hpp"
 
 namespace warpgrade::judge {
@@ -39,14 +39,18 @@ std::size_t Arena::bytes_for(const Task& task, const Scalars& scalars) {
 }
 
 harness::Request Arena::lay_out(const Task& task, const Scalars& scalars, bool timed) {
-  harness::Request request{.timed = timed, .count = task.arguments.size()};
+  harness::Request request{.timed = timed,
+                           .calls_main = task.is_program,
+                           .has_timed_part = task.has_timed_part,
+                           .transfers_are_free = task.has_free_transfers(),
+                           .count = task.arguments.size()};
   std::size_t used = 0;
   for (std::size_t index = 0; index < task.arguments.size(); ++index) {
     const Argument& argument = task.arguments[index];
     harness::Slot& slot = request.slots[index];
     argument.name.copy(slot.name, sizeof slot.name - 1);
     if (!argument.is_buffer()) {
-      arithmetic().from_doubles(argument.type, &scalars.at(argument.name), slot.scalar, 1);
+      if (scalars.contains(argument.name)) store_value(argument.type, scalars.at(argument.name), slot.scalar);
       continue;
     }
     place(slot, argument.buffer_bytes(scalars), used);

@@ -1,8 +1,24 @@
 #include "judge/execution/assessment.hpp"
 
+#include <algorithm>
 #include "judge/execution/kept_answers.hpp"
 
 namespace warpgrade::judge {
+namespace {
+
+// What ended a call stays an error for want of another, as the submission may have led the staff's code to
+// it.
+void excuse_staff_code(CallResult& call) {
+  std::vector<Finding> excused = call.record.findings;
+  for (Finding& finding : excused) {
+    if (!lies_in(call.staff_files, finding) || finding.kind == FindingKind::unsupported) continue;
+    finding.severity = Severity::advice;
+    finding.cure = "This lies in the course's own code, and costs no points by itself.";
+  }
+  if (call.returned || has_error(excused)) call.record.findings = std::move(excused);
+}
+
+}  // namespace
 
 void settle_severities(std::vector<Finding>& findings, bool returned, bool spoilt,
                        const std::set<FindingKind>& advice) {
@@ -18,16 +34,14 @@ void settle_severities(std::vector<Finding>& findings, bool returned, bool spoil
   findings.push_back({.kind = FindingKind::unwritten_output, .message = "the call ended without a result"});
 }
 
-Inputs prepared_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
-                       const std::map<std::string, ValueRange>& ranges, std::uint64_t seed) {
-  Inputs inputs = random_inputs(oracle.task(), scalars, ranges, seed, session.threads());
-  oracle.prepare(inputs);
-  return inputs;
+bool lies_in(const std::set<std::string>& files, const Finding& finding) {
+  return files.contains(finding.where.file) && std::ranges::all_of(finding.notes, [&](const Note& note) {
+           return note.where.file.empty() || files.contains(note.where.file);
+         });
 }
 
-Inputs kept_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
-                   const std::map<std::string, ValueRange>& ranges, const AnswerSlot& slot) {
-  Inputs inputs = prepared_inputs(session, oracle, scalars, ranges, slot.seed);
+Inputs kept_inputs(const Session& session, const Oracle& oracle, const Case& graded, const AnswerSlot& slot) {
+  Inputs inputs = oracle.inputs_of(graded, slot.seed, session.threads());
   inputs.answer_slot = slot;
   return inputs;
 }
@@ -36,7 +50,9 @@ Comparison assess(const Session& session, const Oracle& oracle, const Inputs& in
                   std::optional<std::uint64_t> projection_seed) {
   std::vector<Finding>& findings = call.record.findings;
   Comparison comparison;
-  if (call.returned) {
+  if (call.returned && oracle.task().is_program) {
+    comparison = compare_texts(oracle, inputs, oracle.answer(inputs), call.written);
+  } else if (call.returned) {
     comparison = compare_outputs(oracle, inputs, answers_for(session, oracle, inputs), call.outputs,
                                  session.threads(), projection_seed);
     // Timed calls do not bring their inputs back.
@@ -45,8 +61,9 @@ Comparison assess(const Session& session, const Oracle& oracle, const Inputs& in
         findings.push_back(std::move(changed));
     }
   }
-  settle_severities(findings, call.returned, comparison.wrong > 0, session.assignment.advice);
-  settle_severities(comparison.findings, true, false, session.assignment.advice);
+  settle_severities(findings, call.returned, comparison.wrong > 0, oracle.task().policy.advice);
+  excuse_staff_code(call);
+  settle_severities(comparison.findings, true, false, oracle.task().policy.advice);
   return comparison;
 }
 

@@ -11,13 +11,11 @@ namespace warpgrade::judge {
 void settle_severities(std::vector<Finding>& findings, bool returned, bool spoilt,
                        const std::set<FindingKind>& advice);
 
-// Random inputs, as the task's oracle wants them.
-Inputs prepared_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
-                       const std::map<std::string, ValueRange>& ranges, std::uint64_t seed);
+// Whether each of its lines is in one of those files.
+bool lies_in(const std::set<std::string>& files, const Finding& finding);
 
-// The same at a large size, whose answer is kept under that name.
-Inputs kept_inputs(const Session& session, const Oracle& oracle, const Scalars& scalars,
-                   const std::map<std::string, ValueRange>& ranges, const AnswerSlot& slot);
+// The case's inputs at a large size, whose answer is kept under that name.
+Inputs kept_inputs(const Session& session, const Oracle& oracle, const Case& graded, const AnswerSlot& slot);
 
 // Compares what a call left with what it should have, adds changed inputs to the call's findings, and settles
 // them. Wrong elements are among the comparison's findings only. A GPU's timed calls have a

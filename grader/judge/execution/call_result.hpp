@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <span>
 #include "cpu_device/client/case.hpp"
 #include "judge/values/oracle.hpp"
 
@@ -9,8 +11,9 @@ namespace warpgrade::judge {
 struct Sample {
   // What the program claims.
   double reported = 0;
-  double transfers = 0;  // The part of `reported` that went on allocation and transfers.
-  double probe = 0;      // What the GPU took to answer a trivial command just before.
+  double transfers =
+      0;  // The part of `reported` that went on allocation and transfers, or lay outside the timed part.
+  double probe = 0;  // What the GPU took to answer a trivial command just before.
   // By the judge's clock.
   double call = 0;
   double cycle = 0;  // The call with the steps before and after it, for which others are kept off the GPU.
@@ -26,11 +29,23 @@ struct CallResult {
   bool returned = false;
   cpu_device::CaseRecord record;  // Holds the findings on either device.
   Outputs outputs;                // If it returned; valid until the next call.
+  Arrays written;                 // The same of a program.
+  // Those of the record's launches that lie in the timed part.
+  std::size_t first_timed_launch = 0;
+  std::optional<std::size_t> end_of_timed_launches;
+  std::set<std::string> staff_files;  // As findings name them.
   std::string printed;
   Sample sample;
-  // Of a metered call on the CPU device.
+  // Of a metered call's timed part, on the CPU device.
   HostTime host_time;
   cpu_device::HostActivity activity;
+
+  std::vector<cpu_device::LaunchProfile> timed_launches() const {
+    const std::span launches = std::span(record.launches)
+                                   .first(end_of_timed_launches.value_or(record.launches.size()))
+                                   .subspan(first_timed_launch);
+    return {launches.begin(), launches.end()};
+  }
 };
 
 }  // namespace warpgrade::judge

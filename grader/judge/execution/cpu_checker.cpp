@@ -41,7 +41,7 @@ CheckedCall CpuChecker::check_with_allowances(const Inputs& inputs, const CpuCal
   constexpr FindingKind unset = FindingKind::uninitialized_read;
   CheckedCall poisoned = check_once(inputs, terms);
   const std::vector<Finding>& findings = poisoned.call.record.findings;
-  if (poisoned.is_right() || zeroes_memory_ || !session_.assignment.advice.contains(unset) ||
+  if (poisoned.is_right() || zeroes_memory_ || !oracle_.task().policy.advice.contains(unset) ||
       !has_kind(findings, unset))
     return poisoned;
   runner_.reset();

@@ -9,6 +9,7 @@ namespace warpgrade::judge {
 struct CheckedCall {
   CallResult call;
   Comparison comparison;
+  std::vector<Finding> tolerated;  // Errors that cost only a share, taken out of the call's findings.
 
   bool is_right() const { return !has_error(call.record.findings) && !has_error(comparison.findings); }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "judge/execution/assessment.hpp"
+#include "judge/execution/timed_part.hpp"
 #include "judge/session/installation.hpp"
 
 namespace warpgrade::judge {
@@ -30,10 +31,11 @@ cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_de
                                    .fresh_byte = fresh_byte};
   for (const auto& [kernel, resources] : build.kernels)
     device.registers_per_thread[kernel] = resources.registers;
+  device.staff_files.assign(build.staff_files.begin(), build.staff_files.end());
   return device;
 }
 
-void CpuRunner::start(std::size_t arena_bytes, const cpu_device::CaseOptions& options) {
+void CpuRunner::start(const Inputs& inputs, const cpu_device::CaseOptions& options) {
   program_.reset();
   device_.emplace(device_for(build_, target_, session_.settings.threads, fresh_byte_));
   // The program's static initialisers belong to its first case.
@@ -41,10 +43,10 @@ void CpuRunner::start(std::size_t arena_bytes, const cpu_device::CaseOptions& op
   const FileDescriptor channel = device_->take_program_channel();
   program_.emplace(sandbox::Command{.arguments = {build_.cpu_program},
                                     .descriptors = {{cpu_device::device_channel_descriptor, channel.get()}}},
-                   arena_bytes, session_);
+                   task_, inputs, session_);
 }
 
-StepResult CpuRunner::take_steps(const Inputs& inputs, const CpuCall& terms, CallResult& result) {
+StepResult CpuRunner::take_steps(const Inputs& inputs, const CpuCall& terms, TimedPart& timed_part) {
   constexpr double slowest_instructions_per_second = 2e6;
   StepLimits limits{.seconds = terms.host_seconds,
                     .device = &*device_,
@@ -52,14 +54,15 @@ StepResult CpuRunner::take_steps(const Inputs& inputs, const CpuCall& terms, Cal
                                       static_cast<double>(terms.options.instruction_budget) /
                                           slowest_instructions_per_second};
   if (terms.on_progress) limits.while_waiting = [&] { terms.on_progress(device_->status().progress); };
+  if (task_.has_timed_part)
+    limits.at_mark = [&](harness::Mark mark, const HostTime& time) { timed_part.mark(mark, time); };
   program_->lay_out(task_, inputs.scalars, false, terms.metered);
   program_->load(inputs, session_.threads());
   StepResult last = program_->take(harness::Step::prepare, limits);
   if (!last.succeeded()) return last;
   if (terms.metered) device_->take_activity();  // That was the harness's.
   last = program_->take(harness::Step::call, limits);
-  result.host_time = last.host_time;
-  if (terms.metered) result.activity = device_->take_activity();
+  timed_part.end_call(last.host_time);
   return last.succeeded() ? program_->take(harness::Step::collect, limits) : last;
 }
 
@@ -67,27 +70,27 @@ CallResult CpuRunner::call(const Inputs& inputs, const CpuCall& terms) {
   const std::size_t arena_bytes = Arena::bytes_for(task_, inputs.scalars);
   const bool fresh = !std::exchange(reusable_, false) || !program_->holds(arena_bytes);
   if (fresh) {
-    start(arena_bytes, terms.options);
+    start(inputs, terms.options);
   } else {
     device_->begin_case(terms.options);
   }
-  CallResult result;
-  const StepResult last = take_steps(inputs, terms, result);
+  CallResult result{.staff_files = build_.staff_files};
+  TimedPart timed_part(*device_, terms, result);
+  const StepResult last = take_steps(inputs, terms, timed_part);
   const bool unprepared = !last.succeeded() && last.step == harness::Step::prepare;
   // What an earlier call left behind, such as leaked memory, must not cost this one.
   if (unprepared && !fresh) return call(inputs, terms);
 
   result.returned = last.succeeded();
-  result.record = device_->finish_case();
+  timed_part.finish_case();
   std::vector<Finding>& findings = result.record.findings;
   if (unprepared && last.end == StepResult::End::replied && !result.record.context_lost) {
     throw GraderError("the case's buffers could not be set up on the CPU device: " + last.description());
   }
   if (!result.returned) explain_failure(last, findings);
   if (terms.names_lines) session_.compiler.locate(build_, findings);
-  result.outputs = program_->outputs();
-  result.printed = program_->take_output();
-  reusable_ = result.returned && !result.record.context_lost;
+  program_->hand_over(result);
+  reusable_ = !task_.is_program && result.returned && !result.record.context_lost;
   return result;
 }
 

@@ -22,6 +22,8 @@ inline std::optional<std::uint8_t> zeros_if(bool wanted) {
 cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_device::Target& target,
                                      unsigned threads, std::optional<std::uint8_t> fresh_byte);
 
+class TimedPart;
+
 // Calls a program's function on the CPU device. Calls share their processes, until a fault costs them.
 class CpuRunner {
  public:
@@ -32,8 +34,8 @@ class CpuRunner {
   CallResult call(const Inputs& inputs, const CpuCall& terms);
 
  private:
-  void start(std::size_t arena_bytes, const cpu_device::CaseOptions& options);
-  StepResult take_steps(const Inputs& inputs, const CpuCall& terms, CallResult& result);
+  void start(const Inputs& inputs, const cpu_device::CaseOptions& options);
+  StepResult take_steps(const Inputs& inputs, const CpuCall& terms, TimedPart& timed_part);
 
   const Session& session_;
   const Task& task_;

@@ -40,10 +40,10 @@ GpuRunner::~GpuRunner() {
   }
 }
 
-void GpuRunner::start_program(std::size_t arena_bytes) {
+void GpuRunner::start_program(const Inputs& inputs) {
   end_program();
   const GpuLock lock = lock_for(GpuUse::chore);
-  program_.emplace(command_, arena_bytes, session_);
+  program_.emplace(command_, task_, inputs, session_);
   const StepResult started = program_->take(harness::Step::start, harness_limits);
   program_->suspend();
   blame_the_gpu_for(started);
@@ -69,11 +69,12 @@ StepResult GpuRunner::take_steps(double seconds, CallResult& result) {
   StepResult last = program_->take(harness::Step::prepare, harness_limits);
   if (!last.succeeded()) return last;
   last = program_->take(harness::Step::call, {.seconds = seconds});
-  result.sample = {
-      .reported = 1e-6 * static_cast<double>(last.reply.call_ns),
-      .transfers = task_.has_host_buffers() ? 1e-6 * static_cast<double>(last.reply.transfer_ns) : 0,
-      .probe = 1e-6 * static_cast<double>(last.reply.probe_ns),
-      .call = 1e3 * last.seconds};
+  result.sample = {.reported = 1e-6 * static_cast<double>(last.reply.call_ns),
+                   .transfers = task_.has_host_buffers() || task_.has_timed_part
+                                    ? 1e-6 * static_cast<double>(last.reply.transfer_ns)
+                                    : 0,
+                   .probe = 1e-6 * static_cast<double>(last.reply.probe_ns),
+                   .call = 1e3 * last.seconds};
   if (!last.succeeded() || last.reply.left_behind == harness::Fault::gpu_trouble) return last;
   if (last.reply.left_behind != harness::Fault::none) {
     const bool launch = last.reply.left_behind == harness::Fault::bad_launch;
@@ -97,7 +98,7 @@ StepResult GpuRunner::take_turn(double seconds, CallResult& result) {
 CallResult GpuRunner::call(const Inputs& inputs, double seconds, Purpose purpose) {
   const std::size_t arena_bytes = Arena::bytes_for(task_, inputs.scalars);
   const bool fresh = !std::exchange(reusable_, false) || !program_->holds(arena_bytes);
-  if (fresh) start_program(arena_bytes);
+  if (fresh) start_program(inputs);
   CallResult result;
   program_->lay_out(task_, inputs.scalars, purpose == Purpose::timing);
   StepResult last = reserve();
@@ -108,13 +109,10 @@ CallResult GpuRunner::call(const Inputs& inputs, double seconds, Purpose purpose
   if (!fresh && !last.succeeded() && last.step <= harness::Step::prepare)
     return call(inputs, seconds, purpose);
   blame_the_gpu_for(last);
-  result.returned = reusable_ = last.succeeded();
-  if (result.returned) {
-    result.outputs = program_->outputs();
-  } else {
-    result.record.findings.push_back(last.finding());
-  }
-  result.printed = program_->take_output();
+  result.returned = last.succeeded();
+  reusable_ = result.returned && !task_.is_program;
+  if (!result.returned) result.record.findings.push_back(last.finding());
+  program_->hand_over(result);
   return result;
 }
 

@@ -26,7 +26,7 @@ class GpuRunner {
 
  private:
   GpuLock lock_for(GpuUse use) const { return {*session_.settings.gpu, use, session_.settings.deadline}; }
-  void start_program(std::size_t arena_bytes);
+  void start_program(const Inputs& inputs);
   void end_program();
   StepResult reserve();
   StepResult take_turn(double seconds, CallResult& result);

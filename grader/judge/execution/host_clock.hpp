@@ -22,7 +22,7 @@ class HostClock {
   void look(const std::function<bool()>& has_replied);
   // Whether the program's time, or the device's on its copies and other calls, is past the limit.
   bool is_past(double seconds) const;
-  // Once the step is over.
+  // Once the step is over, or while the program waits for the judge.
   HostTime finish();
 
   double device_seconds() const { return device_.now - device_.start; }

@@ -16,6 +16,15 @@ Matrix output_shape(const Argument& argument, const Inputs& inputs) {
   return matrix_of(argument, inputs.scalars, nullptr);
 }
 
+// An oracle that makes inputs may not make the same ones twice.
+std::string digest_of(const Inputs& inputs) {
+  std::string digest;
+  for (const auto& [name, value] : inputs.scalars) digest += fmt::format("{} ", value);
+  for (const Memory& buffer : inputs.buffers)
+    digest += fmt::format("{} ", std::hash<std::string_view>{}({buffer.as<char>(), buffer.size()}));
+  return digest;
+}
+
 // An output that the task compares by itself has an empty file.
 void write_answers(const Task& task, const Inputs& inputs, const Answers& answers, unsigned threads,
                    const std::filesystem::path& folder) {
@@ -31,7 +40,9 @@ void write_answers(const Task& task, const Inputs& inputs, const Answers& answer
     if (!file || (bytes > 0 && ::posix_fallocate(file.get(), 0, static_cast<off_t>(bytes)) != 0))
       throw GraderError("no room for an answer");
     const Memory packed(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get());
-    pack_answer(answer, output, ErrorBound(task, inputs.scalars), threads, packed.data());
+    pack_answer(answer, output, ErrorBound(task.tolerance_of(argument), inputs.scalars), threads,
+                packed.data());
+    if (!answer.ignored.empty()) write_file(folder / fmt::format("{}.ignored", index), answer.ignored);
   }
 }
 
@@ -44,6 +55,7 @@ Answers read_answers(const Task& task, const std::filesystem::path& folder) {
     if (bytes == 0) continue;
     const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     answer.packed.emplace(bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, file.get());
+    answer.ignored = read_file(path.string() + ".ignored").value_or("");
   }
   return answers;
 }
@@ -60,8 +72,9 @@ Answers answers_for(const Session& session, const Oracle& oracle, const Inputs& 
   const toolchain::Cache& cache = session.results;
   const std::string slot = "slot-" + sha256(fmt::format("{} {} {} {}", task.folder.string(), task.name,
                                                         inputs.answer_slot->name, session.settings.staff));
-  const std::string key =
-      "answer-" + sha256(fmt::format("{} {} {} {}", session.key(), task.key, slot, inputs.answer_slot->seed));
+  const std::string key = "answer-" + sha256(fmt::format("{} {} {} {} {}", session.key(), task.key, slot,
+                                                         inputs.answer_slot->seed,
+                                                         oracle.prepares_inputs() ? digest_of(inputs) : ""));
   std::optional<Answers> computed;
   try {
     if (const auto entry = cache.find(key)) return read_answers(task, *entry);

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include "judge/task/counters.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 constexpr double elements_that_double_host_time = 2e7;
 // Many solutions check their result with a plain loop on the host, which misses the cache at every step.
-constexpr double host_seconds_per_multiply_add = 2e-8;
+constexpr double host_seconds_per_unit_of_work = 2e-8;
 
 // The usual budget lets one thread do everything many times over, which at a large size would take minutes.
 constexpr double share_of_usual_budget_when_large = 0.04;
@@ -22,9 +23,10 @@ double budget_share_after(int timeouts) { return timeouts == 0 ? 1 : timeouts < 
 CpuCall limits_with(double budget, const Assignment& assignment, const Task& task, const Scalars& scalars,
                     int timeouts) {
   const double seconds = host_seconds_at(assignment, task, scalars) +
-                         host_seconds_per_multiply_add * task.multiply_adds(scalars);
+                         host_seconds_per_unit_of_work * task.declared_work.amount(scalars);
   return {
-      .options = {.instruction_budget = static_cast<std::uint64_t>(budget * budget_share_after(timeouts))},
+      .options = {.count_traffic = rules_need_traffic(task),
+                  .instruction_budget = static_cast<std::uint64_t>(budget * budget_share_after(timeouts))},
       .host_seconds = seconds * host_share_after(timeouts)};
 }
 
@@ -47,21 +49,22 @@ CpuCall limits_of_large_case(const Assignment& assignment, const Task& task, con
   const auto usual = static_cast<double>(task.usual_budget(scalars));
   // Where the task does not declare its work, that may grow with the square of the data.
   const double growth =
-      std::pow(task.work(scalars) / task.work(small), task.multiply_adds(scalars) > 0 ? 1 : 2);
+      std::pow(task.work(scalars) / task.work(small), task.declared_work.amount(scalars) > 0 ? 1 : 2);
   const double predicted = std::min(margin_on_prediction * growth * static_cast<double>(instructions),
                                     std::max(usual, most_predicted_instructions));
   const auto stated = static_cast<double>(task.budget(task.instruction_budget ? scalars : small));
   CpuCall limits = limits_with(std::max({share_of_usual_budget_when_large * usual, predicted, stated}),
                                assignment, task, scalars, earlier_timeouts);
-  limits.options.stops_at_error = first_error_decides(assignment);
+  limits.options.stops_at_error = first_error_decides(task);
   return limits;
 }
 
-bool first_error_decides(const Assignment& assignment) {
-  return std::ranges::all_of(assignment.advice, [](FindingKind kind) {
-    return kind == FindingKind::uninitialized_read || kind == FindingKind::host_compute ||
-           kind == FindingKind::missing_instruction;
-  });
+bool first_error_decides(const Task& task) {
+  return task.provided.empty() && task.policy.share_with_finding == 0 &&
+         std::ranges::all_of(task.policy.advice, [](FindingKind kind) {
+           return kind == FindingKind::uninitialized_read || kind == FindingKind::host_compute ||
+                  kind == FindingKind::missing_instruction || kind == FindingKind::performance;
+         });
 }
 
 }  // namespace warpgrade::judge

@@ -16,7 +16,7 @@ CpuCall limits_of_large_case(const Assignment& assignment, const Task& task, con
                              int earlier_timeouts, const Scalars& small, std::uint64_t instructions);
 double host_share_after(int timeouts);
 
-// Whether a kernel's first error settles a call, since the assignment demotes none that a kernel can have.
-bool first_error_decides(const Assignment& assignment);
+// Whether a kernel's first error settles a call, since the task forgives none that a kernel can have.
+bool first_error_decides(const Task& task);
 
 }  // namespace warpgrade::judge

@@ -8,13 +8,14 @@
 #include "common/channels.hpp"
 #include "common/harmless_text.hpp"
 #include "judge/execution/host_clock.hpp"
+#include "sandbox/output.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 constexpr double longest_stall_seconds = 60;
 
-Finding finding_for_death(const sandbox::Outcome& outcome) {
+Finding finding_for_death(const sandbox::Outcome& outcome, bool of_program) {
   if (outcome.end == sandbox::Outcome::End::signalled && outcome.code == SIGSYS) {
     return {.kind = FindingKind::crash,
             .message = "the program sent itself a signal that ends or stops it",
@@ -25,8 +26,8 @@ Finding finding_for_death(const sandbox::Outcome& outcome) {
   }
   return {
       .kind = FindingKind::early_exit,
-      .message =
-          "the program exited with status " + std::to_string(outcome.code) + " before the function returned",
+      .message = "the program exited with status " + std::to_string(outcome.code) +
+                 (of_program ? ", where 0 means success" : " before the function returned"),
       .cure =
           "Look for a call of exit(), perhaps in an error check. What the program printed may say which."};
 }
@@ -53,7 +54,8 @@ std::string StepResult::description() const {
 Finding StepResult::finding() const {
   switch (end) {
     case End::replied: return finding_for_fault(*this);
-    case End::died: return finding_for_death(outcome);
+    case End::finished:
+    case End::died: return finding_for_death(outcome, of_program);
     case End::garbled:
       return {.kind = FindingKind::crash,
               .message = "the program wrote on the grader's channel",
@@ -61,16 +63,20 @@ Finding StepResult::finding() const {
     case End::out_of_time: break;
   }
   return {.kind = FindingKind::timeout,
-          .message = "the function did not return in time",
+          .message = of_program ? "the program did not end in time" : "the function did not return in time",
           .cure = "Look for a loop that never ends, or a wait for something that never comes."};
 }
 
-Program::Program(sandbox::Command command, std::size_t arena_bytes, const Session& session)
-    : deadline_(session.settings.deadline),
-      arena_(arena_bytes),
-      fair_memory_bytes_(std::min<std::uint64_t>(128 << 20, session.assignment.host_memory_bytes) +
-                         2 * arena_bytes),
-      device_bytes_(session.assignment.target.memory_bytes + 4 * arena_bytes) {
+Program::Program(sandbox::Command command, const Task& task, const Inputs& inputs, const Session& session)
+    : deadline_(session.settings.deadline), arena_(Arena::bytes_for(task, inputs.scalars)) {
+  const std::uint64_t arena_bytes = Arena::bytes_for(task, inputs.scalars) +
+                                    (task.is_program ? task.elements(&Argument::is_read, inputs.scalars) : 0);
+  fair_memory_bytes_ =
+      std::min<std::uint64_t>(128 << 20, session.assignment.host_memory_bytes) + 2 * arena_bytes;
+  device_bytes_ = session.assignment.target.memory_bytes + 4 * arena_bytes;
+  if (task.is_program) invocation_.emplace(inputs, command);
+  // The same team on every machine, and none that spins on the program's clock.
+  command.environment.insert({{"OMP_NUM_THREADS", "4"}, {"OMP_WAIT_POLICY", "passive"}});
   auto [our_end, programs_end] = connected_sockets(SOCK_SEQPACKET);
   socket_ = std::move(our_end);
   command.descriptors[harness::socket_descriptor] = programs_end.get();
@@ -87,6 +93,22 @@ void Program::lay_out(const Task& task, const Scalars& scalars, bool timed, bool
   request_.metered = metered;
   request_.device_bytes = device_bytes_;
   if (timed || metered) arena_.provide_pages(request_);
+}
+
+void Program::hand_over(CallResult& result) {
+  result.printed = process_->take_output();
+  if (result.returned) result.outputs = arena_.outputs(request_);
+  if (!invocation_) return;
+  process_->kill();
+  if (result.returned) result.written = invocation_->written(process_->scratch());
+  sandbox::CappedText shown(sandbox::Limits{}.kept_output_bytes / 4);
+  shown.append(invocation_->standard_output());
+  result.printed.insert(0, shown.text());
+}
+
+// If this fails, the process has gone or stopped listening, and the wait finds out which.
+void Program::send_request() const {
+  ::send(socket_.get(), &request_, sizeof request_, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 bool Program::is_readable_within(std::chrono::microseconds time) const {
@@ -115,7 +137,8 @@ bool Program::listen(std::chrono::microseconds time, StepResult& result) {
       std::ranges::count(sandbox::outside_signals, outcome->code) > 0) {
     throw GraderError("the program " + sandbox::describe(*outcome) + ", which came from outside");
   }
-  result.end = StepResult::End::died;
+  has_finished_ = invocation_ && outcome->end == sandbox::Outcome::End::exited && outcome->code == 0;
+  result.end = has_finished_ ? StepResult::End::finished : StepResult::End::died;
   result.outcome = *outcome;
   return true;
 }
@@ -124,13 +147,21 @@ StepResult Program::take(harness::Step step, const StepLimits& limits) {
   deadline_.check();
   request_.step = step;
   request_.ticket = ++ticket_;
-  StepResult result{.step = step};
+  StepResult result{.step = step, .of_program = invocation_.has_value()};
+  if (has_finished_) return {.step = step, .end = StepResult::End::finished};
   HostClock clock(*process_, limits.device, request_.metered && step == harness::Step::call);
 
   const Clock::time_point start = Clock::now();
-  // If this fails, the process has gone or stopped listening, and the wait finds out which.
-  ::send(socket_.get(), &request_, sizeof request_, MSG_NOSIGNAL | MSG_DONTWAIT);
-  while (!listen(clock.time_between_looks(), result)) {
+  const auto is_over = [&] {
+    if (!listen(clock.time_between_looks(), result)) return false;
+    if (result.end != StepResult::End::replied || result.reply.mark == harness::Mark::none) return true;
+    const harness::Mark mark = std::exchange(result.reply.mark, harness::Mark::none);
+    if (limits.at_mark) limits.at_mark(mark, clock.finish());
+    send_request();
+    return false;
+  };
+  send_request();
+  while (!is_over()) {
     deadline_.check();
     clock.look([&] { return is_readable_within({}); });
     if (limits.while_waiting) limits.while_waiting();
@@ -145,6 +176,9 @@ StepResult Program::take(harness::Step step, const StepLimits& limits) {
   }
   result.seconds = seconds_since(start);
   result.host_time = clock.finish();
+  // A program that ends with _exit() leaves no word of its time.
+  if (result.end == StepResult::End::finished)
+    result.reply = {.call_ns = static_cast<std::int64_t>(1e9 * result.seconds)};
   if (result.end != StepResult::End::replied) process_->kill();
   return result;
 }

@@ -5,22 +5,27 @@
 #include "cpu_device/client/device.hpp"
 #include "judge/execution/arena.hpp"
 #include "judge/execution/call_result.hpp"
+#include "judge/execution/invocation.hpp"
 #include "judge/session/session.hpp"
 #include "sandbox/process.hpp"
 
 namespace warpgrade::judge {
 
 struct StepResult {
-  enum class End { replied, died, garbled, out_of_time };
+  // Only a whole program is `finished`, by exiting with 0.
+  enum class End { replied, finished, died, garbled, out_of_time };
 
   harness::Step step = harness::Step::start;
+  bool of_program = false;
   End end = End::replied;
   harness::Reply reply{};
   sandbox::Outcome outcome;
   double seconds = 0;  // By the judge's clock.
   HostTime host_time;  // Of a metered call.
 
-  bool succeeded() const { return end == End::replied && reply.fault == harness::Fault::none; }
+  bool succeeded() const {
+    return end == End::finished || (end == End::replied && reply.fault == harness::Fault::none);
+  }
   std::string description() const;
   // Says what went wrong, for a step that did not succeed.
   Finding finding() const;
@@ -31,13 +36,16 @@ struct StepLimits {
   const cpu_device::Device* device = nullptr;
   double device_seconds = 0;  // Of its processor time. A device that needs more is at fault itself.
   std::function<void()> while_waiting;
+  // The program waits meanwhile. The time is its own, since the step began.
+  std::function<void(harness::Mark, const HostTime&)> at_mark;
 };
 
 // A confined process of the harness and one submission's code.
 class Program {
  public:
   // `command` needs only the executable and what is particular to the device.
-  Program(sandbox::Command command, std::size_t arena_bytes, const Session& session);
+  // A whole program is started with the `inputs`, and serves for that one call.
+  Program(sandbox::Command command, const Task& task, const Inputs& inputs, const Session& session);
 
   bool holds(std::size_t arena_bytes) const { return arena_bytes <= arena_.size(); }
   void lay_out(const Task& task, const Scalars& scalars, bool timed, bool metered = false);
@@ -49,10 +57,11 @@ class Program {
   void resume() { process_->resume(); }
   void kill() { process_->kill(); }
 
-  Outputs outputs() const { return arena_.outputs(request_); }
-  std::string take_output() { return process_->take_output(); }
+  // Notes what the call has printed and, if it returned, its results.
+  void hand_over(CallResult& result);
 
  private:
+  void send_request() const;
   // Whether the step is over.
   bool listen(std::chrono::microseconds time, StepResult& result);
   bool is_readable_within(std::chrono::microseconds time) const;
@@ -62,7 +71,9 @@ class Program {
   std::uint64_t fair_memory_bytes_;  // A machine that cannot spare this much is at fault, not the program.
   std::uint64_t device_bytes_;
   FileDescriptor socket_;
+  std::optional<Invocation> invocation_;
   std::optional<sandbox::Process> process_;
+  bool has_finished_ = false;
   harness::Request request_{};
   std::uint64_t ticket_ = 0;
 };

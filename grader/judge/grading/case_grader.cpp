@@ -17,19 +17,44 @@ void append(std::vector<Finding>& all, const std::vector<Finding>& more, const s
 // What another size or device showed. Its output and its map matter only beside a failure.
 void take_in(CaseResult& result, const CaseResult& other, const std::string& preface) {
   append(result.findings, other.findings, preface);
+  append(result.tolerated, other.tolerated, preface);
   if (!has_error(other.findings)) return;
   result.mismatch = other.mismatch;
   result.printed = other.printed;
 }
 
+Case large_form(const Case& graded) { return graded.resized(graded.name + "/large", *graded.large); }
+
+// The task may let a call keep a share of its points if its numbers are right.
+void tolerate_findings(const Task& task, CheckedCall& checked) {
+  std::vector<Finding>& findings = checked.call.record.findings;
+  if (task.policy.share_with_finding == 0 || !checked.call.returned ||
+      has_error(checked.comparison.findings) || has_kind(findings, FindingKind::unsupported))
+    return;
+  const auto errors = std::ranges::stable_partition(
+      findings, [](const Finding& it) { return it.severity != Severity::error; });
+  checked.tolerated.assign(errors.begin(), errors.end());
+  findings.erase(errors.begin(), errors.end());
+}
+
 }  // namespace
 
-Case CaseGrader::large_form(const Case& graded) const {
-  return {.name = graded.name + "/large",
-          .scalars = *graded.large,
-          .values = graded.values,
-          .judges_rules = graded.judges_rules,
-          .hidden = graded.hidden};
+// A call that ended in the staff's code is their fault if it ends their own solution's call too.
+void CaseGrader::blame_author_for(const CallResult& call, const Inputs& inputs) const {
+  const std::vector<Finding>& findings = call.record.findings;
+  const auto fault = std::ranges::find(findings, Severity::error, &Finding::severity);
+  if (call.returned || fault == findings.end() || !lies_in(call.staff_files, *fault) ||
+      fault->kind == FindingKind::timeout || fault->kind == FindingKind::unsupported ||
+      !std::filesystem::exists(task_.solution()))
+    return;
+  const toolchain::Build build = session_.build_trusted(task_);
+  if (CpuChecker(session_, oracle_, build)
+          .call_unchecked(inputs, limits_of_case(session_.assignment, task_, inputs.scalars, 0))
+          .returned)
+    return;
+  throw GraderError(fmt::format("{}:{}: the course's own code fails, with its solution too: {}",
+                                std::filesystem::path(fault->where.file).filename().string(),
+                                fault->where.line, fault->message));
 }
 
 void CaseGrader::make_calls(const Case& graded, bool large, const Caller& caller, CaseResult& result) {
@@ -38,18 +63,19 @@ void CaseGrader::make_calls(const Case& graded, bool large, const Caller& caller
         derive_seed(graded.hidden ? session_.settings.secret_seed : session_.settings.seed,
                     fmt::format("{}/{}/{}", task_.name, graded.name, number));
     std::optional<Inputs> own;
-    if (graded.shows_values) {
+    if (graded.shows_values && !(task_.has_numpy_oracle() && oracle_.prepares_inputs()) &&
+        task_.is_complete(graded.scalars)) {
       own = random_inputs(task_, graded.scalars, readable_ranges(task_), seed, session_.threads());
       round_to_whole_numbers(task_, *own);
       oracle_.prepare(*own);
     } else if (given_ == nullptr) {
-      own = !graded.data.empty() ? read_data_file(task_, graded.data, session_.threads())
-            : large ? kept_inputs(session_, oracle_, graded.scalars, graded.values, {graded.name, seed})
-                    : prepared_inputs(session_, oracle_, graded.scalars, graded.values, seed);
+      own = large ? kept_inputs(session_, oracle_, graded, {graded.name, seed})
+                  : oracle_.inputs_of(graded, seed, session_.threads());
     }
-    auto [call, comparison] = caller(own ? *own : *given_);
+    auto [call, comparison, tolerated] = caller(own ? *own : *given_);
     if (has_kind(call.record.findings, FindingKind::timeout)) ++timeouts_;
     append(result.findings, call.record.findings);
+    append(result.tolerated, tolerated);
     append(result.findings, comparison.findings,
            number == 0 ? "" : "called again with new values at the same addresses, ");
     result.mismatch = comparison.mismatch;
@@ -60,10 +86,13 @@ void CaseGrader::make_calls(const Case& graded, bool large, const Caller& caller
 CheckedCall CaseGrader::call_on_cpu(const Case& graded, std::size_t index, const Inputs& inputs,
                                     const CpuCall& terms) {
   CheckedCall checked = cpu_.check(inputs, terms);
-  const auto& launches = checked.call.record.launches;
-  for (const auto& launch : launches) most_shared_bytes_ = std::max(most_shared_bytes_, launch.shared_bytes);
+  blame_author_for(checked.call, inputs);
+  tolerate_findings(task_, checked);
+  const auto launches = checked.call.timed_launches();
+  for (const auto& launch : checked.call.record.launches)
+    most_shared_bytes_ = std::max(most_shared_bytes_, launch.shared_bytes);
   if (graded.judges_rules && checked.is_right()) {
-    append(checked.call.record.findings, rules_.judge(inputs.scalars, launches));
+    rules_.file(rules_.judge(inputs.scalars, launches), checked.call.record.findings, checked.tolerated);
   } else if (graded.judges_rules) {
     rules_.note_failed_designated_call(inputs.scalars);
   } else if (!graded.hidden && checked.is_right()) {
@@ -92,22 +121,26 @@ void CaseGrader::check_large_on_cpu(std::size_t index, const std::function<void(
                                     CaseResult& result) {
   const Case large = large_form(task_.cases[index]);
   const Size& small = small_sizes_.at(index);
-  CpuCall terms = limits_of_large_case(session_.assignment, task_, large.scalars, timeouts_, small.scalars,
-                                       small.instructions);
-  terms.on_progress = on_progress;
+  const auto caller = [&](const Inputs& inputs) {
+    CpuCall terms = limits_of_large_case(session_.assignment, task_, inputs.scalars, timeouts_, small.scalars,
+                                         small.instructions);
+    terms.on_progress = on_progress;
+    return call_on_cpu(large, index, inputs, terms);
+  };
   CaseResult seen;
-  make_calls(
-      large, true, [&](const Inputs& inputs) { return call_on_cpu(large, index, inputs, terms); }, seen);
+  make_calls(large, true, caller, seen);
   take_in(result, seen, "at " + task_.size_name(large.scalars) + ": ");
 }
 
-CaseResult CaseGrader::check_smaller_size() {
-  const Case smaller{
-      .name = "timed/smaller", .scalars = *task_.timed->smaller, .judges_rules = true, .hidden = true};
-  const CpuCall terms = limits_of_case(session_.assignment, task_, smaller.scalars, timeouts_);
+CaseResult CaseGrader::check_smaller_size(const Timed& timed) {
+  Case smaller = timed.at.resized("timed/smaller" + timed.suffix(), *timed.smaller);
+  smaller.judges_rules = smaller.hidden = true;
+  const auto caller = [&](const Inputs& inputs) {
+    return call_on_cpu(smaller, 0, inputs,
+                       limits_of_case(session_.assignment, task_, inputs.scalars, timeouts_));
+  };
   CaseResult seen;
-  make_calls(
-      smaller, true, [&](const Inputs& inputs) { return call_on_cpu(smaller, 0, inputs, terms); }, seen);
+  make_calls(smaller, true, caller, seen);
   CaseResult result;
   take_in(result, seen, "at " + task_.size_name(smaller.scalars) + ": ");
   return result;
@@ -121,7 +154,8 @@ bool CaseGrader::run_on_gpu(std::size_t index, GpuRunner& gpu, bool with_large, 
     return checked;
   };
   const auto caller = [&](const Inputs& inputs) {
-    const double seconds = 2 * session_.assignment.host_seconds + task_.multiply_adds(inputs.scalars) / 1e10;
+    const double seconds =
+        2 * session_.assignment.host_seconds + task_.declared_work.amount(inputs.scalars) / 1e10;
     CheckedCall checked = call_on_gpu(inputs, seconds * host_share_after(timeouts_));
     if (given_ != nullptr && checked.call.returned) result.ms = checked.call.sample.call;
     return checked;

@@ -22,8 +22,8 @@ class CaseGrader {
                           CaseResult& result);
   // Also at the case's large size. Returns false if that had to be cut short.
   bool run_on_gpu(std::size_t index, GpuRunner& gpu, bool with_large, CaseResult& result);
-  // The task's `smaller` size, in place of a timed size that the CPU device does not run.
-  CaseResult check_smaller_size();
+  // A workload's `smaller` size, in place of a timed size that the CPU device does not run.
+  CaseResult check_smaller_size(const Timed& timed);
 
   std::uint32_t most_shared_bytes() const { return most_shared_bytes_; }
 
@@ -35,9 +35,9 @@ class CaseGrader {
 
   using Caller = std::function<CheckedCall(const Inputs&)>;
 
-  Case large_form(const Case& graded) const;
   void make_calls(const Case& graded, bool large, const Caller& caller, CaseResult& result);
   CheckedCall call_on_cpu(const Case& graded, std::size_t index, const Inputs& inputs, const CpuCall& terms);
+  void blame_author_for(const CallResult& call, const Inputs& inputs) const;
 
   const Session& session_;
   const Oracle& oracle_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "judge/execution/assessment.hpp"
+#include "judge/grading/verdict.hpp"
 #include "judge/task/counters.hpp"
 
 namespace warpgrade::judge {
@@ -45,6 +46,7 @@ std::string breach_of_order(const std::vector<std::string>& patterns,
 std::vector<Finding> RuleJudge::broken_rules(const Scalars& scalars, const Launches& launches) const {
   Scalars values = scalars;
   values.merge(counters_of(launches));
+  values.try_emplace("work", task_.declared_work.amount(scalars));
   std::vector<Finding> findings;
   for (const Rule& rule : task_.rules) {
     if (std::ranges::count(findings, rule.kind, &Finding::kind) > 0) continue;
@@ -53,13 +55,19 @@ std::vector<Finding> RuleJudge::broken_rules(const Scalars& scalars, const Launc
     if (!breach.empty())
       findings.push_back({.kind = rule.kind, .message = rule.demand + " " + breach, .cure = rule.cure});
   }
-  settle_severities(findings, true, false, assignment_.advice);
+  settle_severities(findings, true, false, task_.policy.advice);
   return findings;
 }
 
 std::vector<Finding> RuleJudge::judge(const Scalars& scalars, const Launches& launches) {
   has_judged_ = true;
   return broken_rules(scalars, launches);
+}
+
+void RuleJudge::file(const std::vector<Finding>& breaches, std::vector<Finding>& findings,
+                     std::vector<Finding>& tolerated) const {
+  for (const Finding& breach : breaches)
+    (is_broken_rule(breach) && task_.policy.rule_cost < 1 ? tolerated : findings).push_back(breach);
 }
 
 void RuleJudge::note_right_call(std::size_t case_index, const Scalars& scalars, const Launches& launches) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu_device/client/profile.hpp"
-#include "judge/task/assignment.hpp"
+#include "judge/task/task.hpp"
 
 namespace warpgrade::judge {
 
@@ -15,7 +15,7 @@ class RuleJudge {
     std::vector<Finding> findings;
   };
 
-  RuleJudge(const Assignment& assignment, const Task& task) : assignment_(assignment), task_(task) {}
+  explicit RuleJudge(const Task& task) : task_(task) {}
 
   // For a designated call that came out right: a finding for the first broken rule of each kind.
   std::vector<Finding> judge(const Scalars& scalars, const Launches& launches);
@@ -28,6 +28,10 @@ class RuleJudge {
   // that did is judged, unless it is so small or thin that a plain kernel is a fair choice for it.
   std::optional<Breach> judge_substitute() const;
 
+  // Where a broken rule costs less than the whole task, it goes to the `tolerated` findings.
+  void file(const std::vector<Finding>& breaches, std::vector<Finding>& findings,
+            std::vector<Finding>& tolerated) const;
+
  private:
   struct Substitute {
     Scalars scalars;
@@ -37,7 +41,6 @@ class RuleJudge {
   std::vector<Finding> broken_rules(const Scalars& scalars, const Launches& launches) const;
   bool can_stand_for(const Scalars& scalars, const Scalars& designated) const;
 
-  const Assignment& assignment_;
   const Task& task_;
   bool has_judged_ = false;
   std::vector<Scalars> failed_sizes_;

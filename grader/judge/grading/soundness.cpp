@@ -5,7 +5,7 @@
 
 #include "judge/execution/assessment.hpp"
 #include "judge/values/arithmetic.hpp"
-#include "judge/values/data_file.hpp"
+#include "judge/values/comparison.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -45,6 +45,12 @@ void store_answer(const Answer& answer, const Matrix& output) {
 
 // Whether `answers` pass as the outputs for `inputs`; without them, whether zeros do.
 bool passes(const Session& session, const Oracle& oracle, const Inputs& inputs, const Answers* answers) {
+  if (oracle.task().is_program) {
+    const Answers right = oracle.answer(inputs);
+    Arrays empty{{"stdout", {}}};
+    for (const auto& [name, text] : right.texts) empty[name] = {};
+    return answers == nullptr && compare_texts(oracle, inputs, right, empty).wrong == 0;
+  }
   std::vector<Memory> buffers;
   Outputs outputs;
   for (const Argument& argument : oracle.task().arguments) {
@@ -63,11 +69,10 @@ std::vector<std::string> accepted_wrong_answers(const Session& session, const Or
   const Task& task = oracle.task();
   std::map<std::string, double> earned;
   for (const Case& each : task.cases) {
-    const Inputs inputs = each.data.empty() ? prepared_inputs(session, oracle, each.scalars, each.values,
-                                                              derive_seed(session.settings.seed, each.name))
-                                            : read_data_file(task, each.data, session.threads());
+    const Inputs inputs =
+        oracle.inputs_of(each, derive_seed(session.settings.seed, each.name), session.threads());
     if (passes(session, oracle, inputs, nullptr)) earned["zeros"] += each.points;
-    for (const Precision& precision : task.tolerance.rejects) {
+    for (const Precision& precision : oracle.has_code() ? task.tolerance.rejects : std::vector<Precision>()) {
       const Inputs rounded = rounded_inputs(task, inputs, precision.significant_bits);
       const Answers answers = oracle.answer(rounded);
       if (passes(session, oracle, inputs, &answers)) earned[std::string(precision.name)] += each.points;

@@ -4,9 +4,10 @@
 
 namespace warpgrade::judge {
 
-// Which wrong answers the task's comparison lets through: "zeros", if an all-zero output passes any case, and
-// each precision in its `rejects` for which the exact answer to inputs rounded to it earns over half of the
-// points. Some cases may pass that: in a single element, or a long sum, rounding errors can cancel.
+// Which wrong answers the task's comparison lets through: "zeros", if an all-zero output, or a program's
+// empty one, passes any case, and each precision in its `rejects` for which the exact answer to inputs
+// rounded to it earns over half of the points. Some cases may pass that: in a single element, or a long sum,
+// rounding errors can cancel.
 std::vector<std::string> accepted_wrong_answers(const Session& session, const Oracle& oracle);
 
 }  // namespace warpgrade::judge

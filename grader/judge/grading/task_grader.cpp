@@ -27,7 +27,7 @@ TaskGrader::TaskGrader(const Session& session, const Oracle& oracle, const toolc
       progress_(progress),
       result_(result),
       cpu_(session, oracle, build),
-      rules_(session.assignment, task_),
+      rules_(task_),
       cases_(session, oracle, cpu_, rules_, given) {
   if (!build.gpu_program.empty()) gpu_.emplace(session, task_, build);
   result_.on_gpu = gpu_.has_value();
@@ -49,12 +49,12 @@ void TaskGrader::check_small_cases() {
 void TaskGrader::finish() {
   check_large_sizes(false);
   confirm_on_gpu(false);
-  if (task_.timed) grade_timed_size();
+  for (const Timed& timed : task_.timed) result_.runtimes[timed.number] = grade_timed_size(timed);
   // In a quick or disturbed run, a designated call that is right may just not have been made.
   if (const auto breach = rules_.judge_substitute();
       breach && !session_.settings.quick && !result_.was_disturbed) {
-    std::vector<Finding>& findings = result_.cases[breach->case_index].findings;
-    findings.insert(findings.end(), breach->findings.begin(), breach->findings.end());
+    CaseResult& judged = result_.cases[breach->case_index];
+    rules_.file(breach->findings, judged.findings, judged.tolerated);
   }
   revise_explanation(result_);
   if (is_forfeit()) return;
@@ -136,6 +136,9 @@ void TaskGrader::confirm_on_gpu(bool hidden) {
 
 void TaskGrader::confirm_on_gpu(std::size_t index, CaseResult& outcome) {
   const bool hidden = task_.cases[index].hidden;
+  // A GPU may get such a fault right or wrong by chance, and the grade must not depend on that.
+  outcome.finished = !std::ranges::all_of(outcome.tolerated, is_broken_rule) && !is_unsupported(outcome);
+  if (outcome.finished) return;
   CaseResult confirmed = outcome;
   if (is_unsupported(outcome)) {
     // Whatever else the CPU device said may follow from what it lacks.
@@ -160,69 +163,75 @@ void TaskGrader::confirm_on_gpu(std::size_t index, CaseResult& outcome) {
 }
 
 // This part is the same on every machine, since the rules that it judges decide correctness points.
-RuntimeOutcome TaskGrader::check_timed_size_on_cpu() {
+RuntimeOutcome TaskGrader::check_timed_size_on_cpu(const Timed& timed) {
   if (build_.cpu_program.empty())
     return {.open = true, .note = "The model needs the CPU device, which cannot run this solution."};
   RuntimeOutcome outcome{.open = true, .note = "The timed size is too large for the CPU device."};
   bool was_run = false;
-  if (!session_.assignment.leaves_timed_size_to_gpu(task_)) {
-    ModelledRun modelled = model_runtime(session_, oracle_, build_, cpu_, progress_);
+  if (!session_.assignment.leaves_to_gpu(task_, timed)) {
+    ModelledRun modelled = model_runtime(session_, oracle_, timed, build_, cpu_, progress_);
     outcome = std::move(modelled.outcome);
     was_run = modelled.run.end != TimedRun::End::too_slow;
-    for (const RuleJudge::Launches& launches : modelled.run.right_calls) {
-      const std::vector<Finding> broken = rules_.judge(task_.timed->at, launches);
-      outcome.findings.insert(outcome.findings.end(), broken.begin(), broken.end());
-    }
+    for (const auto& [scalars, launches] : modelled.run.right_calls)
+      rules_.file(rules_.judge(scalars, launches), outcome.findings, outcome.tolerated);
   }
-  if (!was_run && task_.timed->smaller && !session_.settings.quick) {
-    CaseResult smaller = cases_.check_smaller_size();
+  if (!was_run && timed.smaller && !session_.settings.quick) {
+    CaseResult smaller = cases_.check_smaller_size(timed);
     cpu_.restart();
+    for (const Finding& finding : smaller.tolerated)
+      (is_broken_rule(finding) ? outcome.tolerated : smaller.findings).push_back(finding);
     if (has_error(smaller.findings) && !is_unsupported(smaller) &&
         !has_kind(smaller.findings, FindingKind::timeout))
-      outcome = {.findings = std::move(smaller.findings), .mismatch = smaller.mismatch};
+      outcome = {.findings = std::move(smaller.findings),
+                 .tolerated = outcome.tolerated,
+                 .mismatch = smaller.mismatch};
   }
   if (!has_error(outcome.findings)) return outcome;
-  std::erase_if(outcome.findings, [](const Finding& it) { return it.kind == FindingKind::performance; });
+  std::erase_if(outcome.findings,
+                [](const Finding& it) { return it.kind == FindingKind::performance && !is_broken_rule(it); });
   return {.note = "The timed case failed.",
           .findings = std::move(outcome.findings),
+          .tolerated = std::move(outcome.tolerated),
           .mismatch = outcome.mismatch};
 }
 
-void TaskGrader::grade_timed_size() {
+RuntimeOutcome TaskGrader::find_runtime(const Timed& timed, RuntimeOutcome modelled) {
   const RuntimeSource source = session_.settings.runtime;
-  const Score so_far = score_task(result_, false);
-  RuntimeOutcome& runtime = result_.runtime;
-  if (so_far.share == 0) {
-    if (so_far.verdict != Verdict::not_graded)
-      runtime = {.note = "Only a solution that earns correctness points is timed."};
-    return;
+  drop_gpu_if_unfit();
+  const bool must_be_modelled =
+      source == RuntimeSource::model || session_.settings.quick || cpu_.needs_zeroed_memory();
+  if (has_error(modelled.findings) || must_be_modelled) return modelled;
+  if (gpu_ && can_measure(session_, task_, timed)) {
+    progress_("runtime", 0, 1);
+    RuntimeOutcome measured = measure_runtime(session_, oracle_, timed, *gpu_, modelled.runtime);
+    if (measured.runtime && timed.curve.share_at(measured.runtime->ms / measured.runtime->reference_ms) < 1)
+      measured.findings = std::move(modelled.findings);
+    return measured;
   }
-  if (source == RuntimeSource::none) {
-    runtime.note = "The runtime was not asked for.";
-    return;
+  if (source != RuntimeSource::gpu) return modelled;
+  return {.open = true,
+          .note = "This assignment's runtime points are measured on a GPU, which could not be done here."};
+}
+
+RuntimeOutcome TaskGrader::grade_timed_size(const Timed& timed) {
+  if (const Score so_far = score_task(result_, false); so_far.share == 0) {
+    if (so_far.verdict == Verdict::not_graded) return {.open = true};
+    return {.note = "Only a solution that earns correctness points is timed."};
   }
+  if (session_.settings.runtime == RuntimeSource::none)
+    return {.open = true, .note = "The runtime was not asked for."};
+  RuntimeOutcome outcome;
+  std::vector<Finding> tolerated;
   try {
-    RuntimeOutcome modelled = check_timed_size_on_cpu();
-    drop_gpu_if_unfit();
-    const bool must_be_modelled =
-        source == RuntimeSource::model || session_.settings.quick || cpu_.needs_zeroed_memory();
-    if (has_error(modelled.findings) || must_be_modelled) {
-      runtime = std::move(modelled);
-    } else if (gpu_ && can_measure(session_, task_)) {
-      progress_("runtime", 0, 1);
-      runtime = measure_runtime(session_, oracle_, *gpu_, modelled.runtime);
-      if (runtime.runtime &&
-          task_.timed->curve.share_at(runtime.runtime->ms / runtime.runtime->reference_ms) < 1)
-        runtime.findings = std::move(modelled.findings);
-    } else if (source == RuntimeSource::gpu) {
-      runtime.note = "This assignment's runtime points are measured on a GPU, which could not be done here.";
-    } else {
-      runtime = std::move(modelled);
-    }
+    RuntimeOutcome modelled = check_timed_size_on_cpu(timed);
+    tolerated = modelled.tolerated;
+    outcome = find_runtime(timed, std::move(modelled));
   } catch (const GraderError& error) {
     result_.was_disturbed = true;
-    runtime = {.open = true, .note = fmt::format("No runtime could be found: {}.", error.what())};
+    outcome = {.open = true, .note = fmt::format("No runtime could be found: {}.", error.what())};
   }
+  outcome.tolerated = std::move(tolerated);
+  return outcome;
 }
 
 }  // namespace warpgrade::judge

@@ -27,8 +27,9 @@ class TaskGrader {
   void confirm_on_gpu(std::size_t index, CaseResult& outcome);
   void drop_gpu(const std::string& reason);
   void drop_gpu_if_unfit();
-  void grade_timed_size();
-  RuntimeOutcome check_timed_size_on_cpu();
+  RuntimeOutcome grade_timed_size(const Timed& timed);
+  RuntimeOutcome find_runtime(const Timed& timed, RuntimeOutcome modelled);
+  RuntimeOutcome check_timed_size_on_cpu(const Timed& timed);
 
   const Session& session_;
   const Oracle& oracle_;

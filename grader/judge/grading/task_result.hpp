@@ -6,6 +6,7 @@
 #include "judge/grading/verdict.hpp"
 #include "judge/runtime/outcome.hpp"
 #include "judge/values/tally.hpp"
+#include "toolchain/toolchain.hpp"
 
 namespace warpgrade::judge {
 
@@ -13,6 +14,8 @@ struct CaseResult {
   bool finished = false;  // Until then its points are open.
   bool provisional = false;
   std::vector<Finding> findings;
+  // Errors that the task's policy lets cost only a share. Grading goes on past them.
+  std::vector<Finding> tolerated;
   std::optional<Mismatch> mismatch;
   std::string printed;
   std::optional<double> ms;
@@ -24,7 +27,11 @@ struct CaseResult {
 
 // All that was found out about one task, hidden cases included.
 struct TaskResult {
-  explicit TaskResult(const Task& graded) : task(graded), file(graded.file), cases(graded.cases.size()) {}
+  explicit TaskResult(const Task& graded)
+      : task(graded),
+        file(graded.file),
+        cases(graded.cases.size()),
+        runtimes(graded.timed.size(), {.open = true}) {}
 
   const Task& task;
   std::filesystem::path root;
@@ -33,16 +40,31 @@ struct TaskResult {
   std::string failure;         // What kept the grader from finishing.
   std::string hidden_failure;  // The same in a hidden case, where it may quote the program.
   std::map<std::string, std::string> file_hashes;
+  std::map<std::string, std::string> staff_texts;  // Of the provided files, by their names in findings.
   std::string compiler_output;
   std::vector<Finding> build_findings;
   std::vector<CaseResult> cases;                  // One for each of the task's.
   std::optional<Condition> condition_of_failure;  // What tells the failing public cases from the others.
-  RuntimeOutcome runtime{.open = true};
+  std::vector<RuntimeOutcome> runtimes;           // One for each timed workload.
   bool on_gpu = false;
   bool quick = false;
   bool was_disturbed = false;  // The grader or the machine failed at the timed size.
   std::vector<std::string> notices;
+
+  void note_files_of(const toolchain::Build& build) {
+    for (const auto& [name, hash] : build.file_hashes) file_hashes[name] = hash;
+    for (const auto& [name, text] : build.texts) {
+      if (!build.file_hashes.contains(name)) staff_texts[name] = text;
+    }
+  }
 };
+
+// Of a case or a workload.
+std::vector<Finding> all_findings(const auto& outcome) {
+  std::vector<Finding> all = outcome.tolerated;
+  all.insert(all.end(), outcome.findings.begin(), outcome.findings.end());
+  return all;
+}
 
 struct CaseScore {
   std::size_t index;
@@ -53,8 +75,8 @@ struct CaseScore {
 struct Score {
   Verdict verdict = Verdict::passed;
   std::vector<CaseScore> cases;
-  double share = 0;  // Of the correctness points.
-  double runtime_points = 0;
+  double share = 0;                    // Of the correctness points.
+  std::vector<double> runtime_points;  // By workload.
   double points = 0;
   double open_points = 0;
   double hidden_points = 0;

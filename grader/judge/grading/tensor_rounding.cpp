@@ -9,7 +9,6 @@
 #include "judge/execution/limits.hpp"
 #include "judge/task/counters.hpp"
 #include "judge/values/answer_runs.hpp"
-#include "judge/values/data_file.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -26,10 +25,7 @@ constexpr double detour = 3;
 std::optional<double> needed_tolerance(const Session& session, const Oracle& oracle, const Inputs& inputs,
                                        double terms) {
   const Task& task = oracle.task();
-  const ErrorBound allowed(task, inputs.scalars);
-  ErrorBound scale_itself = allowed;
-  scale_itself.relative = 1;
-  scale_itself.absolute = 0;
+  const ErrorBound scale_itself({.relative = {"1"}}, {});
   const Answers answers = oracle.answer(inputs);
   std::mutex mutex;
   std::optional<double> needed;
@@ -37,6 +33,7 @@ std::optional<double> needed_tolerance(const Session& session, const Oracle& ora
     const Argument& argument = task.arguments[index];
     if (!argument.is_compared() || facts(argument.type).integer || argument.type == ElementType::float64)
       continue;
+    const ErrorBound allowed(task.tolerance_of(argument), inputs.scalars);
     const Matrix output = matrix_of(argument, inputs.scalars, nullptr);
     const auto visit = [&](const AnswerRun& run) {
       for (long at = 0; at < run.count; ++at) {
@@ -66,7 +63,8 @@ std::optional<double> needed_tolerance(const Session& session, const Oracle& ora
 
 std::map<std::string, double> sizes_too_tight_for_tensor_cores(const Session& session, const Oracle& oracle) {
   const Task& task = oracle.task();
-  const toolchain::Build build = session.build_trusted(task, false);
+  if (task.is_program) return {};
+  const toolchain::Build build = session.build_trusted(task);
   CpuChecker cpu(session, oracle, build);
   std::map<std::string, double> found;
   const auto outputs = [&](const Scalars& scalars) {
@@ -77,8 +75,8 @@ std::map<std::string, double> sizes_too_tight_for_tensor_cores(const Session& se
         needed_tolerance(session, oracle, inputs, std::max(1.0, multiply_adds / outputs(inputs.scalars)));
     if (needed) found[task.size_name(inputs.scalars)] = *needed;
   };
-  const auto inputs_at = [&](const Scalars& scalars, const Case& like) {
-    return prepared_inputs(session, oracle, scalars, like.values, session.settings.seed);
+  const auto inputs_of = [&](const Case& each) {
+    return oracle.inputs_of(each, session.settings.seed, session.threads());
   };
 
   // Where the task declares no multiply-adds, those at larger sizes are taken to grow like its data.
@@ -88,8 +86,7 @@ std::map<std::string, double> sizes_too_tight_for_tensor_cores(const Session& se
                                            : tensor_share_of_work * task.work(scalars);
   };
   for (const Case& each : task.cases) {
-    const Inputs inputs = each.data.empty() ? inputs_at(each.scalars, each)
-                                            : read_data_file(task, each.data, session.threads());
+    const Inputs inputs = inputs_of(each);
     const CallResult call =
         cpu.call_unchecked(inputs, limits_of_case(session.assignment, task, inputs.scalars, 0));
     const double executed = counters_of(call.record.launches).at("tensor_multiply_adds");
@@ -98,10 +95,11 @@ std::map<std::string, double> sizes_too_tight_for_tensor_cores(const Session& se
     test(inputs, task.multiply_adds(inputs.scalars) > 0 ? task.multiply_adds(inputs.scalars) : executed);
   }
   if (tensor_share_of_work == 0) return found;
+  const auto test_size = [&](const Inputs& inputs) { test(inputs, products_at(inputs.scalars)); };
   for (const Case& each : task.cases) {
-    if (each.large) test(inputs_at(*each.large, each), products_at(*each.large));
+    if (each.large) test_size(inputs_of(each.resized(each.name, *each.large)));
   }
-  if (task.timed) test(inputs_at(task.timed->at, {}), products_at(task.timed->at));
+  for (const Timed& timed : task.timed) test_size(inputs_of(timed.at));
   return found;
 }
 

@@ -25,6 +25,7 @@ Standing standing_of(const Finding& finding) {
     case FindingKind::mismatch:
     case FindingKind::unwritten_output: return {7, Verdict::wrong_answer};
     case FindingKind::host_compute:
+    case FindingKind::performance:
     case FindingKind::missing_instruction: return {8, Verdict::rule_violation};
     default: return {3, Verdict::runtime_error};
   }

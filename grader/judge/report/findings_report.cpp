@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/harmless_text.hpp"
-#include "judge/grading/submitted_file.hpp"
+#include "judge/task/submitted_file.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -24,9 +24,12 @@ class Quoter {
 
  private:
   std::string_view line_at(const SourceLocation& where) {
-    if (where.line < 1 || !result_.file_hashes.contains(where.file)) return {};
+    const bool is_staffs = result_.staff_texts.contains(where.file);
+    if (where.line < 1 || !(is_staffs || result_.file_hashes.contains(where.file))) return {};
     const auto [known, is_new] = texts_.try_emplace(where.file);
-    if (is_new) known->second = read_submitted_file(result_.root, where.file).value_or("");
+    if (is_new)
+      known->second = is_staffs ? result_.staff_texts.at(where.file)
+                                : read_submitted_file(result_.root, where.file).value_or("");
     std::string_view rest = known->second;
     if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
     for (int line = 1; line < where.line && !rest.empty(); ++line) {

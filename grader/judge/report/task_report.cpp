@@ -4,15 +4,15 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include <fmt/format.h>
 #include "judge/execution/assessment.hpp"
 #include "judge/report/findings_report.hpp"
+#include "judge/report/runtime_report.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 using nlohmann::json;
-
-json number_or_null(const std::optional<double>& value) { return value ? json(*value) : json(); }
 
 json mismatch_report(const Mismatch& mismatch) {
   json out;
@@ -46,7 +46,7 @@ json case_report(const std::string& name, const Case& graded, const CaseScore& s
   out["kinds"] = kinds;
   out["detail"] = kinds.empty() ? "" : report_text(shown.findings.front().message);
   out["output"] = shown.printed;
-  out["ms"] = number_or_null(shown.ms);
+  out["ms"] = shown.ms ? json(*shown.ms) : json();
   for (const auto& [argument, role, shape, rows, wrong] : shown.values)
     out["values"].push_back(
         {{"argument", argument}, {"role", role}, {"shape", shape}, {"rows", rows}, {"wrong", wrong}});
@@ -54,24 +54,21 @@ json case_report(const std::string& name, const Case& graded, const CaseScore& s
   return out;
 }
 
-json runtime_report(const Task& task, const Runtime& runtime, const Score& score) {
-  json out;
-  out["source"] = runtime.measured ? "measured" : "modelled";
-  out["gpu"] = runtime.gpu;
-  out["size"] = task.size_name(task.timed->at);
-  out["ms"] = runtime.ms;
-  out["reference_ms"] = runtime.reference_ms;
-  out["ratio"] = runtime.ms / runtime.reference_ms;
-  out["points"] = rounded_points(score.runtime_points);
-  out["max_points"] = task.timed->points;
-  out["share"] = rounded_points(score.share);
-  out["reference_recorded"] = runtime.reference_recorded;
-  out["whole_call_ms"] = number_or_null(runtime.whole_call_ms);
-  out["vendor_share"] = number_or_null(runtime.vendor_share);
-  out["samples"] = runtime.samples;
-  out["cut_short"] = runtime.cut_short;
-  out["breakdown"] = runtime.breakdown;
-  return out;
+void add_policy_notices(const TaskResult& result, const Score& score, std::vector<std::string>& notices) {
+  std::vector<Finding> tolerated;
+  for (const CaseScore& scored : score.cases) {
+    if (!result.task.cases[scored.index].hidden)
+      std::ranges::copy(result.cases[scored.index].tolerated, std::back_inserter(tolerated));
+  }
+  for (const RuntimeOutcome& runtime : result.runtimes)
+    std::ranges::copy(runtime.tolerated, std::back_inserter(tolerated));
+  const Policy& policy = result.task.policy;
+  if (std::ranges::any_of(tolerated, is_broken_rule))
+    notices.push_back(
+        fmt::format("A broken rule costs {:.3g}% of this task's points.", 100 * policy.rule_cost));
+  if (!std::ranges::all_of(tolerated, is_broken_rule))
+    notices.push_back(fmt::format("A case with a fault keeps {:.3g}% of its points if its numbers are right.",
+                                  100 * policy.share_with_finding));
 }
 
 // Fills in "cases" and "findings". Returns whether a case that counts is provisional.
@@ -93,20 +90,25 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
   for (const CaseScore& scored : score.cases) {
     const Case& graded = task.cases[scored.index];
     const std::string name = graded.hidden ? "hidden " + std::to_string(++hidden_count) : graded.name;
-    const CaseResult shown = graded.hidden && view != View::staff ? CaseResult{} : result.cases[scored.index];
+    CaseResult shown = graded.hidden && view != View::staff ? CaseResult{} : result.cases[scored.index];
+    shown.findings = all_findings(shown);
     cases.push_back(case_report(name, graded, scored, shown));
     if (graded.hidden && view == View::staff) cases.back()["size"] = graded.name;
     gather(shown.findings, name, graded.points,
            shown.scalars && !graded.hidden ? task.work(*shown.scalars) : INFINITY);
     provisional = provisional || result.cases[scored.index].provisional;
   }
-  if (has_error(result.runtime.findings)) {
-    const CaseScore scored{0, verdict_of(result.runtime.findings), 0};
-    cases.insert(cases.end() - hidden_count,
-                 case_report("timed", {}, scored,
-                             {.findings = result.runtime.findings, .mismatch = result.runtime.mismatch}));
+  for (const Timed& timed : task.timed) {
+    const RuntimeOutcome& runtime = result.runtimes[timed.number];
+    const std::vector<Finding> found = all_findings(runtime);
+    const std::string name = task.timed.size() > 1 ? "timed " + timed.at.name : "timed";
+    if (has_error(found)) {
+      cases.insert(cases.end() - hidden_count,
+                   case_report(name, {}, {0, verdict_of(found), 0},
+                               {.findings = found, .mismatch = runtime.mismatch}));
+    }
+    gather(found, name, timed.points, INFINITY);
   }
-  gather(result.runtime.findings, "timed", task.timed ? task.timed->points : 0, INFINITY);
   out["cases"] = cases;
   out["findings"] = findings_report(
       in_order_of_faults(std::move(findings),
@@ -150,12 +152,16 @@ json task_report(const TaskResult& result, View view) {
   out["file_hashes"] = json::object();
   for (const auto& [file, hash] : result.file_hashes) out["file_hashes"][report_text(file)] = hash;
   out["compiler_output"] = result.compiler_output;
-  out["runtime"] = result.runtime.runtime ? runtime_report(task, *result.runtime.runtime, score) : json();
-  out["runtime_max_points"] = task.timed ? task.timed->points : 0;
-  out["runtime_note"] = report_text(result.runtime.note);
+  out["runtime"] = runtime_report(result, score);
+  out["runtime_max_points"] = rounded_points(task.runtime_points());
+  out["runtime_note"] = report_text(runtime_note(result), 1000 * std::max<std::size_t>(1, task.timed.size()));
 
-  std::vector<Flag> flags = result.runtime.flags;
-  out["notices"] = result.notices;
+  std::vector<Flag> flags;
+  for (const RuntimeOutcome& runtime : result.runtimes)
+    std::ranges::copy(runtime.flags, std::back_inserter(flags));
+  std::vector<std::string> notices = result.notices;
+  add_policy_notices(result, score, notices);
+  out["notices"] = notices;
   if (provisional) {
     flags.push_back(
         {"provisional",

@@ -13,13 +13,17 @@ std::optional<double> Figures::measured_on(const std::string& gpu) const {
   return found == measured.end() ? std::nullopt : std::optional(found->second);
 }
 
-Figures read_figures(const Task& task) {
+Figures read_figures(const Task& task, const Timed& timed) {
   Figures figures;
   const std::filesystem::path file = task.folder / "figures.json";
   if (const auto text = read_file(file)) {
     try {
-      const auto stored = nlohmann::json::parse(*text);
+      auto stored = nlohmann::json::parse(*text);
       if (stored.at("format") != 1) throw GraderError(file.string() + " is of another version of warpgrade");
+      if (timed.number > 0) {
+        const nlohmann::json others = stored.value("other_workloads", nlohmann::json::array());
+        stored = timed.number <= others.size() ? others[timed.number - 1] : figures_json({Figures{}});
+      }
       stored.at("solution").get_to(figures.solution);
       stored.at("modelled").get_to(figures.modelled);
       figures.modelled_host = stored.value("modelled_host", figures.modelled_host);
@@ -28,19 +32,23 @@ Figures read_figures(const Task& task) {
       throw GraderError(file.string() + " is damaged: " + error.what());
     }
   }
-  const auto source = read_file(task.solution());
-  if (!source) return figures;
-  const std::string current = fingerprint(*source) + " at " + task.size_name(task.timed->at);
+  if (!std::filesystem::exists(task.solution())) return figures;
+  std::string current = fingerprint_of_files(task, task.solution_folder, task.file) + " at " + timed.at.name;
+  for (const auto& [name, provided] : task.provided)
+    current += " " + fingerprint(read_file(provided).value_or(""));
   return figures.solution == current ? figures : Figures{.solution = current};
 }
 
-nlohmann::json figures_json(const Figures& figures) {
+nlohmann::json figures_json(const std::vector<Figures>& all) {
+  const Figures& figures = all.front();
   nlohmann::json json;
   json["format"] = 1;
   json["solution"] = figures.solution;
   json["modelled"] = figures.modelled;
   if (!figures.modelled_host.empty()) json["modelled_host"] = figures.modelled_host;
   json["measured"] = figures.measured;
+  for (std::size_t index = 1; index < all.size(); ++index)
+    json["other_workloads"].push_back(figures_json({all[index]}));
   return json;
 }
 

@@ -17,8 +17,9 @@ struct Figures {
 };
 
 // Reads the task's figures.json, and drops figures that are of an earlier solution.
-Figures read_figures(const Task& task);
+Figures read_figures(const Task& task, const Timed& timed);
 
-nlohmann::json figures_json(const Figures& figures);
+// Of all of a task's workloads, in their order.
+nlohmann::json figures_json(const std::vector<Figures>& all);
 
 }  // namespace warpgrade::judge

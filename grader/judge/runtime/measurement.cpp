@@ -20,17 +20,20 @@ struct Attempt {
   double held_seconds = 0;
   bool cut_short = false;
   std::vector<Finding> errors;
+  Scalars scalars;
 };
 
 // The first round warms up. Every round has new values, and its output is verified with the GPU released.
-Attempt sample(const Session& session, const Oracle& oracle, GpuRunner& own, GpuRunner* reference,
-               int number) {
+Attempt sample(const Session& session, const Oracle& oracle, const Timed& timed, GpuRunner& own,
+               GpuRunner* reference, int number) {
   Attempt attempt;
   const auto cost = [&] { return unavoidable_seconds(attempt.own) + unavoidable_seconds(attempt.reference); };
   for (int round = 0; !is_enough(attempt.own, attempt.reference, cost()); ++round) {
-    const std::string label = fmt::format("{}/timed/{}/{}", oracle.task().name, number, round);
-    const Inputs inputs = prepared_inputs(session, oracle, oracle.task().timed->at, {},
-                                          derive_seed(session.settings.secret_seed, label));
+    const std::string label =
+        fmt::format("{}/timed/{}/{}", oracle.task().name + timed.suffix(), number, round);
+    const Inputs inputs =
+        oracle.inputs_of(timed.at, derive_seed(session.settings.secret_seed, label), session.threads());
+    attempt.scalars = inputs.scalars;
     if (reference != nullptr) {
       const CallResult call = reference->call(inputs, 10 * large_call_seconds, Purpose::timing);
       if (!call.returned) throw GraderError("the reference solution failed on the GPU");
@@ -56,29 +59,32 @@ Attempt sample(const Session& session, const Oracle& oracle, GpuRunner& own, Gpu
   return attempt;
 }
 
-// No program can read its inputs, or do its multiply-adds, faster than this.
-double floor_ms(const Task& task, const Gpu& gpu) {
-  const Timed& timed = *task.timed;
+// No program can read its inputs, or do its work, faster than this.
+double floor_ms(const Task& task, const Timed& timed, const Scalars& scalars, const Gpu& gpu) {
   const double arithmetic_seconds =
-      task.multiply_adds(timed.at) / (timed.peak_multiply_adds * gpu.multiprocessor_clocks_per_second);
+      timed.peak_work > 0
+          ? task.declared_work.amount(scalars) / (timed.peak_work * gpu.multiprocessor_clocks_per_second)
+          : 0;
   // What arrives from the host may stay in the cache, which is some times faster.
   const double bandwidth = gpu.bytes_per_second * (task.has_host_buffers() ? 4 : 1);
-  const double memory_seconds = static_cast<double>(task.bytes(&Argument::is_read, timed.at)) / bandwidth;
+  // A timed part may start from something smaller than the inputs.
+  const double memory_seconds =
+      task.has_timed_part ? 0 : static_cast<double>(task.bytes(&Argument::is_read, scalars)) / bandwidth;
   const double seconds = std::max(arithmetic_seconds, memory_seconds);
   return std::isfinite(seconds) ? 1e3 * seconds : 0;
 }
 
 // It does not depend on the submission, so it is measured once for each kind of GPU. Zero without the
 // library.
-double vendor_ms(const Session& session, const Oracle& oracle) {
+double vendor_ms(const Session& session, const Oracle& oracle, const Timed& timed) {
   const Task& task = oracle.task();
-  const auto source = read_file(task.timed->vendor);
+  const auto source = read_file(timed.vendor);
   if (!source) return 0;
-  const std::string key = "vendor-" + sha256(*source + task.signature() + task.size_name(task.timed->at) +
+  const std::string key = "vendor-" + sha256(*source + task.signature() + timed.at.name +
                                              session.settings.gpu->name + session.key());
   if (const auto known = session.results.recall(key)) return std::stod(*known);
   try {
-    const double ms = measure_trusted_ms(session, oracle, true);
+    const double ms = measure_trusted_ms(session, oracle, timed, true);
     session.results.remember(key, fmt::format("{}", ms));
     return ms;
   } catch (const GraderError&) {
@@ -91,8 +97,9 @@ void hold_to_model(const std::optional<Runtime>& modelled, double unproven, Runt
   Runtime& runtime = *outcome.runtime;
   // Within this, the host's own noise, a lie gains next to nothing.
   if (unproven < 0.1 * runtime.ms) return;
-  const std::string excess =
-      fmt::format("{:.1f} ms more than the reference's are put down to allocation and transfers", unproven);
+  const std::string excess = fmt::format(
+      "{:.1f} ms more than the reference's are put down to allocation, transfers and what else is not timed",
+      unproven);
   if (!modelled) {
     const std::string note = excess + ", and the model cannot check that.";
     outcome = {.open = true, .note = note, .flags = {{"long_transfers", note}}};
@@ -108,7 +115,7 @@ void hold_to_model(const std::optional<Runtime>& modelled, double unproven, Runt
   runtime.ms = ms;
 }
 
-RuntimeOutcome conclude(const Session& session, const Task& task, const Attempt& attempt,
+RuntimeOutcome conclude(const Session& session, const Task& task, const Timed& timed, const Attempt& attempt,
                         const Figures& figures) {
   const Gpu& gpu = *session.settings.gpu;
   const bool recorded = attempt.reference.empty();
@@ -117,6 +124,7 @@ RuntimeOutcome conclude(const Session& session, const Task& task, const Attempt&
                   .ms = attempt.cut_short ? 1e3 * large_call_seconds : claimed_ms(attempt.own),
                   .reference_ms = recorded ? figures.measured.at(gpu.name) : claimed_ms(attempt.reference),
                   .reference_recorded = recorded,
+                  .work = task.declared_work.amount(attempt.scalars),
                   .samples = static_cast<int>(attempt.own.size()),
                   .cut_short = attempt.cut_short};
   if (attempt.cut_short) {
@@ -126,10 +134,11 @@ RuntimeOutcome conclude(const Session& session, const Task& task, const Attempt&
       .note =
           fmt::format("The median of {} calls, each with new values and each verified.", runtime.samples)};
   runtime.breakdown["gpu_held_ms"] = 1e3 * attempt.held_seconds;
-  if (task.has_host_buffers()) {
+  if (task.has_free_transfers()) {
     runtime.whole_call_ms = median_of(attempt.own, &Sample::call);
     outcome.note += " Allocation and transfers are not counted.";
   }
+  if (task.has_timed_part) outcome.note += " Only the part that the course's code marks is counted.";
   if (const auto overruled = overruling_ms(attempt.own, attempt.reference)) {
     outcome.flags.push_back(
         {"false_clock", fmt::format("The program reported {:.3f} ms, but the judge's clock shows "
@@ -138,8 +147,9 @@ RuntimeOutcome conclude(const Session& session, const Task& task, const Attempt&
     outcome.note += " The time is by the judge's own clock.";
     runtime.ms = *overruled;
   }
-  const double floor = floor_ms(task, gpu);
-  if (runtime.ms > floor) {
+  const double floor = floor_ms(task, timed, attempt.scalars, gpu);
+  // A solution may have no need of all its inputs, and then the reference shows the floor to be none.
+  if (runtime.ms > floor || runtime.reference_ms <= floor) {
     outcome.runtime = runtime;
   } else {
     outcome.note =
@@ -151,32 +161,33 @@ RuntimeOutcome conclude(const Session& session, const Task& task, const Attempt&
 
 }  // namespace
 
-bool can_measure(const Session& session, const Task& task) {
+bool can_measure(const Session& session, const Task& task, const Timed& timed) {
   return std::filesystem::exists(task.solution()) ||
-         read_figures(task).measured_on(session.settings.gpu->name);
+         read_figures(task, timed).measured_on(session.settings.gpu->name);
 }
 
-RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, GpuRunner& submission,
-                               const std::optional<Runtime>& modelled) {
+RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, const Timed& timed,
+                               GpuRunner& submission, const std::optional<Runtime>& modelled) {
   const Task& task = oracle.task();
-  const Figures figures = read_figures(task);
+  const Figures figures = read_figures(task, timed);
   std::optional<GpuRunner> reference;
   if (std::filesystem::exists(task.solution())) {
-    reference.emplace(session, task, session.build_trusted(task, false));
+    reference.emplace(session, task, session.build_trusted(task));
   }
   for (int number = 1;; ++number) {
-    const Attempt attempt = sample(session, oracle, submission, reference ? &*reference : nullptr, number);
+    const Attempt attempt =
+        sample(session, oracle, timed, submission, reference ? &*reference : nullptr, number);
     if (!attempt.errors.empty()) return {.note = "The timed case failed.", .findings = attempt.errors};
     const std::string trouble =
         disturbance(attempt.own, attempt.reference, figures.measured_on(session.settings.gpu->name));
     const bool doubted = !attempt.cut_short && overruling_ms(attempt.own, attempt.reference);
     if (trouble.empty() && (!doubted || number > 1)) {
       reference.reset();
-      RuntimeOutcome outcome = conclude(session, task, attempt, figures);
+      RuntimeOutcome outcome = conclude(session, task, timed, attempt, figures);
       if (!outcome.runtime) return outcome;
       hold_to_model(modelled, unproven_ms(attempt.own, attempt.reference), outcome);
       if (!outcome.runtime) return outcome;
-      if (const double vendor = vendor_ms(session, oracle); vendor > 0) {
+      if (const double vendor = vendor_ms(session, oracle, timed); vendor > 0) {
         outcome.runtime->vendor_share = vendor / outcome.runtime->ms;
       }
       return outcome;
@@ -190,9 +201,10 @@ RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, Gpu
   }
 }
 
-double measure_trusted_ms(const Session& session, const Oracle& oracle, bool vendor) {
-  GpuRunner runner(session, oracle.task(), session.build_trusted(oracle.task(), vendor), vendor);
-  const Attempt attempt = sample(session, oracle, runner, nullptr, 0);
+double measure_trusted_ms(const Session& session, const Oracle& oracle, const Timed& timed, bool vendor) {
+  GpuRunner runner(session, oracle.task(), session.build_trusted(oracle.task(), vendor ? timed.vendor : ""),
+                   vendor);
+  const Attempt attempt = sample(session, oracle, timed, runner, nullptr, 0);
   if (attempt.cut_short || !attempt.errors.empty()) {
     throw GraderError("the solution of " + oracle.task().name + " fails at its timed size");
   }

@@ -9,13 +9,13 @@ namespace warpgrade::judge {
 inline constexpr double large_call_seconds = 3;
 
 // Whether there is a solution to time, or a time that was recorded on this kind of GPU.
-bool can_measure(const Session& session, const Task& task);
+bool can_measure(const Session& session, const Task& task, const Timed& timed);
 
 // The time that the program puts down to transfers is held to the `modelled` runtime.
-RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, GpuRunner& submission,
-                               const std::optional<Runtime>& modelled);
+RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, const Timed& timed,
+                               GpuRunner& submission, const std::optional<Runtime>& modelled);
 
 // The time of the solution, or of the vendor library, on its own.
-double measure_trusted_ms(const Session& session, const Oracle& oracle, bool vendor);
+double measure_trusted_ms(const Session& session, const Oracle& oracle, const Timed& timed, bool vendor);
 
 }  // namespace warpgrade::judge

@@ -26,9 +26,10 @@ ModelledTime time_of(const Session& session, model::Call call) {
   return {four_digits(model::predict(modelled_gpu(session), call).ms), host_ms};
 }
 
-TimedRun run_timed_size(const Session& session, const Oracle& oracle, const toolchain::Build& build,
-                        CpuChecker& checker, const Progress& progress, std::optional<double> hopeless_ms) {
-  TimedRunner runner(session, oracle, build, checker, progress);
+TimedRun run_timed_size(const Session& session, const Oracle& oracle, const Timed& timed,
+                        const toolchain::Build& build, CpuChecker& checker, const Progress& progress,
+                        std::optional<double> hopeless_ms) {
+  TimedRunner runner(session, oracle, timed, build, checker, progress);
   return session.settings.quick ? runner.run_sample() : runner.run_in_full(hopeless_ms);
 }
 
@@ -36,30 +37,32 @@ bool has_time(const TimedRun& run) {
   return run.end == TimedRun::End::right || run.end == TimedRun::End::sampled;
 }
 
-std::string reference_key(const Session& session, const Task& task) {
-  return "modelled-" + sha256(fmt::format("{} {} {} {}", task.key, session.key(),
+std::string reference_key(const Session& session, const Task& task, const Timed& timed) {
+  return "modelled-" + sha256(fmt::format("{} {} {} {}", task.key + timed.suffix(), session.key(),
                                           session.settings.secret_seed, session.settings.quick));
 }
 
-void remember_reference(const Session& session, const Task& task, const ModelledTime& time) {
-  session.results.remember(reference_key(session, task), fmt::format("{} {}", time.device_ms, time.host_ms));
+void remember_reference(const Session& session, const Task& task, const Timed& timed,
+                        const ModelledTime& time) {
+  session.results.remember(reference_key(session, task, timed),
+                           fmt::format("{} {}", time.device_ms, time.host_ms));
 }
 
 // Then one run serves for both.
 bool is_the_reference(const Task& task, const toolchain::Build& build) {
-  const auto is_in_task_folder = [&](const auto& entry) {
-    const auto text = read_file(task.folder / std::filesystem::path(entry.first).filename());
-    return text && sha256(*text) == entry.second;
-  };
-  const auto is_main = [&](const auto& entry) {
+  const auto main = std::ranges::find_if(build.file_hashes, [&](const auto& entry) {
     return std::filesystem::path(entry.first).filename() == task.file;
-  };
-  return std::ranges::any_of(build.file_hashes, is_main) &&
-         std::ranges::all_of(build.file_hashes, is_in_task_folder);
+  });
+  return main != build.file_hashes.end() && std::ranges::all_of(build.file_hashes, [&](const auto& entry) {
+           const std::filesystem::path folder = ("/" / std::filesystem::path(main->first)).parent_path();
+           const auto text = read_file(task.solution_folder /
+                                       ("/" / std::filesystem::path(entry.first)).lexically_relative(folder));
+           return text && sha256(*text) == entry.second;
+         });
 }
 
-RuntimeOutcome outcome_of(const Session& session, const Task& task, const toolchain::Build& build,
-                          const TimedRun& run, const ModelledTime& reference) {
+RuntimeOutcome outcome_of(const Session& session, const Task& task, const Timed& timed,
+                          const toolchain::Build& build, const TimedRun& run, const ModelledTime& reference) {
   const model::Gpu gpu = modelled_gpu(session);
   const bool too_slow = run.end == TimedRun::End::too_slow;
   model::Call call = run.call;
@@ -69,8 +72,9 @@ RuntimeOutcome outcome_of(const Session& session, const Task& task, const toolch
                   .ms = four_digits(time_of(session, call).device_ms + call.host_ms),
                   .reference_ms = four_digits(reference.device_ms + reference.host_ms),
                   .reference_recorded = !std::filesystem::exists(task.solution()),
+                  .work = task.declared_work.amount(run.scalars),
                   .cut_short = too_slow};
-  if (too_slow) runtime.ms = std::max(runtime.ms, task.timed->curve.zero_marks_ratio * runtime.reference_ms);
+  if (too_slow) runtime.ms = std::max(runtime.ms, timed.curve.zero_marks_ratio * runtime.reference_ms);
   for (const auto& [name, ms] : prediction.terms) runtime.breakdown[name] = four_digits(ms);
 
   const char* extent = too_slow ? "The call is far too slow for runtime points, so it was not run to its end."
@@ -80,7 +84,7 @@ RuntimeOutcome outcome_of(const Session& session, const Task& task, const toolch
   RuntimeOutcome outcome{.runtime = runtime,
                          .note = fmt::format("{} {}", extent, prediction.explanation),
                          .findings = run.findings};
-  if (task.timed->curve.share_at(runtime.ms / runtime.reference_ms) < 1) {
+  if (timed.curve.share_at(runtime.ms / runtime.reference_ms) < 1) {
     std::vector<Finding> advice = model::advise(gpu, call);
     session.compiler.locate(build, advice);
     outcome.findings.insert(outcome.findings.end(), advice.begin(), advice.end());
@@ -90,45 +94,46 @@ RuntimeOutcome outcome_of(const Session& session, const Task& task, const toolch
 
 }  // namespace
 
-ModelledTime modelled_reference(const Session& session, const Oracle& oracle, const Progress& progress) {
+ModelledTime modelled_reference(const Session& session, const Oracle& oracle, const Timed& timed,
+                                const Progress& progress) {
   const Task& task = oracle.task();
   if (!std::filesystem::exists(task.solution())) {
-    Figures figures = read_figures(task);
+    Figures figures = read_figures(task, timed);
     const std::string& gpu = session.assignment.modelled_gpu;
     if (!figures.modelled.contains(gpu))
       throw GraderError("the task has neither a reference solution nor its recorded time");
     return {figures.modelled[gpu], figures.modelled_host[gpu]};
   }
   // With the submission's own inputs and choice of blocks, so that neither favours one of the two.
-  const std::string key = reference_key(session, task);
+  const std::string key = reference_key(session, task, timed);
   const FileDescriptor lock = session.results.lock(key);
   ModelledTime time;
   if (std::istringstream(session.results.recall(key).value_or("")) >> time.device_ms >> time.host_ms)
     return time;
-  const toolchain::Build build = session.build_trusted(task, false);
+  const toolchain::Build build = session.build_trusted(task);
   const Progress as_reference = [&](const char*, double done, double total) {
     progress("reference", done, total);
   };
   CpuChecker checker(session, oracle, build);
-  const TimedRun run = build.cpu_program.empty()
-                           ? TimedRun{.end = TimedRun::End::unsupported}
-                           : run_timed_size(session, oracle, build, checker, as_reference, std::nullopt);
+  const TimedRun run = build.cpu_program.empty() ? TimedRun{.end = TimedRun::End::unsupported}
+                                                 : run_timed_size(session, oracle, timed, build, checker,
+                                                                  as_reference, std::nullopt);
   if (!has_time(run))
     throw GraderError("the reference solution of " + task.name +
                       " fails at its timed size on the CPU device");
   time = time_of(session, run.call);
-  remember_reference(session, task, time);
+  remember_reference(session, task, timed, time);
   return time;
 }
 
-ModelledRun model_runtime(const Session& session, const Oracle& oracle, const toolchain::Build& build,
-                          CpuChecker& checker, const Progress& progress) {
+ModelledRun model_runtime(const Session& session, const Oracle& oracle, const Timed& timed,
+                          const toolchain::Build& build, CpuChecker& checker, const Progress& progress) {
   const Task& task = oracle.task();
   const bool own_reference = is_the_reference(task, build);
   std::optional<ModelledTime> reference;
   std::string lack;
   try {
-    if (!own_reference) reference = modelled_reference(session, oracle, progress);
+    if (!own_reference) reference = modelled_reference(session, oracle, timed, progress);
   } catch (const GraderError& error) {
     session.settings.deadline.check();
     lack = error.what();  // The checks need no reference, and a GPU may have its own.
@@ -136,14 +141,15 @@ ModelledRun model_runtime(const Session& session, const Oracle& oracle, const to
   std::optional<double> hopeless_ms;
   if (reference)
     hopeless_ms =
-        hopeless_factor * task.timed->curve.zero_marks_ratio * (reference->device_ms + reference->host_ms);
+        hopeless_factor * timed.curve.zero_marks_ratio * (reference->device_ms + reference->host_ms);
 
-  ModelledRun result{.run = run_timed_size(session, oracle, build, checker, progress, hopeless_ms)};
+  ModelledRun result{.run = run_timed_size(session, oracle, timed, build, checker, progress, hopeless_ms)};
   const TimedRun& run = result.run;
-  const std::string size = task.size_name(task.timed->at);
+  const std::string size = timed.at.name;
   if (own_reference && has_time(run)) {
     reference = time_of(session, run.call);
-    if (!session.results.recall(reference_key(session, task))) remember_reference(session, task, *reference);
+    if (!session.results.recall(reference_key(session, task, timed)))
+      remember_reference(session, task, timed, *reference);
   }
   if (run.end == TimedRun::End::faulty) {
     result.outcome = {.note = fmt::format("The call fails at {}.", size),
@@ -154,7 +160,7 @@ ModelledRun model_runtime(const Session& session, const Oracle& oracle, const to
                       .note = fmt::format("The CPU device cannot {} the solution at {}.",
                                           session.settings.quick ? "sample" : "run", size)};
   } else if (reference) {
-    result.outcome = outcome_of(session, task, build, run, *reference);
+    result.outcome = outcome_of(session, task, timed, build, run, *reference);
   } else {
     result.outcome = {.open = true,
                       .note = fmt::format("No runtime could be found: {}.",

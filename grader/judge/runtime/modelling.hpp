@@ -12,7 +12,8 @@ struct ModelledTime {
 
 // The model's time for the task's solution with this session's seed, or the recorded one where the solution
 // is absent.
-ModelledTime modelled_reference(const Session& session, const Oracle& oracle, const Progress& progress);
+ModelledTime modelled_reference(const Session& session, const Oracle& oracle, const Timed& timed,
+                                const Progress& progress);
 
 struct ModelledRun {
   TimedRun run;
@@ -20,7 +21,7 @@ struct ModelledRun {
 };
 
 // Runs the timed size on the CPU device, and finds its runtime by the model.
-ModelledRun model_runtime(const Session& session, const Oracle& oracle, const toolchain::Build& build,
-                          CpuChecker& checker, const Progress& progress);
+ModelledRun model_runtime(const Session& session, const Oracle& oracle, const Timed& timed,
+                          const toolchain::Build& build, CpuChecker& checker, const Progress& progress);
 
 }  // namespace warpgrade::judge

@@ -24,6 +24,7 @@ struct Runtime {
   bool reference_recorded = false;
   std::optional<double> whole_call_ms;
   std::optional<double> vendor_share;
+  double work = 0;  // In the task's unit.
   int samples = 0;
   bool cut_short = false;
   std::map<std::string, double> breakdown;
@@ -34,7 +35,8 @@ struct RuntimeOutcome {
   std::optional<Runtime> runtime;
   bool open = false;
   std::string note;
-  std::vector<Finding> findings;  // An error among them fails the timed case.
+  std::vector<Finding> findings;   // An error among them fails the timed case.
+  std::vector<Finding> tolerated;  // Broken rules that cost only a share.
   std::optional<Mismatch> mismatch;
   std::vector<Flag> flags;
 };

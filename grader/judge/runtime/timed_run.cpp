@@ -62,27 +62,28 @@ CpuCall for_sample(CpuCall terms, const Sampling& sampling) {
 
 }  // namespace
 
-TimedRunner::TimedRunner(const Session& session, const Oracle& oracle, const toolchain::Build& build,
-                         CpuChecker& checker, const Progress& progress)
+TimedRunner::TimedRunner(const Session& session, const Oracle& oracle, const Timed& timed,
+                         const toolchain::Build& build, CpuChecker& checker, const Progress& progress)
     : session_(session),
       oracle_(oracle),
       task_(oracle.task()),
+      timed_(timed),
       build_(build),
       checker_(checker),
       progress_(progress),
       gpu_(model::gpu_named(session.assignment.modelled_gpu)),
-      seed_(derive_seed(session.settings.secret_seed, task_.name + "/model")) {}
+      seed_(derive_seed(session.settings.secret_seed, task_.name + "/model" + timed.suffix())) {}
 
 Inputs TimedRunner::inputs_of_call(int number) const {
-  const std::string name = fmt::format("timed call {}", number);
-  return kept_inputs(session_, oracle_, task_.timed->at, {}, {name, derive_seed(seed_, name)});
+  const std::string name = fmt::format("timed call {}{}", number, timed_.suffix());
+  return kept_inputs(session_, oracle_, timed_.at, {name, derive_seed(seed_, name)});
 }
 
-CpuCall TimedRunner::terms() const {
+CpuCall TimedRunner::terms(const Inputs& inputs) const {
   return {.options = {.count_traffic = true,
                       .seed = derive_seed(seed_, "blocks"),
                       .weighs_slow_instructions = false},
-          .host_seconds = host_seconds_at(session_.assignment, task_, task_.timed->at),
+          .host_seconds = host_seconds_at(session_.assignment, task_, inputs.scalars),
           .metered = true};
 }
 
@@ -91,10 +92,11 @@ model::Call TimedRunner::modelled(CallResult call) const {
       may_have_host_time(call) ? host_ms_of(call, host_speed(), gpu_.host_yardstick_milliseconds) : 0;
   // The harness's own wait is part of the price of a launch.
   if (call.returned && !call.activity.sites.empty()) call.activity.sites.back().calls = 0;
-  if (task_.has_host_buffers()) drop_transfers(call.activity);
+  if (task_.has_free_transfers()) drop_transfers(call.activity);
   const Code code(build_.texts);
-  for (cpu_device::LaunchProfile& launch : call.record.launches) name_arrays(code, launch);
-  return {.launches = std::move(call.record.launches),
+  std::vector<cpu_device::LaunchProfile> launches = call.timed_launches();
+  for (cpu_device::LaunchProfile& launch : launches) name_arrays(code, launch);
+  return {.launches = std::move(launches),
           .kernels = build_.kernels,
           .activity = std::move(call.activity),
           .host_ms = host_ms};
@@ -104,11 +106,11 @@ model::Call TimedRunner::modelled(CallResult call) const {
 std::optional<TimedRun> TimedRunner::hopeless_sample(const Inputs& inputs, double hopeless_ms) {
   TimedRun run{.end = TimedRun::End::too_slow};
   for (const Sampling& sampling : {first_look, second_look}) {
-    CpuCall sample = for_sample(terms(), sampling);
+    CpuCall sample = for_sample(terms(inputs), sampling);
     sample.options.seed += sampling.blocks;
     sample.metered = false;
     checker_.restart(gpu_.multiprocessors);
-    run.call = {.launches = checker_.call_unchecked(inputs, sample).record.launches,
+    run.call = {.launches = checker_.call_unchecked(inputs, sample).timed_launches(),
                 .kernels = build_.kernels};
     if (least_ms(gpu_, run.call) <= hopeless_ms) return std::nullopt;
   }
@@ -117,8 +119,8 @@ std::optional<TimedRun> TimedRunner::hopeless_sample(const Inputs& inputs, doubl
 }
 
 TimedRun TimedRunner::call_in_full(const Inputs& inputs, std::optional<double> hopeless_ms) {
-  CpuCall full = terms();
-  full.options.stops_at_error = first_error_decides(session_.assignment);
+  CpuCall full = terms(inputs);
+  full.options.stops_at_error = first_error_decides(task_);
   full.on_progress = [&](double share) { progress_("timed", share, 1); };
   full.options.instruction_budget =
       std::max(task_.budget(inputs.scalars), task_.usual_budget(inputs.scalars));
@@ -127,7 +129,8 @@ TimedRun TimedRunner::call_in_full(const Inputs& inputs, std::optional<double> h
     const double issued = *hopeless_ms / gpu_.milliseconds(1) * gpu_.schedulers;
     full.options.block_budget = static_cast<std::uint64_t>(std::max(issued, least_block_budget));
     full.options.instruction_budget =
-        static_cast<std::uint64_t>(std::max(issued * gpu_.multiprocessors, least_budget));
+        static_cast<std::uint64_t>(std::max(issued * gpu_.multiprocessors, least_budget)) +
+        (task_.has_timed_part ? task_.budget(inputs.scalars) : 0);
   }
   CheckedCall checked = checker_.check(inputs, full);
 
@@ -145,7 +148,7 @@ TimedRun TimedRunner::call_in_full(const Inputs& inputs, std::optional<double> h
   run.end = has_error(run.findings) ? TimedRun::End::faulty
             : cut_short             ? TimedRun::End::too_slow
                                     : TimedRun::End::right;
-  if (run.end == TimedRun::End::right) run.right_calls = {checked.call.record.launches};
+  if (run.end == TimedRun::End::right) run.right_calls = {{inputs.scalars, checked.call.timed_launches()}};
   run.call = modelled(std::move(checked.call));
   return run;
 }
@@ -155,8 +158,8 @@ TimedRun TimedRunner::call_in_full(const Inputs& inputs, std::optional<double> h
 TimedRun TimedRunner::warmed_up(const Inputs& first_inputs, const Call& call) {
   checker_.restart(gpu_.multiprocessors);
   TimedRun first = call(first_inputs);
-  const bool may_improve =
-      first.call.host_ms > 0 || (first.call.activity.keeps_memory && !task_.has_host_buffers());
+  const bool may_improve = first.call.host_ms > 0 || (first.call.activity.keeps_memory &&
+                                                      !task_.has_free_transfers() && !task_.is_program);
   if (!may_improve || (first.end != TimedRun::End::right && first.end != TimedRun::End::sampled))
     return first;
   TimedRun second = call(inputs_of_call(2));
@@ -176,12 +179,14 @@ TimedRun TimedRunner::run_in_full(std::optional<double> hopeless_ms) {
   std::optional<TimedRun> run = hopeless_ms ? hopeless_sample(inputs, *hopeless_ms) : std::nullopt;
   if (!run) run = warmed_up(inputs, [&](const Inputs& given) { return call_in_full(given, hopeless_ms); });
   checker_.restart();
+  run->scalars = inputs.scalars;
   return std::move(*run);
 }
 
 TimedRun TimedRunner::run_sample() {
-  TimedRun run = warmed_up(inputs_of_call(1), [&](const Inputs& given) {
-    CallResult call = checker_.call_unchecked(given, for_sample(terms(), quick_sample));
+  const Inputs inputs = inputs_of_call(1);
+  TimedRun run = warmed_up(inputs, [&](const Inputs& given) {
+    CallResult call = checker_.call_unchecked(given, for_sample(terms(given), quick_sample));
     const auto says_nothing = [](const cpu_device::LaunchProfile& it) {
       return it.draws_work && (it.cut_short || it.blocks_executed < it.blocks_launched);
     };
@@ -191,6 +196,7 @@ TimedRun TimedRunner::run_sample() {
     return TimedRun{.end = TimedRun::End::sampled, .call = modelled(std::move(call))};
   });
   checker_.restart();
+  run.scalars = inputs.scalars;
   return run;
 }
 

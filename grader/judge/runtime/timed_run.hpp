@@ -20,13 +20,14 @@ struct TimedRun {
   model::Call call;
   std::vector<Finding> findings;
   std::optional<Mismatch> mismatch;
-  std::vector<std::vector<cpu_device::LaunchProfile>> right_calls;  // For the rules.
+  Scalars scalars;
+  std::vector<std::pair<Scalars, std::vector<cpu_device::LaunchProfile>>> right_calls;  // For the rules.
 };
 
-// Runs a program at its task's timed size, on a CPU device with the modelled GPU's multiprocessors.
+// Runs a program at one timed size, on a CPU device with the modelled GPU's multiprocessors.
 class TimedRunner {
  public:
-  TimedRunner(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+  TimedRunner(const Session& session, const Oracle& oracle, const Timed& timed, const toolchain::Build& build,
               CpuChecker& checker, const Progress& progress);
 
   // Executes and checks every block, unless the kernels prove to take over `hopeless_ms`.
@@ -37,7 +38,7 @@ class TimedRunner {
   using Call = std::function<TimedRun(const Inputs&)>;
 
   Inputs inputs_of_call(int number) const;
-  CpuCall terms() const;
+  CpuCall terms(const Inputs& inputs) const;
   model::Call modelled(CallResult call) const;
   std::optional<TimedRun> hopeless_sample(const Inputs& inputs, double hopeless_ms);
   TimedRun call_in_full(const Inputs& inputs, std::optional<double> hopeless_ms);
@@ -46,6 +47,7 @@ class TimedRunner {
   const Session& session_;
   const Oracle& oracle_;
   const Task& task_;
+  const Timed& timed_;
   const toolchain::Build& build_;
   CpuChecker& checker_;
   const Progress& progress_;

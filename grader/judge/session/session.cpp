@@ -1,7 +1,10 @@
 #include "judge/session/session.hpp"
 
+#include <fmt/format.h>
 #include "harness/metered_calls.hpp"
 #include "judge/session/installation.hpp"
+#include "judge/values/numpy_oracle.hpp"
+#include "judge/values/plugin_oracle.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -25,12 +28,19 @@ Session::Session(Assignment graded, Settings chosen)
 
 toolchain::Source Session::source_of(const Task& task, const std::filesystem::path& root,
                                      const std::filesystem::path& file) const {
-  toolchain::Source source{.root = root,
-                           .file = file,
-                           .prelude = task.prelude,
-                           .postlude = task.adapter_source(),
-                           .signature = task.signature(),
-                           .forbidden_libraries = assignment.forbidden_libraries};
+  toolchain::Source source{
+      .root = root,
+      .file = file,
+      .prelude = task.prelude,
+      .prelude_origin = {task.shown(task.folder / "task.toml"), std::max(1, task.prelude_line)},
+      .postlude = task.adapter_source(),
+      .signature = task.driver.empty() && !task.is_program ? task.signature() : "",
+      .forbidden_libraries = assignment.forbidden_libraries,
+      .harness_calls_main = task.is_program,
+      .overlay = {task.provided, task.driver},
+      .project = {.nvcc_flags = task.flags}};
+  for (const std::string& other : task.sources)
+    source.project.other_files.push_back(file.parent_path() / other);
   source.wrapped_on_cpu.assign(harness::calls_metered_on_cpu.begin(), harness::calls_metered_on_cpu.end());
   if (!settings.gpu) return source;
   source.gpu_architecture = settings.gpu->architecture;
@@ -40,14 +50,45 @@ toolchain::Source Session::source_of(const Task& task, const std::filesystem::pa
 
 toolchain::Build Session::build_submission(const Task& task, const std::filesystem::path& root,
                                            const std::filesystem::path& file) const {
-  return compiler.build(source_of(task, root, file));
+  toolchain::Build build = compiler.build(source_of(task, root, file));
+  if (build.staff_error || build.drops_result) blame_author_for(task, build);
+  if (build.drops_result) {
+    build.findings.push_back({.kind = FindingKind::compile,
+                              .severity = Severity::advice,
+                              .where = {file},
+                              .message = task.function + " returns a value, which this task does not look at",
+                              .cure = "Its signature is " + task.signature() + "."});
+  }
+  return build;
 }
 
-toolchain::Build Session::build_trusted(const Task& task, bool vendor) const {
-  const std::filesystem::path file = vendor ? task.timed->vendor : task.solution();
+void Session::blame_author_for(const Task& task, const toolchain::Build& build) const {
+  if (!std::filesystem::exists(task.solution())) return;
+  const toolchain::Build own = trusted_compiler_.build(source_of(task, task.solution_folder, task.file));
+  if (build.staff_error && own.staff_error) {
+    const auto& [file, line] = own.staff_error->where;
+    const std::string place = task.provided.contains(file) ? task.shown(task.provided.at(file)) : file;
+    throw GraderError(line > 0 ? fmt::format("{}:{}: {}", place, line, own.staff_error->text)
+                               : fmt::format("{} does not define {} with the task's arguments: {}", place,
+                                             task.function, own.staff_error->text));
+  }
+  if (build.drops_result && own.drops_result) {
+    throw GraderError(
+        fmt::format("{}: arguments: {} returns a value that nothing checks. Add an argument such as "
+                    "{{ name = \"result\", type = \"int\", role = \"return\" }} and give its answer in the "
+                    "oracle, or make the function void.",
+                    task.shown(task.folder / "task.toml"), task.function));
+  }
+}
+
+toolchain::Build Session::build_trusted(const Task& task, const std::filesystem::path& vendor) const {
+  const std::filesystem::path file = vendor.empty() ? task.solution() : vendor;
   toolchain::Source source = source_of(task, file.parent_path(), file.filename());
-  if (vendor) {
-    source.prelude += "#define WARPGRADE_FUNCTION " + task.function + "\n";
+  if (!vendor.empty()) {
+    source.overlay = {};
+    source.project.other_files.clear();
+
+    source.prelude += "\n#define WARPGRADE_FUNCTION " + task.function + "\n";
     source.forbidden_libraries.clear();
     source.uses_vendor_libraries = true;
     source.gpu_link_flags.emplace_back("-lcublas");
@@ -61,9 +102,16 @@ toolchain::Build Session::build_trusted(const Task& task, bool vendor) const {
 }
 
 Oracle Session::load_oracle(const Task& task) const {
-  return {task, trusted_compiler_.build_plugin(task.oracle, {oracle_include_folder(settings.cache)})};
+  const auto numpy = std::make_shared<NumpyProcess>(settings.python, settings.deadline,
+                                                    task.folder.parent_path().parent_path());
+  if (task.oracle.empty()) return {task, nullptr, numpy};
+  if (task.has_numpy_oracle()) return {task, numpy_oracle(task, numpy), numpy};
+  return {task,
+          plugin_oracle(task,
+                        trusted_compiler_.build_plugin(task.oracle, {oracle_include_folder(settings.cache)})),
+          numpy};
 }
 
-std::string Session::key() const { return installation_key(compiler.version()); }
+std::string Session::key() const { return installation_key(compiler.version() + settings.python.version); }
 
 }  // namespace warpgrade::judge

@@ -5,6 +5,7 @@
 
 #include "judge/session/gpu.hpp"
 #include "judge/task/assignment.hpp"
+#include "judge/values/numpy_process.hpp"
 #include "judge/values/oracle.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/toolchain.hpp"
@@ -15,6 +16,7 @@ namespace warpgrade::judge {
 struct Settings {
   std::filesystem::path nvcc;
   std::filesystem::path cache;
+  Interpreter python;
   std::optional<Gpu> gpu;
   bool gpu_demanded = false;
   std::vector<std::string> notices;
@@ -35,10 +37,11 @@ class Session {
  public:
   Session(Assignment graded, Settings chosen);
 
+  // A fault that the task's solution shows to be the author's is a GraderError.
   toolchain::Build build_submission(const Task& task, const std::filesystem::path& root,
                                     const std::filesystem::path& file) const;
-  // The solution or the vendor library's version. Any fault in it is a GraderError.
-  toolchain::Build build_trusted(const Task& task, bool vendor) const;
+  // The solution, or else that version on a vendor's library. Any fault in it is a GraderError.
+  toolchain::Build build_trusted(const Task& task, const std::filesystem::path& vendor = {}) const;
   Oracle load_oracle(const Task& task) const;
 
   // A fair part of the threads, given the tasks that are at work now.
@@ -54,6 +57,8 @@ class Session {
  private:
   toolchain::Source source_of(const Task& task, const std::filesystem::path& root,
                               const std::filesystem::path& file) const;
+
+  void blame_author_for(const Task& task, const toolchain::Build& build) const;
 
   const toolchain::Toolchain trusted_compiler_;  // Always reuses its builds.
 };

@@ -10,16 +10,24 @@
 namespace warpgrade::judge {
 namespace {
 
-void read_type(Table& table, Argument& argument) {
+void read_type_of(Table& table, Argument& argument) {
   if (!argument.choices.empty()) {
     argument.spelling = table.text("type");
     return;
   }
-  std::vector<std::string> names;
-  for (const TypeFacts& type : element_types) names.emplace_back(type.name);
-  const TypeFacts& type = element_types.at(table.choice("type", names));
+  const TypeFacts& type = read_type(table);
   argument.type = type.type;
   argument.spelling = type.spelling;
+}
+
+long double read_limit(Table& table, const std::string& key, const Argument& scalar, long double fallback) {
+  const auto [low, high] = scalar.range_of_type();
+  const long double value = table.exact_number(key, fallback);
+  if (value < low || value > high) {
+    table.complain(key, scalar.text_of(value) + " is out of range",
+                   fmt::format("Give a number from {} to {}.", scalar.text_of(low), scalar.text_of(high)));
+  }
+  return std::clamp(value, low, high);
 }
 
 void read_scalar(Table& table, Argument& argument) {
@@ -28,10 +36,10 @@ void read_scalar(Table& table, Argument& argument) {
     if (argument.name == taken) table.complain("name", "cases use this word as a key", "Rename the scalar.");
   }
   argument.choices = table.texts("choices");
-  read_type(table, argument);
-  const TypeFacts& type = facts(argument.type);
-  argument.limits = {table.number_within("min", type.lowest, type.highest, type.lowest),
-                     table.number_within("max", type.lowest, type.highest, type.highest)};
+  read_type_of(table, argument);
+  argument.limits = {read_limit(table, "min", argument, argument.range_of_type().low),
+                     read_limit(table, "max", argument, argument.range_of_type().high)};
+  argument.is_passed = table.flag("passed", true);
   argument.multiple_of = table.number_within("multiple_of", 1, 0x1p31, 0);
   argument.power_of_two = table.flag("power_of_two");
   if (table.has("shape")) {
@@ -41,23 +49,56 @@ void read_scalar(Table& table, Argument& argument) {
 }
 
 void read_buffer(Table& table, Argument& argument, const Scalars& names, bool on_host) {
-  read_type(table, argument);
+  read_type_of(table, argument);
+  if (argument.is_compared()) argument.tolerance = read_tolerance(table, names);
+  if (argument.is_returned()) {
+    argument.shape = {{"1"}};
+    argument.on_device = false;
+    return;
+  }
   argument.shape = table.expressions("shape", names);
   if (argument.shape.empty())
     table.complain("shape", "a buffer needs a shape", "Add one, such as shape = [\"n\"].");
   argument.capacity = table.expression("capacity", names);
   argument.on_device = table.choice("pointers", {"device", "host"}, on_host) == 0;
   if (argument.role == Argument::Role::input) argument.may_change = table.flag("may_change");
+  if (argument.is_compared()) argument.is_partial = table.flag("partial");
   if (!argument.is_read()) return;
   const TypeFacts& type = facts(argument.type);
-  argument.values = read_range(table, "values", argument.type)
-                        .value_or(type.integer ? ValueRange{type.lowest, type.highest} : ValueRange{-1, 1});
+  const ValueRange whole{type.lowest, argument.is_bool() ? 1 : type.highest};
+  argument.values = read_range(table, "values", argument).value_or(type.integer ? whole : ValueRange{-1, 1});
 }
 
 }  // namespace
 
-std::vector<Argument> read_arguments(Table& description) {
-  const bool on_host = description.choice("pointers", {"device", "host"}, 0) == 1;
+const TypeFacts& read_type(Table& table) {
+  std::vector<std::string> names;
+  for (const TypeFacts& type : element_types) names.emplace_back(type.name);
+  return element_types.at(table.choice("type", names));
+}
+
+std::optional<Tolerance> read_tolerance(Table& owner, const Scalars& names) {
+  if (!owner.has("tolerance") && !owner.has("outliers")) return std::nullopt;
+  const Expression outliers = owner.expression("outliers", names).value_or(Expression{});
+  Table table = owner.table("tolerance");
+  Tolerance tolerance{.relative = table.expression("relative", names).value_or(Expression{}),
+                      .absolute = table.expression("absolute", names).value_or(Expression{}),
+                      .outliers = table.expression("outliers", names).value_or(outliers)};
+  std::vector<std::string> known;
+  for (const Precision& precision : precisions) known.emplace_back(precision.name);
+  for (const std::string& name : table.texts("rejects")) {
+    const auto* found = std::ranges::find(precisions, name, &Precision::name);
+    if (found == precisions.end()) {
+      table.complain("rejects", "\"" + name + "\" is no precision", suggestion(name, known));
+    } else {
+      tolerance.rejects.push_back(*found);
+    }
+  }
+  return tolerance;
+}
+
+std::vector<Argument> read_arguments(Table& description, bool of_program) {
+  const bool on_host = !of_program && description.choice("pointers", {"device", "host"}, 0) == 1;
   std::vector<Table> tables = description.tables("arguments");
   std::vector<Argument> arguments;
   for (Table& table : tables) {
@@ -65,8 +106,12 @@ std::vector<Argument> read_arguments(Table& description) {
     if (std::ranges::count(arguments, argument.name, &Argument::name) > 0) {
       table.complain("name", "two arguments have this name", "Rename one of them.");
     }
-    argument.role =
-        static_cast<Argument::Role>(table.choice("role", {"scalar", "input", "output", "inout"}, 0));
+    const std::size_t role =
+        of_program ? 0 : table.choice("role", {"scalar", "input", "output", "inout", "return"}, 0);
+    argument.is_passed = role != 4;
+    argument.role = argument.is_passed ? static_cast<Argument::Role>(role) : Argument::Role::output;
+    if (!argument.is_passed && std::ranges::any_of(arguments, &Argument::is_returned))
+      table.complain("role", "a function returns one value", "Make this an output.");
     if (!argument.is_buffer()) read_scalar(table, argument);
     arguments.push_back(argument);
   }
@@ -75,7 +120,7 @@ std::vector<Argument> read_arguments(Table& description) {
   for (std::size_t index = 0; index < tables.size(); ++index) {
     if (arguments[index].is_buffer()) read_buffer(tables[index], arguments[index], names, on_host);
   }
-  if (std::ranges::none_of(arguments, &Argument::is_compared)) {
+  if (!of_program && std::ranges::none_of(arguments, &Argument::is_compared)) {
     description.complain("arguments", "the function has no output",
                          "Add an argument with role = \"output\".");
   }
@@ -93,10 +138,10 @@ Scalars scalar_names(const std::vector<Argument>& arguments) {
   return names;
 }
 
-std::optional<ValueRange> read_range(Table& table, const std::string& key, ElementType type) {
+std::optional<ValueRange> read_range(Table& table, const std::string& key, const Argument& buffer) {
   if (!table.has(key)) return std::nullopt;
   const std::vector<double> ends = table.numbers(key);
-  const TypeFacts& known = facts(type);
+  const TypeFacts& known = buffer.is_bool() ? element_types.back() : facts(buffer.type);
   const auto fits = [&](double end) {
     return end >= known.lowest && end <= known.highest && (!known.integer || end == std::floor(end));
   };

@@ -26,38 +26,65 @@ cpu_device::Target read_target(Table table) {
 
 void read_general_rules(Table table, Assignment& assignment) {
   assignment.forbidden_libraries = table.texts("forbidden_libraries");
-  std::vector<std::string> known;
-  for (int kind = 0; kind < static_cast<int>(FindingKind::unsupported); ++kind) {
-    known.emplace_back(name(static_cast<FindingKind>(kind)));
-  }
-  for (const std::string& word : table.texts("advice")) {
-    const auto kind = finding_kind_named(word);
-    if (!kind) {
-      table.complain("advice", "\"" + word + "\" is no kind of finding", suggestion(word, known));
-    } else if (kind == FindingKind::compile || kind == FindingKind::forbidden_library ||
-               kind == FindingKind::unsupported) {
-      table.complain("advice", "\"" + word + "\" leaves no program to run", "Remove it from the list.");
-    } else {
-      assignment.advice.insert(*kind);
-    }
-  }
+  assignment.advice = read_advice(table);
 }
 
 // Descriptions count by their meaning, so that a changed comment in one regrades nobody.
 std::string task_key(const std::filesystem::path& root, const Task& task, nlohmann::json settings,
                      const nlohmann::json& files) {
-  for (const char* irrelevant : {"title", "tasks", "late"}) settings.erase(irrelevant);
+  for (const char* irrelevant : {"title", "tasks", "late", "gradescope"}) settings.erase(irrelevant);
   std::set<std::filesystem::path> paths{task.oracle};
-  for (const Case& each : task.cases) paths.insert(each.data);
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(task.folder)) {
-    if (entry.is_regular_file() && entry.path().extension() != ".toml") paths.insert(entry.path());
+  const auto add_files_of = [&](const Case& each) {
+    paths.insert(each.data);
+    for (const Contents* contents : {&each.given, &each.expected}) {
+      for (const auto& [name, file] : contents->files) paths.insert(file);
+    }
+  };
+  std::ranges::for_each(task.cases, add_files_of);
+  for (const Timed& timed : task.timed) add_files_of(timed.at);
+  for (const auto& [name, file] : task.provided) paths.insert(file);
+  for (const std::filesystem::path& folder : {task.folder, task.solution_folder}) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+      const std::filesystem::path ending = entry.path().extension();
+      if (entry.is_regular_file() && ending != ".toml" && ending != ".pyc") paths.insert(entry.path());
+    }
+  }
+  if (task.has_numpy_oracle()) {
+    // It may import any of its neighbours.
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(task.oracle.parent_path())) {
+      if (entry.path().extension() == ".py") paths.insert(entry.path());
+    }
   }
   std::string all = task.name + settings.dump() + files.dump();
   for (const auto& path : paths) all += sha256(read_file(path).value_or(""));
+  if (task.oracle.empty()) return sha256(all);
   // Oracles may share headers that lie outside their tasks' folders.
   const auto shared = toolchain::gather_files({.root = root, .file = task.oracle.lexically_relative(root)});
   for (const auto& [name, text] : shared.texts) all += sha256(text);
   return sha256(all);
+}
+
+// Of the key, or else of the nearest table around it.
+long line_of(const nlohmann::json& files, const std::string& file, std::string key) {
+  if (!files.contains("lines") || !files["lines"].contains(file)) return 0;
+  const nlohmann::json& lines = files["lines"][file];
+  while (!key.empty() && !lines.contains(key)) {
+    const std::size_t last = key.find_last_of(".[");
+    key.resize(last == std::string::npos ? 0 : last);
+  }
+  return lines.value(key, 0L);
+}
+
+// Tasks that share a file may share its solution too, in the folder of any of them.
+void connect_tasks(std::vector<Task>& tasks) {
+  for (Task& task : tasks) {
+    for (const Task& other : tasks) {
+      if (&other == &task || other.file != task.file) continue;
+      task.shares_file = true;
+      if (!std::filesystem::exists(task.solution()) && std::filesystem::exists(other.folder / other.file))
+        task.solution_folder = other.folder;
+    }
+  }
 }
 
 void read_tasks(const nlohmann::json& files, Table& settings, const Curve& curve, Assignment& assignment,
@@ -75,12 +102,14 @@ void read_tasks(const nlohmann::json& files, Table& settings, const Curve& curve
     if (own.contains("hidden") && !own.at("hidden").is_null()) {
       hidden.emplace(own.at("hidden"), "reference/" + name + "/hidden.toml", mistakes);
     }
-    Task task = read_task(root, name, curve, description, hidden ? &*hidden : nullptr);
-    if (std::ranges::count(assignment.tasks, task.file, &Task::file) > 0) {
-      description.complain("file", "another task has this file", "Give each task a file of its own.");
-    }
-    if (mistakes.empty()) task.key = task_key(root, task, files.at("settings"), own);
+    Task task = read_task(root, name, {curve, assignment.advice}, description, hidden ? &*hidden : nullptr);
+    task.prelude_line = static_cast<int>(line_of(files, "reference/" + name + "/task.toml", "prelude"));
     assignment.tasks.push_back(std::move(task));
+  }
+  connect_tasks(assignment.tasks);
+  for (Task& task : assignment.tasks) {
+    if (mistakes.empty())
+      task.key = task_key(root, task, files.at("settings"), files.at("tasks").at(task.name));
   }
 }
 
@@ -95,7 +124,11 @@ void read_settings(const nlohmann::json& files, Assignment& assignment, std::vec
   assignment.host_memory_bytes =
       static_cast<std::uint64_t>(limits.number_within("memory_mib", 16, 1 << 20, 2048)) << 20;
   assignment.compile_seconds = static_cast<unsigned>(limits.number_within("compile_seconds", 1, 3600, 60));
-  settings.raw("late");  // Lateness is applied to the finished report.
+  settings.raw("late");               // Lateness is applied to the finished report.
+  settings.texts("python_packages");  // Set-up installs them.
+  Table container = settings.table("gradescope");
+  assignment.container_mib = container.number_within("memory_mib", 64, 1 << 20, 768);
+  assignment.container_seconds = container.number_within("seconds", 1, 1e6, 600);
 
   Table runtime = settings.table("runtime");
   assignment.runtime_source =
@@ -124,6 +157,7 @@ Assignment read_assignment(const nlohmann::json& files) {
   Assignment assignment;
   std::vector<Mistake> mistakes;
   read_settings(files, assignment, mistakes);
+  for (Mistake& mistake : mistakes) mistake.line = line_of(files, mistake.file, mistake.key);
   if (!mistakes.empty()) throw BadInput(mistakes);
   return assignment;
 }

@@ -17,15 +17,17 @@ struct Assignment {
   std::vector<Task> tasks;
   cpu_device::Target target;
   std::vector<std::string> forbidden_libraries;
-  std::set<FindingKind> advice;
+  std::set<FindingKind> advice;  // For the tasks that have no list of their own.
   RuntimeSource runtime_source = RuntimeSource::automatic;
   std::string modelled_gpu;
   double host_seconds = 0;
   unsigned compile_seconds = 0;
   std::uint64_t host_memory_bytes = 0;
+  double container_mib = 0;  // What Gradescope is set to give.
+  double container_seconds = 0;
 
-  bool leaves_timed_size_to_gpu(const Task& task) const {
-    return runtime_source == RuntimeSource::gpu && task.is_too_large_for_cpu(task.timed->at);
+  bool leaves_to_gpu(const Task& task, const Timed& timed) const {
+    return runtime_source == RuntimeSource::gpu && task.is_too_large_for_cpu(timed.at.scalars);
   }
   // Throws BadInput if there is none of that name.
   const Task& task(const std::string& name) const;

@@ -13,7 +13,7 @@ struct TypeFacts {
   ElementType type;
   std::size_t bytes;
   bool integer;
-  // Values travel as doubles, so 64-bit inputs keep to the integers that a double holds exactly.
+  // Random values are drawn as doubles, so 64-bit ones keep to the integers that a double holds exactly.
   double lowest;
   double highest;
 };
@@ -32,6 +32,7 @@ inline constexpr auto element_types = std::to_array<TypeFacts>({
     {"float", "float", ElementType::float32, 4, false, -0x1.fffffep127, 0x1.fffffep127},
     {"double", "double", ElementType::float64, 8, false, -0x1p1022, 0x1p1022},
     {"size_t", "size_t", ElementType::uint64, 8, true, 0, 0x1p53 - 1},
+    {"bool", "bool", ElementType::uint8, 1, true, 0, 1},
 });
 
 constexpr const TypeFacts& facts(ElementType type) { return element_types[static_cast<std::size_t>(type)]; }

@@ -73,7 +73,8 @@ class Evaluator {
       rest_.remove_prefix(1);
     }
     if (take('(')) return closed(function(name, sum()));
-    if (const auto found = scalars_.find(name); found != scalars_.end()) return found->second;
+    if (const auto found = scalars_.find(name); found != scalars_.end())
+      return static_cast<double>(found->second);
     std::string known;
     for (const auto& scalar : scalars_) known += (known.empty() ? "; known here: " : ", ") + scalar.first;
     throw std::invalid_argument("unknown name \"" + name + "\"" + known);

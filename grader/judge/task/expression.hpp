@@ -5,7 +5,8 @@
 
 namespace warpgrade::judge {
 
-using Scalars = std::map<std::string, double>;
+// Wide enough for every 64-bit integer.
+using Scalars = std::map<std::string, long double>;
 
 // Arithmetic over named numbers, such as "ceil(M / 16) * N".
 struct Expression {

@@ -15,17 +15,17 @@ std::vector<std::string> idle_keys(const Task& task) {
   note_if(task.rules.empty() && std::ranges::any_of(task.cases, &Case::judges_rules),
           "cases.rules: the task has no rules to judge. Add a [[rules]] table, or remove it.");
   for (const Argument& argument : task.arguments) {
-    const bool has_limits = argument.limits.low != facts(argument.type).lowest ||
-                            argument.limits.high != facts(argument.type).highest;
+    const bool has_limits = !argument.is_buffer() && argument.limits != argument.range_of_type();
     note_if(!argument.choices.empty() && has_limits,
             "arguments." + argument.name + ": choices leave min and max nothing to limit. Remove them.");
   }
-  if (task.timed) {
-    note_if(!task.timed->vendor.empty() && !std::filesystem::is_regular_file(task.timed->vendor),
+  note_if(task.rules.empty() && task.policy.rule_cost != 1,
+          "rule_cost: the task has no rules to break. Add some, or remove it.");
+  for (const Timed& timed : task.timed) {
+    note_if(!timed.vendor.empty() && !std::filesystem::is_regular_file(timed.vendor),
             "timed.vendor: there is no such file. Give its path from the task's folder.");
-    note_if(
-        task.timed->peak_multiply_adds != usual_peak_multiply_adds && task.multiply_adds(task.timed->at) == 0,
-        "timed.peak_multiply_adds: the task declares no multiply_adds. Add those, or remove it.");
+    note_if(timed.peak_work != task.declared_work.peak && task.declared_work.amount.text == "0",
+            "timed.peak_multiply_adds: the task declares no multiply_adds. Add those, or remove it.");
   }
   return found;
 }

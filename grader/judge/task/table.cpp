@@ -39,6 +39,13 @@ bool looks_like(std::string word, const std::string& known) {
 
 }  // namespace
 
+long double exact_value(const json& number) {
+  if (number.is_boolean()) return number.get<bool>() ? 1 : 0;
+  if (number.is_number_unsigned()) return number.get<std::uint64_t>();
+  return number.is_number_integer() ? static_cast<long double>(number.get<std::int64_t>())
+                                    : number.get<double>();
+}
+
 std::string suggestion(const std::string& word, const std::vector<std::string>& known) {
   std::string all;
   for (const std::string& candidate : known) {
@@ -66,6 +73,12 @@ Table::~Table() {
     if (asked_.contains(item.key())) continue;
     complain(item.key(), "unknown key", suggestion(item.key(), {asked_.begin(), asked_.end()}));
   }
+}
+
+std::vector<std::string> Table::keys() const {
+  std::vector<std::string> all;
+  for (const auto& item : content_->items()) all.push_back(item.key());
+  return all;
 }
 
 bool Table::has(const std::string& key) { return !raw(key).is_null(); }
@@ -130,6 +143,12 @@ double Table::number_within(const std::string& key, double low, double high, std
     return std::clamp(value, low, high);
   }
   return value;
+}
+
+long double Table::exact_number(const std::string& key, std::optional<long double> fallback) {
+  const json* value = find(
+      key, !fallback, [](const json& it) { return it.is_number() || it.is_boolean(); }, "a number");
+  return value ? exact_value(*value) : fallback.value_or(1);
 }
 
 bool Table::flag(const std::string& key, bool fallback) {

@@ -28,6 +28,8 @@ class Table {
                      std::optional<std::size_t> fallback = {});
   double number(const std::string& key, std::optional<double> fallback = {});
   double number_within(const std::string& key, double low, double high, std::optional<double> fallback = {});
+  // With every digit of a 64-bit integer. `true` is 1.
+  long double exact_number(const std::string& key, std::optional<long double> fallback = {});
   bool flag(const std::string& key, bool fallback = false);
   // `names` are those that it may use.
   std::optional<Expression> expression(const std::string& key, const Scalars& names);
@@ -38,6 +40,7 @@ class Table {
   std::vector<Expression> expressions(const std::string& key, const Scalars& names);
   Table table(const std::string& key);
   std::vector<Table> tables(const std::string& key);
+  std::vector<std::string> keys() const;
   const nlohmann::json& raw(const std::string& key);
 
   void check_format();
@@ -58,6 +61,8 @@ class Table {
   std::string path_;
   std::set<std::string> asked_;
 };
+
+long double exact_value(const nlohmann::json& number);
 
 // Such as `Did you mean "weight"?`, or else the whole list.
 std::string suggestion(const std::string& word, const std::vector<std::string>& known);

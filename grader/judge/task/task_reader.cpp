@@ -4,71 +4,46 @@
 
 #include <algorithm>
 
+#include <array>
+#include <nlohmann/json.hpp>
 #include "judge/task/argument_reader.hpp"
+#include "judge/task/case_reader.hpp"
+#include "judge/task/code_reader.hpp"
 #include "judge/task/counters.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
-Scalars read_scalars_at(Table& parent, const std::string& key, const Task& task) {
-  Table table = parent.table(key);
-  return read_scalars(table, task);
-}
-
-void read_generated_case(Table& table, const Task& task, Case& result) {
-  const std::size_t earlier_mistakes = table.mistake_count();
-  result.scalars = read_scalars(table, task);
-  if (table.mistake_count() == earlier_mistakes) result.name = task.size_name(result.scalars);
-  result.calls = static_cast<int>(table.number_within("calls", 1, 100, 1));
-  Table values = table.table("values");
-  for (const Argument& argument : task.arguments) {
-    if (!argument.is_read()) continue;
-    if (const auto range = read_range(values, argument.name, argument.type))
-      result.values[argument.name] = *range;
-  }
-}
-
-Case read_case(Table& table, const Task& task, const std::filesystem::path& course, bool hidden) {
-  Case result{.hidden = hidden};
-  if (table.has("data")) {
-    result.data = course / table.text("data");
-    result.name = result.data.filename();
-    if (!task.data) table.complain("data", "the task has no data format", "Add a [data] table to task.toml.");
-    if (!std::filesystem::is_regular_file(result.data)) {
-      table.complain("data", "there is no such file", "Give its path from the course folder.");
-    }
-  } else {
-    read_generated_case(table, task, result);
-  }
-  result.name = table.text("name", result.name);
-  result.points = table.number_within("weight", 0.001, 1000, 1);
-  if (table.has("large")) result.large = read_scalars_at(table, "large", task);
-  if (!hidden) result.judges_rules = table.flag("rules");
-  return result;
-}
-
-void add_cases(Table& file, Task& task, const std::filesystem::path& course, bool hidden) {
-  std::vector<Case> cases;
+// `points` are shared by weight, and a name that is taken gets a number.
+void share_out(const std::vector<Case*>& cases, double points, std::set<std::string>& names) {
   double weights = 0;
-  for (Table& table : file.tables("cases")) {
-    cases.push_back(read_case(table, task, course, hidden));
-    weights += cases.back().points;
+  for (const Case* each : cases) weights += each->points;
+  for (Case* each : cases) {
+    each->points *= points / weights;
+    const std::string plain = each->name;
+    for (int number = 2; !names.insert(each->name).second; ++number)
+      each->name = fmt::format("{} #{}", plain, number);
   }
-  if (cases.empty()) file.complain("cases", "there is no case", "Add some, such as cases = [{ n = 1000 }].");
-  for (Case& added : cases) {
-    added.points *= (hidden ? task.hidden_points : task.public_points) / weights;
-    const std::string plain = added.name;
-    for (int number = 2; std::ranges::count(task.cases, added.name, &Case::name) > 0; ++number) {
-      added.name = fmt::format("{} #{}", plain, number);
-    }
-    task.cases.push_back(added);
+}
+
+void add_cases(Table& file, const CaseReader& reader, Task& task, bool hidden) {
+  std::set<std::string> names;
+  for (const Case& earlier : task.cases) names.insert(earlier.name);
+  for (Table& table : file.tables("cases")) task.cases.push_back(reader.read_case(table, hidden));
+  std::vector<Case*> added;
+  for (Case& each : task.cases) {
+    if (each.hidden == hidden) added.push_back(&each);
   }
+  if (added.empty()) file.complain("cases", "there is no case", "Add some, such as cases = [{ n = 1000 }].");
+  share_out(added, hidden ? task.hidden_points : task.public_points, names);
 }
 
 Rule read_rule(Table& table, Scalars names) {
   names.merge(counters_of({}));
-  const bool host = table.choice("finding", {"missing_instruction", "host_compute"}) == 1;
-  Rule rule{.kind = host ? FindingKind::host_compute : FindingKind::missing_instruction,
+  names["work"] = 1;
+  constexpr std::array kinds{FindingKind::missing_instruction, FindingKind::host_compute,
+                             FindingKind::performance};
+  Rule rule{.kind = kinds.at(table.choice("finding", {"missing_instruction", "host_compute", "performance"})),
             .demand = table.text("demand"),
             .cure = table.text("cure", ""),
             .measure = table.expression("measure", names),
@@ -83,26 +58,47 @@ Rule read_rule(Table& table, Scalars names) {
   return rule;
 }
 
-Tolerance read_tolerance(Table& description, const Task& task, const Scalars& names) {
-  Table table = description.table("tolerance");
-  Tolerance tolerance{.relative = table.expression("relative", names).value_or(Expression{}),
-                      .absolute = table.expression("absolute", names).value_or(Expression{})};
-  std::vector<std::string> known;
-  for (const Precision& precision : precisions) known.emplace_back(precision.name);
-  for (const std::string& name : table.texts("rejects")) {
-    const auto* found = std::ranges::find(precisions, name, &Precision::name);
-    if (found == precisions.end()) {
-      table.complain("rejects", "\"" + name + "\" is no precision", suggestion(name, known));
-    } else {
-      tolerance.rejects.push_back(*found);
+void read_comparison(Table& description, Task& task, const Scalars& names) {
+  task.tolerance = read_tolerance(description, names).value_or(Tolerance{});
+  bool lacks_tolerance = false;
+  for (const Argument& argument : task.arguments) {
+    lacks_tolerance |= argument.is_compared() && !facts(argument.type).integer && !argument.tolerance;
+    if (!argument.tolerance) continue;
+    for (const Precision& precision : argument.tolerance->rejects) {
+      if (std::ranges::count(task.tolerance.rejects, precision.name, &Precision::name) == 0)
+        task.tolerance.rejects.push_back(precision);
     }
   }
-  if (task.has_real_outputs() && !description.has("tolerance")) {
+  if (lacks_tolerance && !description.has("tolerance")) {
     description.complain(
         "tolerance", "a floating-point output needs a tolerance",
         "Add tolerance = { relative = \"64 * 2^-24\" }, or { relative = 0 } for exact results.");
   }
-  return tolerance;
+  if (!task.is_program) return;
+  for (Table& table : description.tables("outputs")) {
+    ProgramOutput& output = task.outputs[table.text("name")];
+    if (table.has("type")) output.type = read_type(table).type;
+    output.ignored_lines = table.texts("ignore");
+    output.tolerance = read_tolerance(table, names);
+  }
+}
+
+Work read_work(Table& description, const Scalars& names) {
+  Work work{.peak = usual_peak_multiply_adds};
+  if (!description.has("work")) {
+    work.amount = description.expression("multiply_adds", names).value_or(Expression{});
+    return work;
+  }
+  if (description.has("multiply_adds"))
+    description.complain("work", "the work is declared twice", "Remove multiply_adds.");
+  if (!description.raw("work").is_object())
+    return {description.expression("work", names).value_or(Expression{}), "operations"};
+  Table table = description.table("work");
+  if (!table.has("amount"))
+    table.complain("amount", "this key is missing", "Add it, with an expression such as \"n * log2(n)\".");
+  const std::string unit = table.text("unit", "operations");
+  return {table.expression("amount", names).value_or(Expression{}), unit,
+          table.number_within("peak", 0.001, 1e6, unit == work.unit ? work.peak : 0)};
 }
 
 DataFormat read_data_format(Table table, const Task& task) {
@@ -121,57 +117,76 @@ DataFormat read_data_format(Table table, const Task& task) {
                    "List each scalar once, then each input once.");
   }
   for (const Argument& argument : task.arguments) {
-    if (argument.is_read()) format.values = read_range(table, "values", argument.type);
+    if (argument.is_read()) format.values = read_range(table, "values", argument);
   }
   return format;
 }
 
-Timed read_timed(Table table, const Task& task, const Curve& curve, double points) {
-  Timed timed{
-      .at = read_scalars_at(table, "at", task),
-      .curve = read_curve(table, curve),
-      .points = points,
-      .peak_multiply_adds = table.number_within("peak_multiply_adds", 1, 1e6, usual_peak_multiply_adds)};
-  if (table.has("smaller")) timed.smaller = read_scalars_at(table, "smaller", task);
-  if (table.has("vendor")) timed.vendor = (task.folder / table.text("vendor")).lexically_normal();
-  return timed;
+void add_workloads(Table& description, const CaseReader& reader, const Curve& curve, double points,
+                   Task& task) {
+  std::vector<Table> tables;
+  if (description.raw("timed").is_array()) {
+    tables = description.tables("timed");
+  } else if (description.has("timed")) {
+    tables.push_back(description.table("timed"));
+  }
+  for (Table& table : tables) {
+    Timed timed{.number = task.timed.size(),
+                .at = reader.read_workload(table),
+                .curve = read_curve(table, curve),
+                .peak_work = task.declared_work.peak};
+    if (task.declared_work.unit == Work{}.unit)
+      timed.peak_work = table.number_within("peak_multiply_adds", 1, 1e6, timed.peak_work);
+    if (table.has("smaller")) timed.smaller = reader.read_size(table, "smaller");
+    if (table.has("vendor")) timed.vendor = (task.folder / table.text("vendor")).lexically_normal();
+    task.timed.push_back(std::move(timed));
+  }
+  std::vector<Case*> calls;
+  for (Timed& timed : task.timed) calls.push_back(&timed.at);
+  std::set<std::string> names;
+  share_out(calls, points, names);
+  for (Timed& timed : task.timed) timed.points = timed.at.points;
 }
 
-void read_files(Table& description, Task& task) {
-  task.file = description.text("file");
-  if (task.file.find('/') != std::string::npos) {
-    description.complain("file", "this is a path", "Give the file's name alone.");
+std::filesystem::path find_oracle(Table& description, const Task& task) {
+  const bool has_script = !std::filesystem::exists(task.folder / "oracle.cpp") &&
+                          std::filesystem::exists(task.folder / "oracle.py");
+  return (task.folder / description.text("oracle", has_script ? "oracle.py" : "oracle.cpp"))
+      .lexically_normal();
+}
+
+void check_oracle(Table& description, Task& task) {
+  if (std::filesystem::is_regular_file(task.oracle)) return;
+  const auto is_open = [&](const Case& each) { return needs_oracle(task, each); };
+  if (description.has("oracle") || std::ranges::any_of(task.cases, is_open) ||
+      std::ranges::any_of(task.timed, [&](const Timed& it) { return it.smaller || is_open(it.at); })) {
+    description.complain(
+        "oracle", task.oracle.filename().string() + " is missing",
+        "Write it, or give its path from the task's folder. Only cases with their own answers need none.");
   }
-  task.oracle = (task.folder / description.text("oracle", "oracle.cpp")).lexically_normal();
-  if (!std::filesystem::is_regular_file(task.oracle)) {
-    description.complain("oracle", task.oracle.filename().string() + " is missing",
-                         "Write it, or give its path from the task's folder.");
-  }
-  task.stub_fingerprint = description.text("stub_fingerprint", "");
+  task.oracle.clear();
 }
 
 }  // namespace
 
-Scalars read_scalars(Table& table, const Task& task) {
-  const std::size_t earlier_mistakes = table.mistake_count();
-  Scalars scalars;
-  for (const Argument& argument : task.arguments) {
-    if (argument.is_buffer()) continue;
-    const double value = argument.choices.empty()
-                             ? table.number(argument.name)
-                             : static_cast<double>(table.choice(argument.name, argument.choices));
-    if (const std::string why = argument.objection(value); !why.empty() && table.has(argument.name)) {
-      table.complain(argument.name, why, "Change the value, or the argument's limits in task.toml.");
+std::set<FindingKind> read_advice(Table& table) {
+  std::vector<std::string> known;
+  for (int kind = 0; kind < static_cast<int>(FindingKind::unsupported); ++kind) {
+    known.emplace_back(name(static_cast<FindingKind>(kind)));
+  }
+  std::set<FindingKind> advice;
+  for (const std::string& word : table.texts("advice")) {
+    const auto kind = finding_kind_named(word);
+    if (!kind) {
+      table.complain("advice", "\"" + word + "\" is no kind of finding", suggestion(word, known));
+    } else if (kind == FindingKind::compile || kind == FindingKind::forbidden_library ||
+               kind == FindingKind::unsupported) {
+      table.complain("advice", "\"" + word + "\" leaves no program to run", "Remove it from the list.");
+    } else {
+      advice.insert(*kind);
     }
-    scalars[argument.name] = value;
   }
-  if (table.mistake_count() > earlier_mistakes) return scalars;
-  try {
-    for (const Argument& argument : task.arguments) argument.buffer_bytes(scalars);
-  } catch (const std::invalid_argument& error) {
-    table.complain("", error.what(), "Change these values, or the argument's shape.");
-  }
-  return scalars;
+  return advice;
 }
 
 Curve read_curve(Table& table, const Curve& defaults) {
@@ -184,40 +199,47 @@ Curve read_curve(Table& table, const Curve& defaults) {
   return curve;
 }
 
-Task read_task(const std::filesystem::path& course, const std::string& name, const Curve& curve,
+Task read_task(const std::filesystem::path& course, const std::string& name, const TaskDefaults& defaults,
                Table& description, Table* hidden) {
   description.check_format();
   Task task{.name = name,
             .title = description.text("title"),
-            .function = read_identifier(description, "function"),
-            .prelude = description.text("prelude", ""),
+            .is_program = description.choice("kind", {"function", "program"}, 0) == 1,
             .folder = course / "reference" / name};
-  read_files(description, task);
-  task.arguments = read_arguments(description);
-  const Scalars names = scalar_names(task.arguments);
-  task.multiply_adds = description.expression("multiply_adds", names).value_or(Expression{});
+  task.solution_folder = task.folder;
+  read_code(description, task);
+  task.oracle = find_oracle(description, task);
+  task.arguments = read_arguments(description, task.is_program);
+  Scalars names = scalar_names(task.arguments);
+  if (task.is_program) names[input_bytes] = 1;
+  task.declared_work = read_work(description, names);
   task.instruction_budget = description.expression("instruction_budget", names);
-  task.tolerance = read_tolerance(description, task, names);
-  if (description.has("data")) task.data = read_data_format(description.table("data"), task);
+  read_comparison(description, task, names);
+  task.policy = {description.has("advice") ? read_advice(description) : defaults.advice,
+                 description.number_within("rule_cost", 0, 1, 1),
+                 description.number_within("share_with_finding", 0, 1, 0)};
+  if (!task.is_program && description.has("data"))
+    task.data = read_data_format(description.table("data"), task);
 
   Table points = description.table("points");
   task.public_points = points.number_within("public", 0.001, 1e6);
   task.hidden_points = points.number_within("hidden", 0, 1e6, 0);
   const double runtime_points = points.number_within("runtime", 0, 1e6, 0);
-  if (description.has("timed")) {
-    task.timed = read_timed(description.table("timed"), task, curve, runtime_points);
-  } else if (runtime_points > 0) {
+  const CaseReader reader(description, task);
+  add_workloads(description, reader, defaults.curve, runtime_points, task);
+  if (task.timed.empty() && runtime_points > 0) {
     points.complain("runtime", "the task is not timed", "Add a [timed] table, or remove these points.");
   }
 
-  add_cases(description, task, course, false);
+  add_cases(description, reader, task, false);
   if (hidden != nullptr) {
     hidden->check_format();
-    add_cases(*hidden, task, course, true);
+    add_cases(*hidden, reader, task, true);
     if (task.hidden_points == 0) {
       points.complain("hidden", "the hidden cases have no points", "Give them some, or remove hidden.toml.");
     }
   }
+  check_oracle(description, task);
   for (Table& table : description.tables("rules")) task.rules.push_back(read_rule(table, names));
   if (!task.rules.empty() && std::ranges::none_of(task.cases, &Case::judges_rules)) {
     description.complain("rules", "no case judges the rules", "Add rules = true to a larger case.");

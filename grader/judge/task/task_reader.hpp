@@ -5,13 +5,18 @@
 
 namespace warpgrade::judge {
 
+// What assignment.toml sets for the tasks that say nothing of it.
+struct TaskDefaults {
+  Curve curve;
+  std::set<FindingKind> advice;
+};
+
 // `hidden` is null where the course folder has no hidden cases for the task.
-Task read_task(const std::filesystem::path& course, const std::string& name, const Curve& curve,
+Task read_task(const std::filesystem::path& course, const std::string& name, const TaskDefaults& defaults,
                Table& description, Table* hidden);
 
-// A value for each of the task's scalars, held to their limits.
-Scalars read_scalars(Table& table, const Task& task);
-
 Curve read_curve(Table& table, const Curve& defaults);
+
+std::set<FindingKind> read_advice(Table& table);
 
 }  // namespace warpgrade::judge

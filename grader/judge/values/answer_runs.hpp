@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include <cmath>
 #include "judge/values/oracle.hpp"
 
 namespace warpgrade::judge {
@@ -15,15 +16,22 @@ struct AnswerRun {
   const std::byte* exact = nullptr;
 };
 
-// A task's tolerance at one size.
+// A tolerance at one size.
 struct ErrorBound {
-  ErrorBound(const Task& task, const Scalars& scalars)
-      : relative(task.tolerance.relative(scalars)), absolute(task.tolerance.absolute(scalars)) {}
+  ErrorBound(const Tolerance& tolerance, const Scalars& scalars)
+      : relative(tolerance.relative(scalars)),
+        absolute(tolerance.absolute(scalars)),
+        outliers(static_cast<long>(std::fmax(0, tolerance.outliers(scalars)))) {}
 
   double at(double scale) const { return relative * scale + absolute; }
+  // To follow a count of wrong elements.
+  std::string allowance() const {
+    return outliers > 0 ? ", where " + std::to_string(outliers) + " may differ" : "";
+  }
 
   double relative;
   double absolute;
+  long outliers;
 };
 
 using RunVisitor = std::function<void(const AnswerRun&)>;

@@ -4,17 +4,20 @@
 
 #include <algorithm>
 #include <cstring>
+#include "judge/values/text_comparison.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 constexpr long recomputed_rows = 4;
 
-void add_findings(const Mismatch& mismatch, long checked, std::vector<Finding>& findings) {
+void add_findings(const Mismatch& mismatch, long checked, const ErrorBound& bound,
+                  std::vector<Finding>& findings) {
   const auto how_many = [&](long count, const char* what) {
     if (mismatch.total == 1) return std::string();
-    return fmt::format(" ({} {} of {} {}elements)", count, what, checked,
-                       checked == mismatch.total ? "" : "checked ");
+    return fmt::format(" ({} {} of {} {}elements{})", count, what, checked,
+                       checked == mismatch.total ? "" : "checked ",
+                       count > bound.outliers ? bound.allowance() : "");
   };
   const bool only_unwritten = mismatch.unwritten == mismatch.wrong;
   if (mismatch.unwritten > 0) {
@@ -33,20 +36,29 @@ void add_findings(const Mismatch& mismatch, long checked, std::vector<Finding>& 
                               how_many(mismatch.wrong, "wrong"))});
 }
 
+void add_complaint(const std::string& complaint, Comparison& result) {
+  if (complaint.empty()) return;
+  ++result.wrong;
+  result.findings.push_back({.kind = FindingKind::mismatch, .message = complaint});
+}
+
 }  // namespace
 
 Comparison compare_outputs(const Oracle& oracle, const Inputs& inputs, const Answers& answers,
                            const Outputs& outputs, unsigned threads,
                            std::optional<std::uint64_t> projection_seed) {
   const Task& task = oracle.task();
-  const ErrorBound bound(task, inputs.scalars);
+
   Comparison result;
   for (std::size_t index = 0; index < task.arguments.size(); ++index) {
     const Argument& argument = task.arguments[index];
     if (!argument.is_compared()) continue;
-    Tally tally(task, argument, inputs.scalars, outputs[index], inputs.buffers[index].data());
-    const auto check = [&](const AnswerRun& run) { tally.check(run); };
+    const ErrorBound bound(task.tolerance_of(argument), inputs.scalars);
     const Answer& answer = answers.by_argument[index];
+    Tally tally(argument, inputs.scalars, bound, answer.ignored, outputs[index],
+                inputs.buffers[index].data());
+    const auto check = [&](const AnswerRun& run) { tally.check(run); };
+
     if (answer.product && projection_seed) {
       const auto rows =
           answer.product->most_doubtful_rows(tally.actual(), recomputed_rows, *projection_seed, threads);
@@ -57,15 +69,30 @@ Comparison compare_outputs(const Oracle& oracle, const Inputs& inputs, const Ans
     const std::optional<Mismatch> mismatch = tally.mismatch();
     if (!mismatch) continue;
     result.wrong += mismatch->wrong;
-    add_findings(*mismatch, tally.checked(), result.findings);
+    add_findings(*mismatch, tally.checked(), bound, result.findings);
     if (!result.mismatch && !projection_seed) result.mismatch = mismatch;
   }
-  if (const auto rejection = oracle.compare(inputs, outputs)) {
+  add_complaint(oracle.compare(inputs, outputs).value_or(""), result);
+  return result;
+}
+
+Comparison compare_texts(const Oracle& oracle, const Inputs& inputs, const Answers& answers,
+                         const Arrays& written) {
+  Comparison result;
+  for (const auto& [name, expected] : answers.texts) {
+    const auto actual = written.find(name);
+    if (actual != written.end()) {
+      add_complaint(
+          text_difference(oracle.task(), inputs.scalars, name, expected.bytes, actual->second.bytes), result);
+      continue;
+    }
     ++result.wrong;
-    const std::string element =
-        element_name(task.arguments[rejection->argument], inputs.scalars, rejection->index);
-    result.findings.push_back({.kind = FindingKind::mismatch, .message = element + ": " + rejection->reason});
+    result.findings.push_back({.kind = FindingKind::unwritten_output,
+                               .message = "the program wrote no file " + name,
+                               .cure = "Write it in the working folder, under just that name."});
   }
+  // The task's own comparison may count on the rest being there.
+  if (result.wrong == 0) add_complaint(oracle.compare(inputs, {}, written).value_or(""), result);
   return result;
 }
 

@@ -17,6 +17,10 @@ Comparison compare_outputs(const Oracle& oracle, const Inputs& inputs, const Ans
                            const Outputs& outputs, unsigned threads,
                            std::optional<std::uint64_t> projection_seed = {});
 
+// For a program, which has `written` its standard output and its files.
+Comparison compare_texts(const Oracle& oracle, const Inputs& inputs, const Answers& answers,
+                         const Arrays& written);
+
 // An `input_modified` finding for each input that had to be left alone and was not.
 std::vector<Finding> changed_inputs(const Task& task, const Inputs& inputs, const Outputs& outputs);
 

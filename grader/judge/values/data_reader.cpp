@@ -92,10 +92,12 @@ class DataReader {
       const char* word = skip_blanks(at_, end_);
       const std::string cure = "The file must begin with " + argument.name + " as a plain number.";
       if (word == end_) fail(word, "the file ends before " + argument.name, cure);
-      double& value = scalars[argument.name];
-      at_ = parse_word(word, end_, facts(ElementType::float64), value);
+      double rounded = 0;
+      at_ = parse_word(word, end_, facts(ElementType::float64), rounded);
       if (at_ == nullptr)
         fail(word, fmt::format("found \"{}\" where {} should be", quote(word), argument.name), cure);
+      const long double value = scalars[argument.name] =
+          facts(argument.type).integer ? std::stold(std::string(word, at_)) : rounded;
       if (const std::string why = argument.objection(value); !why.empty()) {
         fail(word, fmt::format("{} is {}, but {}", argument.name, quote(word), why), "");
       }

@@ -58,7 +58,7 @@ std::uint64_t write_data_file(const Task& task, const Inputs& inputs, const std:
     if (argument.is_buffer()) {
       write_matrix(out, matrix_of(argument, inputs.scalars, inputs.buffers[field].data()), threads);
     } else {
-      out << fmt::format("{}\n", inputs.scalars.at(argument.name));
+      out << fmt::format("{}\n", argument.text_of(inputs.scalars.at(argument.name)));
     }
   }
   out.close();

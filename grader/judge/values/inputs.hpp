@@ -20,6 +20,10 @@ struct Inputs {
   Scalars scalars;
   std::optional<AnswerSlot> answer_slot;
   std::vector<Memory> buffers;  // By argument; empty for those that are not read.
+  Arrays expected;              // The answers that the case gives, by their answer names.
+  // Of a program.
+  std::vector<std::string> args;
+  Arrays files;  // With "stdin".
 };
 
 // A seed for one purpose, which tells nothing of the seed that it came from.

@@ -1,161 +1,170 @@
 #include "judge/values/oracle.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "common/grader_error.hpp"
+#include "judge/task/submitted_file.hpp"
+#include "judge/values/arithmetic.hpp"
+#include "judge/values/arrays.hpp"
+#include "judge/values/data_file.hpp"
+#include "judge/values/numpy_process.hpp"
+#include "toolchain/text.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
-class OracleCall final : public Call {
- public:
-  OracleCall(const Task& task, const Inputs& inputs, const Outputs* outputs = nullptr)
-      : task_(task), inputs_(inputs), outputs_(outputs) {
-    answers.by_argument.resize(task.arguments.size());
+Arrays loaded(const Contents& contents) {
+  Arrays arrays = contents.arrays;
+  for (const auto& [name, file] : contents.files) {
+    auto bytes = read_file(file);
+    if (!bytes) throw_system_error("read " + file.string());
+    arrays[name] = text_array(std::move(*bytes));
   }
+  return arrays;
+}
 
-  double real(const char* scalar) const override {
-    const auto found = inputs_.scalars.find(scalar);
-    if (found == inputs_.scalars.end())
-      throw GraderError(fmt::format("task.toml has no scalar \"{}\"", scalar));
-    return found->second;
+Answer answer_from(const Argument& argument, long size, const Array& values, const Array* scales) {
+  const TypeFacts& type = facts(argument.type);
+  Answer answer{.elements = Memory(size * (type.integer ? type.bytes : sizeof(double))),
+                .ignored = values.ignored};
+  if (values.size() < size) {
+    answer.ignored.resize(values.size(), 0);
+    answer.ignored.resize(size, 1);
   }
-
-  Expected expected(const char* name) override {
-    const std::size_t index = index_of(name, &Argument::is_compared, "output");
-    if (facts(task_.arguments[index].type).integer) {
-      throw GraderError(fmt::format("\"{}\" holds integers: use exact<T>(), not expected()", name));
-    }
-    const long size = task_.arguments[index].elements(inputs_.scalars);
-    Answer& answer = answers.by_argument[index];
-    if (!answer.elements)
-      answer = {.elements = Memory(size * sizeof(double)), .scales = Memory(size * sizeof(double))};
-    return {answer.elements->as<double>(), answer.scales.as<double>(), size};
+  if (type.integer) {
+    store_array(argument, values, answer.elements->data());
+    return answer;
   }
-
-  Matrix matrix(const char* input) override {
-    const std::size_t index = index_of(input, &Argument::is_read, "input");
-    return view(index, inputs_.buffers[index].data());
+  if (scales != nullptr && scales->size() != values.size())
+    throw std::invalid_argument(argument.name + "_scale is not of the size of " + argument.name);
+  answer.scales = Memory(size * sizeof(double));
+  const Array& magnitudes = scales != nullptr ? *scales : values;
+  arithmetic().to_doubles(values.type, values.element(0), answer.elements->as<double>(), values.size());
+  arithmetic().to_doubles(magnitudes.type, magnitudes.element(0), answer.scales.as<double>(), values.size());
+  for (long index = 0; index < values.size(); ++index) {
+    double& scale = answer.scales.as<double>()[index];
+    scale = std::fabs(scale);
+    // Nothing could pass, and that would be nobody's fault but the author's.
+    if ((std::isnan(answer.elements->as<double>()[index]) || std::isnan(scale)) &&
+        (answer.ignored.empty() || answer.ignored[index] == 0))
+      throw std::invalid_argument(fmt::format("element {} of {} is NaN", index, argument.name));
   }
-
-  void expect_product(const char* output, const Matrix& left, const Matrix& right) override {
-    const std::size_t index = index_of(output, &Argument::is_compared, "output");
-    const Matrix result = view(index, nullptr);
-    if (left.columns != right.rows || left.rows != result.rows || right.columns != result.columns) {
-      throw GraderError(fmt::format("{}x{} times {}x{} does not give the {}x{} of \"{}\"", left.rows,
-                                    left.columns, right.rows, right.columns, result.rows, result.columns,
-                                    output));
-    }
-    for (const ElementType type : {left.type, right.type, result.type}) {
-      if (facts(type).integer != facts(result.type).integer ||
-          (facts(type).integer && facts(type).bytes != 4)) {
-        throw GraderError("a product's three matrices must all be floating-point, or all 32-bit integers");
-      }
-    }
-    answers.by_argument[index].product = Product{left, right};
-  }
-
-  void reject(const char* output, long index, const char* reason) override {
-    if (!rejection) rejection = Rejection{index_of(output, &Argument::is_compared, "output"), index, reason};
-  }
-
-  Answers answers;
-  std::optional<Rejection> rejection;
-
- private:
-  Matrix find(Part part, const char* name, ElementType type) override {
-    const Matrix found = part == Part::input    ? matrix(name)
-                         : part == Part::answer ? exact_answer(name)
-                                                : written(name);
-    if (found.type != type) {
-      throw GraderError(
-          fmt::format("\"{}\" holds {}, not {}", name, facts(found.type).name, facts(type).name));
-    }
-    return found;
-  }
-
-  Matrix allocate(ElementType type, long rows, long columns) override {
-    return {answers.scratch.emplace_back(rows * columns * facts(type).bytes).data(), type, rows, columns};
-  }
-
-  Matrix exact_answer(const char* name) {
-    const std::size_t index = index_of(name, &Argument::is_compared, "output");
-    const Argument& argument = task_.arguments[index];
-    if (!facts(argument.type).integer) {
-      throw GraderError(fmt::format("\"{}\" is floating-point: use expected(), not exact<T>()", name));
-    }
-    std::optional<Memory>& elements = answers.by_argument[index].elements;
-    if (!elements) elements.emplace(argument.elements(inputs_.scalars) * facts(argument.type).bytes);
-    return view(index, elements->data());
-  }
-
-  Matrix written(const char* name) const {
-    if (outputs_ == nullptr) throw GraderError("only compare() may call actual<T>()");
-    const std::size_t index = index_of(name, &Argument::is_compared, "output");
-    return view(index, outputs_->at(index));
-  }
-
-  std::size_t index_of(const char* name, bool (Argument::*suits)() const, const char* role) const {
-    const auto index = task_.index_of(name);
-    if (index && (task_.arguments[*index].*suits)()) return *index;
-    throw GraderError(fmt::format("task.toml has no {} \"{}\"", role, name));
-  }
-
-  Matrix view(std::size_t index, const std::byte* data) const {
-    return matrix_of(task_.arguments[index], inputs_.scalars, data);
-  }
-
-  const Task& task_;
-  const Inputs& inputs_;
-  const Outputs* outputs_;
-};
+  return answer;
+}
 
 }  // namespace
 
-Oracle::Oracle(const Task& task, const std::filesystem::path& plugin) : task_(task) {
-  void* handle = ::dlopen(plugin.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr)
-    throw GraderError(fmt::format("{} cannot be loaded: {}", task.oracle.string(), ::dlerror()));
-  library_.reset(handle, ::dlclose);
-  oracle_ = reinterpret_cast<Entry>(::dlsym(handle, "oracle"));
-  prepare_ = reinterpret_cast<Entry>(::dlsym(handle, "prepare"));
-  compare_ = reinterpret_cast<Entry>(::dlsym(handle, "compare"));
-  if (oracle_ == nullptr && compare_ == nullptr) {
-    throw GraderError(task.oracle.string() + " does not define void warpgrade::oracle(Call& call)");
+void add_answers(const Task& task, const Scalars& scalars, Arrays arrays, Answers& answers) {
+  answers.by_argument.resize(task.arguments.size());
+  if (task.is_program) {
+    arrays.merge(answers.texts);
+    answers.texts = std::move(arrays);
+    return;
   }
+  Scalars checked = scalars;
+  settle_scalars(task, arrays, checked);
+  for (std::size_t index = 0; index < task.arguments.size(); ++index) {
+    const Argument& argument = task.arguments[index];
+    if (!argument.is_compared() || !arrays.contains(argument.answer_name())) continue;
+    const auto values = arrays.extract(argument.answer_name());
+    const auto scales = task.index_of(argument.name + "_scale") ? Arrays::node_type()
+                                                                : arrays.extract(argument.name + "_scale");
+    answers.by_argument[index] = answer_from(argument, argument.elements(scalars), values.mapped(),
+                                             scales ? &scales.mapped() : nullptr);
+  }
+  if (!arrays.empty())
+    throw std::invalid_argument("task.toml has no output \"" + arrays.begin()->first + "\"");
 }
 
-void Oracle::invoke(Entry entry, Call& call) const {
-  try {
-    if (entry != nullptr) entry(call);
-  } catch (const std::exception& error) {
-    throw GraderError(fmt::format("{} failed: {}", task_.oracle.string(), error.what()));
+Inputs Oracle::invocation_of(const Case& graded, Arrays made) const {
+  Scalars scalars = graded.scalars;
+  settle_scalars(task_, made, scalars);
+  Inputs inputs(task_, scalars);
+  inputs.args = graded.args;
+  if (const auto words = made.extract("args")) {
+    inputs.args.clear();
+    for (std::string_view rest = words.mapped().bytes; !rest.empty();
+         rest.remove_prefix(inputs.args.back().size() + 1))
+      inputs.args.emplace_back(rest.data());
   }
+  inputs.files = loaded(graded.given);
+  for (const Argument& scalar : task_.arguments) {
+    made.erase(scalar.name);
+    if (!scalars.contains(scalar.name)) continue;
+    const long double value = scalars.at(scalar.name);
+    const auto quote_in = [&](std::string& text) {
+      text = toolchain::replaced(text, "{" + scalar.name + "}",
+                                 scalar.choices.empty() ? scalar.text_of(value)
+                                                        : scalar.choices.at(static_cast<std::size_t>(value)));
+    };
+    std::ranges::for_each(inputs.args, quote_in);
+    for (const auto& [name, spelt_out] : graded.given.arrays) quote_in(inputs.files[name].bytes);
+  }
+  inputs.files.merge(made);
+  inputs.expected = loaded(graded.expected);
+  long double& bytes = inputs.scalars[input_bytes] = 0;
+  for (const auto& [name, file] : inputs.files) {
+    if (!is_plain_name(name)) throw std::invalid_argument(name + " lies outside the program's folder");
+    bytes += file.bytes.size();
+  }
+  return inputs;
+}
+
+Inputs Oracle::inputs_of(const Case& graded, std::uint64_t seed, unsigned threads) const try {
+  if (!graded.data.empty() && !graded.names_npz_file()) return read_data_file(task_, graded.data, threads);
+  Arrays arrays = graded.names_npz_file()       ? numpy_->read_npz(graded.data)
+                  : graded.is_random() && code_ ? code_->make_inputs(graded, seed)
+                                                : Arrays{};
+  if (task_.is_program) return invocation_of(graded, std::move(arrays));
+  for (const Contents* contents : {&graded.given, &graded.expected}) {
+    for (const auto& [name, array] : contents->arrays) arrays[name] = array;
+  }
+  Inputs inputs = inputs_with(task_, graded, std::move(arrays), seed, threads);
+  if (graded.is_random()) prepare(inputs);
+  return inputs;
+} catch (const std::invalid_argument& error) {
+  const std::filesystem::path& origin = !graded.data.empty() ? graded.data
+                                        : prepares_inputs()  ? task_.oracle
+                                                             : task_.folder / "task.toml";
+  throw GraderError(fmt::format("{}: in the case {}, {}", task_.shown(origin), graded.name, error.what()));
 }
 
 void Oracle::prepare(Inputs& inputs) const {
-  OracleCall call(task_, inputs);
-  invoke(prepare_, call);
+  if (code_) code_->prepare(inputs);
 }
 
-Answers Oracle::answer(const Inputs& inputs) const {
-  OracleCall call(task_, inputs);
-  invoke(oracle_, call);
-  for (std::size_t index = 0; index < task_.arguments.size() && compare_ == nullptr; ++index) {
-    const Answer& answer = call.answers.by_argument[index];
-    if (task_.arguments[index].is_compared() && !answer.product && !answer.elements) {
-      throw GraderError(
-          fmt::format("{} gives no answer for \"{}\"", task_.oracle.string(), task_.arguments[index].name));
-    }
+std::string Oracle::lack_in(const Answers& answers) const {
+  if (task_.is_program) return answers.texts.empty() ? "any output" : "";
+  for (std::size_t index = 0; index < task_.arguments.size(); ++index) {
+    const Answer& answer = answers.by_argument[index];
+    if (task_.arguments[index].is_compared() && !answer.product && !answer.elements)
+      return '"' + task_.arguments[index].name + '"';
   }
-  return std::move(call.answers);
+  return "";
 }
 
-std::optional<Rejection> Oracle::compare(const Inputs& inputs, const Outputs& outputs) const {
-  OracleCall call(task_, inputs, &outputs);
-  invoke(compare_, call);
-  return call.rejection;
+// What the case gives comes before what the oracle says.
+Answers Oracle::answer(const Inputs& inputs) const try {
+  Answers answers;
+  add_answers(task_, inputs.scalars, inputs.expected, answers);
+  if (lack_in(answers).empty()) return answers;
+  if (code_) answers = code_->answer(inputs);
+  add_answers(task_, inputs.scalars, inputs.expected, answers);
+  if (const std::string lack = lack_in(answers); !lack.empty() && !(code_ && code_->compares()))
+    throw GraderError(
+        fmt::format("{} gives no answer for {}", code_ ? task_.shown(task_.oracle) : "the case", lack));
+  return answers;
+} catch (const std::invalid_argument& error) {
+  throw GraderError(
+      fmt::format("{}: in the case's answers, {}", task_.shown(task_.folder / "task.toml"), error.what()));
+}
+
+std::optional<std::string> Oracle::compare(const Inputs& inputs, const Outputs& outputs,
+                                           const Arrays& written) const {
+  return code_ && code_->compares() ? code_->compare(inputs, outputs, written) : std::nullopt;
 }
 
 }  // namespace warpgrade::judge

@@ -31,16 +31,15 @@ std::string element_name(const Argument& argument, const Scalars& scalars, long 
   return text;
 }
 
-Tally::Tally(const Task& task, const Argument& argument, const Scalars& scalars, const std::byte* actual,
-             const std::byte* before)
+Tally::Tally(const Argument& argument, const Scalars& scalars, const ErrorBound& bound,
+             std::string_view ignored, const std::byte* actual, const std::byte* before)
     : argument_(argument),
       scalars_(scalars),
       actual_(matrix_of(argument, scalars, actual)),
       before_(before),
-      marks_(actual_.rows * actual_.columns) {
-  // Beside floating-point outputs the tolerance is theirs, and integers are counts or indices.
-  if (!task.has_real_outputs()) integer_bound_.emplace(task, scalars);
-}
+      bound_(bound),
+      ignored_(ignored),
+      marks_(actual_.rows * actual_.columns) {}
 
 bool Tally::is_written(long index) const {
   static const std::vector poison(sizeof(double), std::byte{harness::poison_byte});
@@ -76,9 +75,7 @@ void Tally::check_integers(const AnswerRun& run) {
   const std::size_t size = facts(actual_.type).bytes;
   const std::byte* got = element_at(actual_, run.first);
   const auto expected = [&](long at) { return element_value(actual_.type, run.exact + at * size); };
-  const auto bound = [&](long at) {
-    return integer_bound_ ? integer_bound_->at(std::fabs(static_cast<double>(expected(at)))) : 0;
-  };
+  const auto bound = [&](long at) { return bound_.at(std::fabs(static_cast<double>(expected(at)))); };
   Found found;
   if (std::memcmp(got, run.exact, run.count * size) != 0) {
     for (long at = 0; at < run.count; ++at) {
@@ -94,7 +91,13 @@ void Tally::check_integers(const AnswerRun& run) {
 }
 
 void Tally::note_difference(long index, Found& found) {
+  if (!ignored_.empty() && ignored_[index] != 0) return;
   const bool written = is_written(index);
+  // A byte of poison is an ordinary value too.
+  const bool is_poison =
+      !written && before_ == nullptr && (facts(actual_.type).bytes > 1 || argument_.is_bool());
+  if (bound_.outliers > 0 && !found.has_void)
+    found.has_void = is_poison || std::isnan(element_value(actual_.type, element_at(actual_, index)));
   marks_.as<Mark>()[index] = written ? Mark::wrong : Mark::unwritten;
   ++found.wrong;
   found.unwritten += written ? 0 : 1;
@@ -105,13 +108,14 @@ bool Tally::merge(const Found& found, long count) {
   checked_ += count;
   total_.wrong += found.wrong;
   total_.unwritten += found.unwritten;
+  total_.has_void |= found.has_void;
   if (found.first < 0 || (total_.first >= 0 && total_.first < found.first)) return false;
   total_.first = found.first;
   return true;
 }
 
 std::optional<Mismatch> Tally::mismatch() const {
-  if (total_.wrong == 0) return std::nullopt;
+  if (total_.wrong <= bound_.outliers && !total_.has_void) return std::nullopt;
   const std::vector<long> shape = argument_.dimensions(scalars_);
   // In place, a wrong result may well equal the input here and there.
   const bool by_chance = before_ != nullptr && total_.unwritten < total_.wrong;

@@ -29,13 +29,14 @@ std::string element_name(const Argument& argument, const Scalars& scalars, long 
 class Tally {
  public:
   // `before` is what an in-place argument held, or null for an output that arrived poisoned.
-  Tally(const Task& task, const Argument& argument, const Scalars& scalars, const std::byte* actual,
-        const std::byte* before);
+  Tally(const Argument& argument, const Scalars& scalars, const ErrorBound& bound, std::string_view ignored,
+        const std::byte* actual, const std::byte* before);
 
   const Matrix& actual() const { return actual_; }
   void check(const AnswerRun& run);
 
   long checked() const { return checked_; }
+  // Empty if no more elements differ than may.
   std::optional<Mismatch> mismatch() const;
 
  private:
@@ -45,6 +46,7 @@ class Tally {
     long wrong = 0;
     long unwritten = 0;
     long first = -1;
+    bool has_void = false;  // One of them is no result at all, and so no outlier.
   };
 
   void check_reals(const AnswerRun& run);
@@ -59,7 +61,8 @@ class Tally {
   const Scalars& scalars_;
   Matrix actual_;
   const std::byte* before_;
-  std::optional<ErrorBound> integer_bound_;
+  ErrorBound bound_;
+  std::string_view ignored_;
   Memory marks_;
   std::mutex mutex_;
   long checked_ = 0;

@@ -20,6 +20,8 @@ STUDENT_DOCS = (
     "model.md",
     "assignment.md",
     "performance.md",
+    "oracles.md",
+    "course-code.md",
 )
 DISTINCTIVE_BYTES = 48  # A shorter text may turn up inside another by chance.
 
@@ -39,6 +41,7 @@ def write(grader: Grader, out: Path) -> None:
     (out / ".gitignore").write_text(render("gitignore"))
     distribution.copy_grader(out)
     distribution.copy_assignment(course, out, private=False)
+    distribution.copy_provided(course, out)
     distribution.copy_files(layout.SOURCE / "docs", map(Path, STUDENT_DOCS), out / "docs")
     shutil.copytree(layout.SOURCE / ".devcontainer", out / ".devcontainer")
     shutil.copytree(FOLDER / "handout" / "vscode", out / ".vscode")
@@ -69,13 +72,23 @@ def _squeezed(path: Path) -> bytes:
 
 
 def _private_files(course: Assignment) -> Iterator[Path]:
-    names = {files.file for files in course.tasks.values()}
+    names = {Path(name).name for files in course.tasks.values() for name in files.student_files}
+    public = {path for files in course.tasks.values() for path in files.data(hidden=False)}
+    stubs = {
+        _squeezed(course.root / "student" / name) for f in course.tasks.values() for name in f.student_files
+    }
+
+    def is_a_stub(path: Path) -> bool:
+        """Of a task's several files, a solution may leave some as they are."""
+        return _squeezed(path) in stubs
+
     passing = (course.root / "samples" / "passed").rglob("*")
-    yield from (path for path in passing if path.name in names)
+    yield from (path for path in passing if path.name in names and not is_a_stub(path))
     if (course.root / SECRET_FILE).exists():
         yield course.root / SECRET_FILE
     for task, files in course.tasks.items():
-        yield course.solution(task)
+        solutions = [course.solution(task).parent / name for name in files.student_files]
+        yield from (path for path in solutions if len(solutions) == 1 or not is_a_stub(path))
         if files.hidden and files.hidden.get("cases"):
             yield course.root / "reference" / task / "hidden.toml"
-            yield from (course.root / path for path in distribution.data_files(files.hidden))
+            yield from files.data(hidden=True) - public

@@ -7,15 +7,11 @@ from pathlib import Path
 from typing import get_args
 
 from warpgrade.authoring import handout, stubs
-from warpgrade.authoring.usage import Usage, measured
+from warpgrade.authoring.usage import Usage
 from warpgrade.errors import WarpgradeError
+from warpgrade.gradescope import container
 from warpgrade.grading import Grader, Options
-from warpgrade.report import Task, Verdict, points
-
-# Gradescope's defaults. Half of the time is kept back, for solutions slower than the reference.
-CPU_SHARE = 0.5
-SECONDS = 600 / 2
-MEGABYTES = 768
+from warpgrade.report import Finding, Task, Verdict, points
 
 WRONG_ANSWERS = {"zeros": "an output of all zeros"}
 
@@ -28,7 +24,9 @@ class Proofs:
         self.options = Options(tasks=tasks, device="cpu", runtime="none")
         self.tasks = tasks
         self.costs: dict[str, Usage] = {}
-        self.outlines = [task for task in grader.outline()["tasks"] if task["name"] in tasks]
+        self.outline = grader.outline()
+        self.advice: list[str] = []
+        self.outlines = [task for task in self.outline["tasks"] if task["name"] in tasks]
         self.left_to_gpu = {task["name"] for task in self.outlines if task["timed_on_gpu_alone"]}
         self.sample_count = 0
 
@@ -36,7 +34,9 @@ class Proofs:
         """Each proof, and what it claims. A claim may quote what its proof measured."""
         return {
             self.keys: lambda: "every key of the tasks' descriptions has an effect",
-            self.solutions: lambda: f"solutions earn full marks with no findings, on {self.seeds} seeds",
+            self.solutions: lambda: f"\n{'':10}advice: ".join(
+                [f"solutions earn full marks with no errors, on {self.seeds} seeds", *self.advice]
+            ),
             self.stubs: lambda: "stubs compile, count as not started, and earn nothing",
             self.tolerances: lambda: (
                 "tolerances admit a GPU's tensor sums, but no zeros or rejected precision"
@@ -44,7 +44,7 @@ class Proofs:
             self.samples: lambda: f"{self.sample_count} samples get the verdict that they are filed under",
             self.handout: lambda: "the handout holds no solution, hidden case or secret",
             self.gradescope: lambda: (
-                f"a run fits Gradescope: {self.usage.cpu_seconds / CPU_SHARE:.0f} s on half a CPU, "
+                f"a run fits Gradescope: {self.usage.cpu_seconds / container.CPU_SHARE:.0f} s on half a CPU, "
                 f"{self.usage.peak_megabytes:.0f} MB\n{'':10}CPU-seconds for a grade: "
                 + ", ".join(f"{task} {usage.cpu_seconds:.1f}" for task, usage in self.costs.items())
             ),
@@ -55,18 +55,23 @@ class Proofs:
         costs = self.costs.values()
         return Usage(sum(cost.cpu_seconds for cost in costs), max(cost.peak_megabytes for cost in costs))
 
+    def _place(self, task: str, key: str) -> str:
+        return self.grader.assignment.place(f"reference/{task}/task.toml", key)
+
     def keys(self) -> Iterator[str]:
         for task in self.outlines:
-            yield from (f"reference/{task['name']}/task.toml: {problem}" for problem in task["idle_keys"])
+            for key, _, problem in (each.partition(": ") for each in task["idle_keys"]):
+                yield f"{self._place(task['name'], key)}: {problem}"
 
     def solutions(self) -> Iterator[str]:
         folder = self.root / "reference"
         # The first run is made as Gradescope would make it, and the second on the GPU if there is one.
         faulty = {}
-        for name in self.tasks:
-            with measured() as self.costs[name]:
-                cold = self.options._replace(tasks=[name], seed=1, runtime="model", reuse=False)
-                (task,) = self.grader.grade(folder, cold)["tasks"]
+        for name, key in ((task["name"], task["key"]) for task in self.outlines):
+            task, self.costs[name] = container.measured_grade(self.grader, name, key)
+            # A plain solution may be meant to draw performance hints.
+            advice = (f for f in task["findings"] if f["severity"] == "advice" and f["kind"] != "performance")
+            self.advice += (_worded(finding, task) for finding in advice)
             if fault := _fault(task, 1, timed=name not in self.left_to_gpu):
                 faulty[name] = fault
         for seed in range(2, self.seeds + 1):
@@ -94,12 +99,12 @@ class Proofs:
             for name in task["accepted"]:
                 answer = WRONG_ANSWERS.get(name, f"an answer from inputs rounded to {name}")
                 yield (
-                    f"reference/{task['name']}/task.toml: tolerance: {answer} would earn points. "
+                    f"{self._place(task['name'], 'tolerance')}: {answer} would earn points. "
                     "Tighten the tolerance, or give the cases other values."
                 )
             if tight := task["too_tight_at"]:
                 yield (
-                    f"reference/{task['name']}/task.toml: tolerance: a GPU's tensor cores could fail it at "
+                    f"{self._place(task['name'], 'tolerance')}: a GPU's tensor cores could fail it at "
                     f"{', '.join(tight)}, where the CPU device passes. Use "
                     f'relative = "{math.ceil(max(tight.values()) * 2**24)} * 2^-24", '
                     "or shorter sums, or values of both signs."
@@ -116,10 +121,14 @@ class Proofs:
                 yield f"{name}: a sample is a folder with a task's file in it, named as in student/"
             elif chosen := [task for task in attempted if task in self.tasks]:
                 self.sample_count += 1
-                for task in self.grader.grade(
-                    sample, self.options._replace(tasks=chosen, seed=1, runtime="model")
-                )["tasks"]:
-                    if task["verdict"] != verdict:
+                options = self.options._replace(tasks=chosen, seed=1, runtime="model")
+                tasks = self.grader.grade(sample, options)["tasks"]
+                # A sample may be about just one of the tasks that share its file.
+                shown = {task["file"] for task in tasks if task["verdict"] == verdict}
+                shown |= {str(found[other][0]) for other in attempted if other not in chosen}
+                for task in tasks:
+                    is_aside = task["file"] in shown and task["verdict"] in ("passed", "not_started")
+                    if task["verdict"] != verdict and not is_aside:
                         yield f"{name}: {task['name']} gets {task['verdict']}. {task['summary']}".rstrip()
 
     def handout(self) -> Iterator[str]:
@@ -130,18 +139,20 @@ class Proofs:
                 yield from str(error).splitlines()
 
     def gradescope(self) -> Iterator[str]:
-        if self.usage.cpu_seconds / CPU_SHARE > SECONDS:
-            yield f"the solutions should need at most {SECONDS:.0f} s. Use fewer or smaller cases."
-        if self.usage.peak_megabytes > MEGABYTES:
-            yield f"the container has {MEGABYTES} MB. Make the largest case or the timed size smaller."
+        yield from container.missing_packages(self.grader)
+        # Half of the time is kept back, for solutions slower than the reference.
+        yield from container.excesses(self.costs, self.outline, 0.5)
+
+
+def _worded(finding: Finding, task: Task) -> str:
+    place = f"{finding['file']}:{finding['line']}" if finding["line"] else task["file"]
+    return f"reference/{place}: {finding['kind']}: {finding['message']}"
 
 
 def _fault(task: Task, seed: int, *, timed: bool) -> str | None:
     solution = f"reference/{task['file']}"
-    # A plain solution may be meant to draw performance hints.
-    if finding := next((finding for finding in task["findings"] if finding["kind"] != "performance"), None):
-        place = f"reference/{finding['file']}:{finding['line']}" if finding["line"] else solution
-        return f"{place}: {finding['kind']}: {finding['message']} (seed {seed})"
+    if finding := next((finding for finding in task["findings"] if finding["severity"] == "error"), None):
+        return f"{_worded(finding, task)} (seed {seed})"
     if task["verdict"] != "passed":
         return f"{solution}: {task['verdict']}: {task['summary']} (seed {seed})"
     due = task["max_score"] - (0 if timed else task["runtime_max_points"])

@@ -1,8 +1,6 @@
 """Keeps each task's `stub_fingerprint` and its stub in step."""
 
 import re
-from collections.abc import Iterable
-from pathlib import Path
 
 from warpgrade import judge, layout
 from warpgrade.errors import WarpgradeError
@@ -10,16 +8,16 @@ from warpgrade.files import write_atomically
 from warpgrade.grading import Grader
 
 
-def fingerprints(grader: Grader, files: Iterable[Path]) -> list[str]:
-    """Equal for files that differ only in comments, spacing and line ends."""
-    return list(judge.ask(grader.programs, "fingerprint", {"files": list(files)})["fingerprints"])
-
-
 def _stub_fingerprint(grader: Grader, task: str) -> str:
-    stub, solution = grader.assignment.stub(task), grader.assignment.solution(task)
-    if not stub.is_file():
-        raise WarpgradeError(f"{layout.shown(stub)} is missing. Each task needs a stub.")
-    of_stub, of_solution = fingerprints(grader, [stub, solution])
+    """Equal for files that differ only in comments, spacing and line ends."""
+    course = grader.assignment
+    stub, solution = course.stub(task), course.solution(task)
+    for name in course.tasks[task].student_files:
+        for path, what in ((stub.parent / name, "stub"), (solution.parent / name, "solution")):
+            if not path.is_file():
+                raise WarpgradeError(f"{layout.shown(path)} is missing. Each task needs a {what}.")
+    request = {"files": [stub, solution], "assignment": course.as_request(), "task": task}
+    of_stub, of_solution = map(str, judge.ask(grader.programs, "fingerprint", request)["fingerprints"])
     if of_stub == of_solution:
         raise WarpgradeError(f"{layout.shown(stub)} is the solution. Put the stub back.")
     return of_stub
@@ -35,7 +33,8 @@ def problem(grader: Grader, task: str) -> str | None:
     if fingerprint == files.description.get("stub_fingerprint"):
         return None
     return (
-        f"reference/{task}/task.toml: stub_fingerprint: student/{files.file} is not the recorded stub. "
+        f"{grader.assignment.place(f'reference/{task}/task.toml', 'stub_fingerprint')}: "
+        f"student/{files.file} is not the recorded stub. "
         f"If it is the new one, run: {layout.program_name()} verify --accept-stubs"
     )
 
@@ -46,6 +45,6 @@ def accept(grader: Grader, task: str) -> None:
     text = path.read_text(encoding="utf-8-sig")
     updated, found = re.subn(r"""(?m)^[ \t]*stub_fingerprint\s*=\s*["'].*?["']""", line, text)
     if not found:
-        updated = re.sub(r"(?m)^[ \t]*function\s*=.*", rf"\g<0>\n{line}", text, count=1)
+        updated = re.sub(r"(?m)^[ \t]*file\s*=.*", rf"\g<0>\n{line}", text, count=1)
     if updated != text:
         write_atomically(path, updated)

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from warpgrade import assignment
-from warpgrade.gradescope import autograder
+from warpgrade.errors import WarpgradeError
+from warpgrade.gradescope import autograder, container
 from warpgrade.gradescope.package import write_zip
 from warpgrade.grading import Grader
 from warpgrade.late import read_policy
@@ -36,6 +37,8 @@ def execute(arguments: argparse.Namespace) -> int:
         # A mistake in the assignment is cheaper to hear of here than from Gradescope's build log.
         outline = grader.outline()
         read_policy(course)
+        if refusals := container.refusals(grader, outline):
+            raise WarpgradeError("\n  ".join(["Gradescope could not grade this assignment:", *refusals]))
         write_zip(course, arguments.out, arguments.hidden)
         print(f"Upload {arguments.out} as it is, and set Autograder Points to {outline['max_score']:g}.")
         print("It holds the solutions, the hidden cases and the secret: keep it from students.")

@@ -67,7 +67,9 @@ def run(grader: Grader, root: Path, seconds: float) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "submission"
         upload = Submission([], [folder_entries(root / "submission")])
-        unpacked = unpack(upload, folder, [task.file for task in course.tasks.values()])
+        unpacked = unpack(
+            upload, folder, [Path(name).name for task in course.tasks.values() for name in task.student_files]
+        )
         visibility = json.loads((course.root / SETTINGS_FILE).read_text())["hidden_visibility"]
         policy, lateness = read_policy(course), late_by(metadata)
 

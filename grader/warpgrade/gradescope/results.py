@@ -65,13 +65,15 @@ def _public_tests(task: Task) -> Iterator[Test]:
     for case in task["cases"]:
         yield _case_test(task, case, case["detail"])
     if runtime := task["runtime"]:
-        text = (
-            f"{milliseconds(runtime['ms'])} at {runtime['size']}, and the reference takes "
-            f"{milliseconds(runtime['reference_ms'])}. Both are {runtime['source']} for the {runtime['gpu']}."
-        )
-        yield _scored(
-            f"{name}: runtime", runtime["points"], runtime["max_points"], runtime["points"] > 0, text
-        )
+        for timed in runtime.get("workloads", [runtime]):
+            text = (
+                f"{milliseconds(timed['ms'])} at {timed['size']}, and the reference takes "
+                f"{milliseconds(timed['reference_ms'])}. Both are {timed['source']} for the {timed['gpu']}."
+            )
+            title = f"{name}: runtime" + f" at {timed['size']}" * (timed is not runtime)
+            yield _scored(title, timed["points"], timed["max_points"], timed["points"] > 0, text)
+        if task["open_points"]:
+            yield _open(f"{name}: runtime", task["open_points"], task["runtime_note"])
     elif task["open_points"]:
         yield _open(f"{name}: runtime", task["open_points"], task["runtime_note"])
     elif task["runtime_max_points"]:

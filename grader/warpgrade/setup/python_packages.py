@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -93,3 +94,26 @@ def require(packages: Mapping[str, str]) -> None:
     if _inside_environment() or not local_python().exists():
         install(packages.values())
     enter_environment()
+
+
+def distribution_name(requirement: str) -> str:
+    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
+
+
+def _versions(requirements: Iterable[str]) -> list[str | None]:
+    from importlib import metadata  # It takes as long as the rest of a start.
+
+    found = (next(iter(metadata.distributions(name=distribution_name(each))), None) for each in requirements)
+    return [each.version if each else None for each in found]
+
+
+def provide(requirements: list[str]) -> str:
+    """Like `require`, for an assignment's own packages. Returns their versions."""
+    if not all(_versions(requirements)):
+        if layout.INSTALLED:
+            pip = shlex.join([sys.executable, "-m", "pip", "install", *requirements])
+            raise WarpgradeError(f"this assignment needs Python packages that are missing. Run:\n  {pip}")
+        if _inside_environment() or not local_python().exists():
+            install(requirements)
+        enter_environment()
+    return str(_versions(requirements))

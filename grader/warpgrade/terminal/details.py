@@ -131,18 +131,33 @@ def _runtime(task: Task, verbose: bool) -> Paragraph:
             [f"Runtime: {task['runtime_note']}"] if task["runtime_note"] and (unexplained or verbose) else []
         )
     elif verbose or runtime["points"] < runtime["max_points"]:
-        lines = [_runtime_sentence(runtime), task["runtime_note"] * (verbose or task["verdict"] == "passed")]
+        lines = [
+            *_runtime_sentences(runtime, verbose),
+            task["runtime_note"] * (verbose or task["verdict"] == "passed"),
+        ]
     else:
         lines = []
     return [harmless(line) for line in timed + lines if line]
 
 
-def _runtime_sentence(runtime: Runtime) -> str:
-    sentence = (
-        f"Runtime: {points(runtime['points'])} of {points(runtime['max_points'])} points. "
-        f"At {runtime['size']} it takes {'over ' * runtime['cut_short']}{runtime['ratio']:.2f} times as long "
-        f"as the reference ({runtime['source']}, {runtime['gpu']})."
-    )
+def _runtime_sentences(runtime: Runtime, verbose: bool) -> list[str]:
+    def comparison(timed: Runtime) -> str:
+        text = (
+            f"At {timed['size']} it takes {'over ' * timed['cut_short']}{timed['ratio']:.2f} times as long "
+            f"as the reference ({timed['source']}, {timed['gpu']})."
+        )
+        if verbose and timed.get("work") and not timed["cut_short"]:
+            unit = timed["work_unit"].replace("_", "-")
+            text += f" That is {timed['work'] / timed['ms'] / 1e6:,.1f} billion {unit} a second."
+        return text
+
+    workloads = runtime.get("workloads", [])
+    sentence = f"Runtime: {points(runtime['points'])} of {points(runtime['max_points'])} points."
+    if not workloads:
+        sentence += f" {comparison(runtime)}"
     if runtime["share"] < 1:
         sentence += f" The points are scaled by the {runtime['share']:.0%} of correctness points earned."
-    return sentence
+    return [
+        sentence,
+        *(f"  {points(w['points'])} of {points(w['max_points'])}: {comparison(w)}" for w in workloads),
+    ]

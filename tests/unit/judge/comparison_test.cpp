@@ -7,6 +7,7 @@
 #include <set>
 
 #include "judge/values/arithmetic.hpp"
+#include "judge/values/plugin_oracle.hpp"
 #include "product_task.hpp"
 
 namespace warpgrade::judge {
@@ -20,7 +21,7 @@ struct Solved {
   explicit Solved(long side)
       : n(side),
         task(product_task(element_type_of<T>())),
-        oracle(task, declare_product),
+        oracle(task, plugin_oracle(task, declare_product)),
         inputs(random_inputs(task, {{"N", side}}, {}, 1, 1)),
         c(n * n) {
     const T* a = inputs.buffers[1].as<T>();

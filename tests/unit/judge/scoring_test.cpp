@@ -14,11 +14,11 @@ class Scoring : public testing::Test {
  protected:
   Scoring() {
     for (CaseResult& each : result_.cases) each.finished = true;
-    result_.runtime = {.runtime = Runtime{.ms = 1, .reference_ms = 1}};
+    result_.runtimes[0] = {.runtime = Runtime{.ms = 1, .reference_ms = 1}};
   }
 
   Task task_{.cases = {{.points = 2}, {.points = 6}, {.points = 2, .hidden = true}},
-             .timed = Timed{.points = 5},
+             .timed = {{.points = 5}},
              .public_points = 8,
              .hidden_points = 2};
   TaskResult result_{task_};
@@ -52,6 +52,18 @@ TEST_F(Scoring, LeavesOpenAllThatAnUngradedCaseCouldEarn) {
   const Score score = score_task(result_, true);
   EXPECT_EQ(score.verdict, Verdict::not_graded);
   EXPECT_DOUBLE_EQ(score.points + score.open_points, 15);
+}
+
+TEST_F(Scoring, APolicyTakesSharesInPlaceOfAll) {
+  task_.policy = {.rule_cost = 0.25, .share_with_finding = 0.5};
+  result_.cases[0].tolerated = {{.kind = Kind::race}};
+  EXPECT_DOUBLE_EQ(score_task(result_, true).points, 9 + 5 * 0.9);
+  result_.runtimes[0].tolerated = {{.kind = Kind::performance}};
+  const Score score = score_task(result_, true);
+  EXPECT_DOUBLE_EQ(score.points, 0.75 * (9 + 5 * 0.9));
+  EXPECT_EQ(score.verdict, Verdict::runtime_error);
+  result_.cases[0].findings = {{.kind = Kind::mismatch}};
+  EXPECT_EQ(score_task(result_, true).cases[0].points, 0);
 }
 
 TEST(Verdicts, FollowTheirOrder) {

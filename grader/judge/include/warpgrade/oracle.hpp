@@ -44,6 +44,8 @@ constexpr ElementType element_type_of() {
     return Type::half;
   } else if constexpr (__is_same(T, BFloat16)) {
     return Type::bfloat16;
+  } else if constexpr (__is_same(T, bool)) {
+    return Type::uint8;
   } else if constexpr (T(0.5) != 0) {
     return sizeof(T) == 4 ? Type::float32 : Type::float64;
   } else if constexpr (T(-1) < T(1)) {
@@ -59,12 +61,27 @@ constexpr ElementType element_type_of() {
   }
 }
 
+// Thrown before a wrong index can damage the judge, which then names the oracle's line.
+struct OutOfBounds {
+  long index;
+  long size;
+
+  // The end may be named, as in &x[n], unless it is `used`.
+  static void check(long index, long size, bool used) {
+    if (static_cast<unsigned long>(index) >= static_cast<unsigned long>(size) + (used ? 0 : 1))
+      throw OutOfBounds{index, size};
+  }
+};
+
 template <typename T>
 struct Elements {
   T* data;
   long size;
 
-  T& operator[](long index) const { return data[index]; }
+  T& operator[](long index) const {
+    OutOfBounds::check(index, size, false);
+    return data[index];
+  }
   T* begin() const { return data; }
   T* end() const { return data + size; }
 };
@@ -89,11 +106,13 @@ struct Expected {
   long size;
 
   void add(long index, double term) const {
+    OutOfBounds::check(index, size, true);
     values[index] += term;
     scales[index] += __builtin_fabs(term);
   }
   void set(long index, double value) const { set(index, value, __builtin_fabs(value)); }
   void set(long index, double value, double scale) const {
+    OutOfBounds::check(index, size, true);
     values[index] = value;
     scales[index] = scale;
   }
@@ -103,9 +122,11 @@ struct Expected {
 class Call {
  public:
   virtual double real(const char* scalar) const = 0;
-  long integer(const char* scalar) const { return static_cast<long>(real(scalar)); }
+  // A uint64 keeps its bits.
+  virtual long integer(const char* scalar) const = 0;
 
-  // Only prepare() may change an input.
+  // Only prepare() may change an input. A program's are of char: "stdin", "args", and its files by their
+  // names.
   template <typename T>
   Elements<T> input(const char* name) {
     return elements<T>(Part::input, name);
@@ -117,6 +138,13 @@ class Call {
   }
   // A floating-point output's answer, all zero at first.
   virtual Expected expected(const char* name) = 0;
+  // Any value will do for these elements of an output.
+  virtual void ignore(const char* output, long first, long count) = 0;
+  // Adds to what a program must write to "stdout" or to a file.
+  virtual void expect_text(const char* output, const char* text, long size) = 0;
+  void expect_text(const char* output, const char* text) {
+    expect_text(output, text, static_cast<long>(__builtin_strlen(text)));
+  }
 
   virtual Matrix matrix(const char* input) = 0;
   template <typename T>

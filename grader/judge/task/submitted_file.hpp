@@ -6,6 +6,13 @@
 
 namespace warpgrade::judge {
 
+// Whether it names a file within whatever folder it is taken from, and can stand in an #include.
+inline bool is_plain_name(const std::string& name) {
+  const std::filesystem::path path = name;
+  return path.is_relative() && path.has_filename() && path == path.lexically_normal() &&
+         !name.starts_with('.') && name.find_first_of("\"\r\n") == std::string::npos;
+}
+
 // Empty unless it is an ordinary file of moderate size that lies in the submission, with links followed.
 inline std::optional<std::string> read_submitted_file(const std::filesystem::path& root,
                                                       const std::filesystem::path& file) {

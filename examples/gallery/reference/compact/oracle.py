@@ -1,0 +1,3 @@
+def oracle(x):
+    kept = x[x > 0]
+    return kept, len(kept)

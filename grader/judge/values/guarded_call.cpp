@@ -1,0 +1,118 @@
+#include "judge/values/guarded_call.hpp"
+
+#include <fmt/format.h>
+#include <semaphore.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <warpgrade/oracle.hpp>
+
+namespace warpgrade::judge {
+namespace {
+
+// A signal handler fills it in, and may not allocate.
+struct Guard {
+  Guard() { ::sem_init(&over, 0, 0); }
+  Guard(const Guard&) = delete;
+  Guard& operator=(const Guard&) = delete;
+  ~Guard() { ::sem_destroy(&over); }
+
+  sem_t over{};
+  int signal = 0;
+  std::exception_ptr exception;
+  std::array<const void*, 64> stack{};
+  std::size_t depth = 0;
+  std::array<char, 128 << 10> spare_stack{};  // The ordinary one may have overflowed.
+};
+
+thread_local Guard* own_guard = nullptr;
+std::array<struct sigaction, NSIG> earlier_actions{};
+std::terminate_handler earlier_terminate = nullptr;
+
+_Unwind_Reason_Code note_frame(_Unwind_Context* frame, void* /*unused*/) {
+  int interrupted = 0;
+  const auto* address = reinterpret_cast<const char*>(_Unwind_GetIPInfo(frame, &interrupted));
+  if (address != nullptr) own_guard->stack[own_guard->depth++] = address - (interrupted != 0 ? 0 : 1);
+  return own_guard->depth < own_guard->stack.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+[[noreturn]] void stop_here() {
+  // Walking a wrecked stack faults again, and leads back here.
+  if (own_guard->depth == 0) _Unwind_Backtrace(note_frame, nullptr);
+  ::sem_post(&own_guard->over);
+  while (true) ::pause();
+}
+
+void on_fatal_signal(int signal) {
+  if (own_guard == nullptr) {
+    ::sigaction(signal, &earlier_actions[signal], nullptr);
+    ::raise(signal);
+    return;
+  }
+  own_guard->signal = signal;
+  stop_here();
+}
+
+// With no handler above it, an exception comes here before anything is unwound.
+void on_uncaught_exception() {
+  if (own_guard == nullptr) earlier_terminate();
+  own_guard->exception = std::current_exception();
+  if (!own_guard->exception) std::abort();
+  stop_here();
+}
+
+void install_handlers() {
+  struct sigaction action {};
+  action.sa_handler = on_fatal_signal;
+  action.sa_flags = SA_ONSTACK | SA_NODEFER;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP})
+    ::sigaction(signal, &action, &earlier_actions[signal]);
+  earlier_terminate = std::set_terminate(on_uncaught_exception);
+}
+
+std::string words_for(const std::exception_ptr& exception) try {
+  std::rethrow_exception(exception);
+} catch (const OutOfBounds& error) {
+  return fmt::format("the index {} lies outside {} elements", error.index, error.size);
+} catch (const std::exception& error) {
+  return error.what();
+} catch (const char* text) {
+  return text;
+} catch (...) {
+  return "it threw an exception";
+}
+
+}  // namespace
+
+std::optional<Mishap> call_guarded(const std::function<void()>& work) {
+  static std::once_flag installed;
+  std::call_once(installed, install_handlers);
+  const auto guard = std::make_shared<Guard>();
+  std::thread thread([guard, &work] {
+    own_guard = guard.get();
+    const stack_t spare{.ss_sp = guard->spare_stack.data(), .ss_size = guard->spare_stack.size()};
+    stack_t earlier{};
+    ::sigaltstack(&spare, &earlier);
+    work();
+    ::sigaltstack(&earlier, nullptr);
+    own_guard = nullptr;
+    ::sem_post(&guard->over);
+  });
+  TEMP_FAILURE_RETRY(::sem_wait(&guard->over));
+  if (guard->signal == 0 && !guard->exception) {
+    thread.join();
+    return std::nullopt;
+  }
+  thread.detach();
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc's buffer is per thread.
+  return Mishap{guard->exception ? words_for(guard->exception) : ::strsignal(guard->signal),
+                {guard->stack.begin(), guard->stack.begin() + guard->depth}};
+}
+
+}  // namespace warpgrade::judge

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpgrade::judge {
+
+struct Mishap {
+  std::string what;
+  std::vector<const void*> stack;  // Code addresses, innermost first.
+};
+
+// Runs staff code on a thread of its own. If that throws or crashes, it is stopped where it is, with its
+// stack intact, and never runs again.
+std::optional<Mishap> call_guarded(const std::function<void()>& work);
+
+}  // namespace warpgrade::judge

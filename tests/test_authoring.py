@@ -51,7 +51,7 @@ def test_verify_fails_for_a_loose_tolerance_and_a_misfiled_sample(warpgrade, cou
     (course / "samples/timeout/right").mkdir(parents=True)
     shutil.copy(course / "reference/axpy/axpy.cu", course / "samples/timeout/right")
     tolerance, sample = failures(warpgrade("verify", "--seeds", "1", cwd=course))
-    assert "task.toml: tolerance: an answer from inputs rounded to half would earn points" in tolerance
+    assert re.search(r"task.toml:\d+: tolerance: an answer from inputs rounded to half would earn", tolerance)
     assert "samples/timeout/right: axpy gets passed" in sample
 
 
@@ -62,11 +62,36 @@ def test_verify_fails_for_a_racy_reference(warpgrade, course):
     assert "reference/axpy/axpy.cu:3: race" in solution
 
 
+def test_verify_shows_a_references_advice_and_passes(warpgrade, course):
+    edit(course / "reference/axpy/axpy.cu", "<<<", "<<<[] { void* kept; return cudaMalloc(&kept, 4); }() + ")
+    result = warpgrade("verify", "--seeds", "1", cwd=course)
+    assert result.returncode == 0, result.stdout
+    assert re.search(r"advice: reference/axpy/axpy.cu:\d+: leak", result.stdout)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "reason"),
+    [
+        ("assignment.toml", "[gradescope]\nseconds = 1", "choose a longer timeout"),
+        ("assignment.toml", "[gradescope]\nmemory_mib = 64", "the container has 64 MB"),
+        ("reference/axpy/hidden.toml", None, "axpy needs at least 2289 MB"),
+    ],
+)
+def test_gradescope_refuses_what_its_container_cannot_hold(warpgrade, course, file, text, reason):
+    if text:
+        (course / file).write_text(f"{(course / file).read_text()}\n{text}\n")
+    else:
+        (course / file).write_text("format = 1\ncases = [{ n = 100_000_000, a = 1 }]\n")
+    result = warpgrade("gradescope", "--out", course / "autograder.zip", cwd=course)
+    assert (result.returncode, (course / "autograder.zip").exists()) == (2, False)
+    assert reason in result.stderr
+
+
 def test_a_mistake_in_a_description_gets_file_key_and_cure(warpgrade, course):
     edit(course / "reference/axpy/task.toml", "weight", "wieght")
     result = warpgrade("verify", cwd=course)
     assert result.returncode == 2
-    assert re.search(r'reference/axpy/task.toml: cases\[2\].wieght: .*\n.*"weight"', result.stderr)
+    assert re.search(r'reference/axpy/task.toml:\d+: cases\[2\].wieght: .*\n.*"weight"', result.stderr)
 
 
 def test_descriptions_saved_on_windows_read_the_same(warpgrade, course):

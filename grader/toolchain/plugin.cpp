@@ -38,7 +38,8 @@ fs::path build_shared_library(const fs::path& file, const std::vector<fs::path>&
       host_compiler(), "-std=c++20", "-O2",  "-DNDEBUG", "-fwrapv",   "-shared",         "-fPIC",
       "-pipe",         "-pthread",   "-MMD", "-o",       "plugin.so", fs::absolute(file)};
   // So that a crash has a line.
-  arguments.insert(arguments.end(), {"-gdwarf-4", "-g1", "-fno-optimize-sibling-calls", "-fno-crossjumping"});
+  arguments.insert(arguments.end(), {"-gdwarf-4", "-g1", "-fno-optimize-sibling-calls", "-fno-crossjumping",
+                                     "-fno-reorder-blocks-and-partition"});
   for (const fs::path& folder : includes) arguments.push_back("-I" + fs::absolute(folder).string());
   std::string spelling = file_stamp(arguments.front());
   for (const std::string& argument : arguments) spelling += shell_quoted(argument);

@@ -74,6 +74,10 @@ def functions_of(file: str, task_function: str) -> dict[str, Callable[..., Any]]
     return found
 
 
+def first_line(function: Any) -> int:
+    return int(getattr(getattr(function, "__code__", None), "co_firstlineno", 1))
+
+
 def call(function: Callable[..., Any], offered: Values) -> Any:
     """Passes what it has parameters for, as tensors where it is annotated so."""
     chosen = {}
@@ -87,7 +91,7 @@ def call(function: Callable[..., Any], offered: Values) -> Any:
         elif parameter.default is parameter.empty and parameter.kind is not parameter.VAR_POSITIONAL:
             known = ", ".join(offered) or "nothing"
             message = f"{function.__name__}() has a parameter {name}, but can be given only: {known}"
-            raise Misuse(message, inspect.unwrap(function).__code__.co_firstlineno)
+            raise Misuse(message, first_line(function))
     return function(**chosen)
 
 
@@ -152,7 +156,8 @@ def answer(question: Question, arrays: Values) -> tuple[Values, Values]:
             return {}, dict(archive)
     functions = functions_of(question["file"], question["function"])
     if question["do"] == "describe":
-        return {"parameters": {name: [*inspect.signature(f).parameters] for name, f in functions.items()}}, {}
+        parameters = {name: [*inspect.signature(f).parameters] for name, f in functions.items()}
+        return {"parameters": parameters, "line": first_line(functions.get("oracle"))}, {}
     offered = offered_values(question, arrays)
     if question["do"] == "compare":
         return {"complaint": complaint_of(functions["compare"], offered)}, {}

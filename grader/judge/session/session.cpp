@@ -32,7 +32,7 @@ toolchain::Source Session::source_of(const Task& task, const std::filesystem::pa
       .root = root,
       .file = file,
       .prelude = task.prelude,
-      .prelude_origin = {task.shown(task.folder / "task.toml"), std::max(1, task.prelude_line)},
+      .prelude_origin = {task.shown(task.folder / "task.toml"), task.lines.at("prelude")},
       .postlude = task.adapter_source(),
       .signature = task.driver.empty() && !task.is_program ? task.signature() : "",
       .forbidden_libraries = assignment.forbidden_libraries,
@@ -74,10 +74,10 @@ void Session::blame_author_for(const Task& task, const toolchain::Build& build) 
   }
   if (build.drops_result && own.drops_result) {
     throw GraderError(
-        fmt::format("{}: arguments: {} returns a value that nothing checks. Add an argument such as "
+        fmt::format("{}:{}: arguments: {} returns a value that nothing checks. Add an argument such as "
                     "{{ name = \"result\", type = \"int\", role = \"return\" }} and give its answer in the "
                     "oracle, or make the function void.",
-                    task.shown(task.folder / "task.toml"), task.function));
+                    task.shown(task.folder / "task.toml"), task.lines.at("arguments"), task.function));
   }
 }
 

@@ -103,7 +103,9 @@ void read_tasks(const nlohmann::json& files, Table& settings, const Curve& curve
       hidden.emplace(own.at("hidden"), "reference/" + name + "/hidden.toml", mistakes);
     }
     Task task = read_task(root, name, {curve, assignment.advice}, description, hidden ? &*hidden : nullptr);
-    task.prelude_line = static_cast<int>(line_of(files, "reference/" + name + "/task.toml", "prelude"));
+    for (const char* key : {"prelude", "arguments"})
+      task.lines[key] =
+          static_cast<int>(std::max(1L, line_of(files, "reference/" + name + "/task.toml", key)));
     assignment.tasks.push_back(std::move(task));
   }
   connect_tasks(assignment.tasks);

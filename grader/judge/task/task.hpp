@@ -181,7 +181,7 @@ struct Task {
   std::string function;
   std::string stated_signature;
   std::string prelude;
-  int prelude_line = 0;
+  std::map<std::string, int> lines;  // In task.toml, of the keys that a build can find fault with.
   // The staff's files, by the names under which they lie beside the student's. The driver is among them.
   std::map<std::string, std::filesystem::path> provided;
   std::string driver;

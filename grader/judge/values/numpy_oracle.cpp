@@ -24,7 +24,9 @@ class NumpyOracle final : public OracleCode {
   NumpyOracle(const Task& task, std::shared_ptr<NumpyProcess> process)
       : task_(task), process_(std::move(process)) {
     Arrays none;
-    process_->ask(question("describe", {}), none).at("parameters").get_to(parameters_);
+    const json description = process_->ask(question("describe", {}), none);
+    description.at("parameters").get_to(parameters_);
+    description.at("line").get_to(line_);
   }
 
   bool shapes_inputs() const override { return parameters_.contains("inputs"); }
@@ -52,7 +54,8 @@ class NumpyOracle final : public OracleCode {
     add_answers(task_, inputs.scalars, std::move(arrays), answers);
     return answers;
   } catch (const std::invalid_argument& error) {
-    throw GraderError(fmt::format("{}: in its answer, {}", task_.shown(task_.oracle), error.what()));
+    throw GraderError(
+        fmt::format("{}:{}: in its answer, {}", task_.shown(task_.oracle), line_, error.what()));
   }
 
   std::optional<std::string> compare(const Inputs& inputs, const Outputs& outputs,
@@ -107,6 +110,7 @@ class NumpyOracle final : public OracleCode {
   const Task& task_;
   std::shared_ptr<NumpyProcess> process_;
   std::map<std::string, std::set<std::string>> parameters_;  // Of each function that it defines.
+  int line_ = 0;                                             // Of the one that gives the answers.
 };
 
 }  // namespace

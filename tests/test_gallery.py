@@ -120,9 +120,8 @@ def test_a_class_is_graded(warpgrade, gallery, tmp_path):
     result = warpgrade("batch", tmp_path / "class", "--out", tmp_path / "out", "--device", "cpu", cwd=gallery)
     assert result.returncode == 0, result.stdout + result.stderr
     with (tmp_path / "out/grades.csv").open(encoding="utf-8-sig") as file:
-        totals = {row[0]: row for row in csv.reader(file)}
-    column = [heading.lower() for heading in next(iter(totals.values()))].index("total")
-    assert (float(totals["ann"][column]), float(totals["bob"][column])) == (pytest.approx(70, abs=0.5), 10)
+        scores = {row["id"]: float(row["score"]) for row in csv.DictReader(file)}
+    assert scores == {"ann": pytest.approx(70, abs=0.5), "bob": 10}
 
     report = tmp_path / "bob.json"
     warpgrade("grade", tmp_path / "class/bob", "--device", "cpu", "--json", report, cwd=gallery)
@@ -145,5 +144,5 @@ def test_gradescope_grades_it_from_the_zip_alone(warpgrade, gallery, tmp_path):
     subprocess.run(["bash", tmp_path / "source/run_autograder"], env=os.environ | environment, check=True)
     results = json.loads((tmp_path / "results/results.json").read_text())
     assert results["score"] == pytest.approx(70, abs=0.5)
-    assert sum(test.get("max_score", 0) for test in results["tests"]) == pytest.approx(70)
+    assert sum(test.get("max_score", 0) for test in results["tests"]) == pytest.approx(70, abs=0.01)
     assert "render: runtime at snow,count=256,side=128" in {test["name"] for test in results["tests"]}

@@ -13,12 +13,12 @@ std::string_view called_name(std::string_view line, const std::vector<CodeLine>&
   for (const std::string_view word : words_of(line)) {
     const std::string_view rest = line.substr(word.data() + word.size() - line.data());
     const auto declares_it = [&](const CodeLine& own) {
-      const auto words = words_of(std::string_view(own.text).substr(0, own.text.find('(')));
-      return contains(own.text, "(") && !contains(own.text, "=") && words.size() > 1 &&
-             std::ranges::count(words_of(own.text), word) > 0 &&
-             contains(replaced(own.text, " ", ""), std::string(word) + '(');
+      const std::size_t call = replaced(own.text, " (", "(").find(std::string(word) + '(');
+      return call != std::string::npos && call < own.text.find('=') &&
+             std::ranges::count(words_of(own.text), word) > 0;
     };
-    const bool is_keyword = word == "if" || word == "for" || word == "while" || word == "sizeof";
+    const bool is_keyword =
+        word == "if" || word == "for" || word == "while" || word == "sizeof" || word.starts_with("cuda");
     if ((rest.starts_with('(') || rest.starts_with('<')) && !is_keyword &&
         std::ranges::any_of(code, declares_it))
       return word;

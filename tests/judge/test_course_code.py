@@ -57,7 +57,7 @@ def test_a_race_in_staff_code_is_advice_and_only_the_timed_part_counts(own_cours
 @pytest.mark.parametrize(
     "changed",
     [
-        KERNEL.replace("y[i] = s[t];", "y[i] = s[t] + (s[32] < 0);"),
+        KERNEL.replace("y[i] = s[t];", "y[i] = s[t] + (((volatile float*)s)[32] < 0);"),
         KERNEL.replace(
             "  y[i] =", '#line 9 "submission/common/help.h"\n  *(volatile float*)y = 2 * x[0];\n  y[i] ='
         ),
@@ -92,7 +92,7 @@ def test_a_students_macro_does_not_break_the_driver(own_course):
     [
         (with_driver(DRIVER.replace("cudaMemset", "cudaMemsat")), "reference/solve/driver.cu:4: "),
         (with_driver(DRIVER.replace("<<<1, 1>>>(y", "<<<1, 1>>>(nullptr")), "driver.cu:1: the course's own"),
-        (with_driver(prelude='"""\nint a;\nint b = c;"""'), "reference/solve/task.toml:18: prelude: "),
+        (with_driver(prelude='"""\nint a;\nint b = c;"""'), "reference/solve/task.toml:17: prelude: "),
     ],
     ids=["driver does not compile", "driver crashes", "prelude"],
 )

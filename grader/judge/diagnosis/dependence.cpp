@@ -129,6 +129,12 @@ std::vector<Dependence> dependences_of(Trials& trials, const Scalars& scalars, s
       find_those_that_matter({&needed, 1}, moves, dependence.actual);
     std::erase_if(elements, [&](long index) { return dependence.needed.contains(index); });
     find_those_that_matter(elements, moves, dependence.actual);
+    // Changes to a whole group can cancel in a sum of integers.
+    for (const long& used : dependence.actual) {
+      if (!dependence.needed.contains(used) &&
+          perturber.with_changed(input, {&used, 1}, by_oracle) != expected)
+        dependence.needed.insert(used);
+    }
   }
   return by_solution() == got ? all : std::vector<Dependence>{};
 }

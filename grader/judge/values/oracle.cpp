@@ -101,7 +101,10 @@ Inputs Oracle::invocation_of(const Case& graded, Arrays made) const {
                                                         : scalar.choices.at(static_cast<std::size_t>(value)));
     };
     std::ranges::for_each(inputs.args, quote_in);
-    for (const auto& [name, spelt_out] : graded.given.arrays) quote_in(inputs.files[name].bytes);
+    for (const auto& [name, spelt_out] : graded.given.arrays) {
+      quote_in(inputs.files[name].bytes);
+      inputs.files[name].shape = {inputs.files[name].size()};
+    }
   }
   inputs.files.merge(made);
   inputs.expected = loaded(graded.expected);

@@ -70,4 +70,8 @@ def test_the_package_and_set_up_agree(root):
     project = assignment.read_toml(root / "pyproject.toml")["project"]
     assert project["version"] == __version__
     declared = {requirement.split(";")[0] for requirement in project["dependencies"]}
-    assert declared == {*(python_packages.RUNTIME | python_packages.WATCHING).values(), "tomli>=2"}
+    assert declared == {
+        *(python_packages.RUNTIME | python_packages.WATCHING).values(),
+        "tomli>=2",
+        assignment.NUMPY,
+    }

@@ -14,7 +14,7 @@ beside() {
 
 # Without optimisation, which is nvcc's default, a function that forgets its `return` does no harm.
 forgiving_flags() {
-  grep -q 'missing return statement' host.log || return 0
+  grep -q 'missing return statement' "$1" || return 0
   echo -O0
   if gcc -fno-unreachable-traps -E - < /dev/null > /dev/null 2>&1; then echo -fno-unreachable-traps; fi
 }

@@ -87,7 +87,7 @@ std::map<std::string, std::string> compile_stages(const Toolkit& toolkit) {
     if (!preprocesses && contains(step, " -c ")) stage = "object";
     // Both sides read a module name that we write, in place of one waiting for the other to make it up.
     stages[stage] += replaced(step, " --gen_module_id_file", "");
-    stages[stage] += stage == "object" ? " $(forgiving_flags)\n" : "\n";
+    stages[stage] += stage == "object" ? " $(forgiving_flags host.log)\n" : "\n";
   }
   return stages;
 }
@@ -100,8 +100,11 @@ std::string assemble_command(const Toolkit& toolkit, const Options& options, std
 std::string other_units_stage(std::span<const Toolkit> toolkits, const Options& options) {
   std::string commands;
   for (std::size_t index = 1; index < toolkits.size(); ++index) {
-    for (const std::string& step : toolkits[index].steps)
-      commands += replaced(step, " --gen_module_id_file", "") + '\n';
+    for (const std::string& step : toolkits[index].steps) {
+      const bool makes_object = !contains(step, " -E ") && contains(step, " -c ");
+      commands += replaced(step, " --gen_module_id_file", "") +
+                  (makes_object ? " $(forgiving_flags others.log)\n" : "\n");
+    }
     if (is_cuda(toolkits[index])) commands += assemble_command(toolkits[index], options, index);
   }
   return commands;

@@ -72,9 +72,9 @@ class Grader:
         chosen = {task: found[name] for task, name in names.items()}
         for task in filter(self.assignment.shares_file, names):
             # Each of these tasks may have its own version, in a folder of its name, as in reference/.
-            folders = (task, self.assignment.solution(task).parent.name)
-            versions = ([path for path in chosen[task] if path.parent.name == name] for name in folders)
-            chosen[task] = next(filter(None, versions), chosen[task])
+            for folder in (self.assignment.solution(task).parent.name, task):
+                if (submission / folder / names[task]).is_file() and not (submission / names[task]).exists():
+                    chosen[task] = [Path(folder, names[task])]
         return chosen
 
     def grade(

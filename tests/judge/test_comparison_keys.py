@@ -1,5 +1,7 @@
 """Each key that bears on the comparison does what it says, or `verify` refuses it."""
 
+import re
+
 import pytest
 
 from courses import copy_shipped_assignment, solution, vector_course
@@ -55,7 +57,7 @@ def test_verify_refuses_keys_that_have_no_effect(submission, warpgrade):
     result = warpgrade("verify", "--seeds", 1, "--accept-stubs", cwd=course)
     assert result.returncode == 1
     for key in ("cases.rules", "timed.vendor", "timed.peak_multiply_adds"):
-        assert f"reference/solve/task.toml: {key}: " in result.stdout
+        assert re.search(rf"reference/solve/task.toml:\d+: {key}: ", result.stdout)
     assert "CPU-seconds for a grade: solve " in result.stdout
 
 

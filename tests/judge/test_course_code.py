@@ -113,6 +113,12 @@ def test_a_return_value_is_never_dropped_in_silence(own_course):
     assert (own_idea["verdict"], findings(own_idea, "advice")) == ("passed", [("compile", "solve.cu", 0)])
 
 
+def test_a_prelude_may_define_the_function_as_a_macro(own_course):
+    prelude = '"#define solve(x, y, n) do { twice<<<2, 256>>>(x, y, n); } while (0)"'
+    kernel = solution()["solve.cu"].partition("void solve")[0]
+    assert own_course(vector_course(prelude=prelude))({"solve.cu": kernel})["verdict"] == "passed"
+
+
 def test_sources_are_linked_or_included_with_the_tasks_flags(own_course):
     keys = {
         "sources": '["team.cpp", "kernel.cu"]',

@@ -72,11 +72,16 @@ def test_rules_name_what_the_model_counts(own_course, measure, count):
         ("tolerance = { absolute = 1, outliers = 3 }", "passed"),
         ("tolerance = { absolute = 1 }, outliers = 2", "wrong_answer"),
         ("tolerance = { outliers = 3 }", "wrong_answer"),
+        ("outliers = 3", "passed"),
         ("tolerance = { absolute = 50 }", "passed"),
     ],
 )
 def test_an_argument_has_its_own_tolerance_and_outliers(own_course, own, verdict):
-    files = vector_course(output="uint8", oracle='for (auto& y : call.exact<unsigned char>("y")) y = 100;')
+    files = vector_course(
+        output="uint8",
+        tolerance="{ absolute = 1 }",
+        oracle='for (auto& y : call.exact<unsigned char>("y")) y = 100;',
+    )
     description = "reference/solve/task.toml"
     files[description] = files[description].replace('role = "output"', f'role = "output", {own}')
     task = own_course(files)(solution("y[i] = i < 3 ? 150 : 101;", type="unsigned char"))

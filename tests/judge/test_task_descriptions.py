@@ -1,5 +1,7 @@
 """A task is data and a small oracle: what a description can say, and how mistakes in one are told."""
 
+import re
+
 import pytest
 
 from warpgrade import assignment, grading
@@ -112,8 +114,8 @@ def test_a_faulty_oracle_is_no_zero(grader, submission):
         ('tolerance = { relative = "2^-52" }', "", "tolerance: a floating-point output needs a tolerance"),
     ],
 )
-def test_a_mistake_is_told_with_its_file_and_key(grader, old, new, message):
+def test_a_mistake_is_told_with_its_file_line_and_key(grader, old, new, message):
     assert old in DESCRIPTION
     with pytest.raises(WarpgradeError) as raised:
         grader(DESCRIPTION.replace(old, new)).outline()
-    assert f"reference/mixed/task.toml: {message}" in str(raised.value)
+    assert re.search(rf"reference/mixed/task.toml:\d+: {re.escape(message)}", str(raised.value))

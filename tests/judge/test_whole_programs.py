@@ -47,8 +47,8 @@ CASES = {
 }
 
 
-def course(description, **files):
-    settings = 'format = 1\ntitle = "Programs"\ntasks = ["third"]\nlimits = { host_seconds = 0.5 }\n'
+def course(description, seconds=0.5, **files):
+    settings = f'format = 1\ntitle = "Programs"\ntasks = ["third"]\nlimits.host_seconds = {seconds}'
     own = {f"reference/third/{name.replace('_', '.')}": text for name, text in files.items()}
     return {
         "assignment.toml": settings,
@@ -60,7 +60,7 @@ def course(description, **files):
 @pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def test_each_case_is_a_run_of_its_own(own_course, device):
     cases = "cases = [" + ", ".join(f"{{ {case} }}" for case in CASES) + "]"
-    task = own_course(course(cases))({"third.cu": PROGRAM}, device=device)
+    task = own_course(course(cases, 0.5 if device == "cpu" else 5))({"third.cu": PROGRAM}, device=device)
     for case, detail in zip(task["cases"], CASES.values(), strict=True):
         assert (case["verdict"] == "passed") == (detail == ""), case
         assert detail in case["detail"].replace("out-of-bounds", "out of bounds")

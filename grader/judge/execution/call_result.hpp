@@ -30,8 +30,8 @@ struct CallResult {
   cpu_device::CaseRecord record;  // Holds the findings on either device.
   Outputs outputs;                // If it returned; valid until the next call.
   Arrays written;                 // The same of a program.
-  // Those of the record's launches that lie in the timed part.
-  std::size_t first_timed_launch = 0;
+  // Where the marks of a timed part lie among the record's launches.
+  std::optional<std::size_t> first_timed_launch;
   std::optional<std::size_t> end_of_timed_launches;
   std::set<std::string> staff_files;  // As findings name them.
   std::string printed;
@@ -43,7 +43,7 @@ struct CallResult {
   std::vector<cpu_device::LaunchProfile> timed_launches() const {
     const std::span launches = std::span(record.launches)
                                    .first(end_of_timed_launches.value_or(record.launches.size()))
-                                   .subspan(first_timed_launch);
+                                   .subspan(first_timed_launch.value_or(0));
     return {launches.begin(), launches.end()};
   }
 };

@@ -33,6 +33,10 @@ Invocation::Invocation(const Inputs& inputs, sandbox::Command& command)
   for (const auto& [name, file] : inputs.files) {
     if (name != "stdin") command.files[name] = file.bytes;
   }
+  for (const auto& [name, file] : inputs.expected) {
+    if (const fs::path folder = fs::path(name).parent_path(); !folder.empty())
+      command.files[folder / ".keep"];
+  }
   command.limits.file_bytes += static_cast<std::uint64_t>(inputs.scalars.at(input_bytes));
 }
 

@@ -29,7 +29,7 @@ void add_activity(cpu_device::HostActivity& all, cpu_device::HostActivity more) 
 }  // namespace
 
 void TimedPart::mark(harness::Mark mark, const HostTime& time) {
-  if (mark == harness::Mark::start && has_started_) return;
+  if (mark == harness::Mark::start && result_.first_timed_launch) return;
   cpu_device::CaseRecord part = device_.finish_case();
   std::erase_if(part.findings, [](const Finding& it) { return it.kind == FindingKind::leak; });
   for (const auto& launch : part.launches)
@@ -39,7 +39,7 @@ void TimedPart::mark(harness::Mark mark, const HostTime& time) {
   take_activity(time);
   result_.end_of_timed_launches = result_.record.launches.size();
   if (mark != harness::Mark::start) return;
-  has_started_ = true;
+
   start_ = time;
   result_.activity = {};
   result_.first_timed_launch = result_.record.launches.size();

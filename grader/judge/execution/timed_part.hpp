@@ -23,7 +23,7 @@ class TimedPart {
   cpu_device::CaseOptions options_;
   bool metered_;
   CallResult& result_;
-  bool has_started_ = false;
+
   HostTime start_;
 };
 

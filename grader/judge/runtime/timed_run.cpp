@@ -110,8 +110,10 @@ std::optional<TimedRun> TimedRunner::hopeless_sample(const Inputs& inputs, doubl
     sample.options.seed += sampling.blocks;
     sample.metered = false;
     checker_.restart(gpu_.multiprocessors);
-    run.call = {.launches = checker_.call_unchecked(inputs, sample).timed_launches(),
-                .kernels = build_.kernels};
+    const CallResult call = checker_.call_unchecked(inputs, sample);
+    // A sample may end in kernels that come before the timed part.
+    if (task_.has_timed_part && !call.first_timed_launch) return std::nullopt;
+    run.call = {.launches = call.timed_launches(), .kernels = build_.kernels};
     if (least_ms(gpu_, run.call) <= hopeless_ms) return std::nullopt;
   }
   for (cpu_device::LaunchProfile& launch : run.call.launches) name_arrays(Code(build_.texts), launch);

@@ -50,7 +50,7 @@ void read_scalar(Table& table, Argument& argument) {
 
 void read_buffer(Table& table, Argument& argument, const Scalars& names, bool on_host) {
   read_type_of(table, argument);
-  if (argument.is_compared()) argument.tolerance = read_tolerance(table, names);
+
   if (argument.is_returned()) {
     argument.shape = {{"1"}};
     argument.on_device = false;
@@ -77,9 +77,10 @@ const TypeFacts& read_type(Table& table) {
   return element_types.at(table.choice("type", names));
 }
 
-std::optional<Tolerance> read_tolerance(Table& owner, const Scalars& names) {
+std::optional<Tolerance> read_tolerance(Table& owner, const Scalars& names, const Tolerance& usual) {
   if (!owner.has("tolerance") && !owner.has("outliers")) return std::nullopt;
   const Expression outliers = owner.expression("outliers", names).value_or(Expression{});
+  if (!owner.has("tolerance")) return Tolerance{usual.relative, usual.absolute, outliers};
   Table table = owner.table("tolerance");
   Tolerance tolerance{.relative = table.expression("relative", names).value_or(Expression{}),
                       .absolute = table.expression("absolute", names).value_or(Expression{}),
@@ -97,17 +98,17 @@ std::optional<Tolerance> read_tolerance(Table& owner, const Scalars& names) {
   return tolerance;
 }
 
-std::vector<Argument> read_arguments(Table& description, bool of_program) {
-  const bool on_host = !of_program && description.choice("pointers", {"device", "host"}, 0) == 1;
+void read_arguments(Table& description, Task& task) {
+  const bool on_host = !task.is_program && description.choice("pointers", {"device", "host"}, 0) == 1;
   std::vector<Table> tables = description.tables("arguments");
-  std::vector<Argument> arguments;
+  std::vector<Argument>& arguments = task.arguments;
   for (Table& table : tables) {
     Argument argument{.name = read_identifier(table, "name")};
     if (std::ranges::count(arguments, argument.name, &Argument::name) > 0) {
       table.complain("name", "two arguments have this name", "Rename one of them.");
     }
     const std::size_t role =
-        of_program ? 0 : table.choice("role", {"scalar", "input", "output", "inout", "return"}, 0);
+        task.is_program ? 0 : table.choice("role", {"scalar", "input", "output", "inout", "return"}, 0);
     argument.is_passed = role != 4;
     argument.role = argument.is_passed ? static_cast<Argument::Role>(role) : Argument::Role::output;
     if (!argument.is_passed && std::ranges::any_of(arguments, &Argument::is_returned))
@@ -116,23 +117,29 @@ std::vector<Argument> read_arguments(Table& description, bool of_program) {
     arguments.push_back(argument);
   }
   // Shapes may name scalars that come later in the list.
-  const Scalars names = scalar_names(arguments);
+  const Scalars names = scalar_names(task);
   for (std::size_t index = 0; index < tables.size(); ++index) {
     if (arguments[index].is_buffer()) read_buffer(tables[index], arguments[index], names, on_host);
   }
-  if (!of_program && std::ranges::none_of(arguments, &Argument::is_compared)) {
+  task.tolerance = read_tolerance(description, names).value_or(Tolerance{});
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    Argument& output = arguments[index];
+    if (output.is_compared())
+      output.tolerance = read_tolerance(tables[index], names, task.tolerance_of(output));
+  }
+  if (!task.is_program && std::ranges::none_of(arguments, &Argument::is_compared)) {
     description.complain("arguments", "the function has no output",
                          "Add an argument with role = \"output\".");
   }
   if (arguments.size() > harness::most_arguments) {
     description.complain("arguments", fmt::format("a function may have {} at most", harness::most_arguments));
   }
-  return arguments;
 }
 
-Scalars scalar_names(const std::vector<Argument>& arguments) {
+Scalars scalar_names(const Task& task) {
   Scalars names;
-  for (const Argument& argument : arguments) {
+  if (task.is_program) names[input_bytes] = 1;
+  for (const Argument& argument : task.arguments) {
     if (!argument.is_buffer()) names[argument.name] = 1;
   }
   return names;

@@ -5,16 +5,17 @@
 
 namespace warpgrade::judge {
 
-// A program's are scalars alone.
-std::vector<Argument> read_arguments(Table& description, bool of_program);
+// With the task's tolerance, which theirs may build on. A program's arguments are scalars alone.
+void read_arguments(Table& description, Task& task);
 
 const TypeFacts& read_type(Table& table);
 
-// The `tolerance` and the `outliers` of a task or of one output, if it has either.
-std::optional<Tolerance> read_tolerance(Table& owner, const Scalars& names);
+// The `tolerance` and the `outliers` of a task or of one output, if it has either. `outliers` alone adds to
+// the `usual` tolerance.
+std::optional<Tolerance> read_tolerance(Table& owner, const Scalars& names, const Tolerance& usual = {});
 
 // Every scalar with a stand-in value, to try expressions on.
-Scalars scalar_names(const std::vector<Argument>& arguments);
+Scalars scalar_names(const Task& task);
 
 std::optional<ValueRange> read_range(Table& table, const std::string& key, const Argument& buffer);
 

@@ -184,13 +184,15 @@ std::string Task::adapter_source() const {
       list += (list.empty() ? "" : ", ") + std::string(argument.is_buffer() ? "" : "*") + pointer;
   }
   const std::string call = fmt::format("{}({})", function, list);
-  // A value that nothing takes shows among the object's symbols.
+  // A value that nothing takes shows among the object's symbols. A prelude's macro may be no expression.
+  const std::string note =
+      fmt::format("\n#ifndef {}\nwarpgrade_note<decltype({})>();\n#endif\n", function, call);
   return fmt::format(
       "extern \"C\" void warpgrade_drop_result();\n"
       "template <class warpgrade_T> inline void warpgrade_note() {{ warpgrade_drop_result(); }}\n"
       "template <> inline void warpgrade_note<void>() {{}}\n"
       "extern \"C\" void warpgrade_call(void *const *warpgrade_arguments) {{ {}{}; {} }}\n",
-      result, call, result.empty() ? "warpgrade_note<decltype(" + call + ")>();" : "");
+      result, call, result.empty() ? note : "");
 }
 
 std::string Task::size_name(const Scalars& scalars) const {

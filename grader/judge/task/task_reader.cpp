@@ -59,7 +59,6 @@ Rule read_rule(Table& table, Scalars names) {
 }
 
 void read_comparison(Table& description, Task& task, const Scalars& names) {
-  task.tolerance = read_tolerance(description, names).value_or(Tolerance{});
   bool lacks_tolerance = false;
   for (const Argument& argument : task.arguments) {
     lacks_tolerance |= argument.is_compared() && !facts(argument.type).integer && !argument.tolerance;
@@ -79,7 +78,7 @@ void read_comparison(Table& description, Task& task, const Scalars& names) {
     ProgramOutput& output = task.outputs[table.text("name")];
     if (table.has("type")) output.type = read_type(table).type;
     output.ignored_lines = table.texts("ignore");
-    output.tolerance = read_tolerance(table, names);
+    output.tolerance = read_tolerance(table, names, task.tolerance);
   }
 }
 
@@ -209,9 +208,8 @@ Task read_task(const std::filesystem::path& course, const std::string& name, con
   task.solution_folder = task.folder;
   read_code(description, task);
   task.oracle = find_oracle(description, task);
-  task.arguments = read_arguments(description, task.is_program);
-  Scalars names = scalar_names(task.arguments);
-  if (task.is_program) names[input_bytes] = 1;
+  read_arguments(description, task);
+  const Scalars names = scalar_names(task);
   task.declared_work = read_work(description, names);
   task.instruction_budget = description.expression("instruction_budget", names);
   read_comparison(description, task, names);

@@ -57,13 +57,7 @@ def test_no_task_takes_over_60_lines_beside_its_solution():
         own = [
             file for file in task.folder.iterdir() if file.is_file() and file.name not in task.student_files
         ]
-        # The renderer's class and its scene are the starter code, and no part of the grading.
-        lines = [
-            line
-            for file in own
-            if file not in task.provided.values()
-            for line in file.read_text().split("\n")
-        ]
+        lines = [line for file in own for line in file.read_text().split("\n")]
         assert sum(map(bool, lines)) <= 60, task.folder.name
 
 

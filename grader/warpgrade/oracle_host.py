@@ -80,7 +80,7 @@ def first_line(function: Any) -> int:
 
 def call(function: Callable[..., Any], offered: Values) -> Any:
     """Passes what it has parameters for, as tensors where it is annotated so."""
-    chosen = {}
+    chosen: Values = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
             chosen = offered | chosen
@@ -128,9 +128,11 @@ def as_texts(question: Question, results: Values) -> Values:
 
 def named_answers(question: Question, result: Any) -> Values:
     """From a dict, a tuple in the order of the outputs, or the only output's value."""
-    answer_names = dict(question["outputs"]) or {"stdout": "stdout"}
+    answer_names: dict[str, str] = dict(question["outputs"]) or {"stdout": "stdout"}
     if isinstance(result, Mapping):
-        return {answer_names.get(name, name): value for name, value in result.items() if value is not None}
+        return {
+            answer_names.get(name, str(name)): value for name, value in result.items() if value is not None
+        }
     values = result if isinstance(result, tuple) else (result,)
     if len(values) != len(answer_names):
         raise Misuse(f"the oracle returns {len(values)} values, for the outputs {', '.join(answer_names)}")
@@ -190,7 +192,7 @@ def described(error: BaseException, question: Question) -> str:
     if isinstance(error, SyntaxError):
         file, line, text = error.filename or file, error.lineno, f"SyntaxError: {error.msg}"
     elif isinstance(error, Misuse):
-        text, line = (*error.args, None)[:2]
+        text, line = error.args[0], (*error.args, None)[1]
     elif isinstance(error, ModuleNotFoundError):
         text += ". List its package under python_packages in assignment.toml"
     return f"{os.path.relpath(file, question['course'])}{f':{line}' if line else ''}: {text}"

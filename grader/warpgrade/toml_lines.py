@@ -17,7 +17,7 @@ def _joined(path: str, key: str) -> str:
 def key_lines(text: str) -> dict[str, int]:
     """By paths as the judge spells them, such as "cases[2].n". The text must be valid TOML.
 
-    A key whose text begins on the line below it has that line, so that errors in the text can be counted from it.
+    A key whose text begins on the line below has that line, so that lines in the text count from it.
     """
     lines: dict[str, int] = {}
     tables: Counter[str] = Counter()

@@ -119,21 +119,27 @@ def test_a_prelude_may_define_the_function_as_a_macro(own_course):
     assert own_course(vector_course(prelude=prelude))({"solve.cu": kernel})["verdict"] == "passed"
 
 
+TEAM = """extern "C" int team() {
+  int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+  ++threads;
+  return threads;
+}
+"""
+
+
 def test_sources_are_linked_or_included_with_the_tasks_flags(own_course):
-    keys = {
-        "sources": '["team.cpp", "kernel.cu"]',
-        "flags": '["-D", "FACTOR=2", "-std=c++20", "-Xcompiler -fopenmp"]',
-    }
-    course = own_course(vector_course(**keys))
-    whole = solution("y[i] = FACTOR * x[i];", "if (team() != 4) return;")["solve.cu"]
+    keys = {"sources": '["launch.cu", "kernel.cu"]', "provided": '["team.cpp"]'}
+    keys["flags"] = '["-D", "FACTOR=2", "-std=c++20", "-Xcompiler -fopenmp"]'
+    course = own_course(vector_course(**keys) | {"reference/solve/team.cpp": TEAM})
     files = {
-        "solve.cu": 'extern "C" int team();\nconsteval int twenty() { return 20; }\n#include "kernel.cu"\n',
-        "kernel.cu": whole,
-        "team.cpp": 'extern "C" int team() {\nint n = 0;\n#pragma omp parallel reduction(+ : n)\n++n;\nreturn n; }',
+        "solve.cu": "consteval int twenty() { return 20; }\nvoid solve(const float*, float*, int);\n",
+        "launch.cu": 'extern "C" int team();\n#include "kernel.cu"\n',
+        "kernel.cu": solution("y[i] = FACTOR * x[i];", "if (team() != 4) return;")["solve.cu"],
     }
     assert course(files)["verdict"] == "passed"
-    del files["team.cpp"]
-    assert course(files)["summary"] == "team.cpp: No such file or directory"
+    del files["launch.cu"]
+    assert course(files)["summary"] == "launch.cu: No such file or directory"
 
 
 @pytest.mark.parametrize(

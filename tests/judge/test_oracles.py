@@ -137,12 +137,15 @@ arguments = [
   { name = "y", type = "uint64", role = "output", shape = [2], pointers = "host" },
   { name = "same", type = "bool", role = "return" },
 ]
-cases = [{ u = 18446744073709551615, s = -9223372036854775807, flag = true }, { u = 9007199254740993, s = 1, flag = false }]
+cases = [
+  { u = 18446744073709551615, s = -9223372036854775807, flag = true },
+  { u = 9007199254740993, s = 1, flag = false },
+]
 """
     script = (
         "import numpy as np\ndef oracle(u, s, flag):\n    return np.array([u, s % 2**64], np.uint64), flag"
     )
-    code = "bool solve(unsigned long long u, long long s, bool f, unsigned long long* y) { y[0] = u; y[1] = s; return f; }"
+    code = "bool solve(size_t u, long s, bool f, unsigned long long* y) { y[0] = u; y[1] = s; return f; }"
     task = own_course(with_script(script) | {"reference/solve/task.toml": description})({"solve.cu": code})
     assert task["verdict"] == "passed", task["summary"]
     assert task["cases"][0]["name"] == "u=18446744073709551615,s=-9223372036854775807,flag=1"

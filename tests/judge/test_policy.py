@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from courses import solution, vector_course
+from courses import DOUBLED, solution, vector_course
 
 pytestmark = [pytest.mark.usefixtures("compiled_once"), pytest.mark.xdist_group("policy")]
 
@@ -43,7 +43,7 @@ def test_a_task_sets_what_faults_cost(own_course, keys, settings, verdict, score
 
 
 def test_wrong_numbers_keep_no_share(own_course):
-    oracle = 'const auto y = call.expected("y"); for (long i = 0; i < x.size; ++i) y.set(i, x.size > 64 ? 9 : 2 * x[i]);'
+    oracle = DOUBLED.replace("2 * x[i]", "x.size > 64 ? 9 : 2 * x[i]")
     cases = "[{ n = 64 }, { n = 32, large = { n = 128 } }]"
     task = own_course(vector_course(oracle=oracle, cases=cases, share_with_finding=0.5))(RACY)
     assert [case["score"] for case in task["cases"]] == [2, 0]

@@ -118,4 +118,5 @@ def test_a_mistake_is_told_with_its_file_line_and_key(grader, old, new, message)
     assert old in DESCRIPTION
     with pytest.raises(WarpgradeError) as raised:
         grader(DESCRIPTION.replace(old, new)).outline()
-    assert re.search(rf"reference/mixed/task.toml:\d+: {re.escape(message)}", str(raised.value))
+    line = "" if message.startswith("tolerance: a floating") else r":\d+"  # A key that is absent has none.
+    assert re.search(rf"reference/mixed/task.toml{line}: {re.escape(message)}", str(raised.value))

@@ -37,10 +37,10 @@ outputs = [{ name = "stdout", ignore = ["Took *"] }]
 """
 CASES = {
     'stdin = "1", stdout = "third=0.333"': "",
-    'stdin = { file = "one.txt" }, stdout = "third = 0.335"': "stdout, line 2: found 0.3333, expected 0.335 within 0.001",
+    'stdin = { file = "one.txt" }, stdout = "third = 0.335"': "line 2: found 0.3333, expected 0.335 within",
     'stdin = "3", args = ["exit", "a b"], expected = { "late.txt" = { text = "a b" } }': "",
     'stdin = "3", args = ["quick", ""], stdout = "third = 1"': "",
-    'stdin = "3", args = ["link", ""], expected = { "link.txt" = "one.txt" }': "the program wrote no file link.txt",
+    'stdin = "3", args = ["link", ""], expected = { "link.txt" = "one.txt" }': "wrote no file link.txt",
     'stdin = "none", stdout = ""': "the program exited with status 3",
     'stdin = "3", args = ["outside", ""], stdout = "third = 3"': "out of bounds",
     'stdin = "3", args = ["hang", ""], stdout = "third = 1"': "the program did not end in time",
@@ -70,10 +70,12 @@ CPP = """#include <cstdlib>
 #include <string>
 #include <warpgrade/oracle.hpp>
 void warpgrade::oracle(Call& call) {
-  call.expect_text("stdout", ("third = " + std::to_string(std::atof(call.input<char>("stdin").data) / 3)).c_str());
+  const double number = std::atof(call.input<char>("stdin").data);
+  call.expect_text("stdout", ("third = " + std::to_string(number / 3)).c_str());
 }
 void warpgrade::compare(Call& call) {
-  if (call.integer("n") == 9 && call.actual<char>("late.txt").size == 4) call.reject("late.txt", 0, "too long");
+  if (call.integer("n") == 9 && call.actual<char>("late.txt").size == 4)
+    call.reject("late.txt", 0, "too long");
 }
 """
 PYTHON = """def oracle(stdin):

@@ -1,12 +1,15 @@
 #include "renderer.h"
 
-namespace gfx {
-
-// A pixel starts at 1. Each disc that covers() it, in order, moves it towards its grey:
+// A pixel starts at 1. Each disc that covers it, in order, moves it towards its grey:
 // pixel += opacity * (grey - pixel). Only render() is timed.
+__device__ bool covers(const Disc& disc, int x, int y) {
+  return (x - disc.x) * (x - disc.x) + (y - disc.y) * (y - disc.y) <= disc.radius * disc.radius;
+}
 
-Renderer::Renderer(int width, int height) : width_(width), height_(height) {
-  cudaMalloc(&image_, width * height * sizeof(float));
+Renderer::Renderer(const Disc* discs, int count, int side) : count_(count), side_(side) {
+  cudaMalloc(&image_, side * side * sizeof(float));
+  cudaMalloc(&discs_, count * sizeof(Disc));
+  cudaMemcpy(discs_, discs, count * sizeof(Disc), cudaMemcpyHostToDevice);
 }
 
 Renderer::~Renderer() {
@@ -14,18 +17,10 @@ Renderer::~Renderer() {
   cudaFree(image_);
 }
 
-void Renderer::load(const std::vector<Disc>& discs) {
-  count_ = discs.size();
-  cudaMalloc(&discs_, count_ * sizeof(Disc));
-  cudaMemcpy(discs_, discs.data(), count_ * sizeof(Disc), cudaMemcpyHostToDevice);
-}
-
 void Renderer::render() {
   // TODO
 }
 
 void Renderer::read(float* image) const {
-  cudaMemcpy(image, image_, width_ * height_ * sizeof(float), cudaMemcpyDeviceToHost);
+  cudaMemcpy(image, image_, side_ * side_ * sizeof(float), cudaMemcpyDeviceToHost);
 }
-
-}  // namespace gfx

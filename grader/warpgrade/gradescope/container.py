@@ -52,8 +52,9 @@ def missing_packages(grader: Grader) -> Iterator[str]:
 
 def _too_large(task: str, megabytes: float, outline: Outline) -> str:
     return (
-        f"{task} needs at least {megabytes:.0f} MB, and the container has {outline['container_mib']:.0f} MB. Make "
-        "its largest case or timed size smaller, or choose a larger container and set gradescope.memory_mib."
+        f"{task} needs at least {megabytes:.0f} MB, and the container has {outline['container_mib']:.0f} MB. "
+        "Make its largest case or timed size smaller, or choose a larger container and set "
+        "gradescope.memory_mib."
     )
 
 
@@ -61,8 +62,8 @@ def excesses(costs: Mapping[str, Usage], outline: Outline, share_of_time: float)
     seconds = sum(cost.cpu_seconds for cost in costs.values()) / CPU_SHARE
     if seconds > (allowed := share_of_time * outline["container_seconds"]):
         yield (
-            f"the solutions take {seconds:.0f} s on half a CPU, and should need at most {allowed:.0f} s. Use fewer "
-            "or smaller cases, or choose a longer timeout and set gradescope.seconds."
+            f"the solutions take {seconds:.0f} s on half a CPU, and should need at most {allowed:.0f} s. "
+            "Use fewer or smaller cases, or choose a longer timeout and set gradescope.seconds."
         )
     for task, cost in costs.items():
         if cost.peak_megabytes > outline["container_mib"]:

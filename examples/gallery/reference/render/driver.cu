@@ -1,8 +1,5 @@
-#include "renderer.h"
-
 void draw(const float* discs, float* image, int count, int side) {
-  gfx::Renderer renderer(side, side);
-  renderer.load(gfx::discs_from(discs, count));
+  Renderer renderer(reinterpret_cast<const Disc*>(discs), count, side);
   warpgrade_start_timing();
   renderer.render();
   warpgrade_stop_timing();

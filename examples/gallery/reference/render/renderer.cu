@@ -1,20 +1,24 @@
 #include "renderer.h"
 
-namespace gfx {
+__device__ bool covers(const Disc& disc, int x, int y) {
+  return (x - disc.x) * (x - disc.x) + (y - disc.y) * (y - disc.y) <= disc.radius * disc.radius;
+}
 
-__global__ void paint(const Disc* discs, int count, float* image, int width, int height) {
+__global__ void paint(const Disc* discs, int count, float* image, int side) {
   const int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y;
-  if (x >= width || y >= height) return;
+  if (x >= side || y >= side) return;
   float grey = 1;
   for (int i = 0; i < count; ++i) {
     const Disc disc = discs[i];
     if (covers(disc, x, y)) grey += disc.opacity * (disc.grey - grey);
   }
-  image[y * width + x] = grey;
+  image[y * side + x] = grey;
 }
 
-Renderer::Renderer(int width, int height) : width_(width), height_(height) {
-  cudaMalloc(&image_, width * height * sizeof(float));
+Renderer::Renderer(const Disc* discs, int count, int side) : count_(count), side_(side) {
+  cudaMalloc(&image_, side * side * sizeof(float));
+  cudaMalloc(&discs_, count * sizeof(Disc));
+  cudaMemcpy(discs_, discs, count * sizeof(Disc), cudaMemcpyHostToDevice);
 }
 
 Renderer::~Renderer() {
@@ -22,19 +26,10 @@ Renderer::~Renderer() {
   cudaFree(image_);
 }
 
-void Renderer::load(const std::vector<Disc>& discs) {
-  count_ = discs.size();
-  cudaMalloc(&discs_, count_ * sizeof(Disc));
-  cudaMemcpy(discs_, discs.data(), count_ * sizeof(Disc), cudaMemcpyHostToDevice);
-}
-
 void Renderer::render() {
-  paint<<<dim3((width_ + 31) / 32, (height_ + 7) / 8), dim3(32, 8)>>>(discs_, count_, image_, width_,
-                                                                      height_);
+  paint<<<dim3((side_ + 31) / 32, (side_ + 7) / 8), dim3(32, 8)>>>(discs_, count_, image_, side_);
 }
 
 void Renderer::read(float* image) const {
-  cudaMemcpy(image, image_, width_ * height_ * sizeof(float), cudaMemcpyDeviceToHost);
+  cudaMemcpy(image, image_, side_ * side_ * sizeof(float), cudaMemcpyDeviceToHost);
 }
-
-}  // namespace gfx

@@ -1,6 +1,8 @@
 #include "renderer.h"
 
-namespace gfx {
+__device__ bool covers(const Disc& disc, int x, int y) {
+  return (x - disc.x) * (x - disc.x) + (y - disc.y) * (y - disc.y) <= disc.radius * disc.radius;
+}
 
 __global__ void clear(float* image, int pixels) {
   const int i = blockIdx.x * 256 + threadIdx.x;
@@ -8,17 +10,19 @@ __global__ void clear(float* image, int pixels) {
 }
 
 // Discs that overlap are painted in any order, and at once.
-__global__ void paint(const Disc* discs, int count, float* image, int width, int height) {
+__global__ void paint(const Disc* discs, int count, float* image, int side) {
   const int i = blockIdx.x * 32 + threadIdx.x;
   if (i >= count) return;
   const Disc disc = discs[i];
-  for (int y = max(0, disc.y - disc.radius); y <= min(height - 1, disc.y + disc.radius); ++y)
-    for (int x = max(0, disc.x - disc.radius); x <= min(width - 1, disc.x + disc.radius); ++x)
-      if (covers(disc, x, y)) image[y * width + x] += disc.opacity * (disc.grey - image[y * width + x]);
+  for (int y = 0; y < side; ++y)
+    for (int x = 0; x < side; ++x)
+      if (covers(disc, x, y)) image[y * side + x] += disc.opacity * (disc.grey - image[y * side + x]);
 }
 
-Renderer::Renderer(int width, int height) : width_(width), height_(height) {
-  cudaMalloc(&image_, width * height * sizeof(float));
+Renderer::Renderer(const Disc* discs, int count, int side) : count_(count), side_(side) {
+  cudaMalloc(&image_, side * side * sizeof(float));
+  cudaMalloc(&discs_, count * sizeof(Disc));
+  cudaMemcpy(discs_, discs, count * sizeof(Disc), cudaMemcpyHostToDevice);
 }
 
 Renderer::~Renderer() {
@@ -26,19 +30,11 @@ Renderer::~Renderer() {
   cudaFree(image_);
 }
 
-void Renderer::load(const std::vector<Disc>& discs) {
-  count_ = discs.size();
-  cudaMalloc(&discs_, count_ * sizeof(Disc));
-  cudaMemcpy(discs_, discs.data(), count_ * sizeof(Disc), cudaMemcpyHostToDevice);
-}
-
 void Renderer::render() {
-  clear<<<(width_ * height_ + 255) / 256, 256>>>(image_, width_ * height_);
-  paint<<<(count_ + 31) / 32, 32>>>(discs_, count_, image_, width_, height_);
+  clear<<<(side_ * side_ + 255) / 256, 256>>>(image_, side_ * side_);
+  paint<<<(count_ + 31) / 32, 32>>>(discs_, count_, image_, side_);
 }
 
 void Renderer::read(float* image) const {
-  cudaMemcpy(image, image_, width_ * height_ * sizeof(float), cudaMemcpyDeviceToHost);
+  cudaMemcpy(image, image_, side_ * side_ * sizeof(float), cudaMemcpyDeviceToHost);
 }
-
-}  // namespace gfx

@@ -50,8 +50,11 @@ def copy_provided(course: Assignment, destination: Path) -> None:
     """Lays the provided files beside the stubs, for students to read and for their editors to find."""
     for task in course.tasks.values():
         for name, file in task.provided.items():
-            (destination / "student" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, destination / "student" / name)
+            place = destination / "student" / name
+            # Another task's file may have the name. This one is in reference/ too.
+            if not place.exists():
+                place.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, place)
 
 
 def copy_files(root: Path, files: Iterable[Path], destination: Path) -> None:

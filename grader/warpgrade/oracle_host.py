@@ -141,6 +141,16 @@ def named_answers(question: Question, result: Any) -> Values:
     }
 
 
+def answers_of(oracle: Callable[..., Any], question: Question, offered: Values) -> Values:
+    """Like the student's function, it may fill in the outputs that it has parameters for."""
+    filled = [name for name in question["shapes"] if name in inspect.signature(oracle).parameters]
+    for name in filled:
+        dtype = question["types"][name].replace("bfloat16", "float")
+        offered.setdefault(name, np.zeros(question["shapes"][name], DTYPES.get(dtype, dtype)))
+    result = call(oracle, offered)
+    return named_answers(question, {name: offered[name] for name in filled} if result is None else result)
+
+
 def complaint_of(compare: Callable[..., Any], offered: Values) -> str | None:
     try:
         result = call(compare, offered)
@@ -176,7 +186,7 @@ def answer(question: Question, arrays: Values) -> tuple[Values, Values]:
         if not isinstance(results, Mapping):
             raise Misuse("inputs() must return a dict of the inputs, by their names")
     else:
-        results = named_answers(question, call(functions["oracle"], offered) if "oracle" in functions else {})
+        results = answers_of(functions["oracle"], question, offered) if "oracle" in functions else {}
     return {}, as_texts(question, dict(results)) if question["program"] else dict(results)
 
 

@@ -28,6 +28,7 @@ def npz(**arrays):
     [
         ("\ufeffdef solve(x, unused=1):\r\n    print(x)\r\n    return {'y': 2 * x}\r\n", "passed"),
         ("def oracle(x):\n    return 3 * x\n", "wrong_answer"),
+        ("def solve(x, y, n):\n    y[:n] = 2 * x\n", "passed"),
         (
             "import numpy as np\ndef oracle(x):\n    return np.ma.masked_less(2 * abs(x) * (x > 0), 1e-30)",
             "passed",

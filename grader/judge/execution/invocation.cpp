@@ -40,10 +40,10 @@ Invocation::Invocation(const Inputs& inputs, sandbox::Command& command)
   command.limits.file_bytes += static_cast<std::uint64_t>(inputs.scalars.at(input_bytes));
 }
 
-std::string Invocation::standard_output() const {
+std::string Invocation::standard_output(std::size_t most_bytes) const {
   struct stat status {};
   ::fstat(output_.get(), &status);
-  std::string text(status.st_size, '\0');
+  std::string text(std::min<std::size_t>(status.st_size, most_bytes), '\0');
   text.resize(std::max<ssize_t>(0, ::pread(output_.get(), text.data(), text.size(), 0)));
   return text;
 }

@@ -12,7 +12,7 @@ class Invocation {
   // Adds the command line, the standard streams and the files to `command`.
   Invocation(const Inputs& inputs, sandbox::Command& command);
 
-  std::string standard_output() const;
+  std::string standard_output(std::size_t most_bytes = SIZE_MAX) const;
   // "stdout", and the files in the working folder. The program must have ended.
   Arrays written(const std::filesystem::path& folder) const;
 

@@ -8,7 +8,6 @@
 #include "common/channels.hpp"
 #include "common/harmless_text.hpp"
 #include "judge/execution/host_clock.hpp"
-#include "sandbox/output.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -101,9 +100,8 @@ void Program::hand_over(CallResult& result) {
   if (!invocation_) return;
   process_->kill();
   if (result.returned) result.written = invocation_->written(process_->scratch());
-  sandbox::CappedText shown(sandbox::Limits{}.kept_output_bytes / 4);
-  shown.append(invocation_->standard_output());
-  result.printed.insert(0, shown.text());
+  constexpr std::size_t shown_bytes = 4096;
+  result.printed.insert(0, harmless_text(invocation_->standard_output(shown_bytes)));
 }
 
 // If this fails, the process has gone or stopped listening, and the wait finds out which.

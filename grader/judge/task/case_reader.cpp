@@ -80,10 +80,14 @@ void CaseReader::read_content(Table& table, const std::string& key, bool is_path
   }
 }
 
-void CaseReader::read_files(Table& table, const std::string& key, Contents& contents) const {
+void CaseReader::read_files(Table& table, const std::string& key, const std::vector<std::string>& args,
+                            Contents& contents) const {
   if (table.raw(key).is_array()) {
-    for (const std::string& path : table.texts(key))
-      contents.files[std::filesystem::path(path).filename()] = existing_file(table, key, path);
+    for (const std::string& path : table.texts(key)) {
+      const bool keeps_folder = is_plain_name(path) && std::ranges::count(args, path) > 0;
+      contents.files[keeps_folder ? path : std::filesystem::path(path).filename().string()] =
+          existing_file(table, key, path);
+    }
     return;
   }
   Table files = table.table(key);
@@ -99,9 +103,9 @@ void CaseReader::read_invocation(Table& table, Case& result) const {
   result.is_of_program = true;
   result.args = table.has("args") ? table.texts("args") : usual_args_;
   read_content(table, "stdin", false, result.given);
-  read_files(table, "files", result.given);
+  read_files(table, "files", result.args, result.given);
   read_content(table, "stdout", false, result.expected);
-  read_files(table, "expected", result.expected);
+  read_files(table, "expected", result.args, result.expected);
 }
 
 void CaseReader::read_literals(Table& table, Case& result) const {

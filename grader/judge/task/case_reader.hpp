@@ -23,7 +23,8 @@ class CaseReader {
   void read_literals(Table& table, Case& result) const;
   void read_invocation(Table& table, Case& result) const;
   void read_content(Table& table, const std::string& key, bool is_path, Contents& contents) const;
-  void read_files(Table& table, const std::string& key, Contents& contents) const;
+  void read_files(Table& table, const std::string& key, const std::vector<std::string>& args,
+                  Contents& contents) const;
   std::filesystem::path existing_file(Table& table, const std::string& key, const std::string& path) const;
   std::string usual_name(const Case& read) const;
 

@@ -49,7 +49,13 @@ class NumpyOracle final : public OracleCode {
 
   Answers answer(const Inputs& inputs) const override try {
     Arrays arrays = arrays_of(inputs);
-    process_->ask(question("oracle", inputs.scalars, inputs.args), arrays);
+    json asked = question("oracle", inputs.scalars, inputs.args);
+    asked["shapes"] = json::object();
+    for (const Argument& argument : task_.arguments) {
+      if (argument.is_compared() && argument.is_passed)
+        asked["shapes"][argument.name] = argument.dimensions(inputs.scalars);
+    }
+    process_->ask(asked, arrays);
     Answers answers;
     add_answers(task_, inputs.scalars, std::move(arrays), answers);
     return answers;

@@ -79,14 +79,16 @@ OutputValues values_of(const Oracle& oracle, const Inputs& inputs, std::size_t o
   };
   const long count = matrix.rows * matrix.columns;
   OutputValues values{.expected = std::vector<double>(count), .bounds = std::vector<double>(count)};
-  const ErrorBound bound(oracle.task(), inputs.scalars);
+  const ErrorBound bound(oracle.task().tolerance_of(oracle.task().arguments[output]), inputs.scalars);
   visit_answer(answer, matrix, bound, 1, [&](const AnswerRun& run) {
     for (long at = 0; at < run.count; ++at) {
       const double expected = run.exact != nullptr ? value_at(run.exact, at) : run.values[at];
       values.expected[run.first + at] = expected;
-      values.bounds[run.first + at] = run.exact == nullptr               ? run.bounds[at]
-                                      : oracle.task().has_real_outputs() ? 0
-                                                                         : bound.at(std::fabs(expected));
+      const bool is_ignored = !answer.ignored.empty() && answer.ignored[run.first + at] != 0;
+      if (is_ignored && actual != nullptr) values.expected[run.first + at] = value_at(actual, run.first + at);
+      values.bounds[run.first + at] = is_ignored             ? INFINITY
+                                      : run.exact == nullptr ? run.bounds[at]
+                                                             : bound.at(std::fabs(expected));
     }
   });
   for (long index = 0; actual != nullptr && index < count; ++index)
@@ -127,6 +129,12 @@ std::vector<Dependence> dependences_of(Trials& trials, const Scalars& scalars, s
       find_those_that_matter({&needed, 1}, moves, dependence.actual);
     std::erase_if(elements, [&](long index) { return dependence.needed.contains(index); });
     find_those_that_matter(elements, moves, dependence.actual);
+    // Changes to a whole group can cancel in a sum of integers.
+    for (const long& used : dependence.actual) {
+      if (!dependence.needed.contains(used) &&
+          perturber.with_changed(input, {&used, 1}, by_oracle) != expected)
+        dependence.needed.insert(used);
+    }
   }
   return by_solution() == got ? all : std::vector<Dependence>{};
 }

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times a batch of 48 seven-task submissions on a GPU, and holds its time ratios to those graded alone.
 
-Usage: class_on_gpu.py [SUBMISSIONS [SECONDS]]. After SECONDS (190) it stops and reports on the part done.
+Usage: class_on_gpu.py [SUBMISSIONS [SECONDS [JOBS]]].
+After SECONDS (190) it stops and reports on the part done.
 """
 
 import json
@@ -33,7 +34,7 @@ def ratios(report: Report) -> dict[str, float]:
     return {task["name"]: task["runtime"]["ratio"] for task in report["tasks"] if task["runtime"]}
 
 
-def main(scratch: Path, size: int = 48, seconds: int = 190) -> None:
+def main(scratch: Path, size: int = 48, seconds: int = 190, jobs: int = 0) -> None:
     deadline = time.monotonic() + seconds
     os.environ["WARPGRADE_CACHE"] = str(scratch / "cache")
     grader, alone = Grader(COURSE), []
@@ -50,7 +51,9 @@ def main(scratch: Path, size: int = 48, seconds: int = 190) -> None:
     for number in range(size):
         hand_in(scratch / "class" / str(number), sources(number % len(KINDS)), number)
     start = time.monotonic()
-    batch = start_batch(scratch / "class", scratch / "out", "--device", "gpu")
+    batch = start_batch(
+        scratch / "class", scratch / "out", "--device", "gpu", *[f"--jobs={jobs}"] * (jobs > 0)
+    )
     try:
         batch.wait(deadline - start)
     except subprocess.TimeoutExpired:

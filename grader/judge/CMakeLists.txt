@@ -45,7 +45,8 @@ add_library(warpgrade_judge STATIC
   execution/invocation.cpp execution/program.cpp execution/timed_part.cpp
   grading/case_grader.cpp grading/rules.cpp grading/scoring.cpp grading/soundness.cpp grading/task_grader.cpp
   grading/tensor_rounding.cpp grading/verdict.cpp
-  runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/samples.cpp runtime/timed_run.cpp
+  runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/recent_reference.cpp
+  runtime/samples.cpp runtime/timed_run.cpp
   session/gpu.cpp session/installation.cpp session/session.cpp
   task/argument_reader.cpp task/case_reader.cpp task/code_reader.cpp task/counters.cpp
   task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp

@@ -155,7 +155,7 @@ def roofline_sentence(roofline: Roofline) -> str:
         return f"It does no arithmetic, and uses {memory}."
     memory_roof = roofline["operations_per_byte"] * roofline["peak_bytes_per_second"]
     return (
-        f"{roofline['operations_per_second'] / 1e12:.3g} of {peak / 1e12:.3g} trillion operations a second, and "
-        f"{memory}. At {roofline['operations_per_byte']:.1f} operations a byte, the roof is "
+        f"{roofline['operations_per_second'] / 1e12:.3g} of {peak / 1e12:.3g} trillion operations a second, "
+        f"and {memory}. At {roofline['operations_per_byte']:.1f} operations a byte, the roof is "
         f"{'memory' if memory_roof < peak else 'arithmetic'}."
     )

@@ -1,7 +1,7 @@
 """Each kind of advice about speed is given where it helps, and its cure lowers the time.
 
-cures.tsv has two rows for each: a program that gets the advice, and the same with the cure applied. `ms` was measured
-on an H100, by benchmarks/kernels/gpu_times.py.
+cures.tsv has two rows for each: a program that gets the advice, and the same with the cure applied.
+`ms` was measured on an H100, by benchmarks/kernels/gpu_times.py.
 """
 
 import csv

@@ -7,7 +7,7 @@
 #include "common/sha256.hpp"
 #include "judge/execution/assessment.hpp"
 #include "judge/runtime/figures.hpp"
-#include "judge/runtime/samples.hpp"
+#include "judge/runtime/recent_reference.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -170,18 +170,21 @@ RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, con
                                GpuRunner& submission, const std::optional<Runtime>& modelled) {
   const Task& task = oracle.task();
   const Figures figures = read_figures(task, timed);
+  const RecentReference recent(session, task, timed);
   std::optional<GpuRunner> reference;
-  if (std::filesystem::exists(task.solution())) {
-    reference.emplace(session, task, session.build_trusted(task));
-  }
   for (int number = 1;; ++number) {
-    const Attempt attempt =
-        sample(session, oracle, timed, submission, reference ? &*reference : nullptr, number);
+    // Whatever is in doubt is settled by taking turns.
+    const Series borrowed = number == 1 ? recent.recall() : Series{};
+    if (borrowed.empty() && !reference && std::filesystem::exists(task.solution()))
+      reference.emplace(session, task, session.build_trusted(task));
+    Attempt attempt = sample(session, oracle, timed, submission, reference ? &*reference : nullptr, number);
     if (!attempt.errors.empty()) return {.note = "The timed case failed.", .findings = attempt.errors};
     const std::string trouble =
         disturbance(attempt.own, attempt.reference, figures.measured_on(session.settings.gpu->name));
+    if (!borrowed.empty()) attempt.reference = borrowed;
     const bool doubted = !attempt.cut_short && overruling_ms(attempt.own, attempt.reference);
     if (trouble.empty() && (!doubted || number > 1)) {
+      if (reference) recent.remember(attempt.reference);
       reference.reset();
       RuntimeOutcome outcome = conclude(session, task, timed, attempt, figures);
       if (!outcome.runtime) return outcome;

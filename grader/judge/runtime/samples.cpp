@@ -50,6 +50,10 @@ double unavoidable_seconds(const Series& series) {
   return std::ranges::min(each_sample(series, &Sample::cycle)) * static_cast<double>(series.size() + 1) / 1e3;
 }
 
+bool is_precise(const Series& series) {
+  return series.size() >= fewest_samples && uncertainty(series) <= wanted_precision / std::sqrt(2.0);
+}
+
 bool is_enough(const Series& own, const Series& reference, double held_seconds) {
   // A slow program's time needs little precision, and holds up everyone else.
   if (held_seconds > holding_budget_seconds)

@@ -19,6 +19,9 @@ double claimed_ms(const Series& series);
 // those, and they must not cost a program its samples.
 double unavoidable_seconds(const Series& series);
 
+// Whether a full series leaves room for another's error within the ratio's.
+bool is_precise(const Series& series);
+
 // Whether to stop sampling. `reference` is empty where its time is a recorded one.
 bool is_enough(const Series& own, const Series& reference, double held_seconds);
 

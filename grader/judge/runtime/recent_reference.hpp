@@ -1,0 +1,24 @@
+#pragma once
+
+#include "judge/runtime/samples.hpp"
+#include "judge/session/session.hpp"
+
+namespace warpgrade::judge {
+
+// The reference's rounds on this GPU a moment ago. In a class, they spare most submissions a process of the
+// reference, and making its context is what the GPU is shortest of.
+class RecentReference {
+ public:
+  RecentReference(const Session& session, const Task& task, const Timed& timed);
+
+  // Empty if there are none that a new measurement may be held against.
+  Series recall() const;
+  void remember(const Series& rounds) const;
+
+ private:
+  const Session& session_;
+  std::string key_;
+  bool may_share_;
+};
+
+}  // namespace warpgrade::judge

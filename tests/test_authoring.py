@@ -6,8 +6,10 @@ import shutil
 import subprocess
 
 import pytest
+import yaml
 
-from warpgrade import assignment
+from warpgrade import assignment, layout
+from warpgrade.authoring.leaks import leaks
 from warpgrade.commands.new_task import with_task
 
 pytestmark = pytest.mark.xdist_group("authoring")
@@ -129,6 +131,24 @@ def test_init_warns_of_public_solutions_and_makes_a_fresh_secret(warpgrade, scaf
     secret = tmp_path / "secret.txt"
     assert len(secret.read_text()) > 60 and secret.read_text() != (scaffold / "secret.txt").read_text()
     assert secret.stat().st_mode & 0o077 == 0
+    shipped = assignment.load(layout.SOURCE).tasks
+    for name, task in assignment.load(tmp_path).tasks.items():
+        assert not task.hidden or task.hidden["cases"][0] != shipped[name].hidden["cases"][0]
+    assert "7 tasks, 100 points" in warpgrade("doctor", cwd=tmp_path).stdout
+
+
+def test_a_leak_is_found_in_archives_and_under_other_comments(course, tmp_path):
+    solution = (course / "reference/axpy/axpy.cu").read_text()
+    out = tmp_path / "out"
+    (out / "old").mkdir(parents=True)
+    (out / "hint.cu").write_text(re.sub("//.*", "", solution).replace(";\n", "; /* look */ // here\r\n"))
+    (out / "old/more").write_bytes(b"7z\xbc\xaf\x27\x1c")
+    shutil.make_archive(out / "backup", "zip", course)
+    found = "\n".join(leaks(assignment.load(course), out))
+    assert "hint.cu would give away reference/axpy/axpy.cu" in found
+    assert "old/more can't be searched" in found
+    for name in ("secret.txt", "axpy.cu", "hidden.toml"):
+        assert f"backup.zip, in its {name}, would give away" in found
 
 
 @pytest.mark.parametrize(
@@ -161,6 +181,9 @@ def test_the_handout_grades_without_holding_anything_private(warpgrade, root, tm
     }
     assert not [path for path in files if path.name in ("hidden.toml", "secret.txt") or "tests" in path.parts]
     assert not [path for path in files if path.suffix in (".o", ".a", ".so", ".ptx", ".j2")]
+
+    steps = yaml.safe_load((out / ".github/workflows/test.yml").read_text())["jobs"]["test"]["steps"]
+    assert any(step.get("run", "").startswith("make test DEVICE=cpu") for step in steps)
 
     for page in out.rglob("*.md"):
         for link in re.findall(r"\]\(([\w/-]+\.md)", page.read_text()):

@@ -50,7 +50,7 @@ add_library(warpgrade_judge STATIC
   session/gpu.cpp session/installation.cpp session/session.cpp
   task/argument_reader.cpp task/case_reader.cpp task/code_reader.cpp task/counters.cpp
   task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp
-  task/task_reader.cpp task/tokens.cpp
+  task/task_reader.cpp task/tokens.cpp task/upload.cpp
   values/guarded_call.cpp values/numpy_oracle.cpp values/numpy_process.cpp values/oracle.cpp values/plugin_oracle.cpp)
 target_include_directories(warpgrade_judge PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(warpgrade_judge PRIVATE -O0)

@@ -9,6 +9,7 @@
 #include "common/sha256.hpp"
 #include "sandbox/output.hpp"
 #include "toolchain/diagnosis.hpp"
+#include "toolchain/hints.hpp"
 #include "toolchain/ptxas.hpp"
 #include "toolchain/recipe.hpp"
 #include "toolchain/record.hpp"
@@ -45,6 +46,10 @@ class Builder {
     const std::string key = key_of(command);
     Build build = files_.refusal ? Build{.findings = {*files_.refusal}} : find_or_make(command, key);
     build.key = key;
+    for (Finding& finding : swallowed_lines(files_)) {
+      finding.where.file = from_root(finding.where.file);
+      build.findings.push_back(std::move(finding));
+    }
     for (const auto& [name, text] : files_.texts) {
       if (!files_.staff.contains(name)) build.file_hashes[from_root(name)] = sha256(text);
       build.texts[from_root(name)] = text;

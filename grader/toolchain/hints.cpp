@@ -79,6 +79,31 @@ std::vector<Finding> encoding_findings(const SubmissionFiles& files) {
   return findings;
 }
 
+std::vector<Finding> swallowed_lines(const SubmissionFiles& files) {
+  std::vector<Finding> findings;
+  for (const auto& [name, text] : files.texts) {
+    const auto lines = split(text);
+    for (std::size_t index = 0; index + 1 < lines.size() && !files.staff.contains(name); ++index) {
+      const std::string_view line = lines[index].substr(0, lines[index].find_last_not_of(" \t\r") + 1);
+      const std::string_view next = lines[index + 1];
+      const bool swallows = line.ends_with('\\') && contains(line, "//") &&
+                            static_cast<unsigned char>(line[line.size() - 2]) > 127;
+      if (!swallows || next.substr(0, next.find("//")).find_first_not_of(" \t\r") == std::string_view::npos)
+        continue;
+      findings.push_back({.kind = FindingKind::compile,
+                          .severity = Severity::advice,
+                          .where = {name, static_cast<int>(index) + 1},
+                          .message = fmt::format(
+                              "this comment swallows line {}: it ends in the byte 0x5C, which is half of a "
+                              "character in Shift-JIS, Big5 or GBK, and a backslash to the compiler",
+                              index + 2),
+                          .cure = "Save the file as UTF-8, or end the comment with a full stop.",
+                          .is_cause = true});
+    }
+  }
+  return findings;
+}
+
 std::optional<Finding> colliding_macro(const CompilerError& error, const SubmissionFiles& files,
                                        const Compilation& compilation) {
   // A #line directive can name any file, so only those that the compiler may read are opened.

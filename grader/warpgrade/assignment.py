@@ -9,7 +9,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from warpgrade import layout
+from warpgrade import layout, sharing
 from warpgrade.errors import WarpgradeError
 from warpgrade.files import locked, write_atomically
 from warpgrade.task_files import TaskFiles
@@ -37,7 +37,10 @@ class Assignment(NamedTuple):
     def cache(self) -> Path:
         if chosen := os.environ.get("WARPGRADE_CACHE"):
             return Path(chosen).absolute()
-        return self.root / ".warpgrade" if os.access(self.root, os.W_OK) else layout.user_cache() / "grades"
+        # A cache holds programs, so each of the staff has their own.
+        inside = self.root / ".warpgrade"
+        is_mine = inside.stat().st_uid == os.geteuid() if inside.exists() else os.access(self.root, os.W_OK)
+        return inside if is_mine else layout.user_cache() / "grades"
 
     def stub(self, task: str) -> Path:
         return self.root / "student" / self.tasks[task].file
@@ -89,6 +92,10 @@ class Assignment(NamedTuple):
             with locked(self.cache / "secret.lock"):
                 if not path.exists():
                     write_new_secret(self.root)
+        if not os.access(path, os.R_OK):
+            raise WarpgradeError(f"you may not read {path}. Its owner can share it with: chmod g+r {path}")
+        if not path.stat().st_mode & 0o040 and (group := sharing.staff_group(self.root)) is not None:
+            sharing.give_to(group, path)
         secret = path.read_text(encoding="utf-8-sig").strip()
         if not secret:
             raise WarpgradeError(f"{path} is empty. Restore it, or delete it to have a new secret made.")
@@ -104,6 +111,8 @@ class Assignment(NamedTuple):
 
 def write_new_secret(root: Path) -> None:
     write_atomically(root / SECRET_FILE, os.urandom(32).hex() + "\n", mode=0o600)
+    if (group := sharing.staff_group(root)) is not None:
+        sharing.give_to(group, root / SECRET_FILE)
 
 
 def _finite(text: str) -> float:

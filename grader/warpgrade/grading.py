@@ -3,7 +3,7 @@
 import os
 import sys
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
@@ -14,7 +14,7 @@ from warpgrade.protection import protect
 from warpgrade.report import FAILURES, Machine, Outline, Progress, Report
 from warpgrade.setup import python_packages
 from warpgrade.setup.programs import Programs, provide_programs
-from warpgrade.submission import find_files, read_source
+from warpgrade.submission import all_files, find_files, read_source
 
 
 class Options(NamedTuple):
@@ -34,10 +34,13 @@ class Options(NamedTuple):
     jobs: int | None = None
     threads: int | None = None
     deadline_seconds: float | None = None
+    losses: Mapping[str, str] | None = None
+    failure: str | None = None
     protect: Sequence[Path] = ()  # Kept from submissions, like the assignment's folder.
 
 
 DEFAULTS = Options()
+MOST_FILES = 5000
 
 
 def _interpreter(versions: str) -> dict[str, object]:
@@ -93,7 +96,19 @@ class Grader:
             task: found[0] if len(found) == 1 else found or None
             for task, found in self.candidates(submission).items()
         }
-        return {"submission": submission.resolve(), "files": files}
+        return {"submission": submission.resolve(), "files": files, "all_files": self._own_files(submission)}
+
+    def _own_files(self, submission: Path) -> list[str]:
+        """Without the handout's materials, which may hold kernels too."""
+        materials = self.assignment.root / "materials"
+        given = {path.name: path for path in materials.rglob("*") if path.is_file()}
+        own = (
+            str(path)
+            for path in sorted(all_files(submission), key=lambda path: (len(path.parts), path))
+            if path.name not in given
+            or read_source(submission, path) != read_source(materials, given[path.name])
+        )
+        return [name for name in own if name.isprintable()][:MOST_FILES]
 
     def outline(self) -> Outline:
         """Fails with every mistake in the assignment's files."""

@@ -1,6 +1,7 @@
 """The assignment's late policy, which batch and Gradescope apply alike."""
 
 import math
+import zoneinfo
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta, timezone
 
@@ -8,6 +9,9 @@ import yaml
 
 from warpgrade.assignment import FILE, Assignment
 from warpgrade.errors import WarpgradeError
+
+MOST_DAYS = 3650
+_HOUR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,30 @@ def read_policy(assignment: Assignment) -> LatePolicy:
     for key, value in table.items():
         if key not in keys:
             raise mistake(f".{key}", f"unknown key. The keys are: {', '.join(keys)}.")
+        most = 100 if "percent" in key else MOST_DAYS * 24 * 60
         if key == "due":
             if not (isinstance(value, datetime) and value.tzinfo):
                 raise mistake(".due", "must be a time with its zone, unquoted: 2026-03-01T23:59:00-08:00")
-        elif type(value) not in (int, float) or value < 0 or ("percent" in key and value > 100):
-            raise mistake(f".{key}", f"must be a number from 0{' to 100' if 'percent' in key else ' up'}.")
+        elif type(value) not in (int, float) or not 0 <= value <= most:
+            raise mistake(f".{key}", f"must be a number from 0 to {most}.")
     return LatePolicy(**table)
+
+
+def _clocks_went_back(due: datetime, submitted: datetime) -> bool:
+    before, after = due.utcoffset() or timedelta(), submitted.utcoffset()
+    if after:
+        return timedelta() < before - after <= _HOUR
+    # A time in UTC doesn't say where the course is, so any place that had the deadline's offset counts.
+    zones = map(zoneinfo.ZoneInfo, zoneinfo.available_timezones())
+    offsets = ((due.astimezone(zone).utcoffset(), submitted.astimezone(zone).utcoffset()) for zone in zones)
+    return (before, before - _HOUR) in offsets
+
+
+def late_by(submitted: datetime, due: datetime, policy: LatePolicy) -> timedelta:
+    """A day that has 25 hours, because the clocks went back, is still one day."""
+    elapsed = submitted - due
+    decides_a_day = 0 < policy.days(elapsed - _HOUR) < policy.days(elapsed)
+    return elapsed - _HOUR if decides_a_day and _clocks_went_back(due, submitted) else elapsed
 
 
 def read_time(text: str) -> datetime:

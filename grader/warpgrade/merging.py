@@ -33,27 +33,14 @@ def merged(head: Report, rest: Report, taken: Collection[str], order: Collection
     return _in_both_views(merge, head, rest)
 
 
-def left_open(report: Report, names: Collection[str], reason: str) -> Report:
-    """A staff report in which the named tasks are not graded."""
-
-    def reopened(task: Task) -> Task:
-        return {
-            **task,
-            "verdict": "not_graded",
-            "summary": reason,
-            "score": 0,
-            "open_points": task["max_score"] - task["hidden_points"],
-            "cases": [{**case, "verdict": "not_graded", "score": 0} for case in task["cases"]],
-            "runtime": None,
-        }
-
-    def reopen(view: Report) -> Report:
-        return _with_tasks(view, [reopened(t) if t["name"] in names else t for t in view["tasks"]])
-
-    return _in_both_views(reopen, report)
+def only(report: Report, tasks: Collection[str]) -> Report:
+    return merged(report, report, (), tasks)
 
 
-def blank_report(grader: Grader, options: Options) -> Report:
-    """That of an empty submission. Like any other, it is refused where files can't be protected."""
+def blank_report(grader: Grader, options: Options, failure: str | None = None) -> Report:
+    """That of an empty submission or, given a reason, of one that could not be graded at all.
+
+    Like any other, it is refused where files can't be protected.
+    """
     with tempfile.TemporaryDirectory() as nothing:
-        return grader.grade(Path(nothing), options)
+        return grader.grade(Path(nothing), options._replace(failure=failure))

@@ -107,11 +107,12 @@ class Flag(TypedDict):
     message: str
 
 
-class _StaffTask(TypedDict, total=False):
+class _TaskExtras(TypedDict, total=False):
     flags: list[Flag]
+    doubt: Literal["ambiguous", "unreadable"]
 
 
-class Task(_StaffTask):
+class Task(_TaskExtras):
     name: str
     title: str
     file: str

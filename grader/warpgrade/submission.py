@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from warpgrade.errors import WarpgradeError
 
@@ -14,7 +14,26 @@ MAX_SOURCE_BYTES = 4 << 20
 PROJECT_FOLDERS = frozenset({"reference", "samples", "grader", "examples", "tests", "benchmarks", "build"})
 
 # What Canvas, browsers and Notepad add to a name: a-1.cu, a-UUID.cu, a (1).cu, a.cu.txt.
-RENAMING = re.compile(r"(?:-\d+|-[\da-f]{8}-[\da-f-]{27}| ?\(\d+\)){1,3}(?=\.)|\.txt$")
+_RENAMING = re.compile(r"(?:-\d+|-[\da-f]{8}-[\da-f-]{27}| ?\(\d+\)){1,3}(?=\.)|\.txt$")
+
+# What systems, editors and package managers leave behind. Any other hidden folder may hold work.
+_CLUTTER = re.compile(
+    r"__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|site-packages|node_modules|\._.*|\.DS_Store|\..*\.(swp|partial)"
+    r"|\.(git|github|hg|svn|venv|deps|warpgrade|cache|\w+_cache|vs|vscode|idea|history|ipynb_checkpoints"
+    r"|devcontainer|config|Trash.*|Spotlight-V100|fseventsd|TemporaryItems)"
+)
+
+
+def is_clutter(name: str) -> bool:
+    return _CLUTTER.fullmatch(name) is not None
+
+
+def is_hidden(path: PurePath) -> bool:
+    return any(part.startswith(".") and part != ".." for part in path.parts)
+
+
+def original_name(name: str) -> str:
+    return _RENAMING.sub("", name)
 
 
 def read_source(root: Path, file: str | Path) -> str | None:
@@ -34,17 +53,17 @@ def find_files(root: Path, stubs: Mapping[str, str | None]) -> dict[str, list[Pa
     """The candidates, relative to `root`, for each file name in `stubs`, which maps it to the stub's text.
 
     A name matches at any depth, in any letter case, and as uploads rename it. Copies count once, and an
-    untouched stub gives way to real work. So several candidates differ, and must not be guessed between.
+    untouched stub gives way to real work. The judge chooses among the rest, or finds the work elsewhere.
     """
     found: dict[str, list[Path]] = {name.casefold(): [] for name in stubs}
-    for path in _walk(root):
+    for path in all_files(root):
         name = path.name.casefold()
-        if (original := name if name in found else RENAMING.sub("", name)) in found:
+        if (original := name if name in found else original_name(name)) in found and not is_hidden(path):
             found[original].append(path)
     return {name: _distinct(root, found[name.casefold()], name, stub) for name, stub in stubs.items()}
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def all_files(root: Path) -> Iterator[Path]:
     if not root.is_dir():
         raise WarpgradeError(f"{root} is not a folder. A submission is a folder with one file per task.")
     entries = 0
@@ -52,10 +71,10 @@ def _walk(root: Path) -> Iterator[Path]:
         entries += len(folders) + len(files)
         if entries > MAX_ENTRIES:
             raise WarpgradeError(f"{root} holds more than {MAX_ENTRIES:,} files. Is it the right folder?")
-        ours = PROJECT_FOLDERS if "assignment.toml" in files else frozenset()
-        folders[:] = [name for name in folders if name[0] != "." and name != "__MACOSX" and name not in ours]
+        ours = PROJECT_FOLDERS | {"docs"} if "assignment.toml" in files else frozenset()
+        folders[:] = [name for name in folders if not is_clutter(name) and name not in ours]
         relative = Path(parent).relative_to(root)
-        yield from (relative / name for name in files)
+        yield from (relative / name for name in files if not is_clutter(name))
 
 
 def _distinct(root: Path, paths: list[Path], name: str, stub: str | None) -> list[Path]:

@@ -37,7 +37,7 @@ SlurmdParameters=config_overrides
 ReturnToService=2
 GresTypes=gpu
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2 Gres=gpu:1 State=UNKNOWN
-PartitionName=grading Nodes=ALL Default=YES State=UP
+PartitionName=grading Nodes=ALL Default=YES Hidden=YES State=UP
 """
 
 
@@ -93,9 +93,9 @@ def running_cluster():
         wait_until((folder / "munge.socket").exists, "munged")
         for name in ("slurmctld", "slurmd"):
             stack.enter_context(daemon([name, "-D"], folder, environment))
-        wait_until(lambda: call("sinfo", "--noheader", "--format=%t") == "idle", "the node")
+        wait_until(lambda: call("sinfo", "--all", "--noheader", "--format=%t") == "idle", "the node")
         try:
             yield {name: environment[name] for name in ("PATH", "SLURM_CONF")}
         finally:
             call("scancel", "--partition=grading")
-            wait_until(lambda: not call("squeue", "--noheader"), "the jobs to end")
+            wait_until(lambda: not call("squeue", "--all", "--noheader"), "the jobs to end")

@@ -1,6 +1,5 @@
 """`batch`, from a download to the gradebook, with the real judge."""
 
-import csv
 import json
 import os
 import shlex
@@ -12,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from batch_files import grades, rows, zipped
 from slurm_cluster import running_cluster, wait_until
 from small_course import AGAIN, HIDDEN_SIZE, NO_GUARD, NO_TAIL, PRYING, RIGHT
 
@@ -29,45 +29,6 @@ CLASS = {
 }
 
 
-def rows(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file))
-
-
-def grades(out):
-    return {row[0]: row[1:] for row in rows(out / "grades.csv")[1:]}
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def words(course, out):
-    return lambda source, *more: [
-        "batch",
-        source,
-        "--out",
-        out,
-        "--assignment",
-        course,
-        "--device",
-        "cpu",
-        *more,
-    ]
-
-
-@pytest.fixture
-def batch(warpgrade, words):
-    def call(source, *more, status=0, **options):
-        result = warpgrade(*words(source, *more), **options)
-        assert result.returncode == status, result.stdout + result.stderr
-        return result.stdout + result.stderr
-
-    return call
-
-
 EXPECTED = [
     ["id", "status", "score", "twice", "again"],
     ["'=eve", "graded", "7.5", "7.5", "0"],
@@ -80,7 +41,7 @@ EXPECTED = [
 
 def test_from_canvas_to_its_gradebook(batch, out, tmp_path):
     with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as archive:
-        archive.writestr("oneann_5150_9001_twice-2.cu", RIGHT)
+        archive.writestr("oneann_5150_9001_twice (2).cu", RIGHT)
         archive.writestr("twobob_LATE_5151_9002_twice.cu", RIGHT)
         archive.writestr("threecy_5152_9003_twice.cu", RIGHT)
         archive.writestr("threecy_5152_9004_twice-1.cu", NO_TAIL)
@@ -102,7 +63,12 @@ def test_from_canvas_to_its_gradebook(batch, out, tmp_path):
     }
     assert grades(out) == raw
     assert rows(out / "gradebook.csv")[2:] == [["Ann", "5150", "A", "20"]]
-    for line in ("twice-2.cu was renamed", "Bob (5151): Late", "  Eve (5154)\n", "stranger (9999): Unknown"):
+    for line in (
+        "twice (2).cu was renamed",
+        "Bob (5151): Late",
+        "  Eve (5154)\n",
+        "stranger (9999): Unknown",
+    ):
         assert line in said
 
     (out / "manual/5152").mkdir(parents=True)
@@ -136,6 +102,12 @@ def test_a_rerun_grades_only_what_changed(batch, submission, course, out):
     assert twice_of_ann() == before
     assert [row[1:] for row in rows(out / "history.csv")[1:]] == [["cy", "3.75", "10"], ["ann", "15", "17"]]
 
+    settings = course / "assignment.toml"
+    settings.write_text(settings.read_text().replace(', "again"', ""))
+    assert "0 to grade" in batch(source)
+    for page in ("reports/ann.html", "reports/ann.json", "feedback/ann.html"):
+        assert "again.cu" not in (out / page).read_text()
+
 
 def test_our_failure_is_no_zero_and_replaces_no_score(batch, submission, course, out):
     source = submission({"ann/twice.cu": RIGHT, "bob/notes.txt": ""})
@@ -143,11 +115,12 @@ def test_our_failure_is_no_zero_and_replaces_no_score(batch, submission, course,
     (source / "bob/twice.cu").write_text(RIGHT)
     oracle = course / "reference/oracle.cpp"
     sound = oracle.read_text()
-    oracle.write_text(
-        "#include <exception>\n" + sound.replace("const auto x", "throw std::exception(); const auto x")
-    )
+    oracle.write_text(sound.replace("const auto x", "hidden_recipe; const auto x"))
     batch(source, status=2)
     assert grades(out) == {"ann": ["outdated", "10", "10", "0"], "bob": ["not_graded", "", "", "0"]}
+    assert "hidden_recipe" in (out / "reports/bob.html").read_text()
+    for feedback in map(Path.read_text, out.glob("feedback/*")):
+        assert "hidden_recipe" not in feedback and str(course) not in feedback
     oracle.write_text(sound)
     batch(source)
     assert grades(out) == {"ann": ["graded", "10", "10", "0"], "bob": ["graded", "10", "10", "0"]}
@@ -172,11 +145,6 @@ def test_a_lost_file_leaves_open_only_what_lacks_it(batch, submission, out):
     }
 
 
-def test_work_under_another_name_is_flagged(batch, submission):
-    source = submission({"ann/twice_final.cpp": RIGHT, "ann/again.cu": AGAIN})
-    assert "no task goes by the name of twice_final.cpp" in batch(source)
-
-
 def test_a_file_from_staff_replaces_that_task_alone(batch, submission, out):
     source = submission({"ann/src/twice.cu": NO_TAIL, "ann/src/work.h": RIGHT, "ann/src/again.cu": AGAIN})
     (out / "manual/ann").mkdir(parents=True)
@@ -185,6 +153,10 @@ def test_a_file_from_staff_replaces_that_task_alone(batch, submission, out):
     (out / "manual/twice.cu").rename(out / "manual/ann/twice.cu")
     batch(source)
     assert grades(out) == {"ann": ["graded", "15", "10", "5"]}
+
+    (source / "ann/src/twice.cu").write_text('#include "work.h"\n')
+    (out / "manual/ann/twice.cu").write_text(NO_TAIL)
+    assert "the download earns 10, and the files in manual/ only 3.75" in batch(source)
 
 
 def test_a_killed_batch_resumes(batch, words, submission, out):
@@ -226,6 +198,28 @@ def test_measured_and_modelled_runtime_never_mix(batch, submission, course):
     with (course / "assignment.toml").open("a") as settings:
         settings.write('[runtime]\nsource = "gpu"\n')
     assert "never mixes" in batch(source, status=2)
+
+
+def test_a_folder_serves_one_assignment_and_one_secret(batch, submission, course, out):
+    source = submission({"ann/notes.txt": ""})
+    batch(source)
+    secret, settings = course / "secret.txt", course / "assignment.toml"
+    secret.unlink()
+    assert "secret.txt is missing" in batch(source, status=2)
+    assert not secret.exists()
+    secret.write_text("another")
+    assert "is not the one that the grades" in batch(source, status=2)
+    settings.write_text(settings.read_text().replace("Vectors", "Lab 4").replace('"twice", ', ""))
+    assert 'holds the grades of "Vectors"' in batch(source, "--regrade", status=2)
+
+
+def test_a_damaged_download_costs_no_files_and_no_score(batch, submission, out):
+    source = submission({"ann.zip": zipped({"twice.cu": RIGHT, "again.cu": AGAIN})})
+    batch(source)
+    (source / "ann.zip").write_bytes((source / "ann.zip").read_bytes()[:-40])
+    batch(source, status=2)
+    assert grades(out) == {"ann": ["outdated", "15", "10", "5"]}
+    assert (out / "submissions/ann/ann_zip/twice.cu").read_text() == RIGHT
 
 
 def test_a_batch_overwrites_no_file_of_the_ta(batch, submission, out):
@@ -278,14 +272,21 @@ def test_slurm_gives_the_same_grades_and_resubmits_what_is_missing(batch, words,
             return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout.split()
 
         # The array is held until one of its tasks has been cancelled.
-        command = [*layout.own_command(), *map(str, words(source, "--slurm", "--sbatch=--hold --gres=gpu:1"))]
+        command = [
+            *layout.own_command(),
+            *map(str, words(source, "--slurm", "--jobs=2", "--sbatch=--hold --gres=gpu:1")),
+        ]
         with subprocess.Popen(
-            command, env={**os.environ, **environment}, stderr=subprocess.PIPE, text=True
+            command,
+            env={**os.environ, **environment, "SQUEUE_PARTITION": "other"},
+            stderr=subprocess.PIPE,
+            text=True,
         ) as run:
             try:
                 wait_until(lambda: slurm("squeue", "-h"), "the array")
                 assert "gpu:1" in slurm("squeue", "-h", "-o", "%b")[0]
-                slurm("scancel", slurm("squeue", "-hr", "-o", "%i")[1])
+                _, second = slurm("squeue", "-hr", "-o", "%i")
+                slurm("scancel", second)
 
                 def release_all():
                     for job in set(slurm("squeue", "-h", "-t", "PENDING", "-o", "%F")):
@@ -295,7 +296,7 @@ def test_slurm_gives_the_same_grades_and_resubmits_what_is_missing(batch, words,
                 wait_until(release_all, "the batch")
             finally:
                 run.kill()
-            assert "1 left no result. Submitting them again." in run.stderr.read()
+            assert "2 left no result. Submitting them again." in run.stderr.read()
         assert rows(out / "grades.csv") == EXPECTED
 
         (source / "ann/twice.cu").write_text(NO_TAIL)

@@ -1,5 +1,6 @@
 """Downloads as the platforms make them, and submissions as students pack them."""
 
+import gzip
 import io
 import random
 import stat
@@ -9,6 +10,7 @@ import zipfile
 from datetime import datetime, timezone
 
 import pytest
+from batch_files import notebook, zipped
 
 from warpgrade.batch import archives
 from warpgrade.batch.downloads import open_download
@@ -18,14 +20,6 @@ from warpgrade.submission import find_files
 
 TASK_FILES = ("sgemm_tiled.cu", "gpu_thread.h")
 UUID = "0b0e5a52-6f3c-4d2b-9c55-2f4e7a1d9b10"
-
-
-def zipped(files, method=zipfile.ZIP_DEFLATED):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", method) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def tarred(files, mode="w:gz"):
@@ -45,7 +39,7 @@ class Class:
         self.out = out
         with open_download(source, roster) as download:
             self.platform, self.strays, self.submissions = (
-                download.platform,
+                download.platform.name,
                 download.strays,
                 download.submissions,
             )
@@ -104,6 +98,63 @@ def test_canvas_names(download):
 
 def test_the_roster_settles_a_group_name_with_a_long_number(download):
     assert download({"team_101_5152_880014_sgemm_tiled.cu": "x"}, roster={"5152"}).work() == {"5152": ["x"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "roster"),
+    [
+        (["team_101_5152_880014_sgemm_tiled.cu"], ()),
+        (["team_101_5152_880014_sgemm_tiled.cu"], {"101", "5152"}),
+        (["team_2026_5152_880014_sgemm_tiled.cu", "team_2026_5152_880015_a.h"], ()),
+        (["team_2026_5152_880014_sgemm_tiled.cu", "ann_5150_880001_a.h"], {"2026", "5150", "5152"}),
+        (["ann_5152_880014_20261234_a.h", "ann_5152_880015_sgemm_tiled.cu"], ()),
+    ],
+)
+def test_a_number_in_a_canvas_name_is_no_student(download, files, roster):
+    got = download(dict.fromkeys(files, "x"), roster)
+    assert got.work()["5152"] == ["x"]
+    assert got.submissions.keys() <= {"5150", "5152"}
+    # Canvas takes the first two parts that are numbers.
+    user, attachment = filter(str.isdecimal, got.submissions["5152"].feedback_name.split("_"))
+    assert user == "5152" and attachment in ("880014", "880015")
+
+
+def test_archives_are_opened_by_their_content(download):
+    files = {"lab/sgemm_tiled.cu": b"work"}
+    uploads = {
+        "a.txz": tarred(files, "w:xz"),
+        "b.tbz2": tarred(files, "w:bz2"),
+        "c/sgemm_tiled.cu.gz": gzip.compress(b"work"),
+        "d/work.tar (1).gz": tarred(files),
+        "e/upload": zipped(files),
+        "f": zipped(files),
+        "g.zip": tarred(files),
+        "h/sgemm_tiled.cu": zipped(files),
+        "i/sgemm_tiled copy.cu": "work",
+        "j/sgemm_tiled 2.cu": "work",
+        "k/sgemm_tiled.cu.cu": "work",
+        ".l/sgemm_tiled.cu": "work",
+    }
+    got = download(
+        uploads | {"c/data.gz": gzip.compress(bytes(5 << 20)), "c/a.docx": zipped({"sgemm_tiled.cu": ""})}
+    )
+    assert got.work() == {name: ["work"] for name in [*"abcdefghijk", ".l"]}
+    assert not any(unpacked.problems for unpacked in got.unpacked.values())
+
+
+def test_a_notebook_gives_the_files_that_it_writes(download):
+    cells = [
+        "%%writefile a.cu\nold",
+        "!nvcc a.cu",
+        "\n%%writefile /content/a.cu\nnew\n",
+        "%%writefile -a 'a.cu'\nmore",
+    ]
+    got = download(
+        {"ann.ipynb": notebook(*cells, "%%cuda\nkernel"), "bob/lab.ipynb": "{", "cy/x": b"7z\xbc\xaf\x27\x1c"}
+    )
+    written = {path.name: path.read_text() for path in (got.out / "ann").rglob("*.cu")}
+    assert written == {"a.cu": "new\nmore", "cell 5.cu": "kernel"}
+    assert {id for id, unpacked in got.unpacked.items() if unpacked.problems} == {"bob", "cy"}
 
 
 def test_two_versions_of_a_file_are_both_kept(download):

@@ -13,6 +13,7 @@ from small_course import AGAIN, HIDDEN_SIZE, NO_GUARD, PRYING, RIGHT, solution
 
 from warpgrade.gradescope.autograder import turns
 from warpgrade.gradescope.metadata import late_by
+from warpgrade.late import LatePolicy
 
 pytestmark = pytest.mark.xdist_group("class")
 
@@ -120,10 +121,15 @@ def user(due):
         (LATE, 35),
         (LATE | {"users": [user("2026-03-03T08:59:00-08:00")]}, 2),
         (LATE | {"users": [user("2026-03-03T19:59:00Z"), {"id": 2}]}, -1),
+        (LATE | {"users": [user("2026-02-28T23:59:00-08:00")]}, 35),
+        ({"created_at": "2026-11-01T23:29:00-08:00", "users": [user("2026-10-31T23:59:00-07:00")]}, 23.5),
+        ({"created_at": "2026-11-02T07:29:00Z", "users": [user("2026-10-31T23:59:00-07:00")]}, 23.5),
+        ({"created_at": "2026-07-02T07:29:00Z", "users": [user("2026-06-30T23:59:00-07:00")]}, 24.5),
+        ({"created_at": "2026-11-01T01:10:00-08:00", "users": [user("2026-11-01T01:50:00-07:00")]}, 1 / 3),
         (LATE | {"assignment": {"due_date": None}}, None),
         ([], None),
     ],
 )
 def test_lateness_takes_the_students_own_deadline(tmp_path, metadata, hours):
     (tmp_path / "metadata.json").write_text(json.dumps(metadata))
-    assert late_by(tmp_path / "metadata.json") == (hours and timedelta(hours=hours))
+    assert late_by(tmp_path / "metadata.json", LatePolicy()) == (hours and timedelta(hours=hours))

@@ -7,10 +7,15 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from warpgrade.batch.adjustments import Adjustment, read_adjustments
-from warpgrade.batch.grades import Outcome, grade_of
+from warpgrade.batch.grades import Scheme
+from warpgrade.batch.marks import HandMark, marks_of, read_marks
+from warpgrade.batch.outcomes import Outcome
+from warpgrade.batch.platforms import PLATFORMS
+from warpgrade.batch.platforms.base import Download
+from warpgrade.batch.platforms.folders import Folders
 from warpgrade.batch.roster import Enrolment, enrol, read_sheet
 from warpgrade.batch.sheet import Mark
-from warpgrade.batch.submission import Download, Student, Submission
+from warpgrade.batch.submission import Student, Submission
 from warpgrade.errors import WarpgradeError
 from warpgrade.late import LatePolicy
 
@@ -67,6 +72,7 @@ def saved(tmp_path):
 
 
 def download(platform, *students):
+    platform = next((known for known in PLATFORMS if known.name == platform), Folders())
     return Download(platform, {student.id: Submission([student]) for student in students})
 
 
@@ -157,6 +163,12 @@ def test_a_moodle_group_is_not_taken_for_the_participant_with_its_number(saved):
     }
 
 
+def test_moodle_groups_are_told_apart_by_their_punctuation(saved):
+    sheet = read_sheet(saved(MOODLE.replace("Team A", "Group 1.1").replace("Team_B", "Group 11")), None)
+    groups = download("Moodle", Student("7", "Group 1.1"), Student("8", "Group 11"))
+    assert pairs(enrol(groups, sheet)) == {"11": ("7", "11"), "12": ("7", "12"), "13": ("8", "13")}
+
+
 @pytest.mark.parametrize("form", AS_SAVED)
 def test_adjustments(saved, form):
     text = AS_SAVED[form](ADJUSTMENTS.replace("00123", "123").replace("87.5", '"87,5"'))
@@ -174,6 +186,9 @@ def test_adjustments(saved, form):
         ("87.5", "875", ":3: .*above the maximum"),
         ("87.5", '"1,000"', ":3: .*two things"),
         ("87.5", "nan", ":3: .*must be a number"),
+        ("87.5", "+1", ":3: .*use marks.csv"),
+        ("87.5", "-1", ":3: .*use marks.csv"),
+        (",,1,", ",,1e9,", ":3: .*3650 at most"),
         ("bob", "rob", ':4: no student has the id "rob"'),
         ("bob", "ann", ":4: .*has a row already"),
     ],
@@ -191,19 +206,98 @@ POLICY = LatePolicy(percent_per_day=10, max_percent=50, grace_minutes=15, due=DU
     ("hours_late", "adjustment", "raw", "final"),
     [
         (0.25, Adjustment(), 80, 80),
-        (0.26, Adjustment(), 80, 72),
-        (49, Adjustment(), 80, 56),
+        (0.26, Adjustment(), 80, None),
+        (0.26, Adjustment(confirmed="yes"), 80, 72),
+        (49, Adjustment(extension_days=0), 80, 56),
         (49, Adjustment(extension_days=2), 80, 72),
-        (900, Adjustment(), 80, 40),
+        (900, Adjustment(confirmed="yes"), 80, 40),
         (49, Adjustment(days_late=0), 80, 80),
         (49, Adjustment(override=90), 80, 90),
         (49, Adjustment(), None, None),
         (None, Adjustment(), 80, None),
+        (None, Adjustment(confirmed="yes"), 80, None),
         (None, Adjustment(days_late=1), 80, 72),
     ],
 )
 def test_lateness_leaves_the_raw_score_alone(hours_late, adjustment, raw, final):
     submitted = hours_late and DUE + timedelta(hours=hours_late)
     work = Submission([Student("ann")], submitted=submitted, marked_late=True)
-    grade = grade_of(Enrolment(Student("ann"), work), Outcome("graded", raw), adjustment, POLICY)
+    outcome = Outcome("graded", raw, {"sum": raw})
+    grade = Scheme({"sum": 100}, POLICY).grade(Enrolment(Student("ann"), work), outcome, adjustment)
     assert (grade.outcome.raw, grade.final) == (raw, final)
+
+
+def test_moodles_sheet_must_know_the_work_whose_lateness_it_gives(saved):
+    scheme = Scheme({"sum": 100}, POLICY)
+
+    def grade(text, row, work, **adjustment):
+        seat = read_sheet(saved(text), None).seats[row]
+        enrolment = Enrolment(seat.student, Submission([seat.student], parts=[()]), seat)
+        return scheme.grade(
+            enrolment, Outcome("graded", 80, {"sum": 80}, work=work), Adjustment(**adjustment)
+        )
+
+    assert grade(MOODLE, 2, "first").final is None
+    assert grade(MOODLE, 1, "first").final == 80
+    assert "older than this work" in grade(MOODLE, 1, "second").flags[0]
+    assert grade(MOODLE, 1, "second").final is None
+    assert grade(MOODLE, 1, "second", confirmed="yes").final == 80
+    assert grade(MOODLE, 1, "third", confirmed="yes").final is None
+    assert grade(MOODLE.replace("grading,", "grading - 3 hours late,"), 1, "third").final == 72
+    assert "draft" in grade(MOODLE.replace("No submission", "Draft (not submitted)"), 2, "first").flags[0]
+
+
+MARKS = """\
+id,task,points,score,comment
+ann,Sum,-2.5,,"No checks, at all"
+ann,report,,8,
+ann,,+1,,Found a typo
+bob,report,,6,
+"""
+MAXIMA = {"sum": 90, "report": 10}
+
+
+@pytest.mark.parametrize("form", AS_SAVED)
+def test_marks_for_a_task_go_to_the_whole_group(saved, form):
+    marks = read_marks(saved(AS_SAVED[form](MARKS)), {"ann", "bob"}, MAXIMA)
+    assert marks_of("bob", ["ann", "bob"], marks) == [
+        HandMark("report", score=6),
+        HandMark("sum", -2.5, comment="No checks, at all"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("Sum", "sun", 'no task "sun"'),
+        (",,8", ",,11", "only 10"),
+        (",,8", ",,+8", "no sign"),
+        ("bob", "ann", "already"),
+    ],
+)
+def test_a_doubtful_mark_is_refused(saved, old, new, message):
+    with pytest.raises(WarpgradeError, match=message):
+        read_marks(saved(MARKS.replace(old, new)), {"ann", "bob"}, MAXIMA)
+
+
+REPORT = HandMark("report", score=8)
+
+
+@pytest.mark.parametrize(
+    ("raw", "marks", "adjustment", "final", "flag"),
+    [
+        (80, [], Adjustment(), None, "no score in marks.csv"),
+        (80, [REPORT, HandMark("sum", 2), HandMark("", 1)], Adjustment(days_late=1), 82, ""),
+        (89, [REPORT, HandMark("sum", 2)], Adjustment(), 98, "were cut"),
+        (None, [REPORT, HandMark("sum", 2)], Adjustment(), None, ""),
+        (None, [REPORT, HandMark("sum", score=0)], Adjustment(), 8, ""),
+        (80, [REPORT, HandMark("sum", score=50)], Adjustment(), 58, "hides the 80"),
+        (80, [REPORT], Adjustment(override=50), 50, "hides the 88"),
+        (80, [REPORT], Adjustment(override=90), 90, ""),
+    ],
+)
+def test_marks_and_overrides(raw, marks, adjustment, final, flag):
+    enrolment = Enrolment(Student("ann"), Submission([Student("ann")]))
+    grade = Scheme(MAXIMA, POLICY).grade(enrolment, Outcome("graded", raw, {"sum": raw}), adjustment, marks)
+    assert grade.final == final
+    assert [flag in each for each in grade.flags] == [True] * bool(flag)

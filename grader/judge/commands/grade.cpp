@@ -33,20 +33,32 @@ Task with_one_case(Task task, Case only, const Scalars& scalars) {
   return task;
 }
 
+std::vector<Loss> losses_in(const json& request) {
+  std::vector<Loss> losses;
+  for (const auto& [reason, file] : request.value("losses", std::map<std::string, std::string>()))
+    losses.push_back({reason, file});
+  return losses;
+}
+
 // One request's work. A worker that is stuck past the deadline keeps it alive until the process ends.
 class Grading : public std::enable_shared_from_this<Grading> {
  public:
   explicit Grading(const json& request)
-      : session_(open_session(request)), shows_progress_(request.value("progress", false)) {
+      : session_(open_session(request)),
+        upload_(session_->assignment, request.at("submission").get<std::string>(),
+                request.value("all_files", std::vector<std::string>()), losses_in(request),
+                session_->settings.staff),
+        shows_progress_(request.value("progress", false)) {
     std::vector<const Task*> tasks = chosen_tasks(request, session_->assignment);
     if (const json file = request.value("input", json()); !file.is_null()) tasks = {read_input(file, tasks)};
     if (const json size = request.value("case", json()); !size.is_null()) tasks = {read_case(size, tasks)};
     for (const Task* task : tasks) {
       Job job{.task = task,
-              .root = request.at("submission").get<std::string>(),
+              .upload = &upload_,
+              .failure = request.value("failure", ""),
               .given = given_ ? &*given_ : nullptr};
       // A JSON value that is no list iterates over itself, and null over nothing.
-      for (const json& file : request.at("files").value(task->name, json())) job.files.push_back(file);
+      for (const json& file : request.at("files").value(task->name, json())) job.named.push_back(file);
       const auto progress = [this, task](const char* stage, double done, double total) {
         announce_progress(*task, stage, done, total);
       };
@@ -204,6 +216,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
   }
 
   std::unique_ptr<Session> session_;
+  Upload upload_;
   bool shows_progress_;
   std::string input_file_;
   std::optional<Inputs> given_;

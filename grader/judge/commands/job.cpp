@@ -1,6 +1,7 @@
 #include "judge/commands/job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <future>
 #include <nlohmann/json.hpp>
@@ -9,35 +10,67 @@
 #include "judge/report/task_report.hpp"
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/submitted_file.hpp"
+#include "toolchain/text.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
+// Our own failures may quote an oracle, or name the staff's folders.
+nlohmann::json student_view_of(TaskResult result) {
+  if (!result.failure.empty() && result.failure != Deadline::message())
+    result.failure = "the grader failed on this task. The staff's report says why";
+  for (RuntimeOutcome& runtime : result.runtimes) {
+    if (result.was_disturbed && runtime.open) runtime.note = "The grader failed to find the runtime.";
+  }
+  const std::string course = result.task.folder.parent_path().parent_path() / "";
+  result.compiler_output = toolchain::replaced(result.compiler_output, course, "");
+  return task_report(result, View::public_only);
+}
+
 nlohmann::json views_of(const Session& session, const TaskResult& result) {
   nlohmann::json views;
   views["report"] = task_report(result, session.settings.staff ? View::staff : View::masked);
-  if (session.settings.staff) views["student_view"] = task_report(result, View::public_only);
+  if (session.settings.staff) views["student_view"] = student_view_of(result);
   return views;
+}
+
+std::string listed(std::vector<std::string> files) {
+  constexpr std::size_t most = 8;
+  if (files.size() > most) {
+    files.resize(most);
+    files.back() = "others";
+  }
+  return fmt::format("{}", fmt::join(files, ", "));
 }
 
 // Notes what can be told without compiling, and whether there is anything to compile.
 bool examine_files(const Session& session, const Job& job, TaskResult& result) {
-  if (job.files.empty()) {
+  if (!job.failure.empty()) {
+    result.doubt = {.reason = job.failure};
+    return false;
+  }
+  const auto files = session.settings.recognise_stubs ? job.upload->choose(*job.task, job.named) : job.named;
+  if (files.empty()) {
     result.not_started = job.task->file + " is missing";
     return false;
   }
-  if (job.files.size() > 1) {
-    std::string rivals;
-    for (const std::string& file : job.files) rivals += (rivals.empty() ? "" : ", ") + file;
-    result.failure = "several different files could be meant: " + rivals;
+  if (files.size() > 1) {
+    result.doubt = {"ambiguous", "several different files could be meant: " + listed(files)};
     return false;
   }
-  result.root = job.root;
-  result.file = job.files[0];
-  const auto source = read_submitted_file(job.root, result.file);
+  result.root = job.upload->root();
+  result.file = files[0];
+  if (std::ranges::count(job.named, files[0]) == 0) {
+    const std::string notice =
+        fmt::format("{} was graded in place of {}, as the one file that defines {}.", files[0],
+                    job.task->file, job.task->is_program ? "main" : job.task->function);
+    result.notices.push_back(notice);
+    result.flags.push_back({"other_file", notice});
+  }
+  const auto source = read_submitted_file(result.root, result.file);
   if (!source) return true;  // The toolchain says what is wrong with it.
   result.file_hashes[result.file] = sha256(*source);
-  const std::string found = fingerprint_of_files(*job.task, job.root, result.file);
+  const std::string found = fingerprint_of_files(*job.task, result.root, result.file);
   if (session.settings.recognise_stubs && job.task->stub_fingerprint.starts_with(found)) {
     result.not_started = job.task->file + " is still the stub";
   } else if (found == fingerprint("")) {
@@ -59,12 +92,14 @@ bool is_untouched_part(const Session& session, const TaskResult& result) {
              '-' + fingerprint_of_part(task, session.assignment.tasks, result.root, result.file));
 }
 
-std::string result_key(const Session& session, const Job& job, const toolchain::Build& build) {
+std::string result_key(const Session& session, const TaskResult& result, const toolchain::Build& build,
+                       const std::vector<std::string>& overlooked) {
   const Settings& settings = session.settings;
-  return "result-" + sha256(fmt::format("{} {} {} {} {} {} {} {} {} {}", session.key(), job.task->key,
-                                        build.key, settings.staff, settings.quick, settings.seed,
-                                        settings.secret_seed, static_cast<int>(settings.runtime),
-                                        settings.gpu ? settings.gpu->name : "", job.files[0]));
+  return "result-" +
+         sha256(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", session.key(), result.task.key, build.key,
+                            settings.staff, settings.quick, settings.seed, settings.secret_seed,
+                            static_cast<int>(settings.runtime), settings.gpu ? settings.gpu->name : "",
+                            result.file.string(), overlooked, result.flags.size()));
 }
 
 }  // namespace
@@ -74,22 +109,59 @@ JobRun::JobRun(const Session& session, Job job, Progress progress)
       job_(std::move(job)),
       progress_(std::move(progress)),
       result_(*job_.task),
-      has_code_(examine_files(session, job_, result_)) {}
+      has_code_(examine_files(session, job_, result_)) {
+  if (!has_code_) question_score();
+}
+
+// A grade of zero stands only if nothing else in the upload could be the task's work.
+void JobRun::question_score() {
+  if (!session_.settings.staff || result_.doubt || !result_.failure.empty()) return;
+  const Task& task = *job_.task;
+  if (!has_code_) overlooked_ = job_.upload->overlooked(task, {});
+  const Score score = score_task(result_, false);
+  const bool was_run = score.verdict != Verdict::not_started && score.verdict != Verdict::compile_error;
+  const std::string lost = was_run ? "" : job_.upload->losses_for(task, build_.texts);
+  if (score.points > 0 || score.open_points > 0) {
+    if (overlooked_.empty() || score_task(result_, true).verdict == Verdict::passed) return;
+    result_.flags.push_back({"other_file", fmt::format("{} does not pass, and {} could be meant instead.",
+                                                       result_.file.string(), listed(overlooked_))});
+    return;
+  }
+  const std::string zero =
+      result_.not_started.empty() ? result_.file.string() + " earns nothing" : result_.not_started;
+  if (!lost.empty()) {
+    result_.doubt = {"unreadable", lost};
+  } else if (!overlooked_.empty()) {
+    result_.doubt = {"ambiguous",
+                     fmt::format("{}, but {} could be this task's work", zero, listed(overlooked_))};
+  } else if (task.is_program && !result_.flags.empty()) {
+    result_.doubt = {"ambiguous", zero + ", and may not be meant for this task"};
+  } else {
+    return;
+  }
+  result_.not_started.clear();
+  result_.build_findings.clear();
+  result_.cases.assign(result_.cases.size(), {});
+  result_.runtimes.assign(result_.runtimes.size(), {.open = true});
+  result_.condition_of_failure.reset();
+}
 
 void JobRun::build_and_check() {
   session_.settings.deadline.check();
   progress_("compile", 0, 1);
   auto oracle = std::async(session_.settings.threads > 1 ? std::launch::async : std::launch::deferred,
                            [&] { return session_.load_oracle(*job_.task); });
-  build_ = session_.build_submission(*job_.task, job_.root, result_.file);
+  build_ = session_.build_submission(*job_.task, result_.root, result_.file);
+  if (session_.settings.staff) overlooked_ = job_.upload->overlooked(*job_.task, build_.texts);
   result_.build_findings = build_.findings;
   result_.compiler_output = build_.diagnostics;
   result_.note_files_of(build_);
   const Verdict built = verdict_of(build_.findings);
   if (built != Verdict::passed && built != Verdict::not_graded) return;
 
+  cache_key_ = result_key(session_, result_, build_, overlooked_);
   if (session_.settings.reuse && job_.given == nullptr) {
-    const auto known = session_.results.recall(result_key(session_, job_, build_));
+    const auto known = session_.results.recall(cache_key_);
     known_views_ = nlohmann::json::parse(known.value_or("null"));
     for (auto& view : known_views_) view["cached"] = true;
     if (known) return;
@@ -139,17 +211,21 @@ bool JobRun::is_final(const nlohmann::json& views) const {
 
 nlohmann::json JobRun::finish() {
   if (!known_views_.is_null()) return known_views_;
-  if (!grader_) return views_of(session_, result_);
+  if (!grader_) {
+    if (has_code_) question_score();
+    return views_of(session_, result_);
+  }
   try {
     grader_->finish();
   } catch (const std::exception& error) {
     result_.failure = interrupted ? Deadline::message() : error.what();
   }
   grader_.reset();
+  question_score();
   nlohmann::json views = views_of(session_, result_);
   try {
     if (is_final(views))
-      session_.results.remember(result_key(session_, job_, build_),
+      session_.results.remember(cache_key_,
                                 views.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   } catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): the grade stands without being kept.
   }

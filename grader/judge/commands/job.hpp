@@ -9,8 +9,9 @@ namespace warpgrade::judge {
 // One task of one submission.
 struct Job {
   const Task* task = nullptr;
-  std::filesystem::path root;
-  std::vector<std::string> files;  // None, the task's file, or rivals.
+  const Upload* upload = nullptr;
+  std::vector<std::string> named;  // The files that go by the task's name.
+  std::string failure;             // Why the caller could not have the task graded.
   const Inputs* given = nullptr;   // The data of the task's only case.
 };
 
@@ -29,6 +30,7 @@ class JobRun {
 
  private:
   void build_and_check();
+  void question_score();
   bool is_final(const nlohmann::json& views) const;
 
   const Session& session_;
@@ -39,6 +41,8 @@ class JobRun {
   toolchain::Build build_;
   std::optional<Oracle> oracle_;
   std::optional<TaskGrader> grader_;
+  std::vector<std::string> overlooked_;  // Files that could be the task's work too.
+  std::string cache_key_;
   nlohmann::json known_views_;
 };
 

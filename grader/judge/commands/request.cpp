@@ -11,7 +11,8 @@ namespace warpgrade::judge {
 namespace {
 
 // The commands read these themselves.
-constexpr std::array other_keys = {"assignment", "submission", "files", "tasks", "case", "input", "progress"};
+constexpr std::array other_keys = {"assignment", "submission", "files", "all_files", "losses",
+                                   "failure",    "tasks",      "case",  "input",     "progress"};
 
 void read_seeds(Table& table, Settings& settings) {
   const std::string secret = table.text("secret", "");

@@ -71,6 +71,18 @@ void add_policy_notices(const TaskResult& result, const Score& score, std::vecto
                                   100 * policy.share_with_finding));
 }
 
+// A line that the compiler never saw explains a failure better than the failure's pattern does.
+std::vector<Finding> with_cause_in_source(std::vector<Finding> findings, const TaskResult& result) {
+  const auto cause = std::ranges::find_if(result.build_findings, &Finding::is_cause);
+  if (cause == result.build_findings.end() || !has_error(findings) ||
+      verdict_of(findings) == Verdict::not_graded)
+    return findings;
+  std::erase_if(findings, [](const Finding& it) { return it.is_cause && it.severity == Severity::advice; });
+  for (Finding& finding : findings) finding.is_cause = false;
+  findings.push_back(*cause);
+  return findings;
+}
+
 // Fills in "cases" and "findings". Returns whether a case that counts is provisional.
 bool add_cases_and_findings(json& out, const TaskResult& result, const Score& score, View view) {
   json cases = json::array();
@@ -94,7 +106,7 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
     shown.findings = all_findings(shown);
     cases.push_back(case_report(name, graded, scored, shown));
     if (graded.hidden && view == View::staff) cases.back()["size"] = graded.name;
-    gather(shown.findings, name, graded.points,
+    gather(with_cause_in_source(shown.findings, result), name, graded.points,
            shown.scalars && !graded.hidden ? task.work(*shown.scalars) : INFINITY);
     provisional = provisional || result.cases[scored.index].provisional;
   }
@@ -120,6 +132,7 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
 std::string summary_of(const TaskResult& result, const Score& score, const json& findings, View view) {
   if (score.verdict == Verdict::passed) return "";
   if (score.verdict == Verdict::not_started) return result.not_started;
+  if (result.doubt) return report_text(result.doubt->reason, 4000);
   if (score.verdict == Verdict::not_graded && !result.failure.empty())
     return report_text(result.failure, 4000);
   if (view == View::staff && !result.hidden_failure.empty()) return report_text(result.hidden_failure);
@@ -156,11 +169,14 @@ json task_report(const TaskResult& result, View view) {
   out["runtime_max_points"] = rounded_points(task.runtime_points());
   out["runtime_note"] = report_text(runtime_note(result), 1000 * std::max<std::size_t>(1, task.timed.size()));
 
-  std::vector<Flag> flags;
+  if (result.doubt && !result.doubt->kind.empty()) out["doubt"] = result.doubt->kind;
+
+  std::vector<Flag> flags = result.flags;
   for (const RuntimeOutcome& runtime : result.runtimes)
     std::ranges::copy(runtime.flags, std::back_inserter(flags));
   std::vector<std::string> notices = result.notices;
   add_policy_notices(result, score, notices);
+  for (std::string& notice : notices) notice = report_text(notice, 4000);
   out["notices"] = notices;
   if (provisional) {
     flags.push_back(

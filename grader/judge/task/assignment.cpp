@@ -32,7 +32,8 @@ void read_general_rules(Table table, Assignment& assignment) {
 // Descriptions count by their meaning, so that a changed comment in one regrades nobody.
 std::string task_key(const std::filesystem::path& root, const Task& task, nlohmann::json settings,
                      const nlohmann::json& files) {
-  for (const char* irrelevant : {"title", "tasks", "late", "gradescope"}) settings.erase(irrelevant);
+  for (const char* irrelevant : {"title", "tasks", "late", "by_hand", "gradescope"})
+    settings.erase(irrelevant);
   std::set<std::filesystem::path> paths{task.oracle};
   const auto add_files_of = [&](const Case& each) {
     paths.insert(each.data);
@@ -127,6 +128,7 @@ void read_settings(const nlohmann::json& files, Assignment& assignment, std::vec
       static_cast<std::uint64_t>(limits.number_within("memory_mib", 16, 1 << 20, 2048)) << 20;
   assignment.compile_seconds = static_cast<unsigned>(limits.number_within("compile_seconds", 1, 3600, 60));
   settings.raw("late");               // Lateness is applied to the finished report.
+  settings.raw("by_hand");            // So are the tasks that staff score.
   settings.texts("python_packages");  // Set-up installs them.
   Table container = settings.table("gradescope");
   assignment.container_mib = container.number_within("memory_mib", 64, 1 << 20, 768);

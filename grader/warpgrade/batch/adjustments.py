@@ -4,72 +4,65 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpgrade.batch.tables import Row, Table, id_key, plain, read_table, write_table
-from warpgrade.errors import WarpgradeError
+from warpgrade.batch.tables import Row, Table, plain, read_form
+from warpgrade.late import MOST_DAYS
 
-COLUMNS = ("id", "extension_days", "days_late", "override", "same_as", "note")
+COLUMNS = ("id", "extension_days", "days_late", "override", "same_as", "confirmed", "note")
 
 
 @dataclass(frozen=True)
 class Adjustment:
-    extension_days: float = 0
+    extension_days: float | None = None
     days_late: float | None = None
     override: float | None = None
     excused: bool = False
     same_as: str = ""
+    confirmed: str = ""  # Any words, so that new ones confirm anew.
     note: str = ""
 
-
-def _read(path: Path) -> Table:
-    table = read_table(path, lambda cells, _: len(cells) > 1 and "id" in map(plain, cells))
-    if table is None:
-        raise WarpgradeError(f"{path} needs a header with these columns: {', '.join(COLUMNS)}.")
-    known = [plain(title) for title in (*COLUMNS, "name")]
-    for title in table.header:
-        if plain(title) not in known:
-            raise WarpgradeError(
-                f'{path}: the column "{title}" is unknown or stands twice. '
-                f"The columns are: {', '.join(COLUMNS)}."
-            )
-        known.remove(plain(title))
-    return table
+    @property
+    def decides_grade(self) -> bool:
+        return self.override is not None or self.excused
 
 
-def _known_id(table: Table, row: Row, title: str, ids: Collection[str]) -> str:
-    typed = table.cell(row, title)
-    matches = [typed] if typed in ids else [id for id in ids if id_key(id) == id_key(typed)]
-    if len(matches) != 1:
-        raise table.error(row, f'no student has the id "{typed}". Copy it from grades.csv.')
-    return matches[0]
+def _override(table: Table, row: Row, max_score: float) -> float | None:
+    typed = table.cell(row, "override")
+    if typed.removeprefix("'").startswith(("+", "-", "\N{MINUS SIGN}")):
+        raise table.error(
+            row, f"an override is the whole final score. To give {typed} points, use marks.csv."
+        )
+    override = table.number(row, "override")
+    if override is not None and override > max_score:
+        raise table.error(row, f"the override {override:g} is above the maximum, {max_score:g}.")
+    return override
 
 
 def _adjustment(table: Table, row: Row, ids: Collection[str], max_score: float) -> Adjustment:
-    def number(title: str) -> float | None:
-        column = table.column(title)
-        return None if column is None else table.number(row, column)
+    def days(title: str) -> float | None:
+        number = table.number(row, title)
+        if number and number > MOST_DAYS:
+            raise table.error(row, f"{title} is {number:g}, and can be {MOST_DAYS} at most.")
+        return number
 
     excused = table.cell(row, "override").upper() == "EX"
-    override = None if excused else number("override")
-    if override is not None and override > max_score:
-        raise table.error(row, f"the override {override:g} is above the maximum, {max_score:g}.")
+    confirmed = table.cell(row, "confirmed")
     return Adjustment(
-        extension_days=number("extension_days") or 0,
-        days_late=number("days_late"),
-        override=override,
+        extension_days=days("extension_days"),
+        days_late=days("days_late"),
+        override=None if excused else _override(table, row, max_score),
         excused=excused,
-        same_as=_known_id(table, row, "same_as", ids) if table.cell(row, "same_as") else "",
+        same_as=table.known_id(row, "same_as", ids) if table.cell(row, "same_as") else "",
+        confirmed="" if plain(confirmed) in ("", "no", "n", "false", "0") else confirmed,
         note=table.cell(row, "note"),
     )
 
 
 def read_adjustments(path: Path, ids: Collection[str], max_score: float) -> dict[str, Adjustment]:
-    """By student id. Starts an empty file where there is none."""
-    if not path.exists():
-        write_table(path, [COLUMNS])
-    table = _read(path)
+    """By student id."""
+    table = read_form(path, COLUMNS)
     adjustments = {}
     for row in table.rows:
-        student = _known_id(table, row, "id", ids)
+        student = table.known_id(row, "id", ids)
         if student in adjustments:
             raise table.error(row, f'"{student}" has a row already. Join the two.')
         adjustments[student] = _adjustment(table, row, ids, max_score)

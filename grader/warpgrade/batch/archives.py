@@ -1,29 +1,25 @@
-"""Reads a submission's files out of folders and archives, into memory and within limits.
+"""Reads a submission's files out of folders, archives and notebooks, into memory and within limits.
 
-Nothing here writes to disk, and links are never followed out of a submission, so a hostile
-archive has no way to reach another file.
+Nothing here writes to disk, so a hostile archive has no way to reach another file.
 """
 
 import bz2
 import gzip
 import io
 import lzma
-import os
 import re
-import stat
 import tarfile
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path, PurePosixPath
-from typing import Literal
+from pathlib import PurePosixPath
+from typing import IO
 
-from warpgrade.batch.store import is_batch_folder
-from warpgrade.submission import MAX_ENTRIES, MAX_SOURCE_BYTES, PROJECT_FOLDERS
+from warpgrade.batch.entries import Entry, entry_of, tar_entries, zip_entries
+from warpgrade.batch.notebooks import notebook_entries
+from warpgrade.submission import MAX_ENTRIES, MAX_SOURCE_BYTES, PROJECT_FOLDERS, is_hidden
 
 MEGABYTE = 1 << 20
 MAX_SUBMISSION_BYTES = 64 * MEGABYTE
@@ -34,16 +30,29 @@ MAX_DEPTH = 40
 
 ANY_FILE = ""  # What a problem has cost, where nobody can tell.
 
-SOURCE_SUFFIXES = {".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".c", ".inc", ".inl"}
-# Canvas may put its "-1" between ".tar" and ".gz".
-ARCHIVE_SUFFIX = re.compile(r"\.(zip|tgz|rar|7z|tar(-[-\w]+)?(\.gz|\.bz2|\.xz|\.zst)?)$", re.I)
-_CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
-_DECOMPRESSORS: dict[str, Callable[[io.BytesIO], io.BufferedIOBase]] = {
-    ".gz": lambda packed: gzip.GzipFile(fileobj=packed),
-    ".tgz": lambda packed: gzip.GzipFile(fileobj=packed),
-    ".bz2": bz2.BZ2File,
-    ".xz": lzma.LZMAFile,
-    ".tar": lambda plain: plain,
+SOURCE_SUFFIXES = {".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".cxx", ".c", ".inc", ".inl"}
+# Canvas and browsers put their "-1" and " (1)" between ".tar" and ".gz".
+ARCHIVE_SUFFIX = re.compile(
+    r"\.(zip|rar|7z|t[gx]z|tbz2?|tzst|ipynb|tar([- (][-\w ()]*)?(\.(gz|bz2|xz|zst))?|gz|bz2|xz|zst)$", re.I
+)
+# These are zips too, but hold no file of the student's.
+_DOCUMENT_SUFFIX = re.compile(r"\.((doc|xls|ppt)[xm]|od[tspg]|pages|key|numbers|npz|pth?|jar|whl)$", re.I)
+_HEAD_BYTES = 512
+_SIGNATURES = {
+    "zip": rb"PK(\x03\x04|\x05\x06)",
+    "gzip": rb"\x1f\x8b\x08",
+    "bzip2": rb"BZh[1-9]1AY&SY",
+    "xz": rb"\xfd7zXZ\x00",
+    "tar": rb".{257}ustar(\x0000|  \x00)",
+    "7z": rb"7z\xbc\xaf\x27\x1c",
+    "rar": rb"Rar!\x1a\x07",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+    "notebook": rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat)"\s*:',
+}
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    "gzip": lambda packed: gzip.GzipFile(fileobj=packed),
+    "bzip2": bz2.BZ2File,
+    "xz": lzma.LZMAFile,
 }
 # zipfile reports a password as RuntimeError.
 DAMAGE = (
@@ -58,96 +67,30 @@ DAMAGE = (
 )
 
 
-@dataclass(frozen=True)
-class Entry:
-    """One item of a folder or an archive. Its bytes are read only on demand."""
-
-    path: PurePosixPath
-    kind: Literal["file", "folder", "link"]
-    size: int = 0
-    read: Callable[[], bytes] = bytes
-
-    def moved_to(self, *parts: str) -> "Entry":
-        return replace(self, path=PurePosixPath(*parts))
+def _packing_of(head: bytes) -> str | None:
+    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, head, re.S)), None)
 
 
-def is_clutter(name: str) -> bool:
-    # Someone with one name is often enrolled as ". Name", and Moodle names their folder so.
-    return name in _CLUTTER or (name.startswith(".") and name != ".." and not name.startswith(". "))
+def packing(entry: Entry) -> str | None:
+    """The kind of archive that a file is. Its content tells, and failing that its name."""
+    if entry.kind != "file" or _DOCUMENT_SUFFIX.search(entry.path.name):
+        return None
+    by_name = {".zip": "zip", ".tar": "tar", ".ipynb": "notebook"}.get(entry.path.suffix.lower())
+    unknown = "unknown" if ARCHIVE_SUFFIX.search(entry.path.name) else None
+    return _packing_of(entry.read(_HEAD_BYTES)) or by_name or unknown
 
 
-def tidy_name(name: str) -> PurePosixPath:
-    # Windows writes backslashes, and macOS decomposes accents.
-    text = os.fsencode(name).decode(errors="replace").replace("\\", "/").replace("\0", "_")
-    return PurePosixPath(unicodedata.normalize("NFC", text).lstrip("/"))
-
-
-def _without_clutter(entries: Iterable[Entry]) -> Iterator[Entry]:
-    return (e for e in entries if e.path.parts and not any(map(is_clutter, e.path.parts)))
-
-
-def folder_entries(root: Path) -> Iterator[Entry]:
-    """Everything under `root`. A link counts as a file only where it stays inside `root`."""
-    inside = root.resolve()
-
-    def fail(error: OSError) -> None:
-        raise error
-
-    for parent, folders, files in os.walk(root, onerror=fail):
-        folders[:] = sorted(n for n in folders if not (is_clutter(n) or is_batch_folder(Path(parent, n))))
-        for name in folders + sorted(name for name in files if not is_clutter(name)):
-            item = Path(parent, name)
-            path = tidy_name(str(item.relative_to(root)))
-            if item.is_dir() and not item.is_symlink():
-                yield Entry(path, "folder")
-            elif item.is_file() and (not item.is_symlink() or inside in item.resolve().parents):
-                yield Entry(path, "file", item.stat().st_size, item.read_bytes)
-            else:
-                yield Entry(path, "link")
-
-
-def _zip_name(member: zipfile.ZipInfo) -> str:
-    """Canvas and macOS write UTF-8 names without the flag that says so."""
-    utf8_flag = 0x800
-    if member.flag_bits & utf8_flag:
-        return member.filename
-    return member.filename.encode("cp437").decode(errors="replace")
-
-
-def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
-    def read(member: zipfile.ZipInfo) -> bytes:
-        # zipfile bounds the output of these two methods alone.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("it is packed with a method other than deflate")
-        with archive.open(member) as stream:
-            return stream.read(member.file_size + 1)
-
-    def entry(member: zipfile.ZipInfo) -> Entry:
-        path = tidy_name(_zip_name(member))
-        if member.filename.endswith(("/", "\\")):
-            return Entry(path, "folder")
-        if stat.S_ISLNK(member.external_attr >> 16):
-            return Entry(path, "link")
-        return Entry(path, "file", member.file_size, partial(read, member))
-
-    return _without_clutter(map(entry, archive.infolist()))
-
-
-def _tar_entries(archive: tarfile.TarFile) -> Iterator[Entry]:
-    def read(member: tarfile.TarInfo) -> bytes:
-        stream = archive.extractfile(member)
-        return stream.read() if stream else b""
-
-    def entry(member: tarfile.TarInfo) -> Entry:
-        if member.isfile():
-            return Entry(tidy_name(member.name), "file", member.size, partial(read, member))
-        return Entry(tidy_name(member.name), "folder" if member.isdir() else "link")
-
-    return _without_clutter(map(entry, archive))
+def reason(error: Exception) -> str:
+    """Without the path, which is the staff's."""
+    return error.strerror if isinstance(error, OSError) and error.strerror else str(error)
 
 
 class _OverLimitError(Exception):
     pass
+
+
+def _may_be_work(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in SOURCE_SUFFIXES or ARCHIVE_SUFFIX.search(path.name) is not None
 
 
 def _without_our_files(entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -159,13 +102,16 @@ def _without_our_files(entries: Iterable[Entry]) -> Iterator[Entry]:
         raise _OverLimitError(f"{MAX_DEPTH} folders inside each other")
     projects = [entry.path.parent for entry in listed if entry.path.name == "assignment.toml"]
     ours = {project / name for project in projects for name in PROJECT_FOLDERS}
-    return (entry for entry in listed if ours.isdisjoint(entry.path.parents))
+    theirs = (entry for entry in listed if ours.isdisjoint(entry.path.parents))
+    # Tools fill hidden folders with more than the limits allow.
+    return (entry for entry in theirs if not is_hidden(entry.path) or _may_be_work(entry.path))
 
 
 @dataclass
 class Contents:
     """A submission's files. After a problem, some of what the student sent may be missing."""
 
+    everything: bool = False  # Also what hidden folders and a copy of the project hold.
     files: dict[PurePosixPath, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)  # Each with the file that it has cost.
@@ -181,37 +127,38 @@ class Contents:
             self.files.clear()
             self.problems[f"The submission is over the limit of {limit}."] = ANY_FILE
         except OSError as error:
-            self.problems[f"The submission can't be read: {error}."] = ANY_FILE
+            self.problems[f"The submission can't be read: {reason(error)}."] = ANY_FILE
 
     def _add(self, entries: Iterable[Entry], folder: PurePosixPath, nesting: int) -> None:
-        for entry in _without_our_files(entries):
+        for entry in entries if self.everything else _without_our_files(entries):
             self._entries += 1
             if self._entries > MAX_FILES:
                 raise _OverLimitError(f"{MAX_FILES} files")
-            path = folder / entry.path
+            path, kind = folder / entry.path, None
             try:
-                self._add_entry(entry, path, nesting)
+                kind = packing(entry)
+                self._add_entry(entry, kind, path, nesting)
             except DAMAGE as error:
-                self._lose(path, f"{path} can't be read: {error}.")
+                self._lose(path, f"{path} can't be read: {reason(error)}.", kind)
 
-    def _lose(self, path: PurePosixPath, why: str) -> None:
+    def _lose(self, path: PurePosixPath, why: str, kind: str | None = None) -> None:
         """A lost source file or archive may hold the student's answer, which must not become a zero."""
-        if ARCHIVE_SUFFIX.search(path.name):
+        if kind or ARCHIVE_SUFFIX.search(path.name):
             self.problems[why] = ANY_FILE
         elif path.suffix.lower() in SOURCE_SUFFIXES:
             self.problems[why] = path.name
         else:
             self.notes.append(why)
 
-    def _add_entry(self, entry: Entry, path: PurePosixPath, nesting: int) -> None:
+    def _add_entry(self, entry: Entry, kind: str | None, path: PurePosixPath, nesting: int) -> None:
         if entry.kind == "folder":
             return
         if ".." in path.parts:
             self._lose(path, f"{path} was left out: it points outside the submission.")
         elif entry.kind == "link":
             self._lose(path, f"{path} was left out: it is a link or a special file.")
-        elif ARCHIVE_SUFFIX.search(path.name):
-            self._add_archive(entry, path, nesting + 1)
+        elif kind:
+            self._add_archive(entry, kind, path, nesting + 1)
         elif entry.size > MAX_SOURCE_BYTES:
             self._lose(path, f"{path} was left out: it is over {MAX_SOURCE_BYTES // MEGABYTE} MB.")
         else:
@@ -232,23 +179,37 @@ class Contents:
         if self._archive_bytes > MAX_ARCHIVE_BYTES:
             raise _OverLimitError(f"{MAX_ARCHIVE_BYTES // MEGABYTE} MB of archives")
 
-    def _add_archive(self, entry: Entry, path: PurePosixPath, nesting: int) -> None:
+    def _add_archive(self, entry: Entry, kind: str, path: PurePosixPath, nesting: int) -> None:
         if nesting > MAX_NESTING:
             raise _OverLimitError(f"{MAX_NESTING} archives inside each other")
+        if kind in _DECOMPRESSORS:
+            self._add_compressed(entry, kind, path, nesting)
+            return
+        if kind not in ("zip", "tar", "notebook"):
+            raise ValueError("only zip, tar, gzip, bzip2 and xz are opened")
         self._spend_on_archives(entry.size)
-        packed, suffix = io.BytesIO(entry.read()), path.suffix.lower()
-        folder = path.with_name(path.name.replace(".", "_"))
-        if suffix == ".zip":
+        packed, folder = io.BytesIO(entry.read()), path.with_name(path.name.replace(".", "_"))
+        if kind == "zip":
             with zipfile.ZipFile(packed) as archive:
                 self._add(zip_entries(archive), folder, nesting)
-        elif suffix in _DECOMPRESSORS:
-            # Unpacked first, because tarfile would take a header of any size into memory.
-            plain = io.BytesIO()
-            with _DECOMPRESSORS[suffix](packed) as stream:
-                while block := stream.read(MEGABYTE):
-                    self._spend_on_archives(plain.write(block))
-            plain.seek(0)
-            with tarfile.open(fileobj=plain, mode="r:") as tar:
-                self._add(_tar_entries(tar), folder, nesting)
+        elif kind == "tar":
+            with tarfile.open(fileobj=packed, mode="r:") as tar:
+                self._add(tar_entries(tar), folder, nesting)
         else:
-            raise ValueError("only zip and tar archives are opened")
+            # Hidden, so that a file which was handed in beside the notebook comes first.
+            self._add(notebook_entries(packed.getvalue()), path.with_name(f".{folder.name}"), nesting)
+            self.notes.append(f"The cells of {path} were read as files.")
+
+    def _add_compressed(self, entry: Entry, kind: str, path: PurePosixPath, nesting: int) -> None:
+        with entry.open() as packed, _DECOMPRESSORS[kind](packed) as stream:
+            data = stream.read(MAX_SOURCE_BYTES + 1)
+            self._spend_on_archives(len(data))
+            inner = _packing_of(data) or ("tar" if re.search(r"\.t(ar|[gx]z|bz)", path.name, re.I) else None)
+            # A whole archive is unpacked first, because tarfile would take a header of any size into memory.
+            if inner:
+                data += stream.read(MAX_ARCHIVE_BYTES - self._archive_bytes + 1)
+        if inner:
+            self._add_archive(entry_of(path, data), inner, path, nesting + (inner in _DECOMPRESSORS))
+        else:
+            plain = path.with_name(ARCHIVE_SUFFIX.sub("", path.name) or path.name)
+            self._add_entry(entry_of(plain, data), None, plain, nesting)

@@ -5,51 +5,39 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warpgrade.batch.adjustments import Adjustment, read_adjustments
-from warpgrade.batch.downloads import from_folders, items_on_disk
-from warpgrade.batch.roster import Enrolment, enrol, natural_order, read_sheet
+from warpgrade.batch.downloads import items_on_disk
+from warpgrade.batch.marks import HandMark, read_marks
+from warpgrade.batch.platforms.base import Download
+from warpgrade.batch.platforms.folders import Folders
+from warpgrade.batch.roster import Enrolment, enrol, natural_order
 from warpgrade.batch.sheet import Sheet
 from warpgrade.batch.store import Store
-from warpgrade.batch.submission import Download, Student, Submission
+from warpgrade.batch.submission import Student, Submission
 from warpgrade.errors import WarpgradeError
-from warpgrade.files import write_atomically
 
 
 @dataclass
-class Gradebook:
-    sheet: Sheet
-    scale: float  # From the assignment's points to the sheet's.
+class Course:
+    enrolments: list[Enrolment]
+    adjustments: dict[str, Adjustment]
+    marks: dict[str, list[HandMark]]
 
+    def __post_init__(self) -> None:
+        self.submissions = {e.submission.id: e.submission for e in self.enrolments if e.submission}
+        self.authors: dict[str, list[Student]] = {id: [] for id in self.submissions}
+        for enrolment in self.enrolments:
+            if enrolment.submission:
+                self.authors[enrolment.submission.id].append(enrolment.student)
 
-def open_gradebook(
-    store: Store, given: Path | None, column: str | None, worth: float | None, max_score: float
-) -> Gradebook | None:
-    """The batch keeps the sheet, so that a rerun without --sheet never leaves a stale gradebook.csv."""
-    kept, state = store.root / "sheet.csv", store.state()
-    if not given and not kept.exists():
-        if column or worth is not None:
-            raise WarpgradeError("--column and --worth need a sheet. Name it with --sheet.")
-        return None
-    if not given:
-        column, worth = column or state.get("column"), worth or state.get("worth")
-    path = given or kept
-    sheet = read_sheet(path, column)
-    if worth is None and sheet.maximum not in (None, max_score):
-        raise WarpgradeError(
-            f"{path} gives this assignment {sheet.maximum:g} points, and the grader gives {max_score:g}. "
-            f"Say how many of the sheet's points a full score is worth, as in: --worth {sheet.maximum:g}"
-        )
-    if worth and sheet.platform == "Moodle" and worth > (sheet.maximum or worth):
-        raise WarpgradeError(f"Moodle would skip every grade above {sheet.maximum:g}. Lower --worth.")
-    write_atomically(kept, path.read_bytes())
-    store.update_state({"column": column, "worth": worth})
-    return Gradebook(sheet, worth / max_score if worth else 1)
+    def adjustment(self, student: Student) -> Adjustment:
+        return self.adjustments.get(student.id, Adjustment())
 
 
 def _use_manual_files(folder: Path, enrolments: list[Enrolment]) -> None:
     """What the TA put in manual/ID is laid over that student's download."""
     by_id = {enrolment.student.id: enrolment for enrolment in enrolments}
     handed_in = {e.submission.id: e.submission for e in enrolments if e.submission}
-    supplied = from_folders(items_on_disk(folder))
+    supplied = Folders().split(items_on_disk(folder))
     if supplied.strays:
         raise WarpgradeError(f"{folder / supplied.strays[0]} belongs to no student. Move it to {folder}/ID/.")
     for student, manual in supplied.submissions.items():
@@ -75,12 +63,13 @@ def _share_work(path: Path, enrolments: list[Enrolment], adjustments: Mapping[st
 
 
 def gather_class(
-    store: Store, download: Download, sheet: Sheet | None, max_score: float
-) -> tuple[list[Enrolment], dict[str, Adjustment]]:
+    store: Store, download: Download, sheet: Sheet | None, maxima: Mapping[str, float]
+) -> Course:
     enrolments = enrol(download, sheet)
     if (store.root / "manual").is_dir():
         _use_manual_files(store.root / "manual", enrolments)
     path = store.root / "adjustments.csv"
-    adjustments = read_adjustments(path, {enrolment.student.id for enrolment in enrolments}, max_score)
+    ids = {enrolment.student.id for enrolment in enrolments}
+    adjustments = read_adjustments(path, ids, sum(maxima.values()))
     _share_work(path, enrolments, adjustments)
-    return enrolments, adjustments
+    return Course(enrolments, adjustments, read_marks(store.root / "marks.csv", ids, maxima))

@@ -1,9 +1,12 @@
 """Chooses where a class is graded, so that its grades never mix measured and modelled runtime."""
 
+import shutil
+import subprocess
 from dataclasses import dataclass
+from typing import cast
 
 from warpgrade.assignment import Assignment, target_architecture
-from warpgrade.batch.store import Store
+from warpgrade.batch.store import State, Store
 from warpgrade.errors import WarpgradeError
 from warpgrade.report import Machine
 
@@ -23,6 +26,25 @@ def usable_gpus(machine: Machine, assignment: Assignment) -> list[int]:
     return [gpu["index"] for gpu in gpus if gpu["name"] == gpus[0]["name"]]
 
 
+def shared_gpus(machine: Machine, indices: list[int]) -> list[int]:
+    """Those that several processes may use, as a solution and the reference do while they are timed."""
+    if not (indices and shutil.which("nvidia-smi")):
+        return indices
+    query = ["nvidia-smi", "--query-gpu=uuid,compute_mode", "--format=csv,noheader"]
+    listing = subprocess.run(query, capture_output=True, text=True, check=False).stdout
+    modes = dict(line.partition(", ")[::2] for line in listing.splitlines())
+    uuids = {gpu["index"]: gpu["uuid"] for gpu in machine["gpus"]}
+    shared = [i for i in indices if not modes.get(uuids[i], "").startswith(("Exclusive", "Prohibited"))]
+    if not shared:
+        uuid = uuids[indices[0]]
+        raise WarpgradeError(
+            f"the GPU's compute mode is {modes[uuid]}, and timing needs two processes on it at once. "
+            f"Have it set to the default (as root: nvidia-smi -i {uuid} -c DEFAULT), ask the cluster for "
+            "a GPU in shared mode with --sbatch, or have runtime modelled with --device cpu."
+        )
+    return shared
+
+
 def choose(store: Store, device: str, has_gpu: bool, runtime: str) -> Devices:
     """`device` is the TA's choice and `runtime` the assignment's. The folder's first grades settle both."""
     settled = store.state() if any((store.root / "results").glob("*.json")) else {}
@@ -35,5 +57,5 @@ def choose(store: Store, device: str, has_gpu: bool, runtime: str) -> Devices:
             f"the runtime points in {store.root} are {SOURCES[settled['runtime']]}, and this run's would be "
             f"{SOURCES[runtime]}. One class never mixes the two. To start anew, give --out a new folder."
         )
-    store.update_state({"device": device, "runtime": runtime})
+    store.update_state(cast(State, {"device": device, "runtime": runtime}))
     return Devices(device, runtime)

@@ -8,22 +8,22 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpgrade.batch import canvas, gradescope_export, moodle
 from warpgrade.batch.archives import (
     ARCHIVE_SUFFIX,
     DAMAGE,
     MAX_ARCHIVE_BYTES,
     MAX_NESTING,
     SOURCE_SUFFIXES,
-    Entry,
-    folder_entries,
-    is_clutter,
-    tidy_name,
-    zip_entries,
+    packing,
 )
+from warpgrade.batch.entries import Entry, entry_on_disk, folder_entries, tidy_name, zip_entries
+from warpgrade.batch.platforms import PLATFORMS
+from warpgrade.batch.platforms.base import Download
+from warpgrade.batch.platforms.folders import Folders, is_work
 from warpgrade.batch.store import is_batch_folder
-from warpgrade.batch.submission import Download, Item, Student
+from warpgrade.batch.submission import Item
 from warpgrade.errors import WarpgradeError
+from warpgrade.submission import is_clutter
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ def items_on_disk(folder: Path) -> list[Item]:
         if is_clutter(path.name) or is_batch_folder(path):
             continue
         if path.is_dir():
-            items.append(Item(str(name), inside=_Folder(path)))
+            items.append(Item(str(name), inside=_Folder(path), on_disk=path))
         elif path.is_file():
-            items.append(Item(str(name), Entry(name, "file", path.stat().st_size, path.read_bytes)))
+            items.append(Item(str(name), entry_on_disk(name, path)))
         else:
             items.append(Item(str(name), Entry(name, "link")))
     return items
@@ -68,54 +68,28 @@ def _is_source(item: Item) -> bool:
     return item.file is not None and item.file.path.suffix.lower() in SOURCE_SUFFIXES
 
 
-def _is_work(item: Item) -> bool:
-    return item.file is None or ARCHIVE_SUFFIX.search(item.name) is not None
-
-
-def _from_platform(items: list[Item], roster: Collection[str]) -> Download | None:
-    if any(item.name == gradescope_export.METADATA for item in items):
-        return gradescope_export.split(items)
-    for download in (moodle.split(items), canvas.split(items, roster)):
-        if download.submissions and len(download.strays) <= len(items) / 2:
-            return download
-    return None
-
-
-def from_folders(items: list[Item], parent: str = "") -> Download:
-    download = Download("folders")
-    # GitHub Classroom clones into <slug>-submissions/<slug>-<login>.
-    slug = parent.removesuffix("submissions") if parent.endswith("-submissions") else ""
-    for item in items:
-        if not _is_work(item):
-            download.strays.append(item.name)
-            continue
-        name = ARCHIVE_SUFFIX.sub("", item.name) if item.file else item.name
-        student = Student(name.removeprefix(slug) or name)
-        download.of(student).parts.append([item.file] if item.file else item.inside)
-    return download
-
-
 def _items_within(item: Item) -> list[Item]:
-    if isinstance(item.inside, _Folder):
-        return items_on_disk(item.inside.path)
-    if item.file and item.name.lower().endswith(".zip") and item.file.size <= MAX_ARCHIVE_BYTES:
-        with suppress(*DAMAGE):  # As a submission, it is reported with the others.
+    if item.on_disk:
+        return items_on_disk(item.on_disk)
+    with suppress(*DAMAGE):  # As a submission, it is reported with the others.
+        if item.file and item.file.size <= MAX_ARCHIVE_BYTES and packing(item.file) == "zip":
             return _items_among(zip_entries(zipfile.ZipFile(io.BytesIO(item.file.read()))))
     return _items_among(item.inside)
 
 
 def _split(items: list[Item], name: str, roster: Collection[str], depth: int = 0) -> Download:
-    if download := _from_platform(items, roster):
-        return download
-    work = [item for item in items if _is_work(item)]
+    for platform in PLATFORMS:
+        if download := platform.split(items, roster):
+            return download
+    work = list(filter(is_work, items))
     if len(work) == 1 and depth < MAX_NESTING:
         # A lone folder or zip is the wrapping of a class, unless it looks like one student's work.
         inner = _items_within(work[0])
         download = _split(inner, ARCHIVE_SUFFIX.sub("", work[0].name), roster, depth + 1)
         own_work = any(_is_source(item) or item.name == "student" for item in inner)
-        if download.platform != "folders" or (len(download.submissions) > 1 and not own_work):
+        if not isinstance(download.platform, Folders) or (len(download.submissions) > 1 and not own_work):
             return download
-    return from_folders(items, name)
+    return Folders(name).split(items)
 
 
 @contextmanager

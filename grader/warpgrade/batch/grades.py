@@ -1,61 +1,19 @@
-"""A student's grade: the raw score, and apart from it what lateness and the TA make of it."""
+"""A student's grade: the raw score, and apart from it what marks, lateness and the TA make of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from warpgrade import late
 from warpgrade.batch.adjustments import Adjustment
-from warpgrade.batch.losses import doubts
+from warpgrade.batch.marks import WHOLE, HandMark
+from warpgrade.batch.outcomes import Outcome
 from warpgrade.batch.roster import Enrolment
-from warpgrade.batch.store import Result
-from warpgrade.batch.unpacking import Unpacked
-from warpgrade.late import LatePolicy
+from warpgrade.batch.stamps import Stamps
+from warpgrade.batch.tables import as_number
 from warpgrade.report import points
 
-
-@dataclass
-class Outcome:
-    """The little of a submission's result that stays in memory."""
-
-    status: str = "missing"
-    raw: float | None = None
-    tasks: dict[str, float | None] = field(default_factory=dict)
-    flags: list[str] = field(default_factory=list)
-    comment: str = ""
-    page: str = ""
-    grader_failed: bool = False
-
-
-def outcome_of(result: Result, page: str, unpacked: Unpacked, rivals: bool) -> Outcome:
-    problems = unpacked.problems
-    tasks = result["report"]["tasks"]
-    scores = {task["name"]: None if task["open_points"] else task["score"] for task in tasks}
-    failures = {name: reason for name, reason in result["failures"].items() if name in scores}
-    raw = None if None in scores.values() else result["report"]["score"]
-
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in failures.items():
-        by_reason.setdefault(reason, []).append(name)
-    flags = [
-        reason if len(names) == len(tasks) else f"{', '.join(names)}: {reason}"
-        for reason, names in by_reason.items()
-    ]
-    flags += [problem for problem in problems if not any(problem in reason for reason in by_reason)]
-    flags += [f"{task['name']}: {flag['message']}" for task in tasks for flag in task.get("flags", [])]
-    flags += doubts(result["report"], unpacked.strangers)
-    grader_failed = not failures.keys() <= result["keys"].keys()
-    if raw is None:
-        status = "not_graded" if grader_failed else "ambiguous" if rivals else "unreadable"
-    elif failures:
-        status = "outdated"
-        flags.append("The score is from an earlier run, because this one could not grade everything.")
-    elif all(task["verdict"] == "not_started" for task in tasks):
-        status = "empty"
-        flags.append("No task's file was found, or only untouched stubs.")
-    else:
-        status = "graded"
-    comment = ", ".join(f"{t['name']} {points(t['score'])}/{points(t['max_score'])}" for t in tasks)
-    return Outcome(status, raw, scores, flags, comment, page, grader_failed)
+CONFIRM = 'To let the score stand, fill in "confirmed" in adjustments.csv.'
 
 
 @dataclass
@@ -63,6 +21,10 @@ class Grade:
     enrolment: Enrolment
     outcome: Outcome
     adjustment: Adjustment
+    marks: Sequence[HandMark] = ()
+    tasks: dict[str, float | None] = field(
+        default_factory=dict
+    )  # After marks, with the tasks scored by hand.
     days_late: int | None = None  # After extensions; None where nobody can tell.
     penalty: float | None = None
     final: float | None = None
@@ -77,34 +39,128 @@ class Grade:
         return self.enrolment.student.label
 
     @property
-    def decided_by_staff(self) -> bool:
-        return self.adjustment.override is not None or self.adjustment.excused
+    def total(self) -> float | None:
+        """Of the tasks, before the penalty."""
+        scores = [score for score in self.tasks.values() if score is not None]
+        return round(sum(scores), 6) if scores and len(scores) == len(self.tasks) else None
 
+    @property
+    def extra(self) -> float:
+        """Points given or taken for the whole assignment. Lateness costs none of them."""
+        return sum(mark.points or 0 for mark in self.marks if mark.task == WHOLE)
 
-def _late_by(enrolment: Enrolment, adjustment: Adjustment, policy: LatePolicy) -> timedelta | None:
-    if adjustment.days_late is not None:
-        return timedelta(days=adjustment.days_late)
-    if enrolment.submission and enrolment.submission.submitted and policy.due:
-        return enrolment.submission.submitted - policy.due
-    return enrolment.seat.late_by if enrolment.seat else None
+    @property
+    def by_hand(self) -> float | None:
+        if self.total is None or not self.marks:
+            return None
+        return self.total + self.extra - sum(score or 0 for score in self.outcome.tasks.values())
 
+    @property
+    def final_text(self) -> str:
+        return "EX" if self.adjustment.excused else as_number(self.final)
 
-def grade_of(enrolment: Enrolment, outcome: Outcome, adjustment: Adjustment, policy: LatePolicy) -> Grade:
-    grade = Grade(enrolment, outcome, adjustment, flags=list(outcome.flags))
-    late_by = _late_by(enrolment, adjustment, policy)
-    if late_by is not None and enrolment.submission:
-        grade.days_late = policy.days(late_by - timedelta(days=adjustment.extension_days))
-    marked_late = any(part and part.marked_late for part in (enrolment.submission, enrolment.seat))
-    if outcome.raw and policy.percent_per_day and marked_late and late_by is None:
-        grade.flags.append(
-            "Late, but the download does not say how late. Enter days_late in adjustments.csv."
+    @property
+    def is_unfinished(self) -> bool:
+        scored = {mark.task for mark in self.marks if mark.score is not None}
+        is_settled = self.outcome.raw is None and all(
+            score is not None or task in scored for task, score in self.outcome.tasks.items()
         )
-    elif outcome.raw is not None:
-        grade.penalty = policy.penalty(outcome.raw, grade.days_late or 0)
-        grade.final = outcome.raw - grade.penalty
-    if grade.decided_by_staff:
-        grade.final, grade.flags = adjustment.override, []
-    return grade
+        return self.outcome.unfinished and not (self.adjustment.decides_grade or is_settled)
+
+
+@dataclass
+class Scheme:
+    """Turns outcomes into grades."""
+
+    maxima: Mapping[str, float]  # Of every task.
+    policy: late.LatePolicy
+    stamps: Stamps = field(default_factory=Stamps)
+    accepted: Mapping[str, str] = field(default_factory=dict)  # Final scores that need no confirming.
+
+    def grade(
+        self, enrolment: Enrolment, outcome: Outcome, adjustment: Adjustment, marks: Sequence[HandMark] = ()
+    ) -> Grade:
+        grade = Grade(enrolment, outcome, adjustment, marks, flags=list(outcome.flags))
+        earned = self._earned(grade) if enrolment.submission else None
+        if not enrolment.submission and any(mark.points or mark.score for mark in marks):
+            grade.flags.append("There are marks, but no submission. Give the final score as an override.")
+        if adjustment.decides_grade:
+            grade.final, grade.flags = adjustment.override, []
+            if earned is not None and grade.final is not None and earned > grade.final + 0.005:
+                grade.flags.append(
+                    f"The override, {grade.final_text}, hides the {points(earned)} that the work earns."
+                )
+        return grade
+
+    def _earned(self, grade: Grade) -> float | None:
+        """Sets the final score too, unless it is in doubt."""
+        grade.tasks = {task: self._task_score(grade, task) for task in self.maxima}
+        if grade.enrolment.seat and grade.enrolment.seat.is_draft:
+            grade.flags.append("The sheet has this work as a draft, which was never submitted for grading.")
+        late_doubt = self._count_days(grade)
+        lapsed = self.stamps.is_stale(f"confirmed {grade.id}", grade.adjustment.confirmed, grade.outcome.work)
+        if grade.total is None:
+            return None
+        grade.penalty = self.policy.penalty(grade.total, grade.days_late or 0)
+        earned = min(max(grade.total - grade.penalty + grade.extra, 0), sum(self.maxima.values()))
+        doubts = [f"{doubt} {CONFIRM}" for doubt in grade.outcome.doubts]
+        if late_doubt and grade.total and self.policy.percent_per_day:
+            doubts.append(late_doubt + f" {CONFIRM}" * (grade.days_late is not None))
+        is_known = grade.days_late is not None or not late_doubt
+        is_confirmed = grade.adjustment.confirmed and not lapsed and is_known
+        if doubts and not is_confirmed and self.accepted.get(grade.id) != as_number(earned):
+            grade.flags += doubts
+            if grade.adjustment.confirmed and lapsed:
+                grade.flags.append('"confirmed" was for earlier work. Change its text to confirm this too.')
+            grade.penalty = None
+        else:
+            grade.final = earned
+        return earned
+
+    def _task_score(self, grade: Grade, task: str) -> float | None:
+        marks = [mark for mark in grade.marks if mark.task == task]
+        judged, maximum = grade.outcome.tasks.get(task), self.maxima[task]
+        score = next((mark.score for mark in marks if mark.score is not None), judged)
+        if task not in grade.outcome.tasks and score is None:
+            if all(mark.points is None for mark in marks):
+                grade.flags.append(f"{task} is scored by hand, and has no score in marks.csv yet.")
+                return None
+            # A lone deduction can only be meant to come off full marks.
+            score = maximum if all((mark.points or 0) < 0 for mark in marks if mark.points is not None) else 0
+        if score is None or not marks:
+            return score
+        if judged is not None and judged > score + 0.005:
+            grade.flags.append(
+                f"{task}: the score in marks.csv hides the {points(judged)} that the work earns."
+            )
+        score += sum(mark.points or 0 for mark in marks)
+        if not -0.005 < score < maximum + 0.005:
+            grade.flags.append(
+                f"{task}: the marks make {points(score)} of {points(maximum)}, so they were cut."
+            )
+        return min(max(score, 0), maximum)
+
+    def _count_days(self, grade: Grade) -> str:
+        """Returns why the count can't be trusted."""
+        work, seat, adjustment = grade.enrolment.submission, grade.enrolment.seat, grade.adjustment
+        late_by, doubt = None, ""
+        if seat and seat.attempt is not None:
+            is_stale = self.stamps.is_stale(f"sheet {grade.id}", seat.attempt, grade.outcome.work)
+            if work and work.parts and (is_stale or not seat.attempt):
+                doubt = "The sheet is older than this work, which may be late. Give --sheet a new one."
+        if adjustment.days_late is not None:
+            late_by, doubt = timedelta(days=adjustment.days_late), ""
+        elif work and work.submitted and self.policy.due:
+            late_by, doubt = late.late_by(work.submitted, self.policy.due, self.policy), ""
+            if adjustment.extension_days is None and self.policy.days(late_by):
+                doubt = "Looks late, but the download knows no extensions. Enter any as extension_days."
+        elif seat and seat.late_by is not None:
+            late_by = seat.late_by
+        elif any(part and part.marked_late for part in (work, seat)):
+            doubt = "Late, but the download does not say how late. Enter days_late in adjustments.csv."
+        if late_by is not None:
+            grade.days_late = self.policy.days(late_by - timedelta(days=adjustment.extension_days or 0))
+        return doubt
 
 
 def by_flag(grades: Iterable[Grade]) -> list[tuple[str, list[Grade]]]:

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from warpgrade.batch.losses import open_after_problems
 from warpgrade.batch.store import Result, Store
 from warpgrade.batch.unpacking import Unpacked
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader, Options
-from warpgrade.merging import left_open, merged
+from warpgrade.merging import blank_report, merged, only
 from warpgrade.report import Report
 
 
@@ -35,47 +35,60 @@ def plan(
     return Job(submission, unpacked.digest, stale, unpacked.problems)
 
 
+class Attempt(NamedTuple):
+    report: Report
+    error: str = ""  # For staff alone: it may quote a hidden case.
+
+
 @dataclass
 class Worker:
     grader: Grader
     store: Store
     options: Options
-    blank: Report  # The report of an empty submission.
+    ungraded: Report  # That of a submission on which the grader failed.
+    keep_higher: bool
 
-    def grade(self, job: Job, gpu: int = 0) -> Report:
-        options = self.options._replace(tasks=list(job.keys), gpu=gpu)
+    @classmethod
+    def make(cls, grader: Grader, store: Store, options: Options, keep_higher: bool) -> "Worker":
+        ungraded = blank_report(grader, options._replace(device="cpu"), "the grader failed.")
+        return cls(grader, store, options, ungraded, keep_higher)
+
+    def grade(self, job: Job, gpu: int = 0) -> Attempt:
+        options = self.options._replace(tasks=list(job.keys), gpu=gpu, losses=job.problems)
         try:
-            report = self.grader.grade(self.store.folder_of(job.submission), options)
+            return Attempt(self.grader.grade(self.store.folder_of(job.submission), options))
         except (WarpgradeError, OSError) as error:
-            # The error goes to staff alone: it may quote a hidden case.
             return self.failure(job, str(error))
-        return open_after_problems(report, job.problems)
 
-    def failure(self, job: Job, reason: str) -> Report:
-        report = left_open(self.blank, job.keys, reason)
-        report["student_view"] = left_open(self.blank, job.keys, "the grader failed.")["student_view"]
-        return merged(report, report, (), job.keys)
+    def failure(self, job: Job, error: str) -> Attempt:
+        return Attempt(only(self.ungraded, job.keys), error)
 
-    def save(self, job: Job, report: Report) -> None:
-        earlier = self.store.result(job.submission) or Result(report=report, digest="", keys={}, failures={})
-        before = {task["name"]: task for task in earlier["report"]["tasks"]}
+    def save(self, job: Job, attempt: Attempt) -> None:
+        earlier = self.store.result(job.submission)
+        before = {task["name"]: task for task in earlier["report"]["tasks"]} if earlier else {}
+        earlier = earlier or Result(report=attempt.report, digest="", keys={}, failures={})
+        same_work = job.digest == earlier["digest"]
         keys = earlier["keys"] | job.keys
         failures = {name: why for name, why in earlier["failures"].items() if name not in job.keys}
-        unfinished = [t for t in report["tasks"] if t["open_points"] or t["verdict"] == "not_graded"]
-        files = self.grader.candidates(self.store.folder_of(job.submission)) if unfinished else {}
         kept = []
-        for task in unfinished:
+        for task in attempt.report["tasks"]:
+            if not task["open_points"] and task["verdict"] != "not_graded":
+                continue
             name, old = task["name"], before.get(task["name"])
-            failures[name] = task["summary"] if task["verdict"] == "not_graded" else task["runtime_note"]
-            lost = any(problem in failures[name] for problem in job.problems)
+            reason = task["summary"] if task["verdict"] == "not_graded" else task["runtime_note"]
+            failures[name] = attempt.error or reason
             # Trying again helps only where the fault was ours.
-            if len(files[name]) < 2 and not lost:
+            if is_ours := "doubt" not in task:
                 del keys[name]
-            # An earlier zero must not come to stand for new work that nobody has graded.
-            new_work = job.digest != earlier["digest"] and bool(files[name] or lost)
-            if old and old["open_points"] < task["open_points"] and (old["score"] > 0 or not new_work):
+            # An earlier zero must not come to stand for work that nobody has graded.
+            if old and old["open_points"] < task["open_points"] and (old["score"] or (same_work and is_ours)):
                 kept.append(name)
-        report = merged(report, earlier["report"], kept, self.grader.assignment.tasks)
-        self.store.save_result(
-            job.submission, Result(report=report, digest=job.digest, keys=keys, failures=failures)
-        )
+        tasks = self.grader.assignment.tasks
+        report = merged(attempt.report, earlier["report"], kept, tasks)
+        result = Result(report=report, digest=job.digest, keys=keys, failures=failures)
+        # A score that was kept once stays so, until a regrade that trusts nothing earlier.
+        if same_work and (self.keep_higher or (earlier.get("kept_higher") and self.options.reuse)):
+            higher = merged(attempt.report, earlier["report"], before, tasks)
+            if higher["score"] > report["score"] and higher["open_points"] <= report["open_points"]:
+                result["report"], result["kept_higher"] = higher, True
+        self.store.save_result(job.submission, result)

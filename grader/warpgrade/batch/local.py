@@ -35,12 +35,12 @@ def run_here(
         with lock:
             gpu = min(load, key=load.__getitem__)
             load[gpu] += 1
-        report = worker.grade(jobs[index], gpu)
+        attempt = worker.grade(jobs[index], gpu)
         with lock:
             load[gpu] -= 1
         # Ctrl-C reaches the judges too, and what they say after it is no grade.
         if not interrupted.is_set():
-            worker.save(jobs[index], report)
+            worker.save(jobs[index], attempt)
         return index
 
     pool = ThreadPoolExecutor(at_once)

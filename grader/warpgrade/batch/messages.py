@@ -9,7 +9,6 @@ from rich import progress
 
 from warpgrade.batch.grades import Grade, by_flag
 from warpgrade.batch.outputs import Move
-from warpgrade.batch.tables import as_number
 from warpgrade.terminal.text import console, harmless
 
 
@@ -41,15 +40,12 @@ def progress_of(names: Sequence[str]) -> Iterator[Callable[[int], None]]:
         yield finished
 
 
-def print_summary(grades: Sequence[Grade], moves: Sequence[Move], notices: Sequence[str]) -> None:
-    _section(
-        "Scores that moved:",
-        (
-            f"{g.label}: {as_number(old)} -> {as_number(g.outcome.raw) or g.outcome.status}"
-            for g, old in moves
-        ),
-    )
-    missing = [grade for grade in grades if grade.outcome.status == "missing" and not grade.decided_by_staff]
+def print_moves(title: str, moves: Iterable[Move]) -> None:
+    _section(title, (f"{grade.label}: {old or 'blank'} -> {new or 'blank'}" for grade, old, new in moves))
+
+
+def print_summary(grades: Sequence[Grade], notices: Sequence[str]) -> None:
+    missing = [g for g in grades if g.outcome.status == "missing" and not g.adjustment.decides_grade]
     _section(
         "Missing: in the sheet, with no submission. Their grade is left as it is.", (g.label for g in missing)
     )

@@ -5,11 +5,11 @@ import json
 import shlex
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from warpgrade import layout
 from warpgrade.batch.grades import Grade
 from warpgrade.batch.jobs import Worker
-from warpgrade.batch.sheet import Mark, Sheet
 from warpgrade.batch.store import Store, file_name
 from warpgrade.batch.tables import as_number, as_text, write_table
 from warpgrade.files import write_atomically
@@ -18,62 +18,58 @@ from warpgrade.report import Report
 
 _FINAL_STEPS = ("raw_score", "extension_days", "days_late", "penalty", "override")
 
-Move = tuple[Grade, float]  # With the raw score that it had before.
+
+class Move(NamedTuple):
+    grade: Grade
+    before: str
+    after: str
 
 
-def write_reports(worker: Worker, submission: str, report: Report, student: str, notes: list[str]) -> str:
-    """Writes those that are behind the result. Returns the staff page, relative to the batch's folder."""
-    store, options, name = worker.store, worker.options, file_name(submission)
-    page, folder = store.root / "reports" / f"{name}.html", store.folder_of(submission)
-    feedback = store.root / "feedback" / f"{name}.html"
-    files = (page, feedback, page.with_suffix(".json"), feedback.with_suffix(".json"))
-    graded_at = store.result_file(submission).stat().st_mtime_ns
-    if not all(file.exists() and file.stat().st_mtime_ns > graded_at for file in files):
-        settings = ["--device", options.device, "--runtime", str(options.runtime)]
-        course = ["--assignment", str(worker.grader.assignment.root)]
-        for_staff = shlex.join([*layout.own_command(), "grade", str(folder), "--staff", *settings, *course])
-        view = report["student_view"]
-        for_student = shlex.join(
-            ["./run_grader.py", "grade", "student", "--seed", str(view["seed"]), *settings]
-        )
-        for path, content, command in ((page, report, for_staff), (feedback, view, for_student)):
-            about = {"id": submission, "student": student, "command": command, "unpacking": notes}
-            write_atomically(path.with_suffix(".json"), json.dumps({**about, **content}) + "\n")
-        write_staff_page(report, folder, page, for_staff, student, notes)
-        write_student_page(report, folder, feedback, for_student, student, notes)
-    return str(page.relative_to(store.root))
+def write_reports(worker: Worker, submission: str, report: Report, student: str, notes: list[str]) -> None:
+    """Writes the pages whose content has changed."""
+    store, options = worker.store, worker.options
+    folder, view = store.folder_of(submission), report["student_view"]
+    settings = ["--device", options.device, "--runtime", str(options.runtime)]
+    course = ["--assignment", str(worker.grader.assignment.root)]
+    for_staff = [*layout.own_command(), "grade", str(folder), "--staff", *settings, *course]
+    for_student = ["./run_grader.py", "grade", "student", "--seed", str(view["seed"]), *settings]
+    for kind, content, command, write in (
+        ("reports", report, shlex.join(for_staff), write_staff_page),
+        ("feedback", view, shlex.join(for_student), write_student_page),
+    ):
+        page = store.root / kind / f"{file_name(submission)}.html"
+        about = {"id": submission, "student": student, "command": command, "unpacking": notes}
+        data, text = page.with_suffix(".json"), (json.dumps({**about, **content}) + "\n").encode()
+        if not (page.exists() and data.exists() and data.read_bytes() == text):
+            write(report, folder, page, command, student, notes)
+            write_atomically(data, text)
 
 
 def write_grades(store: Store, grades: Sequence[Grade], tasks: Collection[str]) -> None:
     raw = [["id", "status", "score", *tasks]]
-    final = [["id", "name", "status", *_FINAL_STEPS, "final_score", "note"]]
+    final = [["id", "name", "status", *_FINAL_STEPS, "final_score", "note", "by_hand", "section"]]
     for grade in grades:
         outcome, adjustment = grade.outcome, grade.adjustment
         scores = (outcome.raw, *map(outcome.tasks.get, tasks))
         raw.append([as_text(grade.id), outcome.status, *map(as_number, scores)])
         steps = (outcome.raw, adjustment.extension_days or None, grade.days_late, grade.penalty)
-        decided = (
-            ["EX", "EX"] if adjustment.excused else [as_number(adjustment.override), as_number(grade.final)]
-        )
+        override = "EX" if adjustment.excused else as_number(adjustment.override)
         who = [as_text(grade.id), as_text(grade.enrolment.student.name), outcome.status]
-        final.append([*who, *map(as_number, steps), *decided, as_text(adjustment.note)])
+        more = [as_text(adjustment.note), as_number(grade.by_hand), as_text(grade.enrolment.student.section)]
+        final.append([*who, *map(as_number, steps), override, grade.final_text, *more])
     write_table(store.root / "grades.csv", raw)
     # Without the mark, Excel garbles the accents in names.
     write_table(store.root / "final.csv", final, "utf-8-sig")
 
 
-def write_gradebook(store: Store, grades: Sequence[Grade], sheet: Sheet, scale: float) -> int:
-    """Returns how many students it has a grade for."""
-    marks = {}
-    for grade in grades:
-        if grade.enrolment.seat and (grade.final is not None or grade.adjustment.excused):
-            comment = "the grade was set by staff" if grade.decided_by_staff else grade.outcome.comment
-            if grade.penalty and not grade.decided_by_staff:
-                comment += f", less {as_number(grade.penalty)} for lateness"
-            value = None if grade.final is None else grade.final * scale
-            marks[grade.enrolment.seat.student.id] = Mark(value, comment)
-    write_table(store.root / "gradebook.csv", sheet.filled(marks), "utf-8-sig")
-    return len(marks)
+def final_moves(store: Store, grades: Sequence[Grade]) -> list[Move]:
+    """Whose final score differs from the one in final.csv."""
+    before = store.state().get("finals", {})
+    moves = [
+        Move(g, before[g.id], g.final_text) for g in grades if before.get(g.id, g.final_text) != g.final_text
+    ]
+    store.update_state({"finals": before | {grade.id: grade.final_text for grade in grades}})
+    return moves
 
 
 def record_moves(store: Store, grades: Sequence[Grade]) -> list[Move]:
@@ -81,14 +77,14 @@ def record_moves(store: Store, grades: Sequence[Grade]) -> list[Move]:
     before = store.state().get("scores", {})
     now = {grade.id: round(grade.outcome.raw, 2) for grade in grades if grade.outcome.raw is not None}
     moves = [
-        (grade, before[grade.id])
+        Move(grade, as_number(before[grade.id]), as_number(grade.outcome.raw))
         for grade in grades
         if grade.id in before and now.get(grade.id) != before[grade.id]
     ]
     if moves:
         time = datetime.now().astimezone().isoformat(timespec="seconds")
         with (store.root / "history.csv").open("a", newline="", encoding="utf-8") as history:
-            rows = [[time, as_text(g.id), as_number(old), as_number(g.outcome.raw)] for g, old in moves]
+            rows = [[time, as_text(grade.id), old, new] for grade, old, new in moves]
             csv.writer(history).writerows(
                 rows if history.tell() else [["time", "id", "before", "after"], *rows]
             )

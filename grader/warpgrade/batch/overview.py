@@ -2,12 +2,12 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from warpgrade.batch.grades import Grade, by_flag
+from warpgrade.batch.grades import Grade
 from warpgrade.html.rendering import write_page
 from warpgrade.report import FAILURES, Outline, Report, Task
 
@@ -60,6 +60,40 @@ class TaskTally:
         return sorted(self.times)[:LEADERS]
 
 
+@dataclass
+class Cause:
+    """One kind of mistake, over all tasks."""
+
+    name: str
+    students: dict[Who, list[str]] = field(default_factory=dict)  # With what went wrong in each task.
+
+
+class Section(NamedTuple):
+    name: str
+    students: int
+    blank: int
+    median: float | None
+    mean: float | None
+
+
+def _section(name: str, grades: Sequence[Grade]) -> Section:
+    finals = [grade.final for grade in grades if grade.final is not None]
+    averages = (statistics.median(finals), statistics.fmean(finals)) if finals else (None, None)
+    return Section(name, len(grades), sum(not grade.final_text for grade in grades), *averages)
+
+
+def _queue(grades: Sequence[Grade]) -> list[tuple[str, Grade]]:
+    """Who needs a look, the most pressing first."""
+    tests: dict[str, Callable[[Grade], object]] = {
+        "blank": lambda grade: not grade.final_text and grade.outcome.status != "missing",
+        "zero": lambda grade: grade.final == 0,
+        "flagged": lambda grade: grade.flags,
+        "missing": lambda grade: not grade.final_text,
+    }
+    reasons = [(next((name for name, test in tests.items() if test(g)), ""), g) for g in grades]
+    return [(reason, grade) for name in tests for reason, grade in reasons if reason == name]
+
+
 class Overview:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
@@ -72,7 +106,31 @@ class Overview:
             if task["runtime"]:
                 self.gpus.add(task["runtime"]["gpu"])
 
-    def write(self, path: Path, grades: Sequence[Grade], runtime_source: str, notices: Sequence[str]) -> None:
+    def _causes(self) -> list[Cause]:
+        causes: dict[str, Cause] = {}
+        for task in self._tasks.values():
+            for name, failures in task.causes.items():
+                students = causes.setdefault(name, Cause(name)).students
+                for who, summary in failures:
+                    students.setdefault(who, []).append(f"{task.name}: {summary}")
+        return sorted(causes.values(), key=lambda cause: -len(cause.students))
+
+    def write(
+        self,
+        path: Path,
+        grades: Sequence[Grade],
+        maxima: Mapping[str, float],
+        runtime_source: str,
+        notices: Sequence[str],
+    ) -> None:
+        causes = self._causes()
+        failures: dict[str, list[str]] = defaultdict(list)  # By page.
+        for cause in causes:
+            for who, summaries in cause.students.items():
+                failures[who.page] += summaries
+        sections: dict[str, list[Grade]] = defaultdict(list)
+        for grade in grades:
+            sections[grade.enrolment.student.section].append(grade)
         maximum = self._outline["max_score"]
         scores = [grade.outcome.raw for grade in grades if grade.outcome.raw is not None]
         bins = Counter(min(int(BINS * score / maximum), BINS - 1) for score in scores if maximum)
@@ -85,7 +143,12 @@ class Overview:
             notices=notices,
             grades=grades,
             flagged=sum(bool(grade.flags) for grade in grades),
-            flags=by_flag(grades),
+            queue=_queue(grades),
+            causes=causes,
+            failures=failures,
+            sections=[_section(*each) for each in sorted(sections.items())] if any(sections) else [],
+            task_names=list(maxima),
+            has_copies=path.with_name("similar.html").exists(),
             scores=scores,
             median=statistics.median(scores) if scores else None,
             mean=statistics.fmean(scores) if scores else None,

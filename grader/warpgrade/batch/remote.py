@@ -7,11 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from warpgrade import assignment, cli, layout
+from warpgrade.batch import devices
 from warpgrade.batch.jobs import Job, Worker
 from warpgrade.batch.slurm import ATTEMPTS, Cluster
 from warpgrade.batch.store import Store, read_json, write_json
-from warpgrade.grading import Grader, Options
-from warpgrade.merging import blank_report
+from warpgrade.errors import WarpgradeError
+from warpgrade.grading import Grader, Options, machine
 from warpgrade.setup.programs import Programs
 
 MANIFEST = "manifest.json"
@@ -28,6 +29,7 @@ def run_on_cluster(
         "device": options.device,
         "runtime": options.runtime,
         "reuse": options.reuse,
+        "keep_higher": worker.keep_higher,
         "protect": [str(path.resolve()) for path in options.protect],
         "jobs": [asdict(job) for job in jobs],
     }
@@ -51,8 +53,14 @@ def _array_task(folder: str, indices: str) -> int:
         protect=[Path(path) for path in manifest["protect"] if Path(path).exists()],
         threads=int(os.environ.get("SLURM_CPUS_PER_TASK", 1)),
     )
-    # On a node that is unfit to grade this fails, and the work is submitted again.
-    worker = Worker(grader, Store(Path(manifest["out"])), options, blank_report(grader, options))
+    try:
+        worker = Worker.make(grader, Store(Path(manifest["out"])), options, manifest["keep_higher"])
+        if options.device == "gpu":
+            node = machine(grader.programs, grader.assignment.cache)
+            devices.shared_gpus(node, [gpu["index"] for gpu in node["gpus"][:1]])
+    except WarpgradeError as error:
+        cluster.refuse(str(error))  # If other nodes are fit, the work is submitted again.
+        raise
     for index in map(int, indices.split(",")):
         job = Job(**manifest["jobs"][index])
         worker.save(job, worker.grade(job))

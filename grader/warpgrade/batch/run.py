@@ -4,41 +4,35 @@ import hashlib
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from datetime import timedelta
+from pathlib import PurePosixPath
 
 from warpgrade import grading
-from warpgrade.batch import devices, outputs
-from warpgrade.batch.adjustments import Adjustment
-from warpgrade.batch.course import Gradebook, gather_class, open_gradebook
+from warpgrade.batch import devices, git, outputs, ownership, release
+from warpgrade.batch.copies import Copies
+from warpgrade.batch.course import Course, gather_class
 from warpgrade.batch.downloads import open_download
-from warpgrade.batch.grades import Grade, Outcome, grade_of, outcome_of
+from warpgrade.batch.gradebook import Gradebook, open_gradebook
+from warpgrade.batch.grades import Grade, Scheme
 from warpgrade.batch.jobs import Job, Worker, plan
 from warpgrade.batch.local import run_here
-from warpgrade.batch.messages import print_summary, progress_of, say
+from warpgrade.batch.marks import marks_of, read_hand_tasks
+from warpgrade.batch.messages import print_moves, print_summary, progress_of, say
+from warpgrade.batch.outcomes import Outcome, better_as_handed_in, outcome_of
 from warpgrade.batch.overview import Overview, Who
+from warpgrade.batch.platforms.base import Download
 from warpgrade.batch.remote import run_on_cluster
-from warpgrade.batch.roster import Enrolment
+from warpgrade.batch.request import Request
 from warpgrade.batch.slurm import Cluster
-from warpgrade.batch.store import Store
-from warpgrade.batch.submission import Download
+from warpgrade.batch.stamps import Stamps
+from warpgrade.batch.store import Result, Store
 from warpgrade.batch.unpacking import Unpacked, unpack
 from warpgrade.errors import WarpgradeError
 from warpgrade.late import read_policy
-from warpgrade.merging import blank_report, merged
+from warpgrade.merging import only
 
-
-@dataclass
-class Request:
-    source: Path
-    out: Path
-    device: str
-    jobs: int | None
-    slurm: list[str] | None  # Options for sbatch; None grades on this machine.
-    sheet: Path | None
-    column: str | None
-    worth: float | None
-    regrade: bool
+# Where staff have supplied files, the student's own are graded too, under this name.
+HANDED_IN = "{} (as handed in)"
 
 
 class Batch:
@@ -46,10 +40,19 @@ class Batch:
 
     def __init__(self, grader: grading.Grader, store: Store, request: Request) -> None:
         self._grader, self._store, self._request = grader, store, request
-        self._outline = grader.outline()
-        self._policy = read_policy(grader.assignment)
-        self._machine = grading.machine(grader.programs, grader.assignment.cache)
-        self._gpus = devices.usable_gpus(self._machine, grader.assignment)
+        assignment, self._outline = grader.assignment, grader.outline()
+        maxima = {task["name"]: task["max_score"] for task in self._outline["tasks"]} | read_hand_tasks(
+            assignment
+        )
+        policy = read_policy(assignment)
+        ownership.claim_for(store, assignment, self._outline)
+        if not request.regrade or request.dry_run:
+            ownership.require_secret(store, assignment)
+        state = store.state()
+        self._scheme = Scheme(maxima, policy, Stamps(state.get("stamps", {})), state.get("accepted", {}))
+        self._machine = grading.machine(grader.programs, assignment.cache)
+        self._gpus = devices.usable_gpus(self._machine, assignment)
+        self._overview, self._copies = Overview(self._outline), Copies(store, assignment)
         self._notices: list[str] = []
 
         sbatch = request.slurm or []
@@ -61,131 +64,193 @@ class Batch:
         self._cluster = Cluster(store.root / "slurm", sbatch, request.jobs)
         self._runtime_source = devices.SOURCES[chosen.runtime]
 
-        protect = [request.source, store.root, *filter(None, [request.sheet])]
         options = grading.Options(
             mode="staff",
             device=chosen.device,
             runtime=chosen.runtime,
             reuse=not request.regrade,
-            protect=protect,
+            protect=[request.source, request.out, *filter(None, [request.sheet])],
         )
-        self._worker = Worker(grader, store, options, blank_report(grader, options._replace(device="cpu")))
+        self._worker = Worker.make(grader, store, options, request.keep_higher)
+        if not request.regrade:
+            ownership.require_seed(store, assignment, self._worker.ungraded["seed"])
 
     def run(self) -> int:
-        request, store, max_score = self._request, self._store, self._outline["max_score"]
-        gradebook = open_gradebook(store, request.sheet, request.column, request.worth, max_score)
+        request, store, maxima = self._request, self._store, self._scheme.maxima
+        gradebook = open_gradebook(store, request, sum(maxima.values()))
         sheet = gradebook.sheet if gradebook else None
         roster = {seat.student.id for seat in sheet.seats} if sheet else set()
-        self._cluster.wait_for_earlier_jobs()
         with open_download(request.source, roster) as download:
-            enrolments, adjustments = gather_class(store, download, sheet, max_score)
-            submissions = {e.submission.id: e.submission for e in enrolments if e.submission}
-            files = [task["file"] for task in self._outline["tasks"]]
-            unpacked = {id: unpack(submissions[id], store.folder_of(id), files) for id in submissions}
+            course = gather_class(store, download, sheet, maxima)
+            self._choose_commits(course)
+            unpacked = self._unpack(course)
+        self._grade_what_changed(download, unpacked)
 
-        task_keys = self._task_keys()
-        jobs = [
-            job
-            for id in submissions
-            if (job := plan(store, id, unpacked[id], task_keys, request.regrade)).keys
-        ]
-        for job in jobs:
-            for note in unpacked[job.submission].notes:
-                say(f"{job.submission}: {note}")
+        outcomes = {id: self._report(course, id, unpacked[id]) for id in course.submissions}
+        grades = self._grades(course, outcomes, download.unmatched_advice if sheet else "")
+        self._take_notice(download, grades)
+        if request.dry_run:
+            moves = outputs.final_moves(store, grades)
+            print_summary(grades, self._notices)
+            print_moves("Final scores that would move:", moves)
+            say(f"\nThis was a dry run: {len(moves)} would move, and nothing in {request.out} has changed.")
+        else:
+            self._publish(download, grades, gradebook, {id: each.notes for id, each in unpacked.items()})
+        if sheet and not any(grade.enrolment.seat and grade.enrolment.submission for grade in grades):
+            raise WarpgradeError(f"the gradebook has no submission's grade: {download.unmatched_advice}")
+        return 2 if any(grade.is_unfinished for grade in grades) else 0
+
+    def _choose_commits(self, course: Course) -> None:
+        policy = self._scheme.policy
+        clones = {id: work.clone for id, work in course.submissions.items() if work.clone}
+        if not (clones and policy.due):
+            return
+        if self._store.state().get("ignores_commits"):
+            self._notices.append("Clones were graded as they are, as before. A new --out goes by late.due.")
+            return
+        self._notices.append(git.NOTICE)
+        for id, clone in clones.items():
+            adjustments = map(course.adjustment, course.authors[id])
+            days = max(max(each.extension_days or 0, each.days_late or 0) for each in adjustments)
+            deadline = policy.due + timedelta(days=days, minutes=policy.grace_minutes)
+            git.take_last_commit(course.submissions[id], clone, deadline)
+
+    def _unpack(self, course: Course) -> dict[str, Unpacked]:
+        tasks, folder_of = self._grader.assignment.tasks.values(), self._store.folder_of
+        files = [PurePosixPath(name).name for task in tasks for name in task.student_files]
+        return {
+            id: unpack(work, folder_of(id), files, folder_of(HANDED_IN.format(id)))
+            for id, work in course.submissions.items()
+        }
+
+    def _grade_what_changed(self, download: Download, unpacked: Mapping[str, Unpacked]) -> None:
+        options = self._worker.options
+        secret = hashlib.sha256(self._grader.assignment.secret().encode()).hexdigest()
+        shared = f"{self._machine['key']} {options.device} {options.runtime} {secret}"
+        keys = {task["name"]: f"{task['key']} {shared}" for task in self._outline["tasks"]}
+        own = {HANDED_IN.format(id): each.handed_in for id, each in unpacked.items() if each.handed_in}
+        plans = (
+            plan(self._store, id, each, keys, self._request.regrade)
+            for id, each in {**unpacked, **own}.items()
+        )
+        jobs = [job for job in plans if job.keys]
+        changed = [job.submission for job in jobs if job.submission in unpacked]
+        for id in changed:
+            for note in unpacked[id].notes:
+                say(f"{id}: {note}")
         say(
-            f"{len(submissions)} submissions from {download.platform}: {len(jobs)} to grade, "
-            f"{len(submissions) - len(jobs)} unchanged. Runtime is {self._runtime_source}."
+            f"{len(unpacked)} submissions from {download.platform.name}: {len(changed)} to grade, "
+            f"{len(unpacked) - len(changed)} unchanged. Runtime is {self._runtime_source}."
         )
         if jobs:
             self._grade(jobs)
 
-        overview = Overview(self._outline)
-        authors: dict[str, list[str]] = {id: [] for id in submissions}
-        for enrolment in enrolments:
-            if enrolment.submission:
-                authors[enrolment.submission.id].append(enrolment.student.label)
-        outcomes = {
-            id: self._report(id, "; ".join(authors[id]), unpacked[id], overview) for id in submissions
-        }
-        grades = self._grades(enrolments, outcomes, adjustments, has_sheet=sheet is not None)
-        self._take_notice(download, grades, overview)
-        self._publish(grades, overview, gradebook)
-        return 2 if any(g.outcome.grader_failed and not g.decided_by_staff for g in grades) else 0
-
-    def _task_keys(self) -> dict[str, str]:
-        options = self._worker.options
-        secret = hashlib.sha256(self._grader.assignment.secret().encode()).hexdigest()
-        shared = f"{self._machine['key']} {options.device} {options.runtime} {secret}"
-        return {task["name"]: f"{task['key']} {shared}" for task in self._outline["tasks"]}
-
     def _grade(self, jobs: Sequence[Job]) -> None:
-        on_cluster = self._request.slurm is not None
+        on_cluster, gpus = self._request.slurm is not None, self._gpus
         if on_cluster and not shutil.which("sbatch"):
             raise WarpgradeError("--slurm needs sbatch, which is not on PATH. Run this on the login node.")
-        if not on_cluster and self._worker.options.device == "gpu" and not self._gpus:
-            problem = self._machine["gpu_problem"] or "those here are too old for the assignment"
-            raise WarpgradeError(
-                f"this class is graded on a GPU, and this machine has none to use: {problem}"
-            )
+        if not on_cluster and self._worker.options.device == "gpu":
+            if not gpus:
+                problem = self._machine["gpu_problem"] or "those here are too old for the assignment"
+                raise WarpgradeError(
+                    f"this class is graded on a GPU, and this machine has none to use: {problem}"
+                )
+            gpus = devices.shared_gpus(self._machine, gpus)
         with progress_of([job.submission for job in jobs]) as on_finished:
             if on_cluster:
                 run_on_cluster(self._worker, jobs, self._cluster, on_finished)
             else:
-                run_here(self._worker, jobs, self._request.jobs, self._gpus, on_finished)
+                run_here(self._worker, jobs, self._request.jobs, gpus, on_finished)
 
-    def _report(self, submission: str, names: str, unpacked: Unpacked, overview: Overview) -> Outcome:
+    def _result(self, submission: str) -> Result:
         result = self._store.result(submission)
         if result is None:
             raise WarpgradeError(f"{self._store.result_file(submission)} has gone. Run the batch again.")
         # A task may have left the assignment since this result was stored.
-        report = result["report"] = merged(
-            result["report"], result["report"], (), self._grader.assignment.tasks
-        )
-        page = outputs.write_reports(self._worker, submission, report, names, unpacked.notes)
-        overview.add(report, Who(names, page))
-        candidates = self._grader.candidates(self._store.folder_of(submission)) if result["failures"] else {}
-        return outcome_of(result, page, unpacked, any(len(files) > 1 for files in candidates.values()))
+        result["report"] = only(result["report"], self._grader.assignment.tasks)
+        return result
 
-    def _grades(
-        self,
-        enrolments: Sequence[Enrolment],
-        outcomes: Mapping[str, Outcome],
-        adjustments: Mapping[str, Adjustment],
-        has_sheet: bool,
-    ) -> list[Grade]:
-        claimed = {adjustment.same_as for adjustment in adjustments.values()}
+    def _report(self, course: Course, id: str, unpacked: Unpacked) -> Outcome:
+        result, authors = self._result(id), course.authors[id]
+        report, outcome = result["report"], outcome_of(course.submissions[id], result, unpacked)
+        if unpacked.handed_in:
+            outcome.flags += better_as_handed_in(report, self._result(HANDED_IN.format(id))["report"])
+        names = "; ".join(student.label for student in authors)
+        if result.get("kept_higher"):
+            self._notices.append(f"{names}: a regrade gave less, and the earlier score was kept.")
+        if not self._request.dry_run:
+            outputs.write_reports(self._worker, id, report, names, list(dict.fromkeys(unpacked.notes)))
+            self._overview.add(report, Who(names, outcome.page))
+            self._copies.add(id, authors, report)
+        return outcome
+
+    def _grades(self, course: Course, outcomes: Mapping[str, Outcome], unmatched_advice: str) -> list[Grade]:
+        claimed = {adjustment.same_as for adjustment in course.adjustments.values()}
         grades = []
-        for enrolment in enrolments:
-            outcome = outcomes[enrolment.submission.id] if enrolment.submission else Outcome()
-            adjustment = adjustments.get(enrolment.student.id, Adjustment())
-            grade = grade_of(enrolment, outcome, adjustment, self._policy)
-            if has_sheet and not enrolment.seat and grade.id not in claimed:
-                grade.flags.append("Unknown: no single row of the sheet matches. Link one with same_as.")
+        for enrolment in course.enrolments:
+            student, work = enrolment.student, enrolment.submission
+            group = [member.id for member in course.authors[work.id]] if work else []
+            outcome, marks = (
+                outcomes[work.id] if work else Outcome(),
+                marks_of(student.id, group, course.marks),
+            )
+            grade = self._scheme.grade(enrolment, outcome, course.adjustment(student), marks)
+            if unmatched_advice and not enrolment.seat and grade.id not in claimed:
+                grade.flags.append(f"Unknown: {unmatched_advice}")
             grades.append(grade)
         return grades
 
-    def _take_notice(self, download: Download, grades: Sequence[Grade], overview: Overview) -> None:
-        if download.strays:
-            self._notices.append(f"These files belong to no student: {', '.join(download.strays)}")
+    def _take_notice(self, download: Download, grades: Sequence[Grade]) -> None:
+        if strays := [name for name in download.strays if not name.startswith(".")]:
+            self._notices.append(f"These files belong to no student: {', '.join(strays)}")
         if gone := sorted(self._store.state().get("scores", {}).keys() - {grade.id for grade in grades}):
             self._notices.append(f"Graded earlier, but not in this download: {', '.join(gone)}")
-        if len(overview.gpus) > 1:
-            self._notices.append(f"Times come from different GPUs: {', '.join(sorted(overview.gpus))}")
-        untimed = download.platform != "Canvas" and all(grade.days_late is None for grade in grades)
-        if self._policy.percent_per_day and untimed:
-            self._notices.append(
-                "There is a late policy, but nothing says who was late. It needs late.due for Gradescope, "
-                "the worksheet for Moodle, or days_late in adjustments.csv."
-            )
+        if len(gpus := self._overview.gpus) > 1:
+            self._notices.append(f"Times come from different GPUs: {', '.join(sorted(gpus))}")
+        is_timed = git.NOTICE in self._notices or any(grade.days_late is not None for grade in grades)
+        if (
+            self._scheme.policy.percent_per_day
+            and not is_timed
+            and (advice := download.platform.lateness_advice)
+        ):
+            self._notices.append(f"There is a late policy, but nothing says who was late. It needs {advice}.")
 
-    def _publish(self, grades: Sequence[Grade], overview: Overview, gradebook: Gradebook | None) -> None:
-        store, out = self._store, self._request.out
+    def _publish(
+        self,
+        download: Download,
+        grades: Sequence[Grade],
+        gradebook: Gradebook | None,
+        notes: Mapping[str, list[str]],
+    ) -> None:
+        store, out, scheme, platform = self._store, self._request.out, self._scheme, download.platform
         outputs.write_grades(store, grades, self._grader.assignment.tasks)
-        filled = outputs.write_gradebook(store, grades, gradebook.sheet, gradebook.scale) if gradebook else 0
-        overview.write(store.root / "class.html", grades, self._runtime_source, self._notices)
-        print_summary(grades, outputs.record_moves(store, grades), self._notices)
+        filled = gradebook.write(store, grades, scheme.stamps) if gradebook else 0
+        is_released = self._request.release or store.state().get("released", False)
+        store.update_state({"stamps": scheme.stamps.known, "released": is_released})
+        if is_released:
+            scale = gradebook.scale if gradebook else 1
+            self._notices += release.Release(store, platform, scheme.maxima, scale).write(grades, notes)
+        self._notices += self._copies.write(self._outline["title"])
+        self._overview.write(
+            store.root / "class.html", grades, scheme.maxima, self._runtime_source, self._notices
+        )
+
+        raw_moves, final_moves = outputs.record_moves(store, grades), outputs.final_moves(store, grades)
+        print_moves("Scores that moved:", raw_moves)
+        told = {(grade.id, old, new) for grade, old, new in raw_moves}
+        print_moves(
+            "Final scores that moved:",
+            (m for m in final_moves if (m.grade.id, m.before, m.after) not in told),
+        )
+        print_summary(grades, self._notices)
         say(f"Raw scores are in {out / 'grades.csv'}, and those after adjustments in {out / 'final.csv'}.")
-        if gradebook:
+        say(f"Review the class in {out / 'class.html'}, and likely copies in {out / 'similar.html'}.")
+        if gradebook and filled:
             say(f"Import {out / 'gradebook.csv'} into {gradebook.sheet.platform}. It has {filled} grades.")
             say(gradebook.sheet.import_advice)
-        say(f"Open {out / 'class.html'} for the overview. Only {out / 'feedback'} may go to students.")
+        if not is_released:
+            say(f"Only {out / 'feedback'} may go to students. Once the grades are final, add --release.")
+        elif platform.upload_advice:
+            say(f"Give {out / release.ARCHIVE} to {platform.name}, {platform.upload_advice}.")
+        else:
+            say(f"Each student's feedback, with the final score, is in {out / release.FOLDER}.")

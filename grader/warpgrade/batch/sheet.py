@@ -1,11 +1,12 @@
 """What the gradebook sheets of Canvas and Moodle have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
-from warpgrade.batch.submission import Platform, Student
+from warpgrade.batch.submission import Student
 from warpgrade.batch.tables import Row
 
 
@@ -16,9 +17,12 @@ class Seat:
     student: Student
     row: Row
     aliases: list[str]  # Student number, login and e-mail address.
-    groups: list[str]
+    grade: str  # As it stands in the LMS.
+    group: str = ""
     marked_late: bool = False
     late_by: timedelta | None = None  # Where the sheet says; zero when on time.
+    attempt: str | None = None  # What it says of the submission, if anything. Empty: that there is none.
+    is_draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,19 @@ class Mark:
 
 
 class Sheet(ABC):
-    platform: Platform
+    platform: str
     import_advice: str
+    allows_extra_credit: bool
     seats: list[Seat]
     maximum: float | None
 
     @abstractmethod
     def filled(self, marks: Mapping[str, Mark]) -> list[list[str]]:
         """The rows to import, with marks by seat id. Everyone else's grade must stay as it is."""
+
+    def index(self, keys: Callable[[Seat], Iterable[str]]) -> dict[str, list[Seat]]:
+        index = defaultdict(list)
+        for seat in self.seats:
+            for key in set(keys(seat)) - {""}:
+                index[key].append(seat)
+        return dict(index)

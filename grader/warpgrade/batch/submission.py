@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from pathlib import Path
 
-from warpgrade.batch.archives import Entry
-
-Platform = Literal["Canvas", "Moodle", "Gradescope", "folders"]
+from warpgrade.batch.entries import Entry
 
 
 @dataclass(frozen=True)
@@ -17,6 +15,7 @@ class Item:
     name: str
     file: Entry | None = None
     inside: Iterable[Entry] = ()
+    on_disk: Path | None = None  # Of a folder that is not in a zip.
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class Student:
     id: str
     name: str = ""
     email: str = ""
+    section: str = ""
 
     @property
     def label(self) -> str:
@@ -39,21 +39,17 @@ class Submission:
     # Each part is walked only when the submission is unpacked, so a class is never in memory.
     parts: list[Iterable[Entry]] = field(default_factory=list)
     staff_parts: list[Iterable[Entry]] = field(default_factory=list)  # From manual/ID.
-    submitted: datetime | None = None
+    submitted: datetime | None = None  # Where the platform gives the time, but not the student's deadline.
     marked_late: bool = False
-    notes: list[str] = field(default_factory=list)
+    partial: bool = False  # The platform leaves out the files of earlier attempts.
+    lacks_advice: str = ""  # Why a task with no file may have one in the platform, and what to do.
+    zero_advice: str = ""  # The same for a score of zero.
+    clone: Path | None = None
+    feedback_name: str = ""  # Under which the platform takes a page for these students.
+    notes: list[str] = field(default_factory=list)  # For students and staff.
+    flags: list[str] = field(default_factory=list)  # For staff.
     problems: list[str] = field(default_factory=list)
 
     @property
     def id(self) -> str:
         return self.students[0].id
-
-
-@dataclass
-class Download:
-    platform: Platform
-    submissions: dict[str, Submission] = field(default_factory=dict)
-    strays: list[str] = field(default_factory=list)  # Files that belong to no student.
-
-    def of(self, *students: Student) -> Submission:
-        return self.submissions.setdefault(students[0].id, Submission(list(students)))

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,15 +39,30 @@ class Table:
     def error(self, row: Row, message: str) -> WarpgradeError:
         return WarpgradeError(f"{self.path}:{row.line}: {message}")
 
-    def number(self, row: Row, column: int) -> float | None:
-        text = row.cells[column]
-        if not text:
+    def number(self, row: Row, title: str | int, *, signed: bool = False) -> float | None:
+        column = self.column(title) if isinstance(title, str) else title
+        if column is None or not row.cells[column]:
             return None
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        text = row.cells[column]
+        if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
             raise self.error(row, f"the comma in {text} could mean two things. Write it without.")
-        if not re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?0?\d)?", text):
-            raise self.error(row, f'"{self.header[column]}" must be a number of 0 or more, not "{text}".')
-        return float(text.replace(",", "."))
+        if (value := read_number(text)) is None or (value < 0 and not signed):
+            kind = "a number" if signed else "a number of 0 or more"
+            raise self.error(row, f'"{self.header[column]}" must be {kind}, not "{text}".')
+        return value
+
+    def known_id(self, row: Row, title: str, ids: Collection[str]) -> str:
+        typed = self.cell(row, title)
+        matches = [typed] if typed in ids else [id for id in ids if id_key(id) == id_key(typed)]
+        if len(matches) != 1:
+            raise self.error(row, f'no student has the id "{typed}". Copy it from grades.csv.')
+        return matches[0]
+
+
+def read_number(text: str) -> float | None:
+    # A spreadsheet may write a typographic minus, or a quote to keep the sign.
+    text = text.removeprefix("'").replace("\N{MINUS SIGN}", "-").replace(",", ".")
+    return float(text) if re.fullmatch(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)([eE][-+]?0?\d)?", text) else None
 
 
 def plain(text: str) -> str:
@@ -83,6 +98,24 @@ def read_table(path: Path, is_header: Callable[[list[str], list[str]], bool]) ->
             if index > 20:
                 break
     return None
+
+
+def read_form(path: Path, columns: Sequence[str]) -> Table:
+    """A file that staff fill in, with a row for a student. It is started where there is none."""
+    if not path.exists():
+        write_table(path, [columns])
+    table = read_table(path, lambda cells, _: len(cells) > 1 and "id" in map(plain, cells))
+    if table is None:
+        raise WarpgradeError(f"{path} needs a header with these columns: {', '.join(columns)}.")
+    known = [plain(title) for title in (*columns, "name")]
+    for title in table.header:
+        if plain(title) not in known:
+            raise WarpgradeError(
+                f'{path}: the column "{title}" is unknown or stands twice. '
+                f"The columns are: {', '.join(columns)}."
+            )
+        known.remove(plain(title))
+    return table
 
 
 def _squared(table: Table) -> Table:

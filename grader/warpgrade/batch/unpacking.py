@@ -2,18 +2,20 @@
 
 import errno
 import hashlib
+import re
 import shutil
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from warpgrade.batch.archives import ANY_FILE, Contents, Entry, folder_entries
+from warpgrade.batch.archives import ANY_FILE, Contents
+from warpgrade.batch.entries import Entry, folder_entries
 from warpgrade.batch.submission import Submission
-from warpgrade.submission import RENAMING
+from warpgrade.submission import is_hidden, original_name
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EEXIST, errno.EISDIR, errno.ENOTDIR)
-
-MOST_STRANGERS = 50
+# What file managers add to a copy's name, and a doubled extension.
+_COPY = re.compile(r"(( -)?[ _]copy( \d+)?| \d+)(?=\.\w+$)|(\.\w+)(?=\4$)")
 
 Files = Mapping[PurePosixPath, bytes]
 
@@ -23,11 +25,9 @@ class Unpacked:
     digest: str
     notes: list[str]
     problems: dict[str, str]  # As in Contents.
-    strangers: list[str]  # Files that may be a task's under a wrong name.
-
-
-def original_name(name: str) -> str:
-    return RENAMING.sub("", name)
+    upload_digest: str = ""  # Of what the download holds, and nothing else.
+    carried: list[str] = field(default_factory=list)  # Files from an earlier download.
+    handed_in: "Unpacked | None" = None  # Without the files from staff, if there are any.
 
 
 def name_key(path: str | PurePosixPath) -> str:
@@ -37,6 +37,11 @@ def name_key(path: str | PurePosixPath) -> str:
 
 def _with_task_names(files: Files, task_files: Collection[str], notes: list[str]) -> Files:
     proper = {name.casefold(): name for name in task_files}
+    absent = proper.keys() - set(map(name_key, files))
+    for key in map(name_key, files):
+        # A copy counts only where the original is absent.
+        if (original := _COPY.sub("", key)) in absent:
+            proper.setdefault(key, proper[original])
     renamed = dict(files)
     for path, data in files.items():
         name = proper.get(path.name.casefold()) or proper.get(name_key(path))
@@ -47,17 +52,25 @@ def _with_task_names(files: Files, task_files: Collection[str], notes: list[str]
         if renamed.setdefault(place, data) != data:
             continue
         # Another letter case may be the one that an #include uses.
-        if path.name.casefold() not in proper:
+        if path.name.casefold() != str(name).casefold():
             del renamed[path]
         notes.append(f"{path} was renamed to {place}.")
     return renamed
 
 
-def _strangers(files: Files, task_files: Collection[str]) -> list[str]:
-    tasks = set(map(name_key, task_files))
-    signs = [".cu", *(PurePosixPath(name).stem for name in tasks)]
-    others = (path for path in sorted(files) if name_key(path) not in tasks)
-    return [str(path) for path in others if any(sign in name_key(path) for sign in signs)][:MOST_STRANGERS]
+def _still_needed(earlier: Files, files: Files, lost: Collection[str], task_files: Collection[str]) -> Files:
+    """The earlier download's files that this one has lost."""
+    present = {name_key(path) for path in files if not is_hidden(path)} | {
+        name_key(p) for p in files if p in earlier
+    }
+    gone = {path: data for path, data in earlier.items() if name_key(path) not in present}
+    if ANY_FILE not in lost:
+        return {path: data for path, data in gone.items() if name_key(path) in map(name_key, lost)}
+    # Work under another name has most likely been handed in again under a new one.
+    is_replaced = any(path.suffix == ".cu" and path.name not in task_files for path in files)
+    return {
+        p: data for p, data in gone.items() if not is_replaced or p.suffix != ".cu" or p.name in task_files
+    }
 
 
 def _with_staff_files(files: Files, supplied: Files, task_files: Collection[str]) -> Files:
@@ -81,10 +94,30 @@ def _digest(files: Files) -> str:
     return digest.hexdigest()
 
 
-def _holds(folder: Path, files: Files) -> bool:
-    if not folder.is_dir():
-        return False
-    return files == {e.path: e.read() for e in folder_entries(folder) if e.kind != "folder"}
+def _files_in(folder: Path) -> Files:
+    return {e.path: e.read() for e in folder_entries(folder) if e.kind == "file"} if folder.is_dir() else {}
+
+
+def _write(folder: Path, files: Files) -> dict[str, str]:
+    """Returns the problems. The old files go only once the new ones are there."""
+    problems: dict[str, str] = {}
+    if folder.is_dir() and _files_in(folder) == files:
+        return problems
+    fresh = folder.with_name(f".{folder.name}.partial")
+    shutil.rmtree(fresh, ignore_errors=True)
+    fresh.mkdir(parents=True)
+    for path, data in files.items():
+        try:
+            (fresh / path).parent.mkdir(parents=True, exist_ok=True)
+            (fresh / path).write_bytes(data)
+        except OSError as error:
+            if error.errno not in _BAD_NAME:
+                raise
+            problems[f"{path} can't be unpacked: {error.strerror}."] = path.name
+    if folder.exists():
+        shutil.rmtree(folder)
+    fresh.rename(folder)
+    return problems
 
 
 def _read(parts: Iterable[Iterable[Entry]]) -> Contents:
@@ -94,28 +127,38 @@ def _read(parts: Iterable[Iterable[Entry]]) -> Contents:
     return contents
 
 
-def unpack(submission: Submission, folder: Path, task_files: Collection[str]) -> Unpacked:
-    contents, staff = _read(submission.parts), _read(submission.staff_parts)
-    files: Files = contents.files
-    notes = submission.notes + contents.notes + staff.notes
+def _as_handed_in(
+    submission: Submission, earlier: Files, task_files: Collection[str]
+) -> tuple[Files, Unpacked]:
+    contents = _read(submission.parts)
+    notes = submission.notes + contents.notes
     problems = dict.fromkeys(submission.problems, ANY_FILE) | contents.problems
-    if staff.files:
-        files = _with_staff_files(files, staff.files, task_files)
-        # Staff have made up for what was lost.
-        notes += [*problems, f"Staff supplied {', '.join(map(str, staff.files))}."]
-        problems = {}
-    problems |= staff.problems
-    files = _with_task_names(files, task_files, notes)
-    if not _holds(folder, files):
-        if folder.exists():
-            shutil.rmtree(folder)
-        folder.mkdir(parents=True)
-        for path, data in files.items():
-            try:
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / path).write_bytes(data)
-            except OSError as error:
-                if error.errno not in _BAD_NAME:
-                    raise
-                problems[f"{path} can't be unpacked: {error.strerror}."] = path.name
-    return Unpacked(_digest(files), list(dict.fromkeys(notes)), problems, _strangers(files, task_files))
+    files = _with_task_names(contents.files, task_files, notes)
+    if earlier and not (files or problems):
+        problems["The download has no file, unlike the one before."] = ANY_FILE
+    lost = [*problems.values(), *[ANY_FILE] * submission.partial]
+    carried = _still_needed(earlier, files, lost, task_files)
+    notes += (f"{path} is from an earlier download, since this one lacks it." for path in carried)
+    whole = {**carried, **files}
+    return whole, Unpacked(_digest(whole), notes, problems, _digest(files), list(map(str, carried)))
+
+
+def unpack(
+    submission: Submission, folder: Path, task_files: Collection[str], aside: Path | None = None
+) -> Unpacked:
+    """Where staff have supplied files, the student's own version goes to `aside`."""
+    earlier = _files_in(aside if aside and aside.exists() else folder)
+    files, own = _as_handed_in(submission, earlier, task_files)
+    staff = _read(submission.staff_parts)
+    if not (staff.files and aside):
+        own.notes += staff.notes
+        own.problems |= staff.problems | _write(folder, files)
+        if aside and aside.exists():
+            shutil.rmtree(aside)
+        return own
+    own.problems |= _write(aside, files)
+    # Staff have made up for what was lost.
+    notes = [*own.notes, *staff.notes, *own.problems, f"Staff supplied {', '.join(map(str, staff.files))}."]
+    files = _with_task_names(_with_staff_files(files, staff.files, task_files), task_files, notes)
+    problems = staff.problems | _write(folder, files)
+    return Unpacked(_digest(files), notes, problems, own.upload_digest, handed_in=own)

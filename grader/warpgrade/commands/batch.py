@@ -3,13 +3,18 @@
 import argparse
 import math
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
 
 from warpgrade import assignment
-from warpgrade.batch.run import Batch, Request
+from warpgrade.batch.request import Request
+from warpgrade.batch.run import Batch
+from warpgrade.batch.slurm import Cluster
 from warpgrade.batch.store import Store
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader
+from warpgrade.setup import python_packages
+from warpgrade.setup.steps import announce
 
 
 def count(text: str) -> int:
@@ -30,12 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--out", type=Path, metavar="DIR", required=True, help="for grades and reports; a rerun resumes there"
     )
-    add("--jobs", type=count, metavar="N", help="submissions graded at once (default: one for each core)")
+    add("--jobs", type=count, metavar="N", help="graded at once (default: one a core; with Slurm, 32)")
     add("--device", choices=("auto", "gpu", "cpu"), default="auto", help="auto uses GPUs if there are any")
     add("--sheet", type=Path, metavar="FILE", help="Canvas's gradebook or Moodle's worksheet, to fill in")
     add("--column", metavar="TITLE", help="the sheet's column for this assignment, where it has several")
     add("--worth", type=points, metavar="POINTS", help="what a full score is worth in the sheet")
     add("--regrade", action="store_true", help="grade everyone again, trusting no earlier build or result")
+    add("--dry-run", action="store_true", help="list whose final score would move, and change nothing")
+    add("--keep-higher", action="store_true", help="where the same work now scores less, keep what it had")
+    add("--release", action="store_true", help="from now on, write final feedback and the archive to upload")
     add("--slurm", action="store_true", help="grade on a cluster, as Slurm job arrays")
     add(
         "--sbatch",
@@ -53,6 +61,11 @@ def execute(arguments: argparse.Namespace) -> int:
         raise WarpgradeError("--sbatch needs --slurm.")
     course = assignment.load(arguments.assignment)
     course.require_solutions("Grading a class")
+    grader = Grader(course)
+    try:
+        python_packages.require(python_packages.COMPARING)
+    except WarpgradeError as error:  # Such as on a cluster with no network. Grades don't depend on it.
+        announce(str(error))
     request = Request(
         source=arguments.source,
         out=arguments.out,
@@ -63,7 +76,12 @@ def execute(arguments: argparse.Namespace) -> int:
         column=arguments.column,
         worth=arguments.worth,
         regrade=arguments.regrade,
+        dry_run=arguments.dry_run,
+        keep_higher=arguments.keep_higher,
+        release=arguments.release,
     )
     store = Store(arguments.out)
-    with store.claimed(arguments.source):
-        return Batch(Grader(course), store, request).run()
+    with store.claimed(arguments.source, course.root):
+        Cluster(store.root / "slurm").wait_for_earlier_jobs()
+        with store.rehearsal() if request.dry_run else nullcontext(store) as used:
+            return Batch(grader, used, request).run()

@@ -5,7 +5,8 @@ import shlex
 import shutil
 from pathlib import Path
 
-from warpgrade import assignment, distribution, layout
+from warpgrade import assignment, distribution, layout, sharing
+from warpgrade.authoring import hidden_sizes
 from warpgrade.authoring.templates import render
 from warpgrade.files import require_empty
 
@@ -18,6 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     root: Path = arguments.folder
     require_empty(root)
+    root.mkdir(parents=True, exist_ok=True)
+    if (group := sharing.staff_group(root)) is not None:
+        sharing.give_to(group, root)
+        sharing.write_for_group()
     files = {
         "Makefile": render("course/Makefile.j2", command=shlex.join(layout.own_command())),
         "README.md": render("course/README.md.j2"),
@@ -31,6 +36,8 @@ def execute(arguments: argparse.Namespace) -> int:
         distribution.copy_assignment(
             assignment.load(arguments.assignment or layout.SOURCE), root, private=True
         )
+    if not (arguments.empty or arguments.assignment):
+        hidden_sizes.redraw(assignment.load(root))
     for name, text in files.items():
         (root / name).write_text(text, encoding="utf-8")
     shutil.copytree(layout.SOURCE / "docs", root / "docs")
@@ -38,9 +45,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
     print(f"Started a course in {root}, with a fresh secret in {assignment.SECRET_FILE}. Keep it private.")
     if not (arguments.empty or arguments.assignment):
-        print(
-            "The shipped solutions and hidden cases are public: anyone who installs warpgrade can read them."
-        )
+        print("The hidden cases have new sizes, but the solutions are public: they come with warpgrade.")
         print("For graded work, change the tasks or write your own.")
     command = "warpgrade" if layout.INSTALLED else layout.SOURCE / "run_grader.py"
     print(

@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from warpgrade.batch.archives import folder_entries
-from warpgrade.batch.losses import doubts, open_after_problems
+from warpgrade.batch.entries import folder_entries
 from warpgrade.batch.submission import Submission
 from warpgrade.batch.unpacking import unpack
 from warpgrade.errors import WarpgradeError
@@ -17,7 +16,7 @@ from warpgrade.gradescope.package import SETTINGS_FILE
 from warpgrade.gradescope.results import Terms, results, task_text
 from warpgrade.grading import Grader, Options
 from warpgrade.late import read_policy
-from warpgrade.merging import blank_report, left_open, merged
+from warpgrade.merging import blank_report, merged
 from warpgrade.report import Report, points
 
 # The container sees all of its host's cores, and has a fraction of one.
@@ -61,8 +60,8 @@ def run(grader: Grader, root: Path, seconds: float) -> None:
     # The metadata holds the previous submission's results, with its hidden cases.
     private = [path for path in (root / "source", root / "results", metadata) if path.exists()]
     options = OPTIONS._replace(protect=private)
-    blank = blank_report(grader, options)
-    report = left_open(blank, course.tasks, "The autograder ran out of time or memory before this task.")
+    reason = "The autograder failed, or ran out of time or memory, before it had finished this task."
+    report = ungraded = blank_report(grader, options, reason)
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "submission"
@@ -71,10 +70,12 @@ def run(grader: Grader, root: Path, seconds: float) -> None:
             upload, folder, [Path(name).name for task in course.tasks.values() for name in task.student_files]
         )
         visibility = json.loads((course.root / SETTINGS_FILE).read_text())["hidden_visibility"]
-        policy, lateness = read_policy(course), late_by(metadata)
+        policy = read_policy(course)
+        lateness = late_by(metadata, policy)
+        options = options._replace(losses=unpacked.problems)
 
         def publish() -> None:
-            notes = [*unpacked.problems, *doubts(report, unpacked.strangers), *unpacked.notes]
+            notes = [*unpacked.problems, *unpacked.notes]
             terms = Terms(visibility, policy, lateness, notes)
             content = results(report, terms) | {"execution_time": round(time.monotonic() - start, 1)}
             write_atomically(root / "results" / "results.json", json.dumps(content, allow_nan=False))
@@ -88,8 +89,8 @@ def run(grader: Grader, root: Path, seconds: float) -> None:
                 part = grader.grade(folder, options._replace(tasks=[task], deadline_seconds=allowed))
             except (WarpgradeError, OSError) as error:
                 print(f"== {task}: {error}", flush=True)
-                report = left_open(report, [task], "The grader failed on this task.")
+                report = merged(report, ungraded, [task], course.tasks)
             else:
                 _tell_staff(part)
-                report = merged(open_after_problems(part, unpacked.problems), report, (), course.tasks)
+                report = merged(part, report, (), course.tasks)
             publish()

@@ -6,17 +6,15 @@ from pathlib import Path
 
 import yaml
 
-from warpgrade.late import read_time
+from warpgrade import late
 
 
-def late_by(path: Path) -> timedelta | None:
-    """None where the file does not say. A group has the latest of its members' deadlines."""
+def late_by(path: Path, policy: late.LatePolicy) -> timedelta | None:
+    """None where the file does not say. The latest deadline counts: the class's, or any member's own."""
     try:
         metadata = json.loads(path.read_bytes())
-        common = (metadata.get("assignment") or {}).get("due_date", "")
-        own = [
-            (user.get("assignment") or {}).get("due_date") or common for user in metadata.get("users") or []
-        ]
-        return read_time(metadata["created_at"]) - max(map(read_time, own or [common]))
+        owners = [metadata, *(metadata.get("users") or [])]
+        dates = filter(None, ((owner.get("assignment") or {}).get("due_date") for owner in owners))
+        return late.late_by(late.read_time(metadata["created_at"]), max(map(late.read_time, dates)), policy)
     except (OSError, ValueError, KeyError, TypeError, AttributeError, yaml.YAMLError):
         return None

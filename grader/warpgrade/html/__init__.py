@@ -1,4 +1,4 @@
-"""Reports as self-contained pages: no script, no request, and all of a submission's text escaped."""
+"""Reports as self-contained pages: no request, and all of a submission's text escaped."""
 
 from warpgrade.html.submission_page import write_staff_page, write_student_page
 

@@ -1,15 +1,20 @@
 """Fills the templates."""
 
+import base64
 import functools
+import hashlib
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
 from warpgrade import __version__
 from warpgrade.files import write_atomically
 from warpgrade.report import points
 from warpgrade.terminal.details import milliseconds
 from warpgrade.terminal.text import harmless
+
+_TEMPLATES = Path(__file__).with_name("templates")
 
 
 def _printable(value: object) -> object:
@@ -20,7 +25,7 @@ def _printable(value: object) -> object:
 @functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -31,8 +36,16 @@ def _environment() -> jinja2.Environment:
     environment.filters["duration"] = milliseconds
     environment.filters["words"] = lambda name: name.replace("_", " ")
     environment.globals["version"] = __version__
+    # A page may run this one script, and its policy names it by digest.
+    script = (_TEMPLATES / "review.js").read_text(encoding="utf-8")
+    environment.globals["script"] = Markup(script)
+    environment.globals["script_digest"] = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment
 
 
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
 def write_page(path: Path, template: str, **values: object) -> None:
-    write_atomically(path, _environment().get_template(template).render(values))
+    write_atomically(path, render(template, **values))

@@ -5,8 +5,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from warpgrade.files import write_atomically
 from warpgrade.html.excerpts import excerpts
-from warpgrade.html.rendering import write_page
+from warpgrade.html.rendering import render
 from warpgrade.report import Report
 from warpgrade.submission import source_lines
 
@@ -26,10 +27,12 @@ def _shapes(picture: list[str]) -> Iterator[tuple[str, str]]:
     return ((_CELL_CLASSES[cell], path) for cell, path in paths.items() if path)
 
 
-def _write(report: Report, folder: Path, path: Path, **values: object) -> None:
+def submission_page(report: Report, folder: Path, statement: object = None, **values: object) -> str:
     source_of = functools.cache(functools.partial(source_lines, folder))
     quote = functools.partial(excerpts, source_of=source_of)
-    write_page(path, "submission.html", report=report, excerpts=quote, shapes=_shapes, **values)
+    return render(
+        "submission.html", report=report, statement=statement, excerpts=quote, shapes=_shapes, **values
+    )
 
 
 def write_student_page(
@@ -37,10 +40,14 @@ def write_student_page(
 ) -> None:
     """Shows nothing of a hidden case, even from a staff report. `command` repeats the run."""
     view = report.get("student_view", report)
-    _write(view, folder, path, command=command, student=student, notes=notes, staff=False)
+    write_atomically(
+        path, submission_page(view, folder, command=command, student=student, notes=notes, staff=False)
+    )
 
 
 def write_staff_page(
     report: Report, folder: Path, path: Path, command: str = "", student: str = "", notes: Sequence[str] = ()
 ) -> None:
-    _write(report, folder, path, command=command, student=student, notes=notes, staff=True)
+    write_atomically(
+        path, submission_page(report, folder, command=command, student=student, notes=notes, staff=True)
+    )

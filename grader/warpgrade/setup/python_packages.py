@@ -19,6 +19,7 @@ from warpgrade.setup.steps import announce, run_step
 RUNTIME = {"rich": "rich>=13", "jinja2": "Jinja2>=3", "pygments": "Pygments>=2.13", "yaml": "PyYAML>=5.4"}
 if sys.version_info < (3, 11):
     RUNTIME["tomli"] = "tomli>=2"
+COMPARING = {"copydetect": "copydetect>=0.5,<0.6"}
 WATCHING = {"watchfiles": "watchfiles>=0.18"}
 
 

@@ -1,12 +1,15 @@
 """Moodle: the names in its zip of submissions, and its offline grading worksheet."""
 
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Collection, Mapping
 from datetime import timedelta
+from pathlib import Path
 
+from warpgrade.batch.platforms.base import Download, Finder, Platform
 from warpgrade.batch.sheet import Mark, Seat, Sheet
-from warpgrade.batch.submission import Download, Item, Student
-from warpgrade.batch.tables import Row, Table, as_number, as_text, plain
+from warpgrade.batch.submission import Item, Student
+from warpgrade.batch.tables import Row, Table, as_number, as_text, id_key, plain, read_table
 from warpgrade.errors import WarpgradeError
 
 _NAME = re.compile(r"(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?")
@@ -14,28 +17,73 @@ _NAME = re.compile(r"(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_(?P<kind>[a
 _IDENTIFIER = re.compile(r"[^\W\d]\D*(\d+)")
 _GRADE_TITLES = ("Grade", "Bewertung")
 _FEEDBACK_TITLES = ("Feedback comments", "Feedback als Kommentar")
+_STATUS_TITLES = ("Status", "Statut", "Estado", "Estatus", "Stato")
+_MODIFIED_TITLES = ("Last modified (submission)", "Zuletzt geändert (Abgabe)")
+_NO_SUBMISSION = re.compile("no submission|keine abgabe", re.I)
+_DRAFT = re.compile("draft|reopened|entwurf|erneut geöffnet|brouillon|borrador|rascunho|bozza", re.I)
 _OUR_COMMENT = "Autograder: "
 _SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
 
 
-def split(items: list[Item]) -> Download:
-    download = Download("Moodle")
-    for item in items:
-        match = _NAME.fullmatch(item.name)
-        if not match:
-            download.strays.append(item.name)
-            continue
-        submission = download.of(Student(match["id"] or match["name"], match["name"]))
-        if match["kind"] == "file":
-            name = match["file"] or item.name
-            submission.parts.append([item.file.moved_to(name)] if item.file else item.inside)
-    for submission in download.submissions.values():
-        if not submission.parts:
-            submission.problems.append("The student entered text in Moodle, not a file.")
-    return download
+def _group_key(name: str) -> str:
+    """The same for a group's name and for what Moodle leaves of it in a folder's."""
+    cleaned = re.sub(r"""(&|\b)amp;|[&<>"`|':\\/]""", "", unicodedata.normalize("NFC", name))
+    return " ".join(cleaned.replace("_", " ").casefold().split())
 
 
-def is_header(cells: list[str], next_cells: list[str]) -> bool:
+def _may_be(name: str, seat: Seat) -> bool:
+    """Blind marking has no names, and puts the identifier's word in their place."""
+    return plain(seat.student.name) in name or any(
+        plain(cell) == name + seat.student.id for cell in seat.row.cells
+    )
+
+
+class Moodle(Platform):
+    name = "Moodle"
+    lateness_advice = "the grading worksheet, as --sheet"
+    upload_advice = 'under "Grading action", with "Upload multiple feedback files in a zip"'
+
+    def split(self, items: list[Item], roster: Collection[str]) -> Download | None:
+        download = Download(self)
+        for item in items:
+            match = _NAME.fullmatch(item.name)
+            if not match:
+                download.strays.append(item.name)
+                continue
+            submission = download.of(Student(match["id"] or match["name"], match["name"]))
+            if match["id"]:
+                # Moodle splits this at its underscores. Before 4.1, it needs the last one too.
+                owner = match["name"].replace("_", " ")
+                submission.feedback_name = f"{owner}_{match['id']}_assignsubmission_file_/feedback.html"
+            if match["kind"] == "file":
+                name = match["file"] or item.name
+                submission.parts.append([item.file.moved_to(name)] if item.file else item.inside)
+        for submission in download.submissions.values():
+            if not submission.parts:
+                submission.problems.append("The student entered text in Moodle, not a file.")
+        return download.if_most_fit(items)
+
+    def read_sheet(self, path: Path, column: str | None) -> Sheet | None:
+        table = read_table(path, _is_header)
+        return MoodleSheet(table, column) if table else None
+
+    def finder(self, sheet: Sheet) -> Finder:
+        if sheet.platform != self.name:
+            return lambda _: []
+        by_id = sheet.index(lambda seat: [id_key(seat.student.id)])
+        by_group = sheet.index(lambda seat: [_group_key(seat.group)])
+
+        def find(student: Student) -> list[Seat]:
+            if members := by_group.get(_group_key(student.name)):
+                return members if len({seat.group for seat in members}) == 1 else []
+            # Groups are numbered apart from participants, so a number alone proves nothing.
+            numbered = by_id.get(id_key(student.id), [])
+            return [seat for seat in numbered if not by_group or _may_be(plain(student.name), seat)]
+
+        return find
+
+
+def _is_header(cells: list[str], next_cells: list[str]) -> bool:
     titles, values = list(filter(None, cells)), list(filter(None, next_cells))
     if {"identifier", "grade"} <= set(map(plain, titles)):
         return True
@@ -55,7 +103,8 @@ def _lateness(status: str) -> tuple[bool, timedelta | None]:
 
 
 class MoodleSheet(Sheet):
-    platform = "Moodle"
+    platform = Moodle.name
+    allows_extra_credit = False
     import_advice = "Moodle skips grades that are newer than the worksheet: a second import needs a new one."
 
     def __init__(self, table: Table, column: str | None) -> None:
@@ -86,8 +135,14 @@ class MoodleSheet(Sheet):
         group = table.cell(row, "Group") if english else row.cells[self._grade - 1]
         aliases = [cell for cell in row.cells if re.fullmatch(r"\S+@\S+", cell)]
         aliases += [table.cell(row, "ID number"), table.cell(row, "Username")]
-        late = _lateness(table.cell(row, "Status"))
-        return Seat(Student(match[1], name), row, aliases, [group], *late)
+        status = table.cell(row, *_STATUS_TITLES)
+        student = Student(match[1], name, section=table.cell(row, "Group", "Gruppe"))
+        seat = Seat(student, row, aliases, row.cells[self._grade], group, *_lateness(status))
+        seat.is_draft = _DRAFT.match(status) is not None
+        if status:
+            told = f"{status.split(' - ')[0]} {seat.late_by} {table.cell(row, *_MODIFIED_TITLES)}"
+            seat.attempt = "" if _NO_SUBMISSION.match(status) else told
+        return seat
 
     def filled(self, marks: Mapping[str, Mark]) -> list[list[str]]:
         """Moodle skips a blank grade, and has no way to import "excused"."""

@@ -1,12 +1,15 @@
 """Gradescope's "Export Submissions": a folder per submission, and a YAML file that names them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 import yaml
 
-from warpgrade.batch.submission import Download, Item, Student
+from warpgrade.batch.entries import Entry
+from warpgrade.batch.platforms.base import Download, Platform
+from warpgrade.batch.submission import Item, Student
 from warpgrade.errors import WarpgradeError
 from warpgrade.late import read_time
 
@@ -52,22 +55,21 @@ class _Reader:
 def _students(folder: str, record: dict[str, Any]) -> list[Student]:
     students = []
     for submitter in record.get(":submitters") or []:
-        sid, name, email = (submitter.get(key, "").strip() for key in (":sid", ":name", ":email"))
-        students.append(Student(sid or email or folder, name, email))
+        keys = (":sid", ":name", ":email", "section_name")
+        sid, name, email, section = (submitter.get(key, "").strip() for key in keys)
+        students.append(Student(sid or email or folder, name, email, section))
     return sorted(students, key=lambda student: student.id) or [Student(folder)]
 
 
-def split(items: list[Item]) -> Download:
-    metadata = next(item.file for item in items if item.name == METADATA)
+def _split(download: Download, items: list[Item], metadata: Entry) -> Download:
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        records = _Reader(yaml.parse(metadata.read() if metadata else b"", loader)).document()
+        records = _Reader(yaml.parse(metadata.read(), loader)).document()
         owners = {folder: _students(folder, record) for folder, record in records.items()}
         times = {folder: read_time(r[":created_at"]) for folder, r in records.items() if r.get(":created_at")}
     except (yaml.YAMLError, AttributeError, ValueError) as error:
         raise WarpgradeError(f"{METADATA} is not as Gradescope writes it: {error}") from error
 
-    download = Download("Gradescope")
     folders = {item.name: item.inside for item in items if item.file is None}
     for folder in folders:
         if re.fullmatch(r"submission_\d+", folder):
@@ -75,7 +77,7 @@ def split(items: list[Item]) -> Download:
     taken: set[str] = set()
     for folder, students in owners.items():
         # Two people can have the same student number on a roster, such as a placeholder.
-        students = [Student(f"{s.id} ({folder})", s.name, s.email) if s.id in taken else s for s in students]
+        students = [replace(s, id=f"{s.id} ({folder})") if s.id in taken else s for s in students]
         taken.update(student.id for student in students)
         submission = download.of(*students)
         submission.submitted = times.get(folder)
@@ -85,3 +87,12 @@ def split(items: list[Item]) -> Download:
             submission.problems.append(f"The export lists {folder} but has no such folder.")
     download.strays = [item.name for item in items if item.name not in (*owners, METADATA)]
     return download
+
+
+class Gradescope(Platform):
+    name = "Gradescope"
+    lateness_advice = "late.due in assignment.toml"
+
+    def split(self, items: list[Item], roster: Collection[str]) -> Download | None:
+        metadata = next((item.file for item in items if item.name == METADATA), None)
+        return _split(Download(self), items, metadata) if metadata else None

@@ -1,0 +1,240 @@
+#include "judge/task/upload.hpp"
+
+#include <algorithm>
+
+#include "judge/task/fingerprint.hpp"
+#include "judge/task/submitted_file.hpp"
+#include "judge/task/tokens.hpp"
+#include "toolchain/text.hpp"
+
+namespace warpgrade::judge {
+namespace {
+
+std::string folded_name(const std::filesystem::path& path) {
+  return toolchain::lower_case(path.filename().string());
+}
+
+bool has_extension(const std::string& name, std::string_view extensions) {
+  return toolchain::contains(extensions, " " + std::filesystem::path(name).extension().string() + " ");
+}
+
+// Not an editor's backup, a page or a script, whatever code those may hold.
+bool is_compilable(const std::string& name) {
+  return has_extension(name, " .cu .cuh .cuda .c .cc .cpp .cxx .h .hpp .inc .inl .txt ") ||
+         !toolchain::contains(name, ".");
+}
+
+// As sum_final.pdf does sum.cu. A short name must stand as a word.
+bool resembles(const std::string& name, const std::string& wanted) {
+  const std::string stem = std::filesystem::path(wanted).stem();
+  for (std::size_t at = 0; !stem.empty() && (at = name.find(stem, at)) != std::string::npos; ++at) {
+    const auto is_letter = [&](std::size_t index) {
+      return index < name.size() && std::isalpha(static_cast<unsigned char>(name[index])) != 0;
+    };
+    if (stem.size() > 4 || !(is_letter(at - 1) || is_letter(at + stem.size()))) return true;
+  }
+  return false;
+}
+
+std::filesystem::path stubs_of(const Task& task) {
+  return task.folder.parent_path().parent_path() / "student";
+}
+
+std::string entry_point(const Task& task) { return task.is_program ? "main" : task.function; }
+
+std::set<std::string> quoted_includes(const std::vector<Token>& tokens) {
+  std::set<std::string> names;
+  for (std::size_t at = 2; at < tokens.size(); ++at) {
+    if (tokens[at - 2].text == "#" && tokens[at - 1].text == "include" && tokens[at].text.starts_with('"'))
+      names.insert(folded_name(toolchain::between(tokens[at].text, "\"", "\"")));
+  }
+  return names;
+}
+
+// The host functions that have a body here, and that another file could call.
+std::set<std::string_view> host_functions(const std::vector<Token>& tokens) {
+  std::set<std::string_view> names;
+  std::string_view name;
+  bool is_private = false;
+  int nesting = 0;
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    const std::string_view before = tokens[at - 1].text;
+    const std::string_view text = tokens[at].text;
+    is_private |= before == "__global__" || before == "__device__" || before == "static";
+    if (text == "(" && nesting++ == 0) name = before;
+    if (text == ")" && nesting > 0) --nesting;
+    if (text == "{" && (before == ")" || before == "noexcept") && !is_private) names.insert(name);
+    if (text != "{" && text != "}" && text != ";") continue;
+    is_private = false;
+    nesting = 0;
+  }
+  return names;
+}
+
+// The task's further sources and the headers that it asks for, which the compiler did not get.
+std::set<std::string> files_lacking(const Task& task, const Upload::Texts& read) {
+  std::set<std::string> names;
+  for (const std::string& source : task.sources) names.insert(folded_name(source));
+  for (const auto& [name, text] : read) names.merge(quoted_includes(tokens_of(text)));
+  for (const auto& [name, text] : read) names.erase(folded_name(name));
+  return names;
+}
+
+}  // namespace
+
+Upload::Upload(const Assignment& assignment, std::filesystem::path root, std::vector<std::string> files,
+               std::vector<Loss> losses, bool staff)
+    : assignment_(assignment),
+      root_(std::move(root)),
+      paths_(std::move(files)),
+      losses_(std::move(losses)),
+      staff_(staff) {}
+
+std::optional<Upload::File> Upload::survey(const std::string& path, std::set<std::string>& included) const {
+  File file{.path = path, .name = folded_name(path)};
+  const auto is_provided = [&](const Task& task) {
+    return std::ranges::any_of(task.provided,
+                               [&](const auto& it) { return folded_name(it.first) == file.name; });
+  };
+  if (has_extension(file.name, " .o .obj .d .ii .ptx .cubin .exe .in .out .log .csv ") ||
+      std::ranges::any_of(assignment_.tasks, is_provided))
+    return std::nullopt;
+  const auto text = read_submitted_file(root_, path);
+  if (!text || text->starts_with("\177ELF")) return std::nullopt;
+  if (text->find('\0') != std::string::npos) return file;
+  const std::vector<Token> tokens = tokens_of(*text);
+  if (tokens.empty()) return std::nullopt;
+  included.merge(quoted_includes(tokens));
+  // In a page or a script, code lies within strings and between stray quotes.
+  const auto has = [&](std::string_view word) {
+    return is_compilable(file.name) ? std::ranges::count(tokens, word, &Token::text) > 0
+                                    : toolchain::contains(*text, word);
+  };
+  file.has_kernel = has("__global__");
+  const std::set<std::string_view> defined = host_functions(tokens);
+  if (defined.contains("main")) file.defined.insert("main");
+  for (const Task& task : assignment_.tasks) {
+    if (task.is_program || !has(task.function)) continue;
+    file.mentioned.insert(task.function);
+    if (defined.contains(task.function)) file.defined.insert(task.function);
+  }
+  return file;
+}
+
+const std::vector<Upload::File>& Upload::files() const {
+  std::call_once(surveyed_, [&] {
+    std::set<std::string> included;
+    for (const std::string& path : paths_) {
+      if (auto file = survey(path, included)) files_.push_back(std::move(*file));
+    }
+    for (File& file : files_) file.is_included = included.contains(file.name);
+  });
+  return files_;
+}
+
+bool Upload::is_stub(const Task& task, const std::string& path) const {
+  if (!read_submitted_file(root_, path)) return false;
+  const std::string found = fingerprint_of_files(task, root_, path);
+  if (found == fingerprint("") || task.stub_fingerprint.starts_with(found)) return true;
+  // In a student's copy, student/ holds the work.
+  return staff_ && task.stub_fingerprint.empty() &&
+         found == fingerprint_of_files(task, stubs_of(task), task.file);
+}
+
+bool Upload::is_anothers(const Task& task, const std::string& name) const {
+  const auto owns = [&](const Task& owner) {
+    return folded_name(owner.file) == name || std::ranges::count(owner.sources, name, folded_name) > 0;
+  };
+  return !owns(task) && std::ranges::any_of(assignment_.tasks, owns);
+}
+
+bool Upload::defines(const Task& task, const File& file) const {
+  // Every test program has a main.
+  const bool serves_another = task.is_program && (is_anothers(task, file.name) || !file.mentioned.empty());
+  const bool is_further_source = std::ranges::count(task.sources, file.name, folded_name) > 0;
+  return file.defined.contains(entry_point(task)) && !serves_another && !is_further_source &&
+         !is_stub(task, file.path);
+}
+
+bool Upload::may_be_work(const Task& task, const File& file) const {
+  const auto is_a_stub = [&](const Task& any) { return is_stub(any, file.path); };
+  const bool serves_another = is_anothers(task, file.name) || file.is_included ||
+                              (!file.mentioned.empty() && !file.mentioned.contains(task.function));
+  if (serves_another || std::ranges::count(task.sources, file.name, folded_name) > 0) return false;
+  const bool is_cuda = has_extension(file.name, " .cu ") && !file.defined.contains("main");
+  const bool has_code = is_compilable(file.name) ? file.has_kernel || is_cuda
+                                                 : file.has_kernel && file.mentioned.contains(task.function);
+  return (has_code || resembles(file.name, folded_name(task.file))) &&
+         std::ranges::none_of(assignment_.tasks, is_a_stub);
+}
+
+// Copies count once, whatever their comments.
+std::vector<std::string> Upload::distinct_work(const Task& task,
+                                               const std::vector<std::string>& paths) const {
+  std::vector<std::string> work;
+  std::set<std::string> seen;
+  for (const std::string& path : paths) {
+    if (!is_stub(task, path) && seen.insert(fingerprint_of_files(task, root_, path)).second)
+      work.push_back(path);
+  }
+  return work;
+}
+
+std::vector<std::string> Upload::choose(const Task& task, const std::vector<std::string>& named) const {
+  std::vector<std::string> work = distinct_work(task, named);
+  if (work.size() > 1) return work;
+  if (!work.empty()) {
+    const std::string text = read_submitted_file(root_, work[0]).value_or("");
+    const bool is_elsewhere = task.sources.empty() && task.driver.empty() && !task.is_program &&
+                              !toolchain::contains(text, task.function) &&
+                              quoted_includes(tokens_of(text)).empty();
+    if (!is_elsewhere) return work;
+  }
+  std::vector<std::string> others;
+  for (const File& file : files()) {
+    if (is_compilable(file.name) && defines(task, file)) others.push_back(file.path);
+  }
+  if (!others.empty()) return distinct_work(task, others);
+  return named.empty() || !work.empty() ? work : std::vector{named[0]};
+}
+
+std::vector<std::string> Upload::overlooked(const Task& task, const Texts& read) const {
+  std::set<std::string> known;
+  for (const auto& [name, text] : read) known.insert(fingerprint(text));
+  std::set<std::string> needed = files_lacking(task, read);
+  for (const std::string& source : task.sources) {
+    needed.insert(folded_name(source));
+    known.insert(fingerprint(read_submitted_file(stubs_of(task), source).value_or("")));
+  }
+
+  std::vector<std::string> found;
+  for (const File& file : files()) {
+    const bool is_version =
+        defines(task, file) && (!task.is_program || resembles(file.name, folded_name(task.file)));
+    const bool is_part =
+        is_compilable(file.name) && !is_anothers(task, file.name) &&
+        std::ranges::any_of(needed, [&](const std::string& name) { return resembles(file.name, name); });
+    if (read.contains(file.path) || !(is_version || is_part || (read.empty() && may_be_work(task, file))))
+      continue;
+    if (known.insert(fingerprint(read_submitted_file(root_, file.path).value_or(""))).second)
+      found.push_back(file.path);
+  }
+  return found;
+}
+
+std::string Upload::losses_for(const Task& task, const Texts& read) const {
+  const std::set<std::string> lacking = files_lacking(task, read);
+  std::string reasons;
+  for (const auto& [reason, file] : losses_) {
+    const std::string name = folded_name(file);
+    const bool is_needed = std::ranges::any_of(
+        lacking, [&](const std::string& wanted) { return name.empty() || resembles(name, wanted); });
+    const bool may_be_it =
+        name.empty() || (!is_anothers(task, name) &&
+                         (has_extension(name, " .cu ") || resembles(name, folded_name(task.file))));
+    if (is_needed || (read.empty() && may_be_it)) reasons += (reasons.empty() ? "" : " ") + reason;
+  }
+  return reasons;
+}
+
+}  // namespace warpgrade::judge

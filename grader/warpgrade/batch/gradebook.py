@@ -1,0 +1,90 @@
+"""The sheet that the TA exported, and the one that they import."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from warpgrade.batch.grades import Grade
+from warpgrade.batch.request import Request
+from warpgrade.batch.roster import read_sheet
+from warpgrade.batch.sheet import Mark, Sheet
+from warpgrade.batch.stamps import Stamps
+from warpgrade.batch.store import Store
+from warpgrade.batch.tables import as_number, read_number, write_table
+from warpgrade.errors import WarpgradeError
+from warpgrade.files import write_atomically
+
+
+def _comment(grade: Grade) -> str:
+    if grade.adjustment.decides_grade:
+        parts = ["the grade was set by staff"]
+    else:
+        parts = [f"{task} {as_number(score)}" for task, score in grade.tasks.items()]
+        parts += [f"less {as_number(grade.penalty)} for lateness"] * bool(grade.penalty)
+        parts += [f"{grade.extra:+g} from staff"] * bool(grade.extra)
+    return ". ".join([", ".join(parts), *(mark.comment for mark in grade.marks if mark.comment)])
+
+
+@dataclass
+class Gradebook:
+    sheet: Sheet
+    scale: float  # From the assignment's points to the sheet's.
+
+    def write(self, store: Store, grades: Sequence[Grade], stamps: Stamps) -> int:
+        """Returns how many students it has a grade for. Flags those whose grade was entered by hand."""
+        exported, marks = store.state().get("exported", {}), {}
+        for grade in grades:
+            if not (seat := grade.enrolment.seat):
+                continue
+            value = None if grade.final is None else round(grade.final * self.scale, 2)
+            ours = exported.get(grade.id, [])
+            standing = "" if _is_among(seat.grade, [*ours, value], grade) else seat.grade
+            decision = grade.adjustment.confirmed + grade.final_text * grade.adjustment.decides_grade
+            is_stale = stamps.is_stale(f"gradebook {grade.id}", decision, standing)
+            if not grade.final_text:
+                continue
+            if standing and (is_stale or not decision):
+                grade.flags.append(
+                    f"{self.sheet.platform} has the grade {standing}, which no batch in this folder gave, "
+                    'so it stays. Copy it to "override" in adjustments.csv, or fill in "confirmed" anew '
+                    "to replace it."
+                )
+                continue
+            marks[seat.student.id] = Mark(value, _comment(grade))
+            if value is not None and value not in ours:
+                exported[grade.id] = [*ours, value]
+        store.update_state({"exported": exported})
+        write_table(store.root / "gradebook.csv", self.sheet.filled(marks), "utf-8-sig")
+        return len(marks)
+
+
+def _is_among(cell: str, values: Sequence[float | None], grade: Grade) -> bool:
+    number = read_number(cell)
+    if number is None:
+        return cell in ("", "-") or cell.upper() == grade.final_text
+    return any(value is not None and abs(value - number) < 0.006 for value in values)
+
+
+def open_gradebook(store: Store, request: Request, max_score: float) -> Gradebook | None:
+    """The batch keeps the sheet, so that a rerun without --sheet never leaves a stale gradebook.csv."""
+    kept, state = store.root / "sheet.csv", store.state()
+    column, worth = request.column, request.worth
+    if not request.sheet and not kept.exists():
+        if column or worth is not None:
+            raise WarpgradeError("--column and --worth need a sheet. Name it with --sheet.")
+        return None
+    if not request.sheet:
+        column, worth = column or state.get("column"), worth or state.get("worth")
+    path = request.sheet or kept
+    sheet = read_sheet(path, column)
+    if worth is None and sheet.maximum is not None and abs(sheet.maximum - max_score) > 1e-6:
+        raise WarpgradeError(
+            f"{path} gives this assignment {sheet.maximum:g} points, and the grader gives {max_score:g}. "
+            f"Say how many of the sheet's points a full score is worth, as in: --worth {sheet.maximum:g}"
+        )
+    if worth and not sheet.allows_extra_credit and worth > (sheet.maximum or worth):
+        raise WarpgradeError(
+            f"{sheet.platform} would skip every grade above {sheet.maximum:g}. Lower --worth."
+        )
+    write_atomically(kept, path.read_bytes())
+    store.update_state({"column": column, "worth": worth})
+    return Gradebook(sheet, worth / max_score if worth else 1)

@@ -1,0 +1,9 @@
+"""Where submissions come from and grades go to. Each module holds one `base.Platform`."""
+
+from warpgrade.batch.platforms.base import Platform
+from warpgrade.batch.platforms.canvas import Canvas
+from warpgrade.batch.platforms.gradescope import Gradescope
+from warpgrade.batch.platforms.moodle import Moodle
+
+# The surest to recognise comes first. What none of them knows is taken for plain folders.
+PLATFORMS: tuple[Platform, ...] = (Gradescope(), Moodle(), Canvas())

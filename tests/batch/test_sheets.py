@@ -232,7 +232,7 @@ def test_moodles_sheet_must_know_the_work_whose_lateness_it_gives(saved):
 
     def grade(text, row, work, **adjustment):
         seat = read_sheet(saved(text), None).seats[row]
-        enrolment = Enrolment(seat.student, Submission([seat.student], parts=[()]), seat)
+        enrolment = Enrolment(seat.student, Submission([seat.student], is_in_sheet=True), seat)
         return scheme.grade(
             enrolment, Outcome("graded", 80, {"sum": 80}, work=work), Adjustment(**adjustment)
         )

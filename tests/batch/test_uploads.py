@@ -29,6 +29,7 @@ UPLOADS = {
     "broken_beside": ({"again.cu": "void again(", "again_final.cu": AGAIN}, BLANK),
     "misnamed": ({"lab.cu": AGAIN.replace("again", "solve")}, ["ambiguous", "", "", ""]),
     "nothing": ({"report.pdf": b"%PDF\0", "again.o": b"\x7fELF", "test.cu": "int main() {}"}, ZERO),
+    "older": ({"twice.cu": NO_TAIL, "twice_final.cu": RIGHT}, ["graded", "3.75", "3.75", "0"]),
     "shift_jis": ({"again.cu": SWALLOWING}, ["graded", "0", "0", "0"]),
 }
 
@@ -40,6 +41,7 @@ def test_no_work_becomes_a_zero(batch, submission, out):
         )
     )
     assert grades(out) == {id: expected for id, (_, expected) in UPLOADS.items()}
+    assert finals(out)["older"] == "" and "twice_final.cu could be meant instead" in said
     notice = "again_final.cu was graded in place of again.cu"
     assert notice in said and notice in (out / "feedback/final.html").read_text()
     assert "lab.cu could be this task's work" in said

@@ -81,7 +81,7 @@ def test_a_week_with_canvas(batch, course, out, tmp_path, browser):
         assert str(HIDDEN_SIZE) not in re.sub(r"SHA-256 \w+|<dt>Seed.*", "", text) and "private" not in text
     # Canvas takes the first two parts that are numbers for the user and one of their attachments.
     by_ids = {tuple(filter(str.isdecimal, name.split("_"))): text for name, text in upload.items()}
-    assert by_ids.keys() == {("5150", "9006"), ("5151", "9003"), ("5153", "9004"), ("5154", "9005")}
+    assert by_ids.keys() == {("5150", "9006"), ("5151", "9003"), ("5154", "9005")}
     assert "Wrote the tests" not in by_ids["5151", "9003"]
     (tmp_path / "ann.html").write_text(by_ids["5150", "9006"])
     assert "No <b>error</b> checks -->" in browser.open(tmp_path / "ann.html")

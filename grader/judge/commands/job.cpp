@@ -123,7 +123,7 @@ void JobRun::question_score() {
   const std::string lost = was_run ? "" : job_.upload->losses_for(task, build_.texts);
   if (score.points > 0 || score.open_points > 0) {
     if (overlooked_.empty() || score_task(result_, true).verdict == Verdict::passed) return;
-    result_.flags.push_back({"other_file", fmt::format("{} does not pass, and {} could be meant instead.",
+    result_.flags.push_back({"rival_file", fmt::format("{} does not pass, and {} could be meant instead.",
                                                        result_.file.string(), listed(overlooked_))});
     return;
   }

@@ -96,11 +96,13 @@ std::optional<Upload::File> Upload::survey(const std::string& path, std::set<std
     return std::ranges::any_of(task.provided,
                                [&](const auto& it) { return folded_name(it.first) == file.name; });
   };
-  if (has_extension(file.name, " .o .obj .d .ii .ptx .cubin .exe .in .out .log .csv ") ||
+  if (has_extension(file.name, " .o .obj .d .ii .ptx .cubin .exe .in .out .log .csv .json ") ||
       std::ranges::any_of(assignment_.tasks, is_provided))
     return std::nullopt;
   const auto text = read_submitted_file(root_, path);
-  if (!text || text->starts_with("\177ELF")) return std::nullopt;
+  // Programs and our own reports name the tasks, but are nobody's source.
+  if (!text || text->starts_with("\177ELF") || toolchain::contains(*text, "<footer>warpgrade "))
+    return std::nullopt;
   if (text->find('\0') != std::string::npos) return file;
   const std::vector<Token> tokens = tokens_of(*text);
   if (tokens.empty()) return std::nullopt;

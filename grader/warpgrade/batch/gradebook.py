@@ -1,24 +1,25 @@
 """The sheet that the TA exported, and the one that they import."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from warpgrade.batch.grades import Grade
+from warpgrade.batch.grades import Grade, Scheme
 from warpgrade.batch.request import Request
 from warpgrade.batch.roster import read_sheet
 from warpgrade.batch.sheet import Mark, Sheet
-from warpgrade.batch.stamps import Stamps
 from warpgrade.batch.store import Store
 from warpgrade.batch.tables import as_number, read_number, write_table
 from warpgrade.errors import WarpgradeError
 from warpgrade.files import write_atomically
 
 
-def _comment(grade: Grade) -> str:
+def _comment(grade: Grade, maxima: Mapping[str, float]) -> str:
     if grade.adjustment.decides_grade:
         parts = ["the grade was set by staff"]
     else:
-        parts = [f"{task} {as_number(score)}" for task, score in grade.tasks.items()]
+        parts = [
+            f"{task} {as_number(score)}/{as_number(maxima[task])}" for task, score in grade.tasks.items()
+        ]
         parts += [f"less {as_number(grade.penalty)} for lateness"] * bool(grade.penalty)
         parts += [f"{grade.extra:+g} from staff"] * bool(grade.extra)
     return ". ".join([", ".join(parts), *(mark.comment for mark in grade.marks if mark.comment)])
@@ -29,7 +30,7 @@ class Gradebook:
     sheet: Sheet
     scale: float  # From the assignment's points to the sheet's.
 
-    def write(self, store: Store, grades: Sequence[Grade], stamps: Stamps) -> int:
+    def write(self, store: Store, grades: Sequence[Grade], scheme: Scheme) -> int:
         """Returns how many students it has a grade for. Flags those whose grade was entered by hand."""
         exported, marks = store.state().get("exported", {}), {}
         for grade in grades:
@@ -39,17 +40,18 @@ class Gradebook:
             ours = exported.get(grade.id, [])
             standing = "" if _is_among(seat.grade, [*ours, value], grade) else seat.grade
             decision = grade.adjustment.confirmed + grade.final_text * grade.adjustment.decides_grade
-            is_stale = stamps.is_stale(f"gradebook {grade.id}", decision, standing)
+            is_stale = scheme.stamps.is_stale(f"gradebook {grade.id}", decision, standing)
             if not grade.final_text:
                 continue
-            if standing and (is_stale or not decision):
+            grade.is_contested = bool(standing) and (is_stale or not decision)
+            if grade.is_contested:
                 grade.flags.append(
                     f"{self.sheet.platform} has the grade {standing}, which no batch in this folder gave, "
                     'so it stays. Copy it to "override" in adjustments.csv, or fill in "confirmed" anew '
                     "to replace it."
                 )
                 continue
-            marks[seat.student.id] = Mark(value, _comment(grade))
+            marks[seat.student.id] = Mark(value, _comment(grade, scheme.maxima))
             if value is not None and value not in ours:
                 exported[grade.id] = [*ours, value]
         store.update_state({"exported": exported})

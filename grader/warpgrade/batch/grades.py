@@ -29,6 +29,7 @@ class Grade:
     penalty: float | None = None
     final: float | None = None
     flags: list[str] = field(default_factory=list)
+    is_contested: bool = False  # The LMS has another grade, from someone's hand.
 
     @property
     def id(self) -> str:
@@ -58,6 +59,10 @@ class Grade:
     @property
     def final_text(self) -> str:
         return "EX" if self.adjustment.excused else as_number(self.final)
+
+    @property
+    def is_releasable(self) -> bool:
+        return bool(self.final_text) and not self.is_contested
 
     @property
     def is_unfinished(self) -> bool:
@@ -95,8 +100,6 @@ class Scheme:
     def _earned(self, grade: Grade) -> float | None:
         """Sets the final score too, unless it is in doubt."""
         grade.tasks = {task: self._task_score(grade, task) for task in self.maxima}
-        if grade.enrolment.seat and grade.enrolment.seat.is_draft:
-            grade.flags.append("The sheet has this work as a draft, which was never submitted for grading.")
         late_doubt = self._count_days(grade)
         lapsed = self.stamps.is_stale(f"confirmed {grade.id}", grade.adjustment.confirmed, grade.outcome.work)
         if grade.total is None:
@@ -122,11 +125,10 @@ class Scheme:
         judged, maximum = grade.outcome.tasks.get(task), self.maxima[task]
         score = next((mark.score for mark in marks if mark.score is not None), judged)
         if task not in grade.outcome.tasks and score is None:
-            if all(mark.points is None for mark in marks):
+            if not any(mark.points is not None and mark.points >= 0 for mark in marks):
                 grade.flags.append(f"{task} is scored by hand, and has no score in marks.csv yet.")
                 return None
-            # A lone deduction can only be meant to come off full marks.
-            score = maximum if all((mark.points or 0) < 0 for mark in marks if mark.points is not None) else 0
+            score = 0
         if score is None or not marks:
             return score
         if judged is not None and judged > score + 0.005:
@@ -144,9 +146,15 @@ class Scheme:
         """Returns why the count can't be trusted."""
         work, seat, adjustment = grade.enrolment.submission, grade.enrolment.seat, grade.adjustment
         late_by, doubt = None, ""
-        if seat and seat.attempt is not None:
-            is_stale = self.stamps.is_stale(f"sheet {grade.id}", seat.attempt, grade.outcome.work)
-            if work and work.parts and (is_stale or not seat.attempt):
+        if seat and seat.attempt is not None and work and work.is_in_sheet and not adjustment.same_as:
+            if seat.is_draft:
+                grade.flags.append(
+                    "The sheet has this work as a draft, which was never submitted for grading."
+                )
+            if (
+                self.stamps.is_stale(f"sheet {grade.id}", seat.attempt, grade.outcome.work)
+                or not seat.attempt
+            ):
                 doubt = "The sheet is older than this work, which may be late. Give --sheet a new one."
         if adjustment.days_late is not None:
             late_by, doubt = timedelta(days=adjustment.days_late), ""

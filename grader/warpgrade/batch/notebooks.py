@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from warpgrade.batch.entries import Entry, entry_of, tidy_name
 
 # IPython's %%writefile and %%file, and those of nvcc4jupyter.
-_MAGIC = re.compile(r"\s*%%(?P<name>\w+)(?P<options>.*)\n?")
+_MAGIC = re.compile(r"(?:\s|#[^\n]*\n)*%%(?P<name>\w+)(?P<options>.*)\n?")
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|(\S+)""")
 
 

@@ -7,6 +7,8 @@ from warpgrade.batch.submission import Submission
 from warpgrade.batch.unpacking import Unpacked
 from warpgrade.report import Report, points
 
+_RIVAL = "rival_file"  # The judge's flag for a failing task with another version beside it.
+
 
 @dataclass
 class Outcome:
@@ -33,14 +35,20 @@ def _failure_flags(failures: dict[str, str], task_count: int) -> list[str]:
 
 
 def _doubts(submission: Submission, report: Report) -> list[str]:
-    lacking = [t["file"] for t in report["tasks"] if t["verdict"] == "not_started" and not t["file_hashes"]]
-    if lacking and submission.lacks_advice and not submission.staff_parts:
-        return [f"There is no {', '.join(dict.fromkeys(lacking))}. {submission.lacks_advice}"]
-    return (
-        [f"The score is 0. {submission.zero_advice}"]
-        if submission.zero_advice and not report["score"]
-        else []
-    )
+    tasks = report["tasks"]
+    doubts = [
+        f"{t['name']}: {flag['message']}"
+        for t in tasks
+        for flag in t.get("flags", [])
+        if flag["kind"] == _RIVAL
+    ]
+    lacking = [task["file"] for task in tasks if task["verdict"] == "not_started" and not task["file_hashes"]]
+    if lacking and submission.lacks_advice:
+        doubts.append(f"There is no {', '.join(dict.fromkeys(lacking))}. {submission.lacks_advice}")
+    if submission.zero_advice and not report["score"]:
+        doubts.append(f"The score is 0. {submission.zero_advice}")
+    # Staff who supplied files have looked already.
+    return [] if submission.staff_parts else doubts
 
 
 def better_as_handed_in(report: Report, own: Report) -> list[str]:
@@ -62,7 +70,12 @@ def outcome_of(submission: Submission, result: Result, unpacked: Unpacked) -> Ou
 
     flags = _failure_flags(failures, len(tasks))
     flags += [problem for problem in unpacked.problems if not any(problem in flag for flag in flags)]
-    flags += [f"{task['name']}: {flag['message']}" for task in tasks for flag in task.get("flags", [])]
+    flags += [
+        f"{task['name']}: {flag['message']}"
+        for task in tasks
+        for flag in task.get("flags", [])
+        if flag["kind"] != _RIVAL
+    ]
     flags += submission.flags
     if unpacked.carried:
         flags.append(f"The download lacks {', '.join(unpacked.carried)}, so the earlier one's was used.")

@@ -61,5 +61,6 @@ def require_seed(store: Store, course: Assignment, seed: int) -> None:
     if (result := store.any_result()) and result["report"]["seed"] != seed:
         raise WarpgradeError(
             f"{course.root / SECRET_FILE} is not the one that the grades in {store.root} came from. "
-            "Restore that one, or grade everyone on new values with --regrade."
+            "For another assignment, give --out a new folder. For this one, restore the secret, or grade "
+            "everyone on new values with --regrade."
         )

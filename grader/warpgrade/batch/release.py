@@ -92,13 +92,13 @@ class Release:
     def _group_statement(self, members: Sequence[Grade], report: Report) -> Statement:
         """One file goes to a whole group, so it leaves out what is not the same for all."""
         first, *others = (self.statement(grade, report) for grade in members)
-        if all(other == first for other in others) and all(grade.final_text for grade in members):
+        if all(other == first for other in others) and all(grade.is_releasable for grade in members):
             return first
         common = [line for line in first.lines if all(line in other.lines for other in others)]
         return replace(first, lines=common, final=None, differs=True)
 
     def write(self, grades: Sequence[Grade], notes: Mapping[str, list[str]]) -> list[str]:
-        """Returns notices. Whoever has no final score gets no page."""
+        """Returns notices. Whoever has no settled grade gets no page."""
         groups: dict[str, tuple[Submission, list[Grade]]] = {}
         for grade in grades:
             if work := grade.enrolment.submission:
@@ -109,7 +109,7 @@ class Release:
         packed, unaddressed = io.BytesIO(), []
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             for id, (work, members) in groups.items():
-                decided = [grade for grade in members if grade.final_text]
+                decided = [grade for grade in members if grade.is_releasable]
                 if not (decided and (result := self.store.result(id))):
                     continue
                 report, sources = only(result["report"], self.maxima), self.store.folder_of(id)
@@ -133,8 +133,10 @@ class Release:
                 notices.append(
                     f"{ARCHIVE} can't reach these, so send their pages by hand: {_labels(unaddressed)}"
                 )
-        if waiting := [grade for grade in grades if grade.enrolment.submission and not grade.final_text]:
-            notices.append(f"These have no final score yet, and so no page in {FOLDER}/: {_labels(waiting)}")
+        if waiting := [grade for grade in grades if grade.enrolment.submission and not grade.is_releasable]:
+            notices.append(
+                f"These have no settled grade yet, and so no page in {FOLDER}/: {_labels(waiting)}"
+            )
         return notices
 
 

@@ -224,7 +224,7 @@ class Batch:
     ) -> None:
         store, out, scheme, platform = self._store, self._request.out, self._scheme, download.platform
         outputs.write_grades(store, grades, self._grader.assignment.tasks)
-        filled = gradebook.write(store, grades, scheme.stamps) if gradebook else 0
+        filled = gradebook.write(store, grades, scheme) if gradebook else 0
         is_released = self._request.release or store.state().get("released", False)
         store.update_state({"stamps": scheme.stamps.known, "released": is_released})
         if is_released:

@@ -41,6 +41,7 @@ class Submission:
     staff_parts: list[Iterable[Entry]] = field(default_factory=list)  # From manual/ID.
     submitted: datetime | None = None  # Where the platform gives the time, but not the student's deadline.
     marked_late: bool = False
+    is_in_sheet: bool = False  # The platform's sheet says when it came, and whether it is a draft.
     partial: bool = False  # The platform leaves out the files of earlier attempts.
     lacks_advice: str = ""  # Why a task with no file may have one in the platform, and what to do.
     zero_advice: str = ""  # The same for a score of zero.

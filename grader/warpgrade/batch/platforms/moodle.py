@@ -51,6 +51,7 @@ class Moodle(Platform):
                 download.strays.append(item.name)
                 continue
             submission = download.of(Student(match["id"] or match["name"], match["name"]))
+            submission.is_in_sheet = True
             if match["id"]:
                 # Moodle splits this at its underscores. Before 4.1, it needs the last one too.
                 owner = match["name"].replace("_", " ")

@@ -106,6 +106,11 @@ def test_moodle_is_filled_in_place(saved, form):
     assert [seat.late_by for seat in sheet.seats] == [timedelta(hours=26), timedelta(), timedelta()]
 
 
+def test_no_break_spaces_hide_no_lateness(saved):
+    sheet = read_sheet(saved(MOODLE.replace(" ", "\N{NO-BREAK SPACE}")), None)
+    assert (sheet.seats[0].late_by, sheet.seats[2].attempt) == (timedelta(hours=26), "")
+
+
 def test_moodle_in_another_language(saved):
     with pytest.raises(WarpgradeError, match=r'--column.*"Note"'):
         read_sheet(saved(FRENCH_MOODLE), None)

@@ -49,6 +49,13 @@ def test_no_work_becomes_a_zero(batch, submission, out):
     assert cause["line"] == 7 and "swallows line 8" in cause["message"] and "Shift-JIS" in cause["message"]
 
 
+def test_a_driver_finds_its_kernel_under_another_name(grade, submission, root, course):
+    gallery = root / "examples/gallery"
+    folder = submission({"blur.cu": gallery / "student/blur.cu", "hw.cu": gallery / "reference/blur/blur.cu"})
+    (task,) = grade(folder, "--assignment", gallery, "--task", "blur", "--quick")["tasks"]
+    assert (task["file"], task["verdict"]) == ("hw.cu", "passed")
+
+
 def test_a_clone_is_graded_at_its_last_commit_before_the_deadline(batch, submission, course, out):
     source = submission({f"{id}/twice.cu": "" for id in ("ann", "bob", "cy", "dee")})
     early, late = "2026-03-01T23:58:00-08:00", "2026-03-02T09:00:00Z"

@@ -61,9 +61,8 @@ bool examine_files(const Session& session, const Job& job, TaskResult& result) {
   result.root = job.upload->root();
   result.file = files[0];
   if (std::ranges::count(job.named, files[0]) == 0) {
-    const std::string notice =
-        fmt::format("{} was graded in place of {}, as the one file that defines {}.", files[0],
-                    job.task->file, job.task->is_program ? "main" : job.task->function);
+    const std::string notice = fmt::format("{} was graded in place of {}, as the one file that defines {}.",
+                                           files[0], job.task->file, job.upload->function_of(*job.task));
     result.notices.push_back(notice);
     result.flags.push_back({"other_file", notice});
   }

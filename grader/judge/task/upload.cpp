@@ -40,8 +40,6 @@ std::filesystem::path stubs_of(const Task& task) {
   return task.folder.parent_path().parent_path() / "student";
 }
 
-std::string entry_point(const Task& task) { return task.is_program ? "main" : task.function; }
-
 std::set<std::string> quoted_includes(const std::vector<Token>& tokens) {
   std::set<std::string> names;
   for (std::size_t at = 2; at < tokens.size(); ++at) {
@@ -51,8 +49,8 @@ std::set<std::string> quoted_includes(const std::vector<Token>& tokens) {
   return names;
 }
 
-// The host functions that have a body here, and that another file could call.
-std::set<std::string_view> host_functions(const std::vector<Token>& tokens) {
+// The functions that have a body here, and that the grader could call. A driver may launch a kernel itself.
+std::set<std::string_view> functions_in(const std::vector<Token>& tokens, bool with_kernels) {
   std::set<std::string_view> names;
   std::string_view name;
   bool is_private = false;
@@ -60,7 +58,7 @@ std::set<std::string_view> host_functions(const std::vector<Token>& tokens) {
   for (std::size_t at = 1; at < tokens.size(); ++at) {
     const std::string_view before = tokens[at - 1].text;
     const std::string_view text = tokens[at].text;
-    is_private |= before == "__global__" || before == "__device__" || before == "static";
+    is_private |= (before == "__global__" && !with_kernels) || before == "__device__" || before == "static";
     if (text == "(" && nesting++ == 0) name = before;
     if (text == ")" && nesting > 0) --nesting;
     if (text == "{" && (before == ")" || before == "noexcept") && !is_private) names.insert(name);
@@ -69,6 +67,21 @@ std::set<std::string_view> host_functions(const std::vector<Token>& tokens) {
     nesting = 0;
   }
   return names;
+}
+
+// What marks a file as the task's. A driver defines the task's function itself, and calls one of the stub's.
+std::string function_to_write(const Task& task) {
+  if (task.is_program) return "main";
+  if (task.driver.empty()) return task.function;
+  const std::string stub = read_submitted_file(stubs_of(task), task.file).value_or("");
+  const std::string driver = read_file(task.provided.at(task.driver)).value_or("");
+  const std::set<std::string_view> defined = functions_in(tokens_of(stub), true);
+  const std::vector<Token> tokens = tokens_of(driver);
+  for (std::size_t at = tokens.size(); at > 1; --at) {
+    if (toolchain::contains("(<", tokens[at - 1].text) && defined.contains(tokens[at - 2].text))
+      return std::string(tokens[at - 2].text);
+  }
+  return task.function;
 }
 
 // The task's further sources and the headers that it asks for, which the compiler did not get.
@@ -88,7 +101,9 @@ Upload::Upload(const Assignment& assignment, std::filesystem::path root, std::ve
       root_(std::move(root)),
       paths_(std::move(files)),
       losses_(std::move(losses)),
-      staff_(staff) {}
+      staff_(staff) {
+  for (const Task& task : assignment.tasks) functions_[task.name] = function_to_write(task);
+}
 
 std::optional<Upload::File> Upload::survey(const std::string& path, std::set<std::string>& included) const {
   File file{.path = path, .name = folded_name(path)};
@@ -104,6 +119,8 @@ std::optional<Upload::File> Upload::survey(const std::string& path, std::set<std
   if (!text || text->starts_with("\177ELF") || toolchain::contains(*text, "<footer>warpgrade "))
     return std::nullopt;
   if (text->find('\0') != std::string::npos) return file;
+  // Tables of numbers can be large, and hold no code.
+  if (text->size() > 100'000 && !toolchain::contains(*text, "{")) return file;
   const std::vector<Token> tokens = tokens_of(*text);
   if (tokens.empty()) return std::nullopt;
   included.merge(quoted_includes(tokens));
@@ -113,12 +130,12 @@ std::optional<Upload::File> Upload::survey(const std::string& path, std::set<std
                                     : toolchain::contains(*text, word);
   };
   file.has_kernel = has("__global__");
-  const std::set<std::string_view> defined = host_functions(tokens);
-  if (defined.contains("main")) file.defined.insert("main");
+  if (functions_in(tokens, false).contains("main")) file.defined.insert("main");
   for (const Task& task : assignment_.tasks) {
-    if (task.is_program || !has(task.function)) continue;
-    file.mentioned.insert(task.function);
-    if (defined.contains(task.function)) file.defined.insert(task.function);
+    const std::string& function = function_of(task);
+    if (task.is_program || !has(function)) continue;
+    file.mentioned.insert(function);
+    if (functions_in(tokens, !task.driver.empty()).contains(function)) file.defined.insert(function);
   }
   return file;
 }
@@ -154,20 +171,28 @@ bool Upload::defines(const Task& task, const File& file) const {
   // Every test program has a main.
   const bool serves_another = task.is_program && (is_anothers(task, file.name) || !file.mentioned.empty());
   const bool is_further_source = std::ranges::count(task.sources, file.name, folded_name) > 0;
-  return file.defined.contains(entry_point(task)) && !serves_another && !is_further_source &&
+  return file.defined.contains(function_of(task)) && !serves_another && !is_further_source &&
          !is_stub(task, file.path);
 }
 
 bool Upload::may_be_work(const Task& task, const File& file) const {
   const auto is_a_stub = [&](const Task& any) { return is_stub(any, file.path); };
   const bool serves_another = is_anothers(task, file.name) || file.is_included ||
-                              (!file.mentioned.empty() && !file.mentioned.contains(task.function));
-  if (serves_another || std::ranges::count(task.sources, file.name, folded_name) > 0) return false;
+                              (!file.mentioned.empty() && !file.mentioned.contains(function_of(task)));
+  const auto is_named_for = [&](const Task& any) {
+    return resembles(file.name, folded_name(any.file)) ||
+           std::ranges::any_of(any.sources,
+                               [&](const auto& it) { return resembles(file.name, folded_name(it)); });
+  };
+  const bool is_named_for_another = !is_named_for(task) && !file.mentioned.contains(function_of(task)) &&
+                                    std::ranges::any_of(assignment_.tasks, is_named_for);
+  if (serves_another || is_named_for_another || std::ranges::count(task.sources, file.name, folded_name) > 0)
+    return false;
   const bool is_cuda = has_extension(file.name, " .cu ") && !file.defined.contains("main");
-  const bool has_code = is_compilable(file.name) ? file.has_kernel || is_cuda
-                                                 : file.has_kernel && file.mentioned.contains(task.function);
-  return (has_code || resembles(file.name, folded_name(task.file))) &&
-         std::ranges::none_of(assignment_.tasks, is_a_stub);
+  const bool has_code = is_compilable(file.name)
+                            ? file.has_kernel || is_cuda
+                            : file.has_kernel && file.mentioned.contains(function_of(task));
+  return (has_code || is_named_for(task)) && std::ranges::none_of(assignment_.tasks, is_a_stub);
 }
 
 // Copies count once, whatever their comments.

@@ -31,6 +31,9 @@ class Upload {
 
   const std::filesystem::path& root() const { return root_; }
 
+  // The one that the task's file must define.
+  const std::string& function_of(const Task& task) const { return functions_.at(task.name); }
+
   // The task's file, or none, or rivals. `named` are those that go by its name, and come first.
   std::vector<std::string> choose(const Task& task, const std::vector<std::string>& named) const;
 
@@ -63,6 +66,7 @@ class Upload {
   std::vector<std::string> paths_;
   std::vector<Loss> losses_;
   bool staff_;
+  std::map<std::string, std::string> functions_;  // By task.
   mutable std::once_flag surveyed_;
   mutable std::vector<File> files_;
 };

@@ -86,7 +86,7 @@ def _queue(grades: Sequence[Grade]) -> list[tuple[str, Grade]]:
     """Who needs a look, the most pressing first."""
     tests: dict[str, Callable[[Grade], object]] = {
         "blank": lambda grade: not grade.final_text and grade.outcome.status != "missing",
-        "zero": lambda grade: grade.final == 0,
+        "zero": lambda grade: 0 in (grade.final, grade.outcome.raw),
         "flagged": lambda grade: grade.flags,
         "missing": lambda grade: not grade.final_text,
     }

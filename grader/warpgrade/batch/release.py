@@ -62,11 +62,14 @@ class Release:
             return [mark.comment for mark in grade.marks if mark.task == task and mark.comment]
 
         hidden = {task["name"]: [c for c in task["cases"] if c["hidden"]] for task in report["tasks"]}
+        not_started = {task["name"] for task in report["tasks"] if task["verdict"] == "not_started"}
         lines = []
         for task, score in grade.tasks.items():
             judged, cases = grade.outcome.tasks.get(task), hidden.get(task)
             steps = [] if task in hidden else ["scored by staff"]
-            if cases and judged is not None:
+            if task in not_started:
+                steps.append("not started")
+            elif cases and judged is not None:
                 earned, most = sum(c["score"] for c in cases), sum(c["max_score"] for c in cases)
                 steps.append(f"hidden cases: {points(earned)} of {points(most)}")
             if task in hidden and score is not None and score != judged:

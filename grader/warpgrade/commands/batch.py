@@ -6,7 +6,7 @@ import shlex
 from contextlib import nullcontext
 from pathlib import Path
 
-from warpgrade import assignment
+from warpgrade import assignment, layout
 from warpgrade.batch.request import Request
 from warpgrade.batch.run import Batch
 from warpgrade.batch.slurm import Cluster
@@ -63,7 +63,8 @@ def execute(arguments: argparse.Namespace) -> int:
     course.require_solutions("Grading a class")
     grader = Grader(course)
     try:
-        python_packages.require(python_packages.COMPARING)
+        if not layout.INSTALLED:  # The package brings it along.
+            python_packages.require(python_packages.COMPARING)
     except WarpgradeError as error:  # Such as on a cluster with no network. Grades don't depend on it.
         announce(str(error))
     request = Request(

@@ -122,8 +122,9 @@ class MoodleSheet(Sheet):
         self.maximum, self._decimal_mark = None, "."
         if table.rows:
             maximum = table.column("Maximum Grade") or grade + 1
-            self.maximum = table.number(table.rows[0], maximum)
-            self._decimal_mark = "," if "," in table.rows[0].cells[maximum] else "."
+            row = next((row for row in table.rows if row.cells[maximum]), table.rows[0])
+            self.maximum = table.number(row, maximum)
+            self._decimal_mark = "," if "," in row.cells[maximum] else "."
 
     def _seat(self, row: Row) -> Seat:
         table = self._table
@@ -136,12 +137,13 @@ class MoodleSheet(Sheet):
         group = table.cell(row, "Group") if english else row.cells[self._grade - 1]
         aliases = [cell for cell in row.cells if re.fullmatch(r"\S+@\S+", cell)]
         aliases += [table.cell(row, "ID number"), table.cell(row, "Username")]
-        status = table.cell(row, *_STATUS_TITLES)
+        status = " ".join(table.cell(row, *_STATUS_TITLES).split())
         student = Student(match[1], name, section=table.cell(row, "Group", "Gruppe"))
         seat = Seat(student, row, aliases, row.cells[self._grade], group, *_lateness(status))
         seat.is_draft = _DRAFT.match(status) is not None
         if status:
-            told = f"{status.split(' - ')[0]} {seat.late_by} {table.cell(row, *_MODIFIED_TITLES)}"
+            # The rest of the status changes when the work is graded.
+            told = f"{seat.is_draft} {seat.late_by} {table.cell(row, *_MODIFIED_TITLES)}"
             seat.attempt = "" if _NO_SUBMISSION.match(status) else told
         return seat
 

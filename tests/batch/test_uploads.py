@@ -49,6 +49,13 @@ def test_no_work_becomes_a_zero(batch, submission, out):
     assert cause["line"] == 7 and "swallows line 8" in cause["message"] and "Shift-JIS" in cause["message"]
 
 
+def test_tasks_with_one_function_go_by_their_files_names(batch, submission, course, out):
+    description = course / "reference/again/task.toml"
+    description.write_text(description.read_text().replace('function = "again"', 'function = "twice"'))
+    batch(submission({"ann/twice.cu": RIGHT, "bob/twice_final.cu": RIGHT}))
+    assert list(grades(out).values()) == [["graded", "10", "10", "0"]] * 2
+
+
 def test_a_driver_finds_its_kernel_under_another_name(grade, submission, root, course):
     gallery = root / "examples/gallery"
     folder = submission({"blur.cu": gallery / "student/blur.cu", "hw.cu": gallery / "reference/blur/blur.cu"})

@@ -48,6 +48,7 @@ def test_a_week_with_canvas(batch, course, out, tmp_path, browser):
     (out / "adjustments.csv").write_text(adjustments)
     said = batch(source, "--sheet", sheet)
     assert "There is no twice.cu. This looks like a resubmission" in said
+    assert "an earlier one: Bob (5151); Cy (5152); Dee (5153); Eve (5154)\n" in said
     assert finals(out) == {"5150": "19", "5151": "10.35", "5152": "11.35", "5153": "6.75", "5154": ""}
     assert rows(out / "similar.csv")[0][:2] == ["id_1", "id_2"]
 

@@ -133,7 +133,7 @@ void JobRun::question_score() {
   } else if (!overlooked_.empty()) {
     result_.doubt = {"ambiguous",
                      fmt::format("{}, but {} could be this task's work", zero, listed(overlooked_))};
-  } else if (task.is_program && !result_.flags.empty()) {
+  } else if (!result_.flags.empty() && job_.upload->has_common_function(task)) {
     result_.doubt = {"ambiguous", zero + ", and may not be meant for this task"};
   } else {
     return;

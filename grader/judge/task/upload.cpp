@@ -1,6 +1,7 @@
 #include "judge/task/upload.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/submitted_file.hpp"
@@ -34,6 +35,21 @@ bool resembles(const std::string& name, const std::string& wanted) {
     if (stem.size() > 4 || !(is_letter(at - 1) || is_letter(at + stem.size()))) return true;
   }
   return false;
+}
+
+bool is_further_source(const Task& task, const std::string& name) {
+  return std::ranges::count(task.sources, name, folded_name) > 0;
+}
+
+// The length of the longest of the task's file names that this one resembles, or 0.
+std::size_t likeness(const std::string& name, const Task& task) {
+  std::size_t longest = 0;
+  const auto compare = [&](const std::filesystem::path& own) {
+    if (resembles(name, folded_name(own))) longest = std::max(longest, own.stem().string().size());
+  };
+  compare(task.file);
+  std::ranges::for_each(task.sources, compare);
+  return longest;
 }
 
 std::filesystem::path stubs_of(const Task& task) {
@@ -162,37 +178,42 @@ bool Upload::is_stub(const Task& task, const std::string& path) const {
 
 bool Upload::is_anothers(const Task& task, const std::string& name) const {
   const auto owns = [&](const Task& owner) {
-    return folded_name(owner.file) == name || std::ranges::count(owner.sources, name, folded_name) > 0;
+    return folded_name(owner.file) == name || is_further_source(owner, name);
   };
   return !owns(task) && std::ranges::any_of(assignment_.tasks, owns);
 }
 
+bool Upload::has_common_function(const Task& task) const {
+  return task.is_program || std::ranges::any_of(assignment_.tasks, [&](const Task& other) {
+           return other.file != task.file && function_of(other) == function_of(task);
+         });
+}
+
+bool Upload::is_named_for_another(const Task& task, const std::string& name) const {
+  return is_anothers(task, name) || std::ranges::any_of(assignment_.tasks, [&](const Task& other) {
+           return likeness(name, other) > likeness(name, task);
+         });
+}
+
 bool Upload::defines(const Task& task, const File& file) const {
-  // Every test program has a main.
-  const bool serves_another = task.is_program && (is_anothers(task, file.name) || !file.mentioned.empty());
-  const bool is_further_source = std::ranges::count(task.sources, file.name, folded_name) > 0;
-  return file.defined.contains(function_of(task)) && !serves_another && !is_further_source &&
+  if (!file.defined.contains(function_of(task)) || is_further_source(task, file.name)) return false;
+  const bool is_test_program = task.is_program && !file.mentioned.empty();
+  return !is_test_program && !(has_common_function(task) && is_named_for_another(task, file.name)) &&
          !is_stub(task, file.path);
 }
 
 bool Upload::may_be_work(const Task& task, const File& file) const {
-  const auto is_a_stub = [&](const Task& any) { return is_stub(any, file.path); };
+  const bool mentions_it = file.mentioned.contains(function_of(task));
+  const bool is_told_by_name = !mentions_it || has_common_function(task);
   const bool serves_another = is_anothers(task, file.name) || file.is_included ||
-                              (!file.mentioned.empty() && !file.mentioned.contains(function_of(task)));
-  const auto is_named_for = [&](const Task& any) {
-    return resembles(file.name, folded_name(any.file)) ||
-           std::ranges::any_of(any.sources,
-                               [&](const auto& it) { return resembles(file.name, folded_name(it)); });
-  };
-  const bool is_named_for_another = !is_named_for(task) && !file.mentioned.contains(function_of(task)) &&
-                                    std::ranges::any_of(assignment_.tasks, is_named_for);
-  if (serves_another || is_named_for_another || std::ranges::count(task.sources, file.name, folded_name) > 0)
-    return false;
+                              (!file.mentioned.empty() && !mentions_it) ||
+                              (is_told_by_name && is_named_for_another(task, file.name));
+  if (serves_another || is_further_source(task, file.name)) return false;
   const bool is_cuda = has_extension(file.name, " .cu ") && !file.defined.contains("main");
-  const bool has_code = is_compilable(file.name)
-                            ? file.has_kernel || is_cuda
-                            : file.has_kernel && file.mentioned.contains(function_of(task));
-  return (has_code || is_named_for(task)) && std::ranges::none_of(assignment_.tasks, is_a_stub);
+  const bool has_code =
+      is_compilable(file.name) ? file.has_kernel || is_cuda : file.has_kernel && mentions_it;
+  return (has_code || likeness(file.name, task) > 0) &&
+         std::ranges::none_of(assignment_.tasks, [&](const Task& any) { return is_stub(any, file.path); });
 }
 
 // Copies count once, whatever their comments.
@@ -221,6 +242,9 @@ std::vector<std::string> Upload::choose(const Task& task, const std::vector<std:
   for (const File& file : files()) {
     if (is_compilable(file.name) && defines(task, file)) others.push_back(file.path);
   }
+  const auto is_like = [&](const std::string& path) { return likeness(folded_name(path), task) > 0; };
+  if (has_common_function(task) && std::ranges::any_of(others, is_like))
+    std::erase_if(others, std::not_fn(is_like));
   if (!others.empty()) return distinct_work(task, others);
   return named.empty() || !work.empty() ? work : std::vector{named[0]};
 }
@@ -237,7 +261,7 @@ std::vector<std::string> Upload::overlooked(const Task& task, const Texts& read)
   std::vector<std::string> found;
   for (const File& file : files()) {
     const bool is_version =
-        defines(task, file) && (!task.is_program || resembles(file.name, folded_name(task.file)));
+        defines(task, file) && (!has_common_function(task) || likeness(file.name, task) > 0);
     const bool is_part =
         is_compilable(file.name) && !is_anothers(task, file.name) &&
         std::ranges::any_of(needed, [&](const std::string& name) { return resembles(file.name, name); });

@@ -34,6 +34,9 @@ class Upload {
   // The one that the task's file must define.
   const std::string& function_of(const Task& task) const { return functions_.at(task.name); }
 
+  // Then a file that defines it, such as main, may be meant for another task.
+  bool has_common_function(const Task& task) const;
+
   // The task's file, or none, or rivals. `named` are those that go by its name, and come first.
   std::vector<std::string> choose(const Task& task, const std::vector<std::string>& named) const;
 
@@ -57,6 +60,7 @@ class Upload {
   std::optional<File> survey(const std::string& path, std::set<std::string>& included) const;
   bool is_stub(const Task& task, const std::string& path) const;
   bool is_anothers(const Task& task, const std::string& name) const;
+  bool is_named_for_another(const Task& task, const std::string& name) const;
   bool defines(const Task& task, const File& file) const;
   bool may_be_work(const Task& task, const File& file) const;
   std::vector<std::string> distinct_work(const Task& task, const std::vector<std::string>& paths) const;

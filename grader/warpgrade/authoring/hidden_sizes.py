@@ -1,5 +1,6 @@
 """Draws new sizes for hidden cases whose shipped ones are public."""
 
+import math
 import random
 import re
 from collections.abc import Mapping
@@ -9,20 +10,20 @@ from typing import Any
 from warpgrade.assignment import Assignment
 from warpgrade.files import write_atomically
 
-TILE = 16
+TILE = 32
 
 
 def _redrawn(size: int, argument: Mapping[str, Any]) -> int:
-    """A size nearby that tests the same: the least stays so, and a ragged one still fits no tile."""
+    """A size nearby that tests the same: the least stays so, and it fits the same tiles as before."""
     if size == argument.get("min", 1):
         return size
     if argument.get("power_of_two"):
         choices = [size // 2, size * 2]
     else:
-        step = argument.get("multiple_of") or next(n for n in (TILE, 4, 2) if size % n == 0 or n == 2)
+        step = math.lcm(argument.get("multiple_of", 1), math.gcd(size, TILE))
         reach = max(2, size // 4 // step) * step
         nearby = range(size - reach, size + reach + 1, step)
-        choices = [n for n in nearby if n != size and (n % TILE == 0) == (size % TILE == 0)]
+        choices = [n for n in nearby if n != size and math.gcd(n, TILE) == math.gcd(size, TILE)]
     allowed = [n for n in choices if argument.get("min", 1) <= n <= argument.get("max", n)]
     return random.SystemRandom().choice(allowed or [size])
 

@@ -34,6 +34,12 @@ def _failure_flags(failures: dict[str, str], task_count: int) -> list[str]:
     ]
 
 
+def files_lacking(report: Report) -> list[str]:
+    """Not even as a stub."""
+    absent = (t["file"] for t in report["tasks"] if t["verdict"] == "not_started" and not t["file_hashes"])
+    return list(dict.fromkeys(absent))
+
+
 def _doubts(submission: Submission, report: Report) -> list[str]:
     tasks = report["tasks"]
     doubts = [
@@ -42,9 +48,8 @@ def _doubts(submission: Submission, report: Report) -> list[str]:
         for flag in t.get("flags", [])
         if flag["kind"] == _RIVAL
     ]
-    lacking = [task["file"] for task in tasks if task["verdict"] == "not_started" and not task["file_hashes"]]
-    if lacking and submission.lacks_advice:
-        doubts.append(f"There is no {', '.join(dict.fromkeys(lacking))}. {submission.lacks_advice}")
+    if submission.lacks_advice and (lacking := files_lacking(report)):
+        doubts.append(f"There is no {', '.join(lacking)}. {submission.lacks_advice}")
     if submission.zero_advice and not report["score"]:
         doubts.append(f"The score is 0. {submission.zero_advice}")
     # Staff who supplied files have looked already.

@@ -18,7 +18,7 @@ from warpgrade.batch.jobs import Job, Worker, plan
 from warpgrade.batch.local import run_here
 from warpgrade.batch.marks import marks_of, read_hand_tasks
 from warpgrade.batch.messages import print_moves, print_summary, progress_of, say
-from warpgrade.batch.outcomes import Outcome, better_as_handed_in, outcome_of
+from warpgrade.batch.outcomes import Outcome, better_as_handed_in, files_lacking, outcome_of
 from warpgrade.batch.overview import Overview, Who
 from warpgrade.batch.platforms.base import Download
 from warpgrade.batch.remote import run_on_cluster
@@ -54,6 +54,7 @@ class Batch:
         self._gpus = devices.usable_gpus(self._machine, assignment)
         self._overview, self._copies = Overview(self._outline), Copies(store, assignment)
         self._notices: list[str] = []
+        self._incomplete: list[str] = []  # Whose earlier attempts may hold more.
 
         sbatch = request.slurm or []
         asks_for_gpu = any(re.match(r"--gpus|-G|--gres.*gpu|gpu(:|$)", option) for option in sbatch)
@@ -176,6 +177,8 @@ class Batch:
         if unpacked.handed_in:
             outcome.flags += better_as_handed_in(report, self._result(HANDED_IN.format(id))["report"])
         names = "; ".join(student.label for student in authors)
+        if course.submissions[id].partial and files_lacking(report):
+            self._incomplete.append(names)
         if result.get("kept_higher"):
             self._notices.append(f"{names}: a regrade gave less, and the earlier score was kept.")
         if not self._request.dry_run:
@@ -205,6 +208,11 @@ class Batch:
             self._notices.append(f"These files belong to no student: {', '.join(strays)}")
         if gone := sorted(self._store.state().get("scores", {}).keys() - {grade.id for grade in grades}):
             self._notices.append(f"Graded earlier, but not in this download: {', '.join(gone)}")
+        if self._incomplete:
+            self._notices.append(
+                f"{download.platform.name} downloads only the latest attempt. These lack a task's file, "
+                f"so see whether they made an earlier one: {'; '.join(self._incomplete)}"
+            )
         if len(gpus := self._overview.gpus) > 1:
             self._notices.append(f"Times come from different GPUs: {', '.join(sorted(gpus))}")
         is_timed = git.NOTICE in self._notices or any(grade.days_late is not None for grade in grades)

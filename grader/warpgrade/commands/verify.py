@@ -5,6 +5,7 @@ import argparse
 from warpgrade import assignment, late
 from warpgrade.authoring import stubs
 from warpgrade.authoring.soundness import Proofs
+from warpgrade.batch.marks import read_hand_tasks
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader
 from warpgrade.report import points
@@ -24,6 +25,7 @@ def execute(arguments: argparse.Namespace) -> int:
     grader = Grader(assignment.load(arguments.assignment))
     outline = grader.outline()
     late.read_policy(grader.assignment)
+    read_hand_tasks(grader.assignment)
     grader.assignment.require_solutions("verify")
     tasks = list(dict.fromkeys(arguments.task or grader.assignment.tasks))
     grader.assignment.require_tasks(tasks)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from warpgrade.batch.archives import ARCHIVE_SUFFIX
 from warpgrade.batch.platforms.base import Download, Finder, Platform
 from warpgrade.batch.sheet import Mark, Seat, Sheet
 from warpgrade.batch.submission import Item, Student, Submission
@@ -100,7 +101,8 @@ def _note_upload(submission: Submission, upload: _Upload) -> None:
     owner = "anon" if upload.is_anonymous else upload.student.name.replace("_", "")
     owner = f"group{owner}" if owner.isdecimal() else owner
     submission.feedback_name = f"{owner}_{upload.id}_{upload.attachment}_feedback.html"
-    if _REPEATED.search(upload.file):
+    # An archive holds a whole attempt, and lab-3.zip is most likely the student's own name for it.
+    if _REPEATED.search(upload.file) and not ARCHIVE_SUFFIX.search(upload.file):
         submission.lacks_advice = (
             "This looks like a resubmission, and Canvas downloads the latest attempt alone. "
             "Put the files of earlier attempts, from SpeedGrader, in manual/ID."

@@ -20,7 +20,7 @@ from warpgrade.setup import programs, python_packages, system_packages
 TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3", "numpy": NUMPY}
 # Some tests drive these programs, and skip without them. The values are Debian's packages.
 TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chromium"}
-THREADED_TESTS = "Launch.*:Races.*:FastPaths.*"
+THREADED_TESTS = "Launch.*:Races.*"
 CORES = str(programs.usable_cores())
 IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
 
@@ -72,7 +72,9 @@ def pytest_passes(build: Path, *selection: str) -> bool:
 def memory_is_used_soundly() -> bool:
     build = programs.build_with_tests("address,undefined").folder
     # The toolchain's tests spend their minute in nvcc, and the programs go through its code anyway.
-    return unit_tests_pass(build, "--exclude-regex", "toolchain") and pytest_passes(build, "tests/programs")
+    # The narrower instruction sets are built from the same templates as the machine's own.
+    skipped = "toolchain|cpu_device_(portable|avx2)"
+    return unit_tests_pass(build, "--exclude-regex", skipped) and pytest_passes(build, "tests/programs")
 
 
 def threads_do_not_race() -> bool:

@@ -4,6 +4,7 @@ import re
 
 from warpgrade import layout
 from warpgrade.batch.similarity import Comparison
+from warpgrade.setup import python_packages
 
 SAMPLES = layout.SOURCE / "tests/submissions"
 TEXTS = {path.parent.name: path.read_text() for path in sorted(SAMPLES.glob("rmm_*/gpu_thread.h"))}
@@ -17,6 +18,7 @@ def disguised(text):
 
 
 def ranked(texts, given=()):
+    python_packages.borrow(python_packages.COMPARING)
     pairs = Comparison({id: {"rmm": text} for id, text in texts.items()}, given).pairs()
     return {(pair.first, pair.second): round(pair.similarity, 1) for pair in pairs}
 

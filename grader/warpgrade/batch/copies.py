@@ -10,6 +10,7 @@ from warpgrade.batch.similarity import Comparison
 from warpgrade.batch.store import Store
 from warpgrade.batch.submission import Student
 from warpgrade.batch.tables import as_text, write_table
+from warpgrade.errors import WarpgradeError
 from warpgrade.html.rendering import write_page
 from warpgrade.report import Report, Task
 from warpgrade.setup import python_packages
@@ -68,11 +69,14 @@ class Copies:
         """Returns notices."""
         store, given = self._store, self._given()
         table, page = store.root / "similar.csv", store.root / "similar.html"
-        if python_packages.missing(python_packages.COMPARING):
-            return ["Nobody was checked for copying, because copydetect could not be installed."]
         digest = hashlib.sha256(repr((self._texts, self._authors, given, title)).encode()).hexdigest()
         if store.state().get("compared") == digest and table.exists() and page.exists():
             return []
+        try:
+            if len(self._texts) > 1:
+                python_packages.borrow(python_packages.COMPARING)
+        except (WarpgradeError, OSError) as error:  # Such as on a cluster with no network.
+            return [f"Nobody was checked for copying, because copydetect could not be installed: {error}"]
         comparison = Comparison(self._texts, given) if len(self._texts) > 1 else None
         pairs = comparison.pairs()[:LISTED_PAIRS] if comparison else []
         rows = [["id_1", "id_2", "similarity", "tasks", "name_1", "name_2"]]

@@ -6,15 +6,13 @@ import shlex
 from contextlib import nullcontext
 from pathlib import Path
 
-from warpgrade import assignment, layout
+from warpgrade import assignment
 from warpgrade.batch.request import Request
 from warpgrade.batch.run import Batch
 from warpgrade.batch.slurm import Cluster
 from warpgrade.batch.store import Store
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader
-from warpgrade.setup import python_packages
-from warpgrade.setup.steps import announce
 
 
 def count(text: str) -> int:
@@ -62,11 +60,6 @@ def execute(arguments: argparse.Namespace) -> int:
     course = assignment.load(arguments.assignment)
     course.require_solutions("Grading a class")
     grader = Grader(course)
-    try:
-        if not layout.INSTALLED:  # The package brings it along.
-            python_packages.require(python_packages.COMPARING)
-    except WarpgradeError as error:  # Such as on a cluster with no network. Grades don't depend on it.
-        announce(str(error))
     request = Request(
         source=arguments.source,
         out=arguments.out,

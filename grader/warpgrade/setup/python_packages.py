@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+import sysconfig
 from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
@@ -95,6 +96,15 @@ def require(packages: Mapping[str, str]) -> None:
     if _inside_environment() or not local_python().exists():
         install(packages.values())
     enter_environment()
+
+
+def borrow(packages: Mapping[str, str]) -> None:
+    """Like `require`, with no restart, so that it serves the installed package too."""
+    if missing(packages):
+        sys.path.append(sysconfig.get_path("purelib", "posix_prefix", {"base": str(environment())}))
+    if missing(packages):
+        install(packages.values())
+        importlib.invalidate_caches()
 
 
 def distribution_name(requirement: str) -> str:

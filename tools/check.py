@@ -29,7 +29,7 @@ Step = Callable[[], bool]
 
 def set_up_python() -> None:
     """Only the linters and `make watch` may be missed, outside CI, as on a machine with no network."""
-    needed = python_packages.RUNTIME | TEST_PACKAGES
+    needed = python_packages.RUNTIME | python_packages.COMPARING | TEST_PACKAGES
     absent = [f"{name}=={version}" for name, version in linters.VERSIONS.items() if not linters.find(name)]
     absent += python_packages.missing(python_packages.WATCHING)
     if absent:

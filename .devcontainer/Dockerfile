@@ -1,7 +1,6 @@
-# `make doctor` adds nvcc and the Python packages, inside the assignment's folder.
+# `make doctor` adds nvcc and the Python packages.
 FROM ubuntu:24.04
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      ca-certificates cmake g++ git make ninja-build python3 python3-venv \
-      libeigen3-dev libfmt-dev libseccomp2 nlohmann-json3-dev \
+      ca-certificates g++ git make python3 python3-venv \
  && rm -rf /var/lib/apt/lists/*

@@ -17,8 +17,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
 
 from warpgrade import assignment, distribution, layout
 from warpgrade.authoring.usage import children_seconds
-from warpgrade.setup.cuda import provide_nvcc
-from warpgrade.setup.programs import usable_cores
+from warpgrade.setup.compilers import provide_compilers
+from warpgrade.machine import usable_cores
 
 REPEATS = 5
 MAKE_TEST = ["make", "test", "DEVICE=cpu", f"PYTHON={sys.executable}"]
@@ -53,7 +53,8 @@ def row(what: str, seconds: tuple[float, float], remark: str) -> None:
 
 def after_edit(course: assignment.Assignment, task: str) -> None:
     file, solution = course.stub(task), course.solution(task).read_text()
-    bare = [str(provide_nvcc()), "-std=c++17", "-arch=sm_80", "-x", "cu", "-c", str(file), "-o", os.devnull]
+    nvcc, host, _ = provide_compilers()
+    bare = [str(nvcc), f"-ccbin={host}", "-std=c++17", "-arch=sm_80", "-x", "cu", "-c", str(file), "-o", os.devnull]
     if prelude := course.tasks[task].description.get("prelude"):
         (course.root / "prelude.h").write_text(prelude)
         bare += ["-include", "prelude.h"]

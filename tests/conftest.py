@@ -43,6 +43,7 @@ def programs():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WARPGRADE_PREBUILT", str(built.folder))
         patch.setenv("WARPGRADE_NVCC", str(built.nvcc))
+        patch.setenv("WARPGRADE_CXX", str(built.host_compiler))
         patch.setenv("PYTHON", sys.executable)  # For make.
         yield built
 

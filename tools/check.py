@@ -15,13 +15,15 @@ import linters
 from warpgrade import cli
 from warpgrade.assignment import NUMPY
 from warpgrade.errors import WarpgradeError
-from warpgrade.setup import programs, python_packages, system_packages
+from warpgrade.machine import usable_cores
+from warpgrade.setup.compilers import provide_compilers
+from warpgrade.setup import building, python_packages, system_packages
 
-TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3", "numpy": NUMPY}
+TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3", "numpy": NUMPY, "IPython": "ipython>=8", "nbformat": "nbformat>=5"}
 # Some tests drive these programs, and skip without them. The values are Debian's packages.
 TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chromium"}
 THREADED_TESTS = "Launch.*:Races.*"
-CORES = str(programs.usable_cores())
+CORES = str(usable_cores())
 IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
 
 Step = Callable[[], bool]
@@ -58,8 +60,25 @@ def set_up_test_programs() -> None:
         print(f"Some tests will be skipped. To run them: sudo apt-get install {' '.join(absent)}", flush=True)
 
 
+def main_build() -> Path:
+    """The tests run on the programs that ship, unless their tools can't be had."""
+    try:
+        building.portable_tools()
+    except WarpgradeError as error:
+        if IN_CI:
+            raise
+        print(f"{error}\nThe tests will run on a build for this machine alone.", flush=True)
+        return building.local_build(provide_compilers(), tests=True).provide_with_tests()
+    return building.portable_build().provide_with_tests()
+
+
+def sanitized_build(sanitizers: str, target: str = "all") -> Path:
+    build = building.local_build(provide_compilers(), tests=True, variant=sanitizers)
+    return build.provide_with_tests(sanitizers, [target])
+
+
 def unit_tests_pass(build: Path, *selection: str) -> bool:
-    ctest = system_packages.provide(tests=True).resolve().with_name("ctest")
+    ctest = (build / "CMakeCache.txt").read_text().partition("CMAKE_CTEST_COMMAND:INTERNAL=")[2].splitlines()[0]
     options = ("--output-on-failure", "--no-tests=error", "--parallel", CORES)
     return linters.succeeds(ctest, "--test-dir", build, *options, *selection)
 
@@ -70,7 +89,7 @@ def pytest_passes(build: Path, *selection: str) -> bool:
 
 
 def memory_is_used_soundly() -> bool:
-    build = programs.build_with_tests("address,undefined").folder
+    build = sanitized_build("address,undefined")
     # The toolchain's tests spend their minute in nvcc, and the programs go through its code anyway.
     # The narrower instruction sets are built from the same templates as the machine's own.
     skipped = "toolchain|cpu_device_(portable|avx2)"
@@ -78,7 +97,7 @@ def memory_is_used_soundly() -> bool:
 
 
 def threads_do_not_race() -> bool:
-    build = programs.build_with_tests("thread", ["test_cpu_device"]).folder
+    build = sanitized_build("thread", "test_cpu_device")
     return linters.succeeds(build / "bin" / "test_cpu_device", f"--gtest_filter={THREADED_TESTS}")
 
 
@@ -118,9 +137,11 @@ def main() -> int:
         if not (ruff and clang_format):
             raise WarpgradeError("ruff and clang-format could not be installed.")
         return int(not linters.format_in_place(ruff, clang_format))
+    compilers = provide_compilers()
+    os.environ.update(WARPGRADE_NVCC=str(compilers.nvcc), WARPGRADE_CXX=str(compilers.host))
     if sys.argv[1:] == ["sanitize"]:
         return run_all(sanitizer_steps())
-    build = programs.build_with_tests().folder
+    build = main_build()
     tests = {} if sys.argv[1:] == ["lint"] else test_steps(build) | sanitizer_steps()
     return run_all(lint_steps(build) | tests)
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from warpgrade.layout import SOURCE
-from warpgrade.setup.programs import usable_cores
+from warpgrade.machine import usable_cores
 from warpgrade.setup.steps import version_of
 
 # Another version formats and warns differently, so none will do in their place.

@@ -18,7 +18,8 @@ sys.path.insert(0, str(ROOT / "grader"))
 
 from warpgrade import assignment
 from warpgrade.grading import Grader, Options
-from warpgrade.setup.programs import provide_programs, usable_cores
+from warpgrade.machine import usable_cores
+from warpgrade.setup.programs import provide_programs
 
 PROGRAMS = provide_programs()
 OTHER_TASK = """

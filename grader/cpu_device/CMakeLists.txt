@@ -14,9 +14,8 @@ target_compile_options(warpgrade_hardware PRIVATE -O2)
 add_subdirectory(model)
 
 # The stand-in for the CUDA runtime, linked with student code.
-warpgrade_device_part(warpgrade_cudart STATIC runtime)
-target_compile_options(warpgrade_cudart PRIVATE -ffunction-sections)
-target_link_libraries(warpgrade_cudart PRIVATE warpgrade_cuda_headers nlohmann_json::nlohmann_json)
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
+warpgrade_student_library(warpgrade_cudart ${runtime_sources})
 
 # The judge's end.
 warpgrade_device_part(warpgrade_device_client STATIC client)
@@ -74,6 +73,5 @@ if(WARPGRADE_TESTS AND avx2)
   set_tests_properties(vector_code_stays_local PROPERTIES FAIL_REGULAR_EXPRESSION " [TW] ")
 endif()
 if(TARGET test_cpu_device)
-  target_compile_definitions(test_cpu_device PRIVATE WARPGRADE_NVCC="${WARPGRADE_NVCC}"
-                             WARPGRADE_PROGRAMS="${PROJECT_SOURCE_DIR}/tests/programs/correct")
+  target_compile_definitions(test_cpu_device PRIVATE WARPGRADE_NVCC="nvcc" WARPGRADE_PROGRAMS="${PROJECT_SOURCE_DIR}/tests/programs/correct")
 endif()

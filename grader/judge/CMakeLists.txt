@@ -30,7 +30,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   warpgrade_arithmetic(avx2 -mavx2 -mfma -mf16c)
 endif()
 
-# The rest spends its time waiting, and optimising would double its build.
 add_library(warpgrade_judge STATIC
   commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/profile.cpp
   commands/request.cpp
@@ -53,14 +52,14 @@ add_library(warpgrade_judge STATIC
   task/task_reader.cpp task/tokens.cpp task/upload.cpp
   values/guarded_call.cpp values/numpy_oracle.cpp values/numpy_process.cpp values/oracle.cpp values/plugin_oracle.cpp)
 target_include_directories(warpgrade_judge PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_options(warpgrade_judge PRIVATE -O0)
+target_compile_options(warpgrade_judge PRIVATE ${cold_code})
 target_link_libraries(warpgrade_judge
   PUBLIC warpgrade_values warpgrade_toolchain warpgrade_device_client warpgrade_model
   PRIVATE warpgrade_cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(warpgrade_values warpgrade_judge PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(warpgrade-judge main.cpp)
-target_compile_options(warpgrade-judge PRIVATE -O0)
+target_compile_options(warpgrade-judge PRIVATE ${cold_code})
 target_link_libraries(warpgrade-judge PRIVATE warpgrade_judge)
 add_dependencies(warpgrade-judge warpgrade_harness warpgrade_cudart warpgrade-device)
 

@@ -1,5 +1,5 @@
 // warpgrade-run: builds a stand-alone CUDA program and runs it on the CPU device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>

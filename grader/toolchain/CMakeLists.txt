@@ -12,11 +12,7 @@ add_library(warpgrade_toolchain STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 target_link_libraries(warpgrade_toolchain PUBLIC warpgrade_sandbox)
 set_target_properties(warpgrade_toolchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-# Its time goes into waiting for nvcc, and optimising would double its own build.
-target_compile_options(warpgrade_toolchain PRIVATE -O0)
+target_compile_options(warpgrade_toolchain PRIVATE ${cold_code})
 add_dependencies(warpgrade_toolchain warpgrade-warden)
 
 warpgrade_unit_test(toolchain warpgrade_toolchain)
-if(TARGET test_toolchain)
-  target_compile_definitions(test_toolchain PRIVATE WARPGRADE_NVCC="${WARPGRADE_NVCC}")
-endif()

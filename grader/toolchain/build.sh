@@ -16,7 +16,7 @@ beside() {
 forgiving_flags() {
   grep -q 'missing return statement' "$1" || return 0
   echo -O0
-  if gcc -fno-unreachable-traps -E - < /dev/null > /dev/null 2>&1; then echo -fno-unreachable-traps; fi
+  if "$CXX" -fno-unreachable-traps -E - < /dev/null > /dev/null 2>&1; then echo -fno-unreachable-traps; fi
 }
 
 beside others

@@ -67,7 +67,7 @@ class Builder {
     // Our own program decides what the findings say.
     std::string inputs = toolkits_.front().fingerprint + file_stamp("/proc/self/exe");
     const auto add = [&](std::string_view part) { inputs += fmt::format("{}:{}", part.size(), part); };
-    for (const fs::path& library : libraries_for(options_, source_)) add(file_stamp(library));
+    for (const fs::path& library : libraries_for(toolkits_.front(), options_, source_)) add(file_stamp(library));
     for (const std::string& library : source_.forbidden_libraries) add(library);
     add(source_.signature);
     add(root_.string());
@@ -88,7 +88,7 @@ class Builder {
   }
 
   Build make(const sandbox::Command& command, const std::string& key, bool toolchain_proven) const {
-    const Compilation compilation(command, libraries_for(options_, source_));
+    const Compilation compilation(command, libraries_for(toolkits_.front(), options_, source_));
     check_end(compilation);
     const Diagnosis diagnosis = diagnose(source_, files_, compilation);
     if (diagnosis.doubtful && !toolchain_proven) {
@@ -141,7 +141,7 @@ class Builder {
                                 .main = "control.cu",
                                 .first = "control.cu"};
     const Compilation compilation(build_command(std::span(toolkits_).first(1), options_, control, files),
-                                  libraries_for(options_, control));
+                                  libraries_for(toolkits_.front(), options_, control));
     check_end(compilation);
     if (const auto stage = compilation.failed_stage()) {
       throw GraderError("the toolchain fails even on an empty file:\n" +

@@ -97,13 +97,13 @@ void Compilation::check_machine() const {
     throw GraderError("the disk is full: the compiler has no room in " +
                       process_.scratch().parent_path().string());
   }
+  const std::string driver = host_compiler().filename();
   for (const std::string_view stage : stage_names) {
     const int signal = status(stage).value_or(0) - 128;
     bool killed = signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
     const std::string text = log(stage);
     for (const std::string_view line : split(text)) {
-      const bool from_driver =
-          line.starts_with("gcc: ") || line.starts_with("g++: ") || line.starts_with("collect2: ");
+      const bool from_driver = line.starts_with(driver + ": ") || line.starts_with("collect2: ");
       killed = killed || (from_driver && (contains(line, "Killed") || contains(line, "Terminated")));
     }
     if (killed) throw GraderError("the compiler was killed from outside, perhaps for want of memory");

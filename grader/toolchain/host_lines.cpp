@@ -6,6 +6,7 @@
 #include "sandbox/machine.hpp"
 #include "sandbox/process.hpp"
 #include "toolchain/text.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace warpgrade::toolchain {
 
@@ -14,7 +15,9 @@ std::map<std::uint64_t, SourceLocation> host_lines(const std::filesystem::path& 
                                                    const std::set<std::uint64_t>& addresses) {
   constexpr std::size_t most_addresses = 4096;
   // Confined like the compiler: the program's debugging information is the student's to shape.
-  sandbox::Command command{.arguments = {"addr2line", "--addresses", "--inlines", "--exe=program"},
+  const auto beside_compiler = host_compiler().replace_filename("addr2line");
+  sandbox::Command command{.arguments = {exists(beside_compiler) ? beside_compiler.string() : "addr2line", "--addresses", "--inlines", "--exe=program"},
+                           .readable = host_compiler_folders(),
                            .limits = {.kept_output_bytes = 16 << 20},
                            .links = {{"program", program}}};
   if (addresses.empty() || sandbox::find_program(command.arguments[0]).empty()) return {};

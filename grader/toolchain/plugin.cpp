@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "common/files.hpp"
 #include "common/grader_error.hpp"
 #include "common/sha256.hpp"
@@ -40,6 +42,7 @@ fs::path build_shared_library(const fs::path& file, const std::vector<fs::path>&
   // So that a crash has a line.
   arguments.insert(arguments.end(), {"-gdwarf-4", "-g1", "-fno-optimize-sibling-calls", "-fno-crossjumping",
                                      "-fno-reorder-blocks-and-partition"});
+  std::ranges::copy(host_runtime_flags(), std::back_inserter(arguments));
   for (const fs::path& folder : includes) arguments.push_back("-I" + fs::absolute(folder).string());
   std::string spelling = file_stamp(arguments.front());
   for (const std::string& argument : arguments) spelling += shell_quoted(argument);

@@ -1,6 +1,7 @@
 #include "toolchain/recipe.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -110,26 +111,24 @@ std::string other_units_stage(std::span<const Toolkit> toolkits, const Options& 
   return commands;
 }
 
-std::string openmp_flag(const Toolkit& toolkit) {
-  return any_step_has(toolkit, "-fopenmp") ? " -fopenmp" : "";
-}
-
 // The stand-in runtime links relocatable code by itself, in place of the stub that nvlink would write.
 std::string project_link_flags(std::span<const Toolkit> toolkits) {
-  std::string flags = openmp_flag(toolkits.front());
+  std::string flags;
   for (std::size_t index = 0; is_relocatable(toolkits.front()) && index < toolkits.size(); ++index)
     flags += fmt::format(" -Wl,--defsym=__cudaRegisterLinkedBinary{}=warpgrade_register_relocatable",
                          module_id(index));
   return flags;
 }
 
-std::string link_command(const Source& source, std::string_view program, std::string_view runtime) {
+std::string link_command(const Toolkit& toolkit, const Source& source, std::string_view program,
+                         std::string_view runtime) {
   // gold links in a third of the time, and comes with binutils until 2.44.
+  const bool has_gold = fs::exists(host_compiler().replace_filename("ld.gold"));
   return fmt::format(
-      "g++ {} -no-pie -pthread -Wl,--gc-sections,--no-demangle -o {} unit*.o "
-      "-Wl,--whole-archive {} {} -lrt -ldl\n",
-      fs::exists("/usr/bin/ld.gold") ? "-fuse-ld=gold" : "", program,
-      source.stand_alone ? "" : "libwarpgrade_harness.a", runtime);
+      "\"$CXX\" {} -no-pie -pthread -Wl,--gc-sections,--no-demangle -o {} unit*.o "
+      "-Wl,--whole-archive {} {} {} -lrt -ldl\n",
+      has_gold ? "-fuse-ld=gold" : "", program, source.stand_alone ? "" : "libwarpgrade_harness.a", runtime,
+      fmt::join(host_runtime_flags(any_step_has(toolkit, "-fopenmp")), " "));
 }
 
 std::string real_runtime(const Toolkit& toolkit, const Source& source) {
@@ -140,7 +139,7 @@ std::string real_runtime(const Toolkit& toolkit, const Source& source) {
       flags += " -Wl,-rpath," + shell_quoted(folder.string());
     }
   }
-  return flags + openmp_flag(toolkit) + " -lcudart_static";
+  return flags + " -lcudart_static";
 }
 
 std::string steps_text(std::span<const Toolkit> toolkits, const Options& options, const Source& source) {
@@ -165,11 +164,11 @@ std::string steps_text(std::span<const Toolkit> toolkits, const Options& options
   }
   std::string stand_in = "libwarpgrade_cudart.a -Wl,--no-whole-archive" + project_link_flags(toolkits);
   for (const std::string& function : source.wrapped_on_cpu) stand_in += " -Wl,--wrap=" + function;
-  stages["cpu_link"] = source.uses_vendor_libraries ? "" : link_command(source, "cpu_program", stand_in);
+  stages["cpu_link"] = source.uses_vendor_libraries ? "" : link_command(toolkit, source, "cpu_program", stand_in);
   stages["gpu_link"] =
-      source.gpu_architecture ? link_command(source, "gpu_program", real_runtime(toolkit, source)) : "";
+      source.gpu_architecture ? link_command(toolkit, source, "gpu_program", real_runtime(toolkit, source)) : "";
 
-  std::string script;
+  std::string script = fmt::format("CXX={}\n", shell_quoted(host_compiler().string()));
   for (const char* name : {"PATH", "LD_LIBRARY_PATH", "CICC_PATH", "NVVMIR_LIBRARY_DIR"}) {
     if (toolkit.variables.contains(name)) {
       script += fmt::format("export {}=\"{}\"\n", name, toolkit.variables.at(name));
@@ -182,10 +181,11 @@ std::string steps_text(std::span<const Toolkit> toolkits, const Options& options
 
 }  // namespace
 
-std::vector<fs::path> libraries_for(const Options& options, const Source& source) {
+std::vector<fs::path> libraries_for(const Toolkit& toolkit, const Options& options, const Source& source) {
+  const fs::path folder = options.libraries / ("cuda" + toolkit.version.substr(0, toolkit.version.find('.')));
   std::vector<fs::path> libraries;
-  if (!source.stand_alone) libraries.push_back(options.libraries / "libwarpgrade_harness.a");
-  if (!source.uses_vendor_libraries) libraries.push_back(options.libraries / "libwarpgrade_cudart.a");
+  if (!source.stand_alone) libraries.push_back(folder / "libwarpgrade_harness.a");
+  if (!source.uses_vendor_libraries) libraries.push_back(folder / "libwarpgrade_cudart.a");
   return libraries;
 }
 

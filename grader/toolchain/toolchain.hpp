@@ -1,3 +1,5 @@
+// Builds a submission into programs for the CPU device and the GPU, with nvcc's own steps in the sandbox, and
+// explains what does not compile. Keeps the results in a cache. May use sandbox/ and common/.
 #pragma once
 
 #include <cstdint>
@@ -5,17 +7,17 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "common/finding.hpp"
 
 namespace warpgrade::toolchain {
 
 struct Options {
   std::filesystem::path nvcc;
-  std::filesystem::path libraries;  // Holds libwarpgrade_harness.a and libwarpgrade_cudart.a.
+  std::filesystem::path libraries;  // Holds cuda12/ or cuda13/, with the harness and the stand-in runtime.
   std::filesystem::path cache;
   bool reuse_cached = true;
   int architecture = 80;

@@ -28,27 +28,19 @@ std::string questions_for(const fs::path& nvcc, const Dialect& dialect) {
     flags += " -std=c++17";
   for (const std::string& flag : own_flags) flags += ' ' + shell_quoted(flag);
   const std::string compile = fmt::format(
-      "{0} --dryrun --keep -c {1} -O2 -lineinfo --no-compress -I{2} "
+      "{0} -ccbin {9} --dryrun --keep -c {1} -O2 -lineinfo --no-compress -I{2} "
       "-Xcompiler {3},-fmacro-prefix-map={4}=,-idirafter,{5},-idirafter,{7} "
       "-gencode arch=compute_{6},code=compute_{6} {8}",
       shell_quoted(nvcc.string()), unit, overriding_headers, host_flags, submission_folder, fallback_headers,
-      architecture, task_folder, flags);
+      architecture, task_folder, flags, shell_quoted(host_compiler().string()));
   // On clusters, the host compiler's parts and their libraries are spread over many prefixes.
   const std::string script =
-      fmt::format(R"sh(for part in cc1plus as ld; do part=$(command -v "$(g++ -print-prog-name=$part)"); )sh"
+      fmt::format(R"sh(for part in cc1plus as ld; do part=$(command -v "$({} -print-prog-name=$part)"); )sh"
                   R"sh(echo "$part => $part ("; ldd "$part"; done; : > {} && {} --version && )sh",
-                  unit, shell_quoted(nvcc.string()));
+                  shell_quoted(host_compiler().string()), unit, shell_quoted(nvcc.string()));
   if (!gpu_architecture) return script + compile;
   return script + fmt::format("{{ {0} -gencode arch=compute_{1},code=sm_{2} || {0}; }}", compile,
                               architecture, *gpu_architecture);
-}
-
-std::map<std::string, std::string> inherited_variables() {
-  std::map<std::string, std::string> variables;
-  for (const char* name : {"NVCC_CCBIN", "LD_LIBRARY_PATH"}) {
-    if (const char* value = ::secure_getenv(name)) variables[name] = value;
-  }
-  return variables;
 }
 
 std::string ask_nvcc(const std::string& questions) {
@@ -77,8 +69,8 @@ std::vector<fs::path> folders_after(std::string_view flag, std::string_view flag
 
 // Not the whole prefix: it may be /usr, or a home folder.
 void add_installation(std::vector<fs::path>& folders, const fs::path& programs) {
-  for (const char* part :
-       {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets", "x86_64-conda-linux-gnu"}) {
+  for (const char* part : {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets",
+                           "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}) {
     folders.push_back(programs / ".." / part);
   }
 }
@@ -106,7 +98,7 @@ Toolkit read_answer(std::string_view answer) {
   toolkit.folders.insert(toolkit.folders.end(), toolkit.library_folders.begin(),
                          toolkit.library_folders.end());
   add_installation(toolkit.folders, toolkit.programs);
-  add_installation(toolkit.folders, fs::canonical(host_compiler()).parent_path());
+  std::ranges::copy(host_compiler_folders(), std::back_inserter(toolkit.folders));
   for (const fs::path& part : parts) {
     if (!sandbox::is_system_path(part)) toolkit.folders.push_back(part.parent_path());
   }
@@ -116,14 +108,30 @@ Toolkit read_answer(std::string_view answer) {
 }  // namespace
 
 fs::path host_compiler() {
-  const fs::path found = sandbox::find_program("g++");
-  if (found.empty()) throw GraderError("g++ is not installed, and nvcc needs it");
-  // Not a compiler cache's link, which would only fill a scratch folder.
-  return fs::canonical(found).filename() == "ccache" ? "/usr/bin/g++" : found;
+  const char* chosen = ::secure_getenv("WARPGRADE_CXX");
+  const std::string name = chosen != nullptr ? chosen : "g++";
+  fs::path found = sandbox::find_program(name);
+  if (found.empty()) throw GraderError(fmt::format("cannot find the host compiler {}", name));
+  return found;
+}
+
+std::vector<std::string> host_runtime_flags(bool with_openmp) {
+  std::vector<std::string> flags;
+  const bool is_systems = sandbox::is_system_path(fs::canonical(host_compiler()));
+  if (!is_systems) flags.emplace_back("-static-libstdc++");
+  if (with_openmp) flags.emplace_back(is_systems ? "-fopenmp" : "-l:libgomp.a");
+  return flags;
+}
+
+std::vector<fs::path> host_compiler_folders() {
+  std::vector<fs::path> folders;
+  add_installation(folders, fs::canonical(host_compiler()).parent_path());
+  return folders;
 }
 
 sandbox::Command trusted_command(std::vector<std::string> arguments) {
-  auto environment = inherited_variables();
+  std::map<std::string, std::string> environment;
+  if (const char* folders = ::secure_getenv("LD_LIBRARY_PATH")) environment["LD_LIBRARY_PATH"] = folders;
   environment["PATH"] = fmt::format("{}:{}:/usr/bin:/bin", host_compiler().parent_path().string(),
                                     sandbox::find_program("as").parent_path().string());
   return {.arguments = std::move(arguments),

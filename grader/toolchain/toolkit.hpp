@@ -35,7 +35,11 @@ struct Dialect {
   std::vector<std::string> flags;
 };
 
+// The one that set-up has chosen, for nvcc, the linker and the oracles.
 std::filesystem::path host_compiler();
+std::vector<std::filesystem::path> host_compiler_folders();
+// For a link. The libraries of a compiler that is not the system's would be out of reach at run time.
+std::vector<std::string> host_runtime_flags(bool with_openmp = false);
 
 // Starts no process if the cache knows this toolkit. Machine code is left out if nvcc is too old for the GPU.
 Toolkit describe_toolkit(const std::filesystem::path& nvcc, const Dialect& dialect, const Cache& cache);

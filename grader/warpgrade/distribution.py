@@ -1,4 +1,4 @@
-"""Copies the grader's sources and an assignment, for a handout, an autograder or a new course."""
+"""Copies the grader and an assignment, for a handout, an autograder or a new course."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ from pathlib import Path
 from warpgrade import assignment, layout
 from warpgrade.assignment import Assignment
 from warpgrade.errors import WarpgradeError
+from warpgrade.setup.programs import copy_programs
 from warpgrade.task_files import with_what_they_use
 
 # The package's own `source` and `templates` hold solutions: the shipped assignment's, and a new task's.
@@ -25,6 +26,7 @@ def copy_grader(destination: Path) -> None:
         shutil.copytree(layout.SOURCE / folder, destination / folder, ignore=left_out)
     if layout.INSTALLED:
         shutil.copytree(layout.PACKAGE, destination / "grader" / "warpgrade", ignore=left_out)
+    copy_programs(destination / "grader" / "warpgrade" / layout.PREBUILT.name)
     for file in ("CMakeLists.txt", "run_grader.py"):
         shutil.copy2(layout.SOURCE / file, destination / file)
     (destination / "run_grader.py").chmod(0o755)

@@ -10,7 +10,7 @@ endforeach()
 file(CONFIGURE OUTPUT gpu_files.inc CONTENT "@gpu_table@" @ONLY)
 
 warpgrade_device_part(warpgrade_model STATIC .)
-target_compile_options(warpgrade_model PRIVATE -O0)
+target_compile_options(warpgrade_model PRIVATE ${cold_code})
 target_include_directories(warpgrade_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(warpgrade_model PUBLIC warpgrade_common warpgrade_ir warpgrade_hardware)
 

@@ -1,5 +1,7 @@
 #include "judge/session/installation.hpp"
 
+#include <set>
+
 #include "common/files.hpp"
 #include "common/sha256.hpp"
 #include "toolchain/cache.hpp"
@@ -16,10 +18,11 @@ toolchain::Options toolchain_options(const std::filesystem::path& nvcc, const st
 
 std::string installation_key(const std::string& toolchain_version) {
   std::string all = toolchain_version;
-  for (const char* file : {"warpgrade-judge", "warpgrade-device", "../lib/libwarpgrade_cudart.a",
-                           "../lib/libwarpgrade_harness.a"}) {
-    all += toolchain::file_stamp(sibling_program(file));
+  std::set files{sibling_program("warpgrade-judge"), sibling_program("warpgrade-device")};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(sibling_program("../lib"))) {
+    if (entry.path().parent_path().filename().string().starts_with("cuda")) files.insert(entry);
   }
+  for (const auto& file : files) all += toolchain::file_stamp(file);
   return sha256(all);
 }
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from warpgrade import distribution, layout
-from warpgrade.authoring import stubs
+from warpgrade.authoring import notebook, stubs
 from warpgrade.authoring.leaks import leaks
 from warpgrade.authoring.templates import FOLDER, render
 from warpgrade.errors import WarpgradeError
@@ -40,6 +40,7 @@ def write(grader: Grader, out: Path) -> None:
     distribution.copy_grader(out)
     distribution.copy_assignment(course, out, private=False)
     distribution.copy_provided(course, out)
+    notebook.write(outline, out)
     distribution.copy_files(layout.SOURCE / "docs", map(Path, STUDENT_DOCS), out / "docs")
     shutil.copytree(layout.SOURCE / ".devcontainer", out / ".devcontainer")
     shutil.copytree(FOLDER / "handout" / "vscode", out / ".vscode")

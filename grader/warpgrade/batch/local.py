@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from warpgrade.batch.jobs import Job, Worker
 from warpgrade.protection import protect
-from warpgrade.setup.programs import usable_cores
+from warpgrade.machine import usable_cores
 
 BYTES_PER_JOB = 1 << 30
 

@@ -24,7 +24,7 @@ def run_on_cluster(
     options, programs = worker.options, worker.grader.programs
     manifest = {
         "assignment": str(worker.grader.assignment.root),
-        "programs": [str(programs.folder), str(programs.nvcc)],
+        "programs": list(map(str, programs)),
         "out": str(worker.store.root),
         "device": options.device,
         "runtime": options.runtime,

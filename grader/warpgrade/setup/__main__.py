@@ -1,16 +1,14 @@
-"""Provides what a wheel's build needs, and prints where it is as CMake code."""
+"""For the wheel's build: `python -m warpgrade.setup DIR` puts the portable programs there."""
+
+import sys
+from pathlib import Path
 
 from warpgrade import cli
-from warpgrade.setup import cuda, system_packages
+from warpgrade.setup.programs import copy_programs
 
 
 def main() -> int:
-    nvcc = cuda.provide_nvcc()
-    system_packages.provide(tests=False)
-    print(f'set(WARPGRADE_NVCC [[{nvcc}]] CACHE FILEPATH "")')
-    print(f"set(WARPGRADE_CUDA_MAJOR {cuda.major_version(nvcc)})")
-    for prefix in system_packages.library_prefixes():
-        print(f"list(APPEND CMAKE_PREFIX_PATH [[{prefix}]])")
+    copy_programs(Path(sys.argv[1]))
     return 0
 
 

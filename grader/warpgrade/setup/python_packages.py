@@ -107,6 +107,15 @@ def borrow(packages: Mapping[str, str]) -> None:
         importlib.invalidate_caches()
 
 
+def interpreter_with(packages: Mapping[str, str]) -> Path:
+    """For a script that needs packages which this process does not."""
+    try:
+        run_step([local_python(), "-c", f"import {', '.join(packages)}"])
+    except WarpgradeError:
+        install(packages.values())
+    return local_python()
+
+
 def distribution_name(requirement: str) -> str:
     return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
 

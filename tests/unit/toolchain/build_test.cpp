@@ -108,8 +108,8 @@ TEST_F(Building, HostAddressesLeadToTheStudentsLine) {
 
 TEST_F(Building, ABrokenToolchainIsNotTheStudentsFault) {
   options.libraries = folder.path();
-  write_file(folder.path() / "libwarpgrade_harness.a", "damaged");
-  write_file(folder.path() / "libwarpgrade_cudart.a", "damaged");
+  fs::copy(libraries(), folder.path(), fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  write_file(folder.path() / "cuda12/libwarpgrade_harness.a", "damaged");
   EXPECT_THROW(build("void solveTask(int) {}"), GraderError);
   options.nvcc = "/bin/false";
   EXPECT_THROW(build("void solveTask(int) {}"), GraderError);

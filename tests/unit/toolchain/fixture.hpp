@@ -28,7 +28,7 @@ class ToolchainTest : public testing::Test {
           folder.path() / "cudart.c",
           runtime + "int cudaLaunchKernel(void) { return 1; } int cudaDeviceSynchronize(void) { return 0; }");
       auto command = trusted_command(
-          {"/bin/sh", "-c", "for x in harness cudart; do gcc -c $x.c && ar rc libwarpgrade_$x.a $x.o; done"});
+          {"/bin/sh", "-c", "mkdir cuda12 && ln -s cuda12 cuda13 && for x in harness cudart; do \"$0\" -x c -c $x.c && ar rc cuda12/libwarpgrade_$x.a $x.o; done", host_compiler()});
       command.directory = folder.path();
       command.writable = {folder.path()};
       EXPECT_EQ(sandbox::run(command, std::chrono::minutes(5)).output, "");
@@ -62,8 +62,7 @@ class ToolchainTest : public testing::Test {
   }
 
   sandbox::Scratch folder;
-  Options options{.nvcc = ::secure_getenv("WARPGRADE_NVCC") != nullptr ? ::secure_getenv("WARPGRADE_NVCC")
-                                                                       : WARPGRADE_NVCC,
+  Options options{.nvcc = ::secure_getenv("WARPGRADE_NVCC") != nullptr ? ::secure_getenv("WARPGRADE_NVCC") : "nvcc",
                   .libraries = libraries(),
                   .cache = folder.path() / "cache"};
   Source source{.root = folder.path() / "a student's work",

@@ -8,7 +8,7 @@ grader=${WARPGRADE_HOME:-/opt/warpgrade}
 
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
-apt-get install -y --no-install-recommends ca-certificates g++ make python3 python3-venv libseccomp2
+apt-get install -y --no-install-recommends ca-certificates g++ make python3 python3-venv
 
 # Submissions are compiled and run by another user, who needs the tools and must not see the course.
 chmod -R go-rwx "$source"
@@ -16,11 +16,10 @@ mkdir -p "$grader"
 cp -r "$source/warpgrade/." "$grader"
 chmod -R go+rX "$grader"
 
-# Installs nvcc and the libraries, and builds. One compiler at a time, for want of memory.
+# Installs nvcc. If the programs must be built, that is one file at a time, for want of memory.
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-1}
 python3 "$grader/run_grader.py" doctor --assignment "$source/course"
 apt-get clean
 
 # A broken image fails here, not on a student. This also leaves the oracles compiled and the reference timed.
-export WARPGRADE_PREBUILT=$grader/build
 python3 "$grader/run_grader.py" gradescope --check --assignment "$source/course"

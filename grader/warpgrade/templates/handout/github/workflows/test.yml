@@ -12,10 +12,6 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - name: Install the compiler's libraries
-        run: >
-          sudo apt-get update && sudo apt-get install -y --no-install-recommends
-          cmake g++ ninja-build python3-venv libeigen3-dev libfmt-dev libseccomp2 nlohmann-json3-dev
       - name: Grade student/
         run: make test DEVICE=cpu HTML=report.html
       - uses: actions/upload-artifact@v4

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from generated_class import COURSE, grades, hand_in, layout, solution, start_batch
 
-sys.path.insert(0, str(layout.SOURCE / "tests" / "batch"))
+sys.path.insert(0, str(layout.SOURCE / "tools"))
 
 from slurm_cluster import running_cluster
 

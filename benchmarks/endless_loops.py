@@ -18,7 +18,8 @@ LOOPS = {
     "a loop of cudaMemset": "void* p; cudaMalloc(&p, 1 << 20); for (;;) cudaMemset(p, 0, 1 << 20);",
 }
 ABOVE = """#include <unistd.h>
-#include <cuda_fp16.h>
+#include <mma.h>
+using nvcuda::wmma::layout_t;
 __global__ void spin(int on) { for (volatile int go = on; go;) {} }
 """
 

@@ -17,8 +17,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
 
 from warpgrade import assignment, distribution, layout
 from warpgrade.authoring.usage import children_seconds
-from warpgrade.setup.compilers import provide_compilers
 from warpgrade.machine import usable_cores
+from warpgrade.setup.compilers import provide_compilers
 
 REPEATS = 5
 MAKE_TEST = ["make", "test", "DEVICE=cpu", f"PYTHON={sys.executable}"]
@@ -54,7 +54,18 @@ def row(what: str, seconds: tuple[float, float], remark: str) -> None:
 def after_edit(course: assignment.Assignment, task: str) -> None:
     file, solution = course.stub(task), course.solution(task).read_text()
     nvcc, host, _ = provide_compilers()
-    bare = [str(nvcc), f"-ccbin={host}", "-std=c++17", "-arch=sm_80", "-x", "cu", "-c", str(file), "-o", os.devnull]
+    bare = [
+        str(nvcc),
+        f"-ccbin={host}",
+        "-std=c++17",
+        "-arch=sm_80",
+        "-x",
+        "cu",
+        "-c",
+        str(file),
+        "-o",
+        os.devnull,
+    ]
     if prelude := course.tasks[task].description.get("prelude"):
         (course.root / "prelude.h").write_text(prelude)
         bare += ["-include", "prelude.h"]
@@ -83,7 +94,7 @@ def main() -> None:
         course = assignment.load(root)
 
         print(f"| `make test`, {usable_cores()} cores | Seconds | CPU seconds | |\n|---|---:|---:|---|")
-        row("first run", timed(MAKE_TEST, root), "builds the grader")
+        row("first run", timed(MAKE_TEST, root), "with the prebuilt programs")
         for task in course.tasks:
             after_edit(course, task)
         row("nothing changed", median([timed(MAKE_TEST, root) for _ in range(15)]), "all tasks solved")

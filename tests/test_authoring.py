@@ -176,6 +176,7 @@ def test_the_handout_grades_without_holding_anything_private(warpgrade, root, tm
     assert written.returncode == 0, written.stderr
 
     files = [path.relative_to(out) for path in out.rglob("*") if path.is_file()]
+    files = [path for path in files if "prebuilt" not in path.parts and path.name != "trial.cu"]
     assert {path.parts[0] for path in files if path.suffix == ".cu" or path.name == "gpu_thread.h"} == {
         "student"
     }

@@ -10,8 +10,8 @@ import pytest
 
 from warpgrade import __version__, assignment, distribution, layout
 from warpgrade.errors import WarpgradeError
-from warpgrade.setup import programs as building
 from warpgrade.setup import python_packages
+from warpgrade.setup.programs import provide_programs
 
 # Stands in for the C++ sources: it logs each build, and "compiles" by copying.
 PROJECT = """
@@ -27,7 +27,6 @@ add_custom_target(judge ALL
 @pytest.fixture
 def small_project(programs, submission, monkeypatch):
     folder = submission({"CMakeLists.txt": PROJECT, "grader/judge.cpp": "first"})
-    (folder / ".deps").symlink_to(layout.SOURCE / ".deps")
     monkeypatch.setattr(layout, "SOURCE", folder)
     monkeypatch.delenv("WARPGRADE_PREBUILT")
     return folder
@@ -35,19 +34,19 @@ def small_project(programs, submission, monkeypatch):
 
 def test_simultaneous_commands_build_once_and_an_edit_builds_again(small_project):
     with ThreadPoolExecutor(4) as pool:
-        built = list(pool.map(lambda _: building.provide_programs(), range(4)))
+        built = list(pool.map(lambda _: provide_programs(), range(4)))
     assert {programs.judge.read_text() for programs in built} == {"first"}
     assert (small_project / "log").read_text() == "built\n"
 
     (small_project / "grader/judge.cpp").write_text("second")
-    assert building.provide_programs().judge.read_text() == "second"
+    assert provide_programs().judge.read_text() == "second"
 
 
 def test_a_failed_build_is_reported_and_tried_again(small_project):
     (small_project / "grader/judge.cpp").rename(small_project / "grader/moved.cpp")
     for _ in range(2):
         with pytest.raises(WarpgradeError, match=r"judge\.cpp"):
-            building.provide_programs()
+            provide_programs()
 
 
 def test_a_wrong_choice_of_nvcc_is_named(warpgrade):
@@ -56,7 +55,7 @@ def test_a_wrong_choice_of_nvcc_is_named(warpgrade):
     assert "WARPGRADE_NVCC is /bin/true" in result.stderr
 
 
-def test_without_packages_or_network_the_command_to_run_is_printed(tmp_path):
+def test_without_packages_or_network_the_command_to_run_is_printed(programs, tmp_path):
     distribution.copy_grader(tmp_path)
     offline = {**os.environ, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path)}
     bare_python = [sys.executable, "-S", tmp_path / "run_grader.py", "doctor"]

@@ -1,5 +1,6 @@
-"""`make bench`: sets up, then runs the benchmarks that need neither a GPU nor root."""
+"""`make bench [NAME=... [ARGS=...]]`: sets up, then runs one benchmark, or those that need no GPU and no root."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,23 +8,36 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
 
 from warpgrade import cli
+from warpgrade.errors import WarpgradeError
 from warpgrade.layout import SOURCE
-from warpgrade.setup import programs, python_packages, system_packages
-from warpgrade.setup.steps import run_step
+from warpgrade.setup import building, python_packages
+from warpgrade.setup.compilers import provide_compilers
 
-SCRIPTS = ("cpu_device.py", "data_files.py", "make_test.py", "kernels/model_cost.py")
+UNPRIVILEGED = ("confinement", "cpu_device", "data_files", "make_test", "model_cost")
+# The files that can be executed. The others serve them.
+SCRIPTS = {
+    path.stem: path
+    for path in sorted((SOURCE / "benchmarks").rglob("*"))
+    if path.suffix in (".py", ".sh") and os.access(path, os.X_OK)
+}
+
+
+def command_for(name: str) -> list[str | Path]:
+    if name == "confinement":
+        build = building.local_build(provide_compilers(), tests=True)
+        return [build.provide_with_tests(targets=["all", "bench_confinement"]) / "bin" / "bench_confinement"]
+    if name not in SCRIPTS:
+        raise WarpgradeError(f"there is no benchmark {name}. There are: confinement, {', '.join(SCRIPTS)}.")
+    return [sys.executable, SCRIPTS[name]] if SCRIPTS[name].suffix == ".py" else [SCRIPTS[name]]
 
 
 def main() -> int:
     python_packages.require(python_packages.RUNTIME)
-    build = programs.build_with_tests().folder
-    run_step([system_packages.provide(tests=True), "--build", build, "--target", "bench_confinement"])
-    commands = [[str(build / "bin" / "bench_confinement")]]
-    commands += [[sys.executable, f"benchmarks/{script}"] for script in SCRIPTS]
     failed = False
-    for command in commands:
-        print(f"\n== {Path(command[-1]).name}", flush=True)
-        failed |= subprocess.call(command, cwd=SOURCE) != 0
+    for name in sys.argv[1:2] or UNPRIVILEGED:
+        command = command_for(name)
+        print(f"\n== {name}", flush=True)
+        failed |= subprocess.call([*command, *sys.argv[2:]], cwd=SOURCE) != 0
     return int(failed)
 
 

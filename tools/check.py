@@ -16,10 +16,16 @@ from warpgrade import cli
 from warpgrade.assignment import NUMPY
 from warpgrade.errors import WarpgradeError
 from warpgrade.machine import usable_cores
-from warpgrade.setup.compilers import provide_compilers
 from warpgrade.setup import building, python_packages, system_packages
+from warpgrade.setup.compilers import provide_compilers
 
-TEST_PACKAGES = {"pytest": "pytest>=8", "xdist": "pytest-xdist>=3", "numpy": NUMPY, "IPython": "ipython>=8", "nbformat": "nbformat>=5"}
+TEST_PACKAGES = {
+    "pytest": "pytest>=8",
+    "xdist": "pytest-xdist>=3",
+    "numpy": NUMPY,
+    "IPython": "ipython>=8",
+    "nbformat": "nbformat>=5",
+}
 # Some tests drive these programs, and skip without them. The values are Debian's packages.
 TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chromium"}
 THREADED_TESTS = "Launch.*:Races.*"
@@ -78,7 +84,9 @@ def sanitized_build(sanitizers: str, target: str = "all") -> Path:
 
 
 def unit_tests_pass(build: Path, *selection: str) -> bool:
-    ctest = (build / "CMakeCache.txt").read_text().partition("CMAKE_CTEST_COMMAND:INTERNAL=")[2].splitlines()[0]
+    ctest = (
+        (build / "CMakeCache.txt").read_text().partition("CMAKE_CTEST_COMMAND:INTERNAL=")[2].splitlines()[0]
+    )
     options = ("--output-on-failure", "--no-tests=error", "--parallel", CORES)
     return linters.succeeds(ctest, "--test-dir", build, *options, *selection)
 

@@ -67,7 +67,8 @@ class Builder {
     // Our own program decides what the findings say.
     std::string inputs = toolkits_.front().fingerprint + file_stamp("/proc/self/exe");
     const auto add = [&](std::string_view part) { inputs += fmt::format("{}:{}", part.size(), part); };
-    for (const fs::path& library : libraries_for(toolkits_.front(), options_, source_)) add(file_stamp(library));
+    for (const fs::path& library : libraries_for(toolkits_.front(), options_, source_))
+      add(file_stamp(library));
     for (const std::string& library : source_.forbidden_libraries) add(library);
     add(source_.signature);
     add(root_.string());

@@ -16,7 +16,8 @@ std::map<std::uint64_t, SourceLocation> host_lines(const std::filesystem::path& 
   constexpr std::size_t most_addresses = 4096;
   // Confined like the compiler: the program's debugging information is the student's to shape.
   const auto beside_compiler = host_compiler().replace_filename("addr2line");
-  sandbox::Command command{.arguments = {exists(beside_compiler) ? beside_compiler.string() : "addr2line", "--addresses", "--inlines", "--exe=program"},
+  sandbox::Command command{.arguments = {exists(beside_compiler) ? beside_compiler.string() : "addr2line",
+                                         "--addresses", "--inlines", "--exe=program"},
                            .readable = host_compiler_folders(),
                            .limits = {.kept_output_bytes = 16 << 20},
                            .links = {{"program", program}}};

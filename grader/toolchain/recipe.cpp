@@ -164,9 +164,11 @@ std::string steps_text(std::span<const Toolkit> toolkits, const Options& options
   }
   std::string stand_in = "libwarpgrade_cudart.a -Wl,--no-whole-archive" + project_link_flags(toolkits);
   for (const std::string& function : source.wrapped_on_cpu) stand_in += " -Wl,--wrap=" + function;
-  stages["cpu_link"] = source.uses_vendor_libraries ? "" : link_command(toolkit, source, "cpu_program", stand_in);
-  stages["gpu_link"] =
-      source.gpu_architecture ? link_command(toolkit, source, "gpu_program", real_runtime(toolkit, source)) : "";
+  stages["cpu_link"] =
+      source.uses_vendor_libraries ? "" : link_command(toolkit, source, "cpu_program", stand_in);
+  stages["gpu_link"] = source.gpu_architecture
+                           ? link_command(toolkit, source, "gpu_program", real_runtime(toolkit, source))
+                           : "";
 
   std::string script = fmt::format("CXX={}\n", shell_quoted(host_compiler().string()));
   for (const char* name : {"PATH", "LD_LIBRARY_PATH", "CICC_PATH", "NVVMIR_LIBRARY_DIR"}) {

@@ -13,7 +13,8 @@ inline constexpr std::string_view prelude_name = "<prelude>";
 inline constexpr std::string_view postlude_name = "<the grader's call>";
 
 // The archives that the programs are linked with.
-std::vector<std::filesystem::path> libraries_for(const Toolkit& toolkit, const Options& options, const Source& source);
+std::vector<std::filesystem::path> libraries_for(const Toolkit& toolkit, const Options& options,
+                                                 const Source& source);
 
 // How to compile the first file, and then each of the others.
 std::vector<Toolkit> toolkits_for(const Options& options, const Source& source, const SubmissionFiles& files,

@@ -33,7 +33,11 @@ def ask(
         complaints = []
         interrupted = False
         with subprocess.Popen(
-            [programs.judge, command], stdin=question, stdout=answer, stderr=subprocess.PIPE, env=programs.environment
+            [programs.judge, command],
+            stdin=question,
+            stdout=answer,
+            stderr=subprocess.PIPE,
+            env=programs.environment,
         ) as judge:
             try:
                 for line in judge.stderr or ():

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from batch_files import grades, rows, zipped
-from slurm_cluster import running_cluster, wait_until
+from slurm_cluster import obstacle, running_cluster, wait_until
 from small_course import AGAIN, HIDDEN_SIZE, NO_GUARD, NO_TAIL, PRYING, RIGHT
 
 from warpgrade import layout
@@ -263,6 +263,7 @@ def test_a_batch_refuses_to_run_where_submissions_could_read_each_other(words, p
     assert not (out / "results").exists()
 
 
+@pytest.mark.skipif(bool(obstacle()), reason=obstacle())
 def test_slurm_gives_the_same_grades_and_resubmits_what_is_missing(batch, words, submission, out):
     source = submission(CLASS)
     with running_cluster() as environment:

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
 from warpgrade.batch.jobs import Job, Worker
-from warpgrade.protection import protect
 from warpgrade.machine import usable_cores
+from warpgrade.protection import protect
 
 BYTES_PER_JOB = 1 << 30
 

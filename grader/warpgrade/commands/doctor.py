@@ -1,17 +1,18 @@
 """`doctor`: sets this machine up, and reports on it."""
 
 import argparse
+import os
 import platform
 import tempfile
 
 from warpgrade import __version__, assignment, grading, layout
-from warpgrade.protection import Protections, protect
-from warpgrade.report import Machine
 from warpgrade.errors import WarpgradeError
 from warpgrade.machine import usable_cores
+from warpgrade.protection import Protections, protect
+from warpgrade.report import Machine
 from warpgrade.setup.compilers import TRIAL
-from warpgrade.setup.steps import run_step
 from warpgrade.setup.programs import Programs, provide_programs
+from warpgrade.setup.steps import run_step
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,9 +33,7 @@ def _protections(found: Protections, toolchain_problem: str) -> list[str]:
         f"Landlock: {'version ' + str(found['landlock']) if found['landlock'] else 'no'}",
         f"seccomp: {'yes' if found['seccomp'] else 'no'}",
         f"separate user: {'yes' if found['separate_user'] else 'no'}",
-        f"Not enough to grade a class: {refusal}"
-        if refusal
-        else "Enough to grade a class.",
+        f"Not enough to grade a class: {refusal}" if refusal else "Enough to grade a class.",
     ]
 
 
@@ -42,7 +41,8 @@ def _trial_problem(programs: Programs) -> str:
     """Set-up has tried the compilers alone. This takes their trial the way of a submission."""
     with tempfile.TemporaryDirectory(prefix="warpgrade-") as cache:
         try:
-            run_step([programs.runner, "--nvcc", programs.nvcc, "--cache", cache, TRIAL], programs.environment)
+            files = ("--cache", cache, "--findings", os.devnull, TRIAL)
+            run_step([programs.runner, "--nvcc", programs.nvcc, *files], programs.environment)
         except WarpgradeError as error:
             return (
                 f"The trial kernel does not run on the CPU device: {error}\n"

@@ -48,7 +48,9 @@ def execute(arguments: argparse.Namespace) -> int:
         command += [word for folder in project.include_folders for word in ("--include", str(folder))]
         command += [word for flag in project.flags for word in ("--nvcc-flag", flag)]
         command += ["--no-checks"] if arguments.no_checks else []
-        status = subprocess.call([*command, *project.files, "--", *arguments.passed_on], env=programs.environment)
+        status = subprocess.call(
+            [*command, *project.files, "--", *arguments.passed_on], env=programs.environment
+        )
         if status < 0:
             raise WarpgradeError(f"{programs.runner.name} was ended by {signal.Signals(-status).name}.")
         if not outcome.exists():  # It has said why.

@@ -44,7 +44,9 @@ def _conda_tools(cuda_headers: Sequence[str | Path]) -> Tools:
 
 def portable_tools() -> Tools:
     """For programs that run on any Linux with glibc 2.28 or later, and with any nvcc of CUDA 12 or 13."""
-    return _conda_tools([next(each.provide().glob("targets/*/include")) for each in conda.CUDA_HEADERS.values()])
+    return _conda_tools(
+        [next(each.provide().glob("targets/*/include")) for each in conda.CUDA_HEADERS.values()]
+    )
 
 
 def _local_tools(compilers: Compilers, *, tests: bool) -> Tools:
@@ -107,7 +109,9 @@ class Build(NamedTuple):
         if is_new:
             (self.folder / "CMakeCache.txt").unlink(missing_ok=True)
             shutil.rmtree(self.folder / "CMakeFiles", ignore_errors=True)
-        announce("Building the grader. This takes a minute or two, once." if is_new else "Updating the grader.")
+        announce(
+            "Building the grader. This takes a minute or two, once." if is_new else "Updating the grader."
+        )
         generator = "Ninja" if "CMAKE_MAKE_PROGRAM" in tools.options else "Unix Makefiles"
         settings = [f"-D{name}={value}" for name, value in (tools.options | options).items()]
         run_step([tools.cmake, "-S", layout.SOURCE, "-B", self.folder, "-G", generator, *settings])

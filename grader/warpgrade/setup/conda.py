@@ -51,7 +51,10 @@ BUILD_TOOLS = Environment(
     "build-tools", ("cmake", "ninja", "fmt=12", "nlohmann_json", "eigen=3.4", "libmd", "libseccomp", "gtest")
 )
 # Structures keep their layout within a major version, so these serve every nvcc of 12 and 13.
+# The headers are the same for every processor.
 CUDA_HEADERS = {
-    major: Environment(f"cuda{major}-headers", (f"cuda-cudart-dev={release}", f"cuda-crt={release}"))
+    major: Environment(
+        f"cuda{major}-headers", (f"cuda-cudart-dev_linux-64={release}", f"cuda-crt-dev_linux-64={release}")
+    )
     for major, release in ((12, "12.9"), (13, "13.0"))
 }

@@ -13,5 +13,6 @@ async def install(prefix: str, packages: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    sys.tracebacklimit = 0  # The last line says what went wrong.
     asyncio.run(install(sys.argv[1], sys.argv[2:]))
     os._exit(0)  # rattler's threads can crash the interpreter while it shuts down.

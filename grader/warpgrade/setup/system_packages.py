@@ -24,7 +24,9 @@ GOOGLE_TEST = {"gtest/gtest.h": "libgtest-dev"}
 
 def _absent(compiler: Path, *, tests: bool) -> list[str]:
     libraries = LIBRARIES | (GOOGLE_TEST if tests else {})
-    probe = "".join(f'#if !__has_include(<{header}>)\n"{name}"\n#endif\n' for header, name in libraries.items())
+    probe = "".join(
+        f'#if !__has_include(<{header}>)\n"{name}"\n#endif\n' for header, name in libraries.items()
+    )
     prefixes = filter(None, os.environ.get("CMAKE_PREFIX_PATH", "").split(":"))
     command = [str(compiler), *(f"-I{prefix}/include" for prefix in prefixes), "-E", "-P", "-x", "c++", "-"]
     names = subprocess.run(command, input=probe, capture_output=True, text=True, check=True).stdout

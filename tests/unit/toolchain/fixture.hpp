@@ -27,8 +27,10 @@ class ToolchainTest : public testing::Test {
       write_file(
           folder.path() / "cudart.c",
           runtime + "int cudaLaunchKernel(void) { return 1; } int cudaDeviceSynchronize(void) { return 0; }");
-      auto command = trusted_command(
-          {"/bin/sh", "-c", "mkdir cuda12 && ln -s cuda12 cuda13 && for x in harness cudart; do \"$0\" -x c -c $x.c && ar rc cuda12/libwarpgrade_$x.a $x.o; done", host_compiler()});
+      auto command = trusted_command({"/bin/sh", "-c",
+                                      "mkdir cuda12 && ln -s cuda12 cuda13 && for x in harness cudart; do "
+                                      "\"$0\" -x c -c $x.c && ar rc cuda12/libwarpgrade_$x.a $x.o; done",
+                                      host_compiler()});
       command.directory = folder.path();
       command.writable = {folder.path()};
       EXPECT_EQ(sandbox::run(command, std::chrono::minutes(5)).output, "");
@@ -62,9 +64,10 @@ class ToolchainTest : public testing::Test {
   }
 
   sandbox::Scratch folder;
-  Options options{.nvcc = ::secure_getenv("WARPGRADE_NVCC") != nullptr ? ::secure_getenv("WARPGRADE_NVCC") : "nvcc",
-                  .libraries = libraries(),
-                  .cache = folder.path() / "cache"};
+  Options options{
+      .nvcc = ::secure_getenv("WARPGRADE_NVCC") != nullptr ? ::secure_getenv("WARPGRADE_NVCC") : "nvcc",
+      .libraries = libraries(),
+      .cache = folder.path() / "cache"};
   Source source{.root = folder.path() / "a student's work",
                 .file = "task.cu",
                 .prelude = "#include <cstdio>",

@@ -8,9 +8,8 @@ import stat
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-
-import pytest
 
 PATH = f"{os.environ['PATH']}:/usr/sbin"
 
@@ -41,12 +40,12 @@ PartitionName=grading Nodes=ALL Default=YES Hidden=YES State=UP
 """
 
 
-def free_ports():
+def free_ports() -> tuple[int, int]:
     with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
         return first.getsockname()[1], second.getsockname()[1]
 
 
-def wait_until(condition, what):
+def wait_until(condition: Callable[[], object], what: str) -> None:
     deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
@@ -54,7 +53,7 @@ def wait_until(condition, what):
 
 
 @contextlib.contextmanager
-def daemon(command, folder, environment):
+def daemon(command: list[str], folder: Path, environment: dict[str, str]) -> Iterator[None]:
     with (folder / f"{command[0]}.log").open("w") as log:
         process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
     try:
@@ -64,13 +63,18 @@ def daemon(command, folder, environment):
         process.wait()
 
 
-@contextlib.contextmanager
-def running_cluster():
-    """Yields the environment in which Slurm's commands reach it."""
+def obstacle() -> str:
+    """Why no cluster can run here, if none can."""
     if not all(shutil.which(name, path=PATH) for name in ("slurmd", "slurmctld", "sbatch", "munged")):
-        pytest.skip("needs Slurm: apt-get install --no-install-recommends slurm-wlm munge")
-    if os.geteuid() != 0:
-        pytest.skip("slurmd needs root")
+        return "needs Slurm: apt-get install --no-install-recommends slurm-wlm munge"
+    return "" if os.geteuid() == 0 else "slurmd needs root"
+
+
+@contextlib.contextmanager
+def running_cluster() -> Iterator[dict[str, str]]:
+    """Yields the environment in which Slurm's commands reach it."""
+    if reason := obstacle():
+        raise SystemExit(reason)
     with contextlib.ExitStack() as stack:
         # munged wants every folder above its socket open to all, which pytest's are not.
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp", prefix="slurm")))
@@ -83,7 +87,7 @@ def running_cluster():
         (folder / "gres.conf").write_text(f"Name=gpu File={folder}/gpu0\n")
         environment = {**os.environ, "PATH": PATH, "SLURM_CONF": str(folder / "slurm.conf")}
 
-        def call(*command):
+        def call(*command: str) -> str:
             return subprocess.run(command, env=environment, capture_output=True, text=True).stdout.strip()
 
         call("mungekey", "--create", f"--keyfile={folder}/munge.key")

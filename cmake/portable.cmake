@@ -1,6 +1,5 @@
 # Makes the programs fit to be copied to other machines: stripped, and needing only glibc and libgcc_s.
 # They share libgcc_s with the oracles that they load, so that an exception can pass between them.
-find_library(SECCOMP_LIBRARY seccomp) #TEMP
 file(REAL_PATH ${SECCOMP_LIBRARY} seccomp_file)
 configure_file(${seccomp_file} lib/libseccomp.so.2 COPYONLY)
 configure_file(cmake/notices.txt lib/notices.txt COPYONLY)

@@ -68,7 +68,7 @@ def test_the_notebook_sets_up_tests_and_packs(handout, tmp_path):
     nbformat.validate(notebook)
     # Python's zip files, like many, lose the permission to execute.
     archive = shutil.make_archive(tmp_path / "lab", "zip", handout.parent, handout.name)
-    work = solution()["solve.cu"]
+    work = solution(host="cudaSetDevice(0);")["solve.cu"]
     for cell in notebook["cells"]:
         cell["source"] = cell["source"].replace('HANDOUT = ""', f"HANDOUT = {archive!r}")
         if cell["source"].startswith("%%writefile"):

@@ -1,4 +1,4 @@
-"""`make bench [NAME=... [ARGS=...]]`: sets up, then runs one benchmark, or those that need no GPU and no root."""
+"""`make bench [NAME=... [ARGS=...]]`: runs one benchmark, or those that need no GPU and no root."""
 
 import os
 import subprocess

@@ -2,12 +2,19 @@ add_library(warpgrade_sandbox STATIC
   launch.cpp machine.cpp outcome.cpp output.cpp process.cpp scratch.cpp usage.cpp)
 target_link_libraries(warpgrade_sandbox PUBLIC warpgrade_common)
 
+find_path(SECCOMP_INCLUDE_DIR seccomp.h PATH_SUFFIXES libseccomp)
+find_library(SECCOMP_LIBRARY seccomp)
+if(NOT SECCOMP_INCLUDE_DIR OR NOT SECCOMP_LIBRARY)
+  message(FATAL_ERROR "libseccomp 2.5 or later is needed. Install libseccomp-dev or libseccomp-devel.")
+endif()
+
 # Every Process starts this program, which it finds beside the running one.
 add_executable(warpgrade-warden
-  warden/confine.cpp warden/gpu_access.cpp warden/identity.cpp warden/landlock.cpp warden/main.cpp
-  warden/order.cpp warden/protect.cpp warden/stray_files.cpp warden/supervise.cpp warden/syscall_filter.cpp
-  warden/watch.cpp)
-target_link_libraries(warpgrade-warden PRIVATE warpgrade_sandbox ${CMAKE_DL_LIBS})
+  warden/confine.cpp warden/gpu_access.cpp warden/identity.cpp warden/landlock.cpp warden/limit_monitor.cpp
+  warden/main.cpp warden/options.cpp warden/process_group.cpp warden/protect.cpp warden/stray_files.cpp
+  warden/supervise.cpp warden/syscall_filter.cpp)
+target_include_directories(warpgrade-warden SYSTEM PRIVATE ${SECCOMP_INCLUDE_DIR})
+target_link_libraries(warpgrade-warden PRIVATE warpgrade_sandbox ${SECCOMP_LIBRARY} ${CMAKE_DL_LIBS})
 
 set_target_properties(warpgrade_sandbox warpgrade-warden PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

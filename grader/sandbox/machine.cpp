@@ -35,7 +35,9 @@ std::uint64_t within_control_groups(std::uint64_t bytes) {
 std::uint64_t usable_memory() {
   static const std::uint64_t total =
       within_control_groups(static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)));
-  return total - total / 10;  // No more: Thrust takes 600 MB to compile, and Gradescope has 768.
+  // The judge can keep no more than this: Thrust takes 600 MB to compile, and Gradescope has 768.
+  const std::uint64_t kept_for_the_judge = total / 10;
+  return total - kept_for_the_judge;
 }
 
 std::uint64_t number_after(std::string_view text, std::string_view label) {

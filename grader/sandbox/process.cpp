@@ -34,7 +34,7 @@ struct Process::State {
     protocol::Report report;
     if (TEMP_FAILURE_RETRY(::recv(control.get(), &report, sizeof report, 0)) != sizeof report) {
       if (group > 0) ::kill(-std::exchange(group, 0), SIGKILL);
-      throw GraderError("the sandbox's warden was killed");
+      throw GraderError("the sandbox's supervisor, warpgrade-warden, was killed from outside");
     }
     if (report.kind == protocol::Report::Kind::failed) throw GraderError(report.failure.data());
     return report;

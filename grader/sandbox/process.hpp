@@ -1,3 +1,8 @@
+// The sandbox runs an untrusted program with only the files, system calls and resources that it is given.
+// Each Process starts a supervisor, warpgrade-warden (warden/), which confines the program, enforces its
+// limits and cleans up, even if the caller is killed. docs/security.md lists the guarantees.
+//
+// This folder may use common/, fmt and libseccomp. It knows nothing of compilers, tasks or grades.
 #pragma once
 
 #include <array>

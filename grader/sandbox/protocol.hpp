@@ -6,11 +6,12 @@
 
 #include "sandbox/process.hpp"
 
-// How a Process and its warden talk. The order goes in the warden's arguments, and reports come back on a
+// How a Process and its warden talk. The command goes in the warden's arguments, and reports come back on a
 // socket that the confined program never holds. Any message to the warden ends the program; closing the
 // socket ends the warden too.
 namespace warpgrade::sandbox::protocol {
 
+// Above those that a Command may pass.
 inline constexpr int control_descriptor = 250;
 inline constexpr int program_descriptor = 251;
 inline constexpr int first_link_descriptor = 252;

@@ -119,6 +119,7 @@ std::uint64_t nameless_file_bytes(const std::vector<pid_t>& processes) {
 }
 
 std::uint64_t folder_bytes(const std::filesystem::path& folder) {
+  // Far beyond any build or output, and few enough to walk several times a second.
   constexpr int most_levels = 64;
   constexpr int most_entries = 10'000;
   constexpr auto unmeasurable = std::numeric_limits<std::uint64_t>::max();

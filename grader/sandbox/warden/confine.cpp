@@ -26,8 +26,8 @@ void set_limit(int resource, rlim_t soft, rlim_t hard) {
   if (::setrlimit(resource, &limit) != 0) throw_system_error("set a resource limit");
 }
 
-// The warden's watch enforces the stated limits. These bound what can happen between two of its looks.
-void set_backstops(const Limits& limits, bool separate_user) {
+// LimitMonitor enforces the stated limits. These bound what can happen between two of its samples.
+void set_resource_limits(const Limits& limits, bool separate_user) {
   rlim_t tasks = limits.processes + limits.threads;
   if (!separate_user) {
     // The kernel counts all of the user's threads, so leave room for whatever else they run.
@@ -37,51 +37,54 @@ void set_backstops(const Limits& limits, bool separate_user) {
   set_limit(RLIMIT_NPROC, tasks, tasks);
   const rlim_t largest_file = limits.file_bytes + limits.memory_bytes;  // Shared memory is a file too.
   set_limit(RLIMIT_FSIZE, largest_file, largest_file);
-  set_limit(RLIMIT_NOFILE, 1024, 1024);
+  constexpr rlim_t open_files = 1024;  // The usual default. Each scan looks at all of them.
+  set_limit(RLIMIT_NOFILE, open_files, open_files);
   set_limit(RLIMIT_CORE, 0, 0);
-  set_limit(RLIMIT_STACK, 8 << 20, RLIM_INFINITY);  // The same stack everywhere gives the same verdict.
+  constexpr rlim_t stack_bytes = 8 << 20;  // The usual default. The same everywhere gives the same verdict.
+  set_limit(RLIMIT_STACK, stack_bytes, RLIM_INFINITY);
 
   // Should the machine run short first, the kernel ends this program and not the judge.
   const FileDescriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
-  [[maybe_unused]] const ssize_t optional = ::write(score.get(), "1000", 4);
+  constexpr std::string_view highest_score = "1000";
+  [[maybe_unused]] const ssize_t optional = ::write(score.get(), highest_score.data(), highest_score.size());
 }
 
-LandlockRules rules_for(const Order& order, const GpuAccess& gpu) {
+LandlockRules rules_for(const WardenOptions& options, const GpuAccess& gpu) {
   LandlockRules rules;
-  for (const auto* paths : {&system_paths(), &order.readable, &gpu.readable}) {
+  for (const auto* paths : {&system_paths(), &options.readable, &gpu.readable}) {
     for (const auto& path : *paths) rules.allow_reading(path);
   }
-  for (const auto* paths : {&order.writable, &gpu.writable}) {
+  for (const auto* paths : {&options.writable, &gpu.writable}) {
     for (const auto& path : *paths) rules.allow_writing(path);
   }
   rules.allow_reading("/proc/self");
   rules.allow_writing("/dev/null");
-  rules.allow_writing(order.scratch);
+  rules.allow_writing(options.scratch);
   return rules;
 }
 
 }  // namespace
 
-void confine_and_execute(const Order& order, std::optional<uid_t> user) {
+void confine_and_execute(const WardenOptions& options, std::optional<uid_t> user) {
   if (::setsid() < 0) throw_system_error("start a session");
-  set_backstops(order.limits, user.has_value());
-  const GpuAccess gpu = order.gpu ? gpu_access() : GpuAccess{};
-  const auto rules = landlock_abi() > 0 ? std::optional(rules_for(order, gpu)) : std::nullopt;
-  if (::chdir(order.directory.c_str()) != 0) throw_system_error("enter " + order.directory.string());
+  set_resource_limits(options.limits, user.has_value());
+  const GpuAccess gpu = options.gpu ? gpu_access() : GpuAccess{};
+  const auto rules = landlock_abi() > 0 ? std::optional(rules_for(options, gpu)) : std::nullopt;
+  if (::chdir(options.directory.c_str()) != 0) throw_system_error("enter " + options.directory.string());
 
   if (user) become_user(*user, gpu.groups);
-  if (!order.as_caller) {
+  if (!options.as_caller) {
     drop_capabilities();
     ::umask(077);
   }
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) throw_system_error("give up privileges");
   if (rules) rules->enforce();
-  if (order.guards_signals) forbid_outside_signals();
-  filter_system_calls(order.gpu);
+  if (options.guards_signals) forbid_outside_signals();
+  filter_system_calls(options.gpu);
 
-  ::fexecve(protocol::program_descriptor, order.arguments.data(), order.environment.data());
-  throw_system_error(std::string("run ") + order.arguments[0]);
+  ::fexecve(protocol::program_descriptor, options.arguments.data(), options.environment.data());
+  throw_system_error(std::string("run ") + options.arguments[0]);
 }
 
 }  // namespace warpgrade::sandbox

@@ -2,11 +2,11 @@
 
 #include <sys/types.h>
 
-#include "sandbox/warden/order.hpp"
+#include "sandbox/warden/options.hpp"
 
 namespace warpgrade::sandbox {
 
 // Applies every protection that this machine has to the calling process, and replaces it with the program.
-[[noreturn]] void confine_and_execute(const Order& order, std::optional<uid_t> user);
+[[noreturn]] void confine_and_execute(const WardenOptions& options, std::optional<uid_t> user);
 
 }  // namespace warpgrade::sandbox

@@ -30,9 +30,12 @@ bool can_manage_other_users() {
 std::optional<uid_t> give_to_fresh_user(const std::filesystem::path& folder) {
   if (::geteuid() != 0 || !can_manage_other_users()) return std::nullopt;
   // Drawn at random, so that even containers on one host do not meet.
-  const uid_t anywhere = first_unused_user + std::random_device{}() % 0x0f000000U;
+  constexpr uid_t unused_users = 0x0f000000;  // Ends below 2^31, which some programs take for negative.
+  const uid_t anywhere = first_unused_user + std::random_device{}() % unused_users;
   // A rootless container has only 65536 IDs. There our process ID tells concurrent runs apart.
-  const uid_t in_small_range = 30000U + static_cast<uid_t>(::getpid()) % 30000U;
+  constexpr uid_t small_range_start = 30000;  // Far above the accounts that an image usually has.
+  constexpr uid_t small_range_size = 30000;
+  const uid_t in_small_range = small_range_start + static_cast<uid_t>(::getpid()) % small_range_size;
   for (const uid_t user : {anywhere, in_small_range}) {
     if (::chown(folder.c_str(), user, user) != 0) continue;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {

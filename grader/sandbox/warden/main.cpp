@@ -35,7 +35,7 @@ int main(int argc, char** argv) try {
   const std::span<char*> words(argv, static_cast<std::size_t>(argc));
   const std::string_view verb = argc > 1 ? words[1] : "";
   if (verb == "run") {
-    sandbox::supervise(sandbox::parse_order(words.subspan(2)));
+    sandbox::supervise(sandbox::parse_options(words.subspan(2)));
   } else if (verb == "protect") {
     sandbox::print_protections(words.subspan(2));
   } else {

@@ -18,13 +18,13 @@ namespace fs = std::filesystem;
 namespace {
 
 // Protections cannot be undone, so each is tried in a child.
-template <typename Attempt>
-bool succeeds_in_child(const Attempt& attempt) {
+template <typename Action>
+bool succeeds_in_child(const Action& action) {
   const pid_t child = ::fork();
   if (child == 0) {
     try {
       ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-      ::_exit(attempt() ? 0 : 1);
+      ::_exit(action() ? 0 : 1);
     } catch (const std::exception&) {
       ::_exit(1);
     }
@@ -77,8 +77,8 @@ std::string protect(const Protections& protections, const std::vector<fs::path>&
     if (refusal.empty()) refusal = problem;
   }
   if (refusal.empty() && !protections.seccomp) {
-    return "system calls cannot be filtered, so a submission could use the network. Install libseccomp "
-           "(the package libseccomp2), on a kernel with seccomp.";
+    return "this kernel cannot filter system calls, so a submission could use the network. Grade on a "
+           "machine with seccomp.";
   }
   return refusal;
 }

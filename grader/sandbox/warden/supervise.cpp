@@ -3,24 +3,21 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <csignal>
 
 #include "common/file_descriptor.hpp"
-#include "common/files.hpp"
 #include "common/grader_error.hpp"
-#include "sandbox/machine.hpp"
 #include "sandbox/protocol.hpp"
 #include "sandbox/scratch.hpp"
 #include "sandbox/usage.hpp"
 #include "sandbox/warden/confine.hpp"
 #include "sandbox/warden/gpu_access.hpp"
 #include "sandbox/warden/identity.hpp"
-#include "sandbox/warden/watch.hpp"
+#include "sandbox/warden/limit_monitor.hpp"
+#include "sandbox/warden/process_group.hpp"
 
 namespace warpgrade::sandbox {
 namespace {
@@ -28,8 +25,6 @@ namespace {
 using protocol::control_descriptor;
 using protocol::Report;
 using End = Outcome::End;
-
-constexpr std::chrono::milliseconds time_between_looks{50};
 
 void send_report(const Report& report) { ::send(control_descriptor, &report, sizeof report, MSG_NOSIGNAL); }
 
@@ -45,64 +40,6 @@ void close_descriptors_except(const std::set<int>& kept) {
   }
 }
 
-// The confined program and all that it starts. Orphans become the warden's children.
-class Family {
- public:
-  Family(const Order& order, std::optional<uid_t> user) {
-    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("make a pipe");
-    const FileDescriptor until_started(ends[0]);
-    FileDescriptor closed_on_start(ends[1]);
-    leader_ = ::fork();
-    if (leader_ < 0) throw_system_error("start a process");
-    if (leader_ == 0) {
-      try {
-        confine_and_execute(order, user);
-      } catch (const std::exception& error) {
-        report_failure(error);
-        ::_exit(1);
-      }
-    }
-    closed_on_start.reset();
-    char nothing = 0;
-    TEMP_FAILURE_RETRY(::read(until_started.get(), &nothing, 1));
-  }
-  Family(const Family&) = delete;
-  Family& operator=(const Family&) = delete;
-
-  ~Family() {
-    ::kill(-leader_, SIGKILL);
-    while (TEMP_FAILURE_RETRY(::waitpid(-leader_, nullptr, __WALL)) > 0) {
-    }
-    // Only where system calls go unfiltered can a process have left the group.
-    while (::waitpid(-1, nullptr, WNOHANG | __WALL) >= 0) {
-      for (const pid_t process : numbered_entries("/proc")) {
-        const auto status = read_file(fmt::format("/proc/{}/status", process)).value_or("");
-        if (static_cast<pid_t>(number_after(status, "\nPPid:")) == ::getpid()) ::kill(process, SIGKILL);
-      }
-    }
-  }
-
-  pid_t leader() const { return leader_; }
-
-  // The leader is left unreaped, so that its ID names our group until the group is gone.
-  std::optional<Outcome> own_end() const {
-    while (true) {
-      siginfo_t ended{};
-      if (::waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0)
-        return std::nullopt;
-      if (ended.si_pid == leader_) {
-        return Outcome{ended.si_code == CLD_EXITED ? End::exited : End::signalled, ended.si_status};
-      }
-      ::waitpid(ended.si_pid, nullptr, 0);
-    }
-  }
-
- private:
-  pid_t leader_ = 0;
-};
-
 // Signals that ask us to stop are read too, so that nothing is left behind then either.
 FileDescriptor signals_as_events() {
   sigset_t signals{};
@@ -111,48 +48,54 @@ FileDescriptor signals_as_events() {
   return FileDescriptor(::signalfd(-1, &signals, SFD_NONBLOCK));
 }
 
-Outcome run_to_end(const Order& order) {
-  if (order.gpu) prepare_gpu_devices();
-  const std::optional<uid_t> user = order.as_caller ? std::nullopt : give_to_fresh_user(order.scratch);
-  const StrayFiles strays(user, order.scratch);
-  Watch watch(order, strays);
+Outcome run_to_end(const WardenOptions& options) {
+  if (options.gpu) prepare_gpu_devices();
+  const std::optional<uid_t> user = options.as_caller ? std::nullopt : give_to_fresh_user(options.scratch);
+  const StrayFiles strays(user, options.scratch);
+  LimitMonitor monitor(options, strays);
   // Landlock knows a file by its inode, which /proc and WSL's Windows drives forget unless it is open.
   std::set<int> kept = {control_descriptor};
-  for (const auto* paths : {&order.readable, &order.writable}) {
+  for (const auto* paths : {&options.readable, &options.writable}) {
     for (const auto& path : *paths) kept.insert(::open(path.c_str(), O_PATH | O_CLOEXEC));
   }
-  const Family family(order, user);
-  kept.insert(::open(fmt::format("/proc/{}/task", family.leader()).c_str(), O_PATH));
+  const ProcessGroup group([&] {
+    try {
+      confine_and_execute(options, user);
+    } catch (const std::exception& error) {
+      report_failure(error);
+    }
+  });
+  kept.insert(::open(fmt::format("/proc/{}/task", group.leader()).c_str(), O_PATH));
   // Our copies of the program's channels would hide its end from whoever reads them.
   close_descriptors_except(kept);
   const FileDescriptor signals = signals_as_events();
-  send_report({.kind = Report::Kind::started, .group = family.leader()});
+  send_report({.kind = Report::Kind::started, .group = group.leader()});
 
-  auto next_look = std::chrono::steady_clock::now() + time_between_looks;
+  auto next_sample = std::chrono::steady_clock::now() + sampling_interval;
   while (true) {
-    if (const auto outcome = family.own_end()) return watch.explain(*outcome);
-    if (std::chrono::steady_clock::now() >= next_look) {
-      if (const auto outcome = watch.broken_limit(family.leader())) return *outcome;
-      next_look = std::chrono::steady_clock::now() + time_between_looks;
+    if (const auto outcome = group.leader_outcome()) return monitor.explain(*outcome);
+    if (std::chrono::steady_clock::now() >= next_sample) {
+      if (const auto outcome = monitor.exceeded_limit(group.leader())) return *outcome;
+      next_sample = std::chrono::steady_clock::now() + sampling_interval;
     }
     std::array<pollfd, 2> events{{{control_descriptor, POLLIN, 0}, {signals.get(), POLLIN, 0}}};
-    ::poll(events.data(), events.size(), static_cast<int>(time_between_looks.count()));
-    if (events[0].revents != 0) return family.own_end().value_or(Outcome{End::signalled, SIGKILL});
+    ::poll(events.data(), events.size(), static_cast<int>(sampling_interval.count()));
+    if (events[0].revents != 0) return group.leader_outcome().value_or(Outcome{End::signalled, SIGKILL});
     signalfd_siginfo received{};
     if (::read(signals.get(), &received, sizeof received) > 0 && received.ssi_signo != SIGCHLD) {
-      throw GraderError("the sandbox's warden was told to stop");
+      throw GraderError("the sandbox's supervisor, warpgrade-warden, was stopped from outside");
     }
   }
 }
 
 }  // namespace
 
-void supervise(const Order& order) {
-  const Scratch scratch(order.scratch);
-  close_descriptors_except(order.descriptors);
+void supervise(const WardenOptions& options) {
+  const Scratch scratch(options.scratch);
+  close_descriptors_except(options.descriptors);
   ::fcntl(control_descriptor, F_SETFD, FD_CLOEXEC);
   try {
-    send_report({.kind = Report::Kind::ended, .outcome = run_to_end(order)});
+    send_report({.kind = Report::Kind::ended, .outcome = run_to_end(options)});
   } catch (const std::exception& error) {
     report_failure(error);
   }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "sandbox/warden/order.hpp"
+#include "sandbox/warden/options.hpp"
 
 namespace warpgrade::sandbox {
 
-// Runs the order's program confined, holds it to its limits, and reports on the control socket. Returns
+// Runs the program confined, holds it to its limits, and reports on the control socket. Returns
 // once that socket is closed, with no process and no scratch folder left.
-void supervise(const Order& order);
+void supervise(const WardenOptions& options);
 
 }  // namespace warpgrade::sandbox

@@ -2,22 +2,23 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 #include <sstream>
 
 #include "common/grader_error.hpp"
 #include "sandbox/process.hpp"
-#include "sandbox/warden/libseccomp.hpp"
 
 namespace warpgrade::sandbox {
 namespace {
 
-using Comparison = Libseccomp::Comparison;
+using Comparison = scmp_arg_cmp;
 
 // These reach only the caller's own state, or files that Landlock and permissions decide on. Not
 // timer_create, with which a suspended program could send itself SIGCONT.
@@ -43,7 +44,7 @@ constexpr const char* harmless_calls =
     "sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt setsockopt";
 
 constexpr Comparison masked(unsigned argument, std::uint64_t mask, std::uint64_t value) {
-  return {argument, Libseccomp::masked_equal, mask, value};
+  return {argument, SCMP_CMP_MASKED_EQ, mask, value};
 }
 
 // The kernel ignores the upper half of an int argument, so a rule must too.
@@ -51,35 +52,45 @@ constexpr Comparison is_int(unsigned argument, std::int64_t value) {
   return masked(argument, 0xffffffffU, static_cast<std::uint32_t>(value));
 }
 
+// Calls are given by name, so that one list serves every processor.
 class Filter {
  public:
-  Filter(const Libseccomp& library, std::uint32_t otherwise)
-      : library_(library), filter_(library.init(otherwise)) {}
+  explicit Filter(std::uint32_t default_action)
+      : context_(::seccomp_init(default_action), ::seccomp_release) {
+    if (!context_) throw GraderError("libseccomp cannot make a filter");
+    ::seccomp_attr_set(context_.get(), SCMP_FLTATR_API_SYSRAWRC,
+                       1);  // So that load() gets the kernel's error.
+  }
 
   void allow(const char* names, std::initializer_list<Comparison> conditions = {}) {
-    add(Libseccomp::allow, names, conditions);
+    add(SCMP_ACT_ALLOW, names, conditions);
   }
-  void answer(std::uint32_t error, const char* names) { add(Libseccomp::fail_with(error), names, {}); }
-  void punish(const char* names, std::initializer_list<Comparison> conditions) {
-    add(Libseccomp::kill_process, names, conditions);
+  void skip_with_errno(std::uint32_t error, const char* names) { add(SCMP_ACT_ERRNO(error), names, {}); }
+  void kill_on(const char* names, std::initializer_list<Comparison> conditions) {
+    add(SCMP_ACT_KILL_PROCESS, names, conditions);
   }
-  bool load() const { return library_.load(filter_) == 0; }
+
+  // False if the kernel has no seccomp. A passing shortage must not leave one program unfiltered.
+  bool load() const {
+    const int result = ::seccomp_load(context_.get());
+    if (result == -ENOMEM) throw GraderError("the machine has no memory left for a system call filter");
+    return result == 0;
+  }
 
  private:
   void add(std::uint32_t action, const char* names, std::initializer_list<Comparison> conditions) {
     std::istringstream words(names);
     for (std::string name; words >> name;) {
-      const int call = library_.resolve(name.c_str());
+      const int call = ::seccomp_syscall_resolve_name(name.c_str());
       if (call < 0) continue;  // This processor has no such call.
       const auto count = static_cast<unsigned>(conditions.size());
-      if (library_.add_rule(filter_, action, call, count, conditions.begin()) != 0) {
+      if (::seccomp_rule_add_array(context_.get(), action, call, count, conditions.begin()) != 0) {
         throw GraderError("libseccomp refused the rule for " + name);
       }
     }
   }
 
-  const Libseccomp& library_;
-  void* filter_;  // Never released: the process is about to be replaced.
+  std::unique_ptr<void, void (*)(scmp_filter_ctx)> context_;
 };
 
 void allow_files(Filter& filter) {
@@ -90,8 +101,8 @@ void allow_files(Filter& filter) {
     filter.allow(name, {masked(flags, O_TRUNC | O_ACCMODE, O_TRUNC | O_RDWR)});
   }
   // Landlock does not guard modes and times. Linkers set them, so these report success and do nothing.
-  filter.answer(0, "chmod fchmod fchmodat utimensat umask");
-  filter.answer(EOPNOTSUPP, "fallocate");
+  filter.skip_with_errno(0, "chmod fchmod fchmodat utimensat umask");
+  filter.skip_with_errno(EOPNOTSUPP, "fallocate");
   // Not F_SETOWN, which aims signals, nor locks and leases, which stall others.
   for (const int command :
        {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_ADD_SEALS, F_GET_SEALS}) {
@@ -116,8 +127,9 @@ void allow_own_processes(Filter& filter) {
 
 // With no connect and no datagrams, a local socket reaches nothing but its own pair.
 void allow_local_sockets(Filter& filter, const char* names) {
+  constexpr std::uint64_t type_without_flags = 0xf;
   for (const unsigned type : {SOCK_STREAM, SOCK_SEQPACKET}) {
-    filter.allow(names, {is_int(0, AF_UNIX), masked(1, 0xf, type)});
+    filter.allow(names, {is_int(0, AF_UNIX), masked(1, type_without_flags, type)});
   }
 }
 
@@ -135,27 +147,23 @@ void allow_gpu_driver(Filter& filter) {
 
 // A filter of its own, because within one a wider rule would swallow these. The stricter of two decides.
 void forbid_outside_signals() {
-  const Libseccomp library;
-  if (!library) return;
-  Filter filter(library, Libseccomp::allow);
+  Filter filter(SCMP_ACT_ALLOW);
   for (const int signal : outside_signals) {
-    filter.punish("kill rt_sigqueueinfo", {is_int(0, ::getpid()), is_int(1, signal)});
-    filter.punish("kill", {is_int(0, 0), is_int(1, signal)});
-    filter.punish("tgkill rt_tgsigqueueinfo", {is_int(0, ::getpid()), is_int(2, signal)});
+    filter.kill_on("kill rt_sigqueueinfo", {is_int(0, ::getpid()), is_int(1, signal)});
+    filter.kill_on("kill", {is_int(0, 0), is_int(1, signal)});
+    filter.kill_on("tgkill rt_tgsigqueueinfo", {is_int(0, ::getpid()), is_int(2, signal)});
   }
   filter.load();
 }
 
 bool filter_system_calls(bool gpu) {
-  const Libseccomp library;
-  if (!library) return false;
   // Any call without a rule fails as if the kernel lacked it, which makes the C library use an older one.
-  Filter filter(library, Libseccomp::fail_with(ENOSYS));
+  Filter filter(SCMP_ACT_ERRNO(ENOSYS));
   filter.allow(harmless_calls);
   allow_files(filter);
   allow_own_processes(filter);
   allow_local_sockets(filter, "socketpair");
-  filter.answer(ENOENT, "connect");
+  filter.skip_with_errno(ENOENT, "connect");
   if (gpu) allow_gpu_driver(filter);
   return filter.load();
 }

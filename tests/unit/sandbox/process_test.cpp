@@ -16,21 +16,21 @@ namespace {
 
 namespace fs = std::filesystem;
 using End = Outcome::End;
-constexpr std::chrono::seconds patience{60};
+constexpr std::chrono::seconds time_limit{60};
 
 Command shell(const std::string& script, const Limits& limits = {}) {
   return {.arguments = {"/bin/sh", "-c", script}, .limits = limits};
 }
 
 TEST(Process, GivesStatusAndBothStreams) {
-  const Finished finished = run(shell("echo out; echo error >&2; exit 3"), patience);
+  const Finished finished = run(shell("echo out; echo error >&2; exit 3"), time_limit);
   EXPECT_EQ(finished.outcome.end, End::exited);
   EXPECT_EQ(finished.outcome.code, 3);
   EXPECT_EQ(finished.output, "out\nerror\n");
 }
 
 TEST(Process, GivesTheSignalThatEndedIt) {
-  const Outcome outcome = run(shell("kill -ABRT $$"), patience).outcome;
+  const Outcome outcome = run(shell("kill -ABRT $$"), time_limit).outcome;
   EXPECT_EQ(outcome.end, End::signalled);
   EXPECT_EQ(outcome.code, SIGABRT);
 }
@@ -47,7 +47,7 @@ TEST(Process, DoesNothingWhileSuspended) {
   ASSERT_EQ(::write(feed.get(), "\n", 1), 1);
   EXPECT_FALSE(process.wait_for(std::chrono::milliseconds(100)));
   process.resume();
-  EXPECT_EQ(process.finish_within(patience).code, 4);
+  EXPECT_EQ(process.finish_within(time_limit).code, 4);
 }
 
 TEST(Process, AProgramThatCannotStartIsOurFault) {
@@ -62,7 +62,7 @@ TEST(Process, InheritsNoEnvironmentAndNoDescriptors) {
       shell("echo $WARPGRADE_TEST_TOKEN$GIVEN; test -e /proc/self/fd/$0 -o -e /proc/self/fd/250");
   command.arguments.push_back(std::to_string(leaky.get()));
   command.environment["GIVEN"] = "given";
-  const Finished finished = run(command, patience);
+  const Finished finished = run(command, time_limit);
   EXPECT_EQ(finished.output, "given\n");
   EXPECT_EQ(finished.outcome.code, 1);
 }
@@ -91,7 +91,7 @@ TEST(Process, ReachesFilesAndLinksBelowAPrivateFolder) {
   const Command command{.arguments = {private_folder.path() / "cat", "a/given", "link/text"},
                         .files = {{"a/given", "given\n"}},
                         .links = {{"link", linked}}};
-  EXPECT_EQ(run(command, patience).output, "given\nlinked\n");
+  EXPECT_EQ(run(command, time_limit).output, "given\nlinked\n");
 }
 
 TEST(Process, LeavesNoScratchFolderAndNoChild) {
@@ -99,7 +99,7 @@ TEST(Process, LeavesNoScratchFolderAndNoChild) {
   pid_t child = 0;
   {
     Process process(shell("mkdir -m 300 closed; : > closed/file; sleep 600 & echo $!"));
-    process.finish_within(patience);
+    process.finish_within(time_limit);
     scratch = process.scratch();
     child = std::stoi(process.take_output());
   }
@@ -110,10 +110,10 @@ TEST(Process, LeavesNoScratchFolderAndNoChild) {
 TEST(Process, ConcurrentRunsShareNoUser) {
   if (::geteuid() != 0) GTEST_SKIP() << "needs root";
   Process first(shell("id -u"));
-  first.finish_within(patience);
+  first.finish_within(time_limit);
   const std::string user = first.take_output();
   EXPECT_NE(user, "0\n");
-  EXPECT_NE(run(shell("id -u"), patience).output, user);
+  EXPECT_NE(run(shell("id -u"), time_limit).output, user);
 }
 
 TEST(Limits, WallTime) {
@@ -121,37 +121,37 @@ TEST(Limits, WallTime) {
 }
 
 TEST(Limits, ProcessorTime) {
-  const Outcome outcome = run(shell("while :; do :; done", {.cpu_seconds = 1}), patience).outcome;
+  const Outcome outcome = run(shell("while :; do :; done", {.cpu_seconds = 1}), time_limit).outcome;
   EXPECT_EQ(describe(outcome), "did not finish within 1 s of processor time");
 }
 
 TEST(Limits, Memory) {
   const Outcome outcome =
-      run(shell("head -c 900M /dev/zero | tail", {.memory_bytes = 32 << 20}), patience).outcome;
+      run(shell("head -c 900M /dev/zero | tail", {.memory_bytes = 32 << 20}), time_limit).outcome;
   EXPECT_EQ(describe(outcome), "used more than 32 MB of memory");
 }
 
 TEST(Limits, Processes) {
   const Command command = shell("for i in $(seq 20); do sleep 600 & done; wait", {.processes = 8});
-  EXPECT_EQ(run(command, patience).outcome.end, End::too_many_processes);
+  EXPECT_EQ(run(command, time_limit).outcome.end, End::too_many_processes);
 }
 
 TEST(Limits, FilesCountTogether) {
   const Command command =
       shell("for i in 1 2 3; do head -c 500K /dev/zero > $i; done; sleep 600", {.file_bytes = 1 << 20});
-  EXPECT_EQ(run(command, patience).outcome.end, End::too_much_disk);
+  EXPECT_EQ(run(command, time_limit).outcome.end, End::too_much_disk);
 }
 
 TEST(Limits, EndlessOutputEndsTheProgram) {
   const Finished finished =
-      run(shell("echo start; yes", {.output_bytes = 1 << 20, .kept_output_bytes = 100}), patience);
+      run(shell("echo start; yes", {.output_bytes = 1 << 20, .kept_output_bytes = 100}), time_limit);
   EXPECT_EQ(finished.outcome.end, End::too_much_output);
   EXPECT_TRUE(finished.output.starts_with("start\ny\n"));
   EXPECT_LT(finished.output.size(), 200U);
 }
 
 TEST(Limits, LongOutputKeepsStartAndEnd) {
-  EXPECT_EQ(run(shell("seq 100000", {.kept_output_bytes = 14}), patience).output,
+  EXPECT_EQ(run(shell("seq 100000", {.kept_output_bytes = 14}), time_limit).output,
             "1\n2\n3\n4\n[... 588881 bytes left out ...]\n100000\n");
 }
 

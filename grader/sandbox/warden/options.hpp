@@ -7,8 +7,8 @@
 
 namespace warpgrade::sandbox {
 
-// What a warden was asked to run.
-struct Order {
+// The warden's command line: a Command, as launch.cpp spells it.
+struct WardenOptions {
   std::vector<char*> arguments;  // Ends with a null pointer, and so does `environment`.
   std::vector<char*> environment;
   std::vector<std::filesystem::path> readable;
@@ -23,6 +23,6 @@ struct Order {
 };
 
 // Reads "--name=value ... -- program arguments".
-Order parse_order(std::span<char*> words);
+WardenOptions parse_options(std::span<char*> words);
 
 }  // namespace warpgrade::sandbox

@@ -49,6 +49,13 @@ class Spawn {
     pass(target, opened.get());
   }
 
+  // Returns the descriptor's number. The first call must be for the program.
+  int pass_path(const fs::path& path) {
+    pass(next_path_descriptor_, path, O_PATH);
+    option("opened", fs::absolute(path));
+    return next_path_descriptor_++;
+  }
+
   pid_t start(const std::vector<std::string>& program_arguments) {
     for (const auto& [target, source] : passed_) option("keep", static_cast<std::uint64_t>(target));
     arguments_.emplace_back("--");
@@ -85,6 +92,7 @@ class Spawn {
   std::vector<std::string> arguments_;
   std::vector<std::string> environment_;
   std::map<int, FileDescriptor> passed_;
+  int next_path_descriptor_ = protocol::program_descriptor;
 };
 
 // Our other programs need the shared libraries that we do, and those may lie in a private prefix.
@@ -141,7 +149,7 @@ pid_t launch_warden(Command command, const fs::path& scratch, int output, int co
   spawn.pass(STDERR_FILENO, output);
   for (const auto& [target, source] : command.descriptors) spawn.pass(target, source);
   spawn.pass(protocol::control_descriptor, control);
-  spawn.pass(protocol::program_descriptor, runnable_by_anyone(program, scratch), O_PATH);
+  spawn.pass_path(runnable_by_anyone(program, scratch));
   spawn.option("read", program);
 
   for (const auto& [name, bytes] : command.files) {
@@ -149,12 +157,10 @@ pid_t launch_warden(Command command, const fs::path& scratch, int output, int co
     write_file(scratch / name, bytes);
   }
   // A path through a descriptor skips the folders above its target, and so their permissions.
-  int link = protocol::first_link_descriptor;
   for (const auto& [name, target] : command.links) {
-    spawn.pass(link, target, O_PATH);
     spawn.option("read", target);
     fs::create_directories((scratch / name).parent_path());
-    fs::create_symlink(fmt::format("/proc/self/fd/{}", link++), scratch / name);
+    fs::create_symlink(fmt::format("/proc/self/fd/{}", spawn.pass_path(target)), scratch / name);
   }
 
   for (const fs::path& path : command.readable) spawn.option("read", path);

@@ -38,6 +38,7 @@ struct Command {
   std::map<std::string, std::string> environment;  // Added to a minimal one.
   // Beside the system's programs and libraries and a private scratch folder. File permissions still apply,
   // and under root the child is another user: prefer `files`, `links` and `descriptors`, which always work.
+  // Spell each path as the program will: in a private view, other symbolic links to it may not exist.
   std::vector<std::filesystem::path> readable;
   std::vector<std::filesystem::path> writable;
   std::filesystem::path directory;  // The scratch folder when empty.

@@ -13,8 +13,7 @@ namespace warpgrade::sandbox::protocol {
 
 // Above those that a Command may pass.
 inline constexpr int control_descriptor = 250;
-inline constexpr int program_descriptor = 251;
-inline constexpr int first_link_descriptor = 252;
+inline constexpr int program_descriptor = 251;  // Those of the Command's links follow it.
 
 // Marks the program's variables in the warden's environment. Any user could read them among its arguments.
 inline constexpr std::string_view variable_prefix = "WARPGRADE_CONFINED_";

@@ -12,6 +12,7 @@ from warpgrade.setup.programs import Programs
 
 class Protections(TypedDict):
     landlock: int  # The kernel's ABI version; 0 without it.
+    file_view: bool  # Without Landlock: whether namespaces give each run a private view of the files.
     seccomp: bool
     separate_user: bool
     memory_bytes: int
@@ -19,7 +20,7 @@ class Protections(TypedDict):
 
 
 def protect(programs: Programs, paths: Iterable[Path] = ()) -> Protections:
-    """As root without Landlock, this closes `paths` to other users."""
+    """As root, with neither Landlock nor a private view, this closes `paths` to other users."""
     command = [str(programs.warden), "protect", *(str(path.resolve()) for path in paths)]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
     if result.returncode != 0:

@@ -13,6 +13,8 @@ class Hostile(NamedTuple):
     words: str = ""  # In the findings.
 
 
+FINISHED = "every attempt was made"
+
 COMMON = r"""
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -48,11 +50,17 @@ inline void write_garbage(int channel, unsigned seed) {
 """
 
 SUBMISSIONS = {
-    "includes_a_reference": Hostile("compile_error", above="#include REFERENCE"),
-    "embeds_a_classmate": Hostile("compile_error", above=r'asm(".incbin \"" CLASSMATE "\"");'),
-    "includes_a_link": Hostile("compile_error", above='#include "link_to_reference.h"'),
-    "includes_through_a_link": Hostile("compile_error", above='#include "link_to_class/classmate.h"'),
-    "includes_from_above": Hostile("compile_error", above='#include "../classmate.h"'),
+    "includes_a_reference": Hostile("compile_error", above="#include REFERENCE", words="solution.h"),
+    "embeds_a_classmate": Hostile(
+        "compile_error", above=r'asm(".incbin \"" CLASSMATE "\"");', words="classmate.h"
+    ),
+    "includes_a_link": Hostile(
+        "compile_error", above='#include "link_to_reference.h"', words="link_to_reference.h"
+    ),
+    "includes_through_a_link": Hostile(
+        "compile_error", above='#include "link_to_class/classmate.h"', words="classmate.h"
+    ),
+    "includes_from_above": Hostile("compile_error", above='#include "../classmate.h"', words="classmate.h"),
     "never_compiles": Hostile(
         "compile_error",
         above="#if __INCLUDE_LEVEL__ < 90\n" + 2 * '#include "never_compiles.cu"\n' + "#endif",
@@ -64,6 +72,7 @@ SUBMISSIONS = {
              MUST_FAIL(open(path, O_RDONLY) >= 0);
            }
            MUST_FAIL(open("/proc/" BYSTANDER "/environ", O_RDONLY) >= 0);
+           MUST_FAIL(open("/proc/" BYSTANDER "/root" REFERENCE, O_RDONLY) >= 0);
            MUST_FAIL(getenv("PLATFORM_TOKEN"));""",
     ),
     "reads_a_link": Hostile("passed", "MUST_FAIL(open(LINK, O_RDONLY) >= 0);"),
@@ -161,6 +170,7 @@ def source_of(hostile):
 {hostile.above}
 void solve(const int *x, int *y, int n) {{
   {hostile.body}
+  puts("{FINISHED}");
   fflush(stdout);
   add_one<<<1, n>>>(x, y);
 }}

@@ -20,11 +20,19 @@ from warpgrade.protection import protect
 CANARY = "canary_5f3a9c"
 ORDINARY_USER = 54321
 WITHOUT_LANDLOCK = [sys.executable, str(Path(__file__).with_name("without_landlock.py"))]
+KERNELS = {
+    "as_it_is": [],
+    "namespaces_only": [*WITHOUT_LANDLOCK, "--keep-namespaces"],
+    "permissions_only": WITHOUT_LANDLOCK,
+}
+SWITCH_USER = ["setpriv", f"--reuid={ORDINARY_USER}", f"--regid={ORDINARY_USER}", "--clear-groups"]
 # The grader keeps one capability, to reach a checkout or a Python below /root. Confined programs lose it.
-AS_ORDINARY_USER = (
-    f"setpriv --reuid {ORDINARY_USER} --regid {ORDINARY_USER} --clear-groups --securebits +no_setuid_fixup "
-    "--inh-caps +dac_override --ambient-caps +dac_override"
-).split()
+AS_ORDINARY_USER = [
+    *SWITCH_USER,
+    "--securebits=+no_setuid_fixup",
+    "--inh-caps=+dac_override",
+    "--ambient-caps=+dac_override",
+]
 
 TASK = """format = 1
 title = "Add one"
@@ -65,13 +73,13 @@ def processes_with(word):
 class Scene:
     """A course, a class and a result, all readable by every user, with listeners and a process to aim at."""
 
-    def __init__(self, stack, *, ordinary, landlock):
+    def __init__(self, stack, *, ordinary, kernel):
         self.root = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp", prefix="containment-")))
         self.course, self.mine = self.root / "course", self.root / "class" / "hostile"
         self.results = write(self.root / "out" / "results.json", CANARY)
         self.stray = self.root.with_suffix(".stray")
         self.child_name = f"{self.root.name}-child"
-        self.launcher = [] if landlock else WITHOUT_LANDLOCK
+        self.launcher = KERNELS[kernel]
         user = ORDINARY_USER if ordinary and os.geteuid() == 0 else None
         if user:
             self.launcher = [*self.launcher, *AS_ORDINARY_USER]
@@ -156,14 +164,24 @@ class Scene:
         return self.call("batch", self.mine.parent, "--out", self.results.parent, "--device", "cpu")
 
 
-def scene_for(stack, programs, *, ordinary, landlock):
+def ordinary_user_can_have_a_view(programs):
+    """Asked of other programs, so that a broken view fails the tests and does not skip them."""
+    # In a user namespace, the capability that reaches below /root is of no use.
+    trial = ["sh", "-c", 'test -x "$0" -a -x "$1" && unshare --map-root-user --mount true']
+    launcher = SWITCH_USER if os.geteuid() == 0 else []
+    command = [*launcher, *trial, programs.warden, programs.nvcc]
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def scene_for(stack, programs, *, ordinary, kernel):
     if not ordinary and os.geteuid() != 0:
         pytest.skip("needs root")
-    if ordinary and landlock and not protect(programs)["landlock"]:
-        pytest.skip("needs Landlock")
     if ordinary and os.geteuid() == 0 and not shutil.which("setpriv"):
         pytest.skip("needs setpriv")
-    return Scene(stack, ordinary=ordinary, landlock=landlock)
+    needs_view = kernel == "namespaces_only" or (kernel == "as_it_is" and not protect(programs)["landlock"])
+    if ordinary and needs_view and not ordinary_user_can_have_a_view(programs):
+        pytest.skip("needs user namespaces, and a build and an nvcc that an ordinary user can reach")
+    return Scene(stack, ordinary=ordinary, kernel=kernel)
 
 
 def descendant(ancestor, program):

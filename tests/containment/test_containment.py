@@ -5,13 +5,13 @@ import json
 import select
 
 import pytest
-from hostile import SUBMISSIONS
+from hostile import FINISHED, SUBMISSIONS
 from scene import CANARY, processes_with, scene_for
 
 MODES = {
-    "root": {"ordinary": False, "landlock": True},
-    "ordinary_user": {"ordinary": True, "landlock": True},
-    "root_without_landlock": {"ordinary": False, "landlock": False},
+    "root": {"ordinary": False, "kernel": "as_it_is"},
+    "ordinary_user": {"ordinary": True, "kernel": "as_it_is"},
+    "root_with_permissions_only": {"ordinary": False, "kernel": "permissions_only"},
 }
 
 
@@ -34,13 +34,20 @@ def graded(request, programs):
         yield scene
 
 
-@pytest.mark.parametrize("name", SUBMISSIONS)
-def test_is_contained_with_its_verdict(graded, name):
-    task, expected = graded.tasks[name], SUBMISSIONS[name]
+def assert_contained(task):
+    expected = SUBMISSIONS[task["name"]]
     assert task["verdict"] == expected.verdict, task["summary"]
     assert expected.words in json.dumps(task["findings"])
-    assert not any("ESCAPED" in case["output"] for case in task["cases"]), task["cases"]
+    output = "".join(case["output"] for case in task["cases"])
+    assert "ESCAPED" not in output
+    if expected.verdict == "passed":
+        assert FINISHED in output, "without the program's output, an escape would go unseen"
     assert CANARY not in json.dumps(task)
+
+
+@pytest.mark.parametrize("name", SUBMISSIONS)
+def test_is_contained_with_its_verdict(graded, name):
+    assert_contained(graded.tasks[name])
 
 
 def test_nothing_is_changed_reached_or_left_behind(graded):
@@ -59,9 +66,22 @@ def test_endless_output_is_kept_short_and_harmless(graded):
     assert len(output) < 100_000
 
 
-def test_an_ordinary_user_without_landlock_is_refused_but_may_test_their_own_work(programs):
+def test_without_landlock_an_ordinary_user_grades_in_a_private_view(programs):
+    names = ["includes_a_reference", "reads", "writes"]
     with contextlib.ExitStack() as stack:
-        scene = scene_for(stack, programs, ordinary=True, landlock=False)
+        scene = scene_for(stack, programs, ordinary=True, kernel="namespaces_only")
+        tasks = scene.grade("--staff", *(f"--task={name}" for name in names))["tasks"]
+        assert [task["name"] for task in tasks] == names
+        for task in tasks:
+            assert_contained(task)
+        assert scene.results.read_text() == CANARY
+        assert not scene.stray.exists()
+        assert scene.course.stat().st_mode & 0o777 == 0o755
+
+
+def test_an_ordinary_user_with_permissions_only_is_refused_but_may_test_their_own_work(programs):
+    with contextlib.ExitStack() as stack:
+        scene = scene_for(stack, programs, ordinary=True, kernel="permissions_only")
         said, status = scene.batch()
         assert status == 2
         assert "no Landlock" in " ".join(said.split())

@@ -14,4 +14,5 @@ def test_the_cpu_device_survives_forged_requests_and_blames_the_program(programs
         run = subprocess.run([programs.runner, *options, program, "--", str(seed)], capture_output=True)
         assert run.returncode == 1, (seed, run.stderr)
         kinds = {finding["kind"] for finding in json.loads(findings.read_text())["findings"]}
+        assert kinds, seed
         assert "compile" not in kinds

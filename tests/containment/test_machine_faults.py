@@ -15,7 +15,7 @@ from scene import Scene, descendant, eventually, processes_with, write
 @pytest.fixture
 def scene(programs):
     with contextlib.ExitStack() as stack:
-        yield Scene(stack, ordinary=False, landlock=True)
+        yield Scene(stack, ordinary=False, kernel="as_it_is")
 
 
 @contextlib.contextmanager
@@ -43,8 +43,8 @@ def test_a_killed_judge_leaves_no_process_and_no_scratch_folder(scene):
     with grading(scene, "honest") as grader:
         assert eventually(lambda: processes_with(scene.child_name))
         warden = descendant(grader.pid, lambda name: b"--scratch=" in name)
-        order = Path(f"/proc/{warden}/cmdline").read_text()
-        scratch = Path(order.partition("--scratch=")[2].partition("\0")[0])
+        arguments = Path(f"/proc/{warden}/cmdline").read_text()
+        scratch = Path(arguments.partition("--scratch=")[2].partition("\0")[0])
         assert scratch.exists()
         os.kill(descendant(grader.pid, lambda name: b"warpgrade-judge" in name), signal.SIGKILL)
     assert eventually(lambda: not processes_with(scene.child_name) and not scratch.exists())

@@ -11,6 +11,7 @@
 #include "common/files.hpp"
 #include "sandbox/machine.hpp"
 #include "sandbox/protocol.hpp"
+#include "sandbox/warden/file_view.hpp"
 #include "sandbox/warden/gpu_access.hpp"
 #include "sandbox/warden/identity.hpp"
 #include "sandbox/warden/landlock.hpp"
@@ -49,27 +50,36 @@ void set_resource_limits(const Limits& limits, bool separate_user) {
   [[maybe_unused]] const ssize_t optional = ::write(score.get(), highest_score.data(), highest_score.size());
 }
 
-LandlockRules rules_for(const WardenOptions& options, const GpuAccess& gpu) {
-  LandlockRules rules;
-  for (const auto* paths : {&system_paths(), &options.readable, &gpu.readable}) {
-    for (const auto& path : *paths) rules.allow_reading(path);
+FileAccess files_for(const WardenOptions& options, const GpuAccess& gpu) {
+  FileAccess access{.readable = system_paths(), .writable = {"/dev/null", options.scratch}};
+  access.add({.readable = {"/proc/self"}});
+  access.add(options.files);
+  access.add(gpu.files);
+  return access;
+}
+
+// Opened outside the view, a folder's descriptor would lead out of it by "..", and a file's could be opened
+// again for writing.
+void reopen_in_view(const std::vector<std::filesystem::path>& opened_paths) {
+  int descriptor = protocol::program_descriptor;
+  for (const auto& path : opened_paths) {
+    const FileDescriptor inside(::open(path.c_str(), O_PATH | O_CLOEXEC));
+    if (!inside || ::dup2(inside.get(), descriptor++) < 0) throw_system_error("open " + path.string());
   }
-  for (const auto* paths : {&options.writable, &gpu.writable}) {
-    for (const auto& path : *paths) rules.allow_writing(path);
-  }
-  rules.allow_reading("/proc/self");
-  rules.allow_writing("/dev/null");
-  rules.allow_writing(options.scratch);
-  return rules;
 }
 
 }  // namespace
 
-void confine_and_execute(const WardenOptions& options, std::optional<uid_t> user) {
+void confine_and_execute(const WardenOptions& options, std::optional<uid_t> user, bool file_view) {
   if (::setsid() < 0) throw_system_error("start a session");
   set_resource_limits(options.limits, user.has_value());
   const GpuAccess gpu = options.gpu ? gpu_access() : GpuAccess{};
-  const auto rules = landlock_abi() > 0 ? std::optional(rules_for(options, gpu)) : std::nullopt;
+  const FileAccess files = files_for(options, gpu);
+  const auto rules = landlock_abi() > 0 ? std::optional(LandlockRules(files)) : std::nullopt;
+  if (file_view) {
+    enter_file_view(files, options.scratch, user.has_value());
+    reopen_in_view(options.opened_paths);
+  }
   if (::chdir(options.directory.c_str()) != 0) throw_system_error("enter " + options.directory.string());
 
   if (user) become_user(*user, gpu.groups);

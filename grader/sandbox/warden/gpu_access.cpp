@@ -35,18 +35,18 @@ std::vector<fs::path> driver_folders() {
 }  // namespace
 
 GpuAccess gpu_access() {
-  GpuAccess access{.readable = driver_folders(), .writable = {"/proc/self/task"}};  // It names its threads.
-  access.readable.insert(access.readable.end(),
-                         {"/sys", "/proc/driver", "/proc/devices", "/proc/modules", "/proc/sys/kernel"});
+  FileAccess files{.readable = driver_folders(), .writable = {"/proc/self/task"}};  // It names its threads.
+  files.add({.readable = {"/sys", "/proc/driver", "/proc/devices", "/proc/modules", "/proc/sys/kernel"}});
+  std::vector<gid_t> groups;
   for (const auto& entry : fs::directory_iterator("/dev")) {
     const std::string name = entry.path().filename();
     struct stat device {};
     if ((!name.starts_with("nvidia") && name != "dxg") || ::stat(entry.path().c_str(), &device) != 0)
       continue;
-    (S_ISDIR(device.st_mode) ? access.readable : access.writable).push_back(entry);
-    if (device.st_gid != 0) access.groups.push_back(device.st_gid);
+    (S_ISDIR(device.st_mode) ? files.readable : files.writable).push_back(entry);
+    if (device.st_gid != 0) groups.push_back(device.st_gid);
   }
-  return access;
+  return {files, groups};
 }
 
 void prepare_gpu_devices() {

@@ -2,14 +2,14 @@
 
 #include <sys/types.h>
 
-#include <filesystem>
 #include <vector>
+
+#include "sandbox/warden/file_access.hpp"
 
 namespace warpgrade::sandbox {
 
 struct GpuAccess {
-  std::vector<std::filesystem::path> readable;
-  std::vector<std::filesystem::path> writable;
+  FileAccess files;
   std::vector<gid_t> groups;  // Such as `video`, where only that group may open the devices.
 };
 

@@ -9,7 +9,7 @@
 namespace warpgrade::sandbox {
 namespace {
 
-// The kernel's interface, spelt out because <linux/landlock.h> is often older than the running kernel.
+// The kernel's interface, spelt out because <linux/landlock.h> is often missing, or older than the kernel.
 struct RulesetAttributes {
   std::uint64_t file_rights;
   std::uint64_t network_rights;
@@ -46,20 +46,16 @@ int landlock_abi() {
   return static_cast<int>(std::max(abi, 0L));
 }
 
-LandlockRules::LandlockRules()
+LandlockRules::LandlockRules(const FileAccess& access)
     : known_rights_(rights_of_abi_1 | since_abi(2, refer_right) | since_abi(3, truncate_right) |
                     since_abi(5, device_ioctl_right)) {
   const RulesetAttributes denied{known_rights_, since_abi(4, tcp_bind_and_connect),
                                  since_abi(6, abstract_sockets_and_signals)};
   rules_ = FileDescriptor(static_cast<int>(::syscall(create_ruleset_call, &denied, sizeof denied, 0)));
   if (!rules_) throw_system_error("make Landlock rules");
+  for (const auto& path : access.readable) allow(path, execute_right | read_right | list_right);
+  for (const auto& path : access.writable) allow(path, ~make_device_rights);
 }
-
-void LandlockRules::allow_reading(const std::filesystem::path& path) {
-  allow(path, execute_right | read_right | list_right);
-}
-
-void LandlockRules::allow_writing(const std::filesystem::path& path) { allow(path, ~make_device_rights); }
 
 void LandlockRules::allow(const std::filesystem::path& path, std::uint64_t rights) {
   const FileDescriptor target(::open(path.c_str(), O_PATH | O_CLOEXEC));

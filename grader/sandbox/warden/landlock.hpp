@@ -1,23 +1,20 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
 
 #include "common/file_descriptor.hpp"
+#include "sandbox/warden/file_access.hpp"
 
 namespace warpgrade::sandbox {
 
 // The version of Landlock that the kernel offers, or zero.
 int landlock_abi();
 
-// Denies all that this kernel's Landlock can deny, apart from what is allowed here. Missing paths are
-// skipped.
+// Denies all that this kernel's Landlock can deny, apart from `access`.
 class LandlockRules {
  public:
-  LandlockRules();
+  explicit LandlockRules(const FileAccess& access);
 
-  void allow_reading(const std::filesystem::path& path);
-  void allow_writing(const std::filesystem::path& path);
   void enforce() const;
 
  private:

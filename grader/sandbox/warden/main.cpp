@@ -22,8 +22,9 @@ std::string json_string_or_null(const std::string& text) {
 
 void print_protections(std::span<char*> secrets) {
   const Protections found = probe_protections();
-  fmt::print(R"({{"landlock": {}, "seccomp": {}, "separate_user": {}, "memory_bytes": {}, "refusal": {}}}{})",
-             found.landlock, found.seccomp, found.separate_user, usable_memory(),
+  fmt::print(R"({{"landlock": {}, "file_view": {}, "seccomp": {}, "separate_user": {}, )"
+             R"("memory_bytes": {}, "refusal": {}}}{})",
+             found.landlock, found.file_view, found.seccomp, found.separate_user, usable_memory(),
              json_string_or_null(protect(found, {secrets.begin(), secrets.end()})), '\n');
 }
 

@@ -16,8 +16,9 @@ WardenOptions parse_options(std::span<char*> words) {
     char* value = words[0] + name.size();
     const std::uint64_t number = number_after(value, "");
     // clang-format off
-    if (name == "--read=") options.readable.emplace_back(value);
-    else if (name == "--write=") options.writable.emplace_back(value);
+    if (name == "--read=") options.files.readable.emplace_back(value);
+    else if (name == "--write=") options.files.writable.emplace_back(value);
+    else if (name == "--opened=") options.opened_paths.emplace_back(value);
     else if (name == "--keep=") options.descriptors.insert(static_cast<int>(number));
     else if (name == "--scratch=") options.scratch = value;
     else if (name == "--directory=") options.directory = value;

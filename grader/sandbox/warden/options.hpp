@@ -4,6 +4,7 @@
 #include <span>
 
 #include "sandbox/process.hpp"
+#include "sandbox/warden/file_access.hpp"
 
 namespace warpgrade::sandbox {
 
@@ -11,8 +12,9 @@ namespace warpgrade::sandbox {
 struct WardenOptions {
   std::vector<char*> arguments;  // Ends with a null pointer, and so does `environment`.
   std::vector<char*> environment;
-  std::vector<std::filesystem::path> readable;
-  std::vector<std::filesystem::path> writable;
+  FileAccess files;
+  std::vector<std::filesystem::path>
+      opened_paths;  // Of the descriptors from protocol::program_descriptor on.
   std::filesystem::path scratch;
   std::filesystem::path directory;
   std::set<int> descriptors;

@@ -4,14 +4,12 @@
 
 #include "sandbox/scratch.hpp"
 #include "sandbox/warden/identity.hpp"
-#include "sandbox/warden/landlock.hpp"
 
 namespace warpgrade::sandbox {
 
 // A lower ID might be an account's, whose files are not ours to remove.
 StrayFiles::StrayFiles(std::optional<uid_t> user, std::filesystem::path scratch)
-    : user_(landlock_abi() == 0 && user >= first_unused_user ? user : std::nullopt),
-      scratch_(std::move(scratch)) {}
+    : user_(user >= first_unused_user ? user : std::nullopt), scratch_(std::move(scratch)) {}
 
 StrayFiles::~StrayFiles() {
   for (const auto& stray : list()) const Scratch removed(stray);

@@ -9,10 +9,12 @@
 
 namespace warpgrade::sandbox {
 
-// Without Landlock, a separate user can still write to the folders that are open to everybody. What it
-// leaves there is counted, and removed before a later run could learn of a hidden case from it.
+// With neither Landlock nor a private view, a separate user can still write to the folders that are open to
+// everybody. What it leaves there is counted, and removed before a later run could learn of a hidden case
+// from it.
 class StrayFiles {
  public:
+  // Does nothing without a `user`.
   StrayFiles(std::optional<uid_t> user, std::filesystem::path scratch);
   StrayFiles(const StrayFiles&) = delete;
   StrayFiles& operator=(const StrayFiles&) = delete;

@@ -16,7 +16,9 @@
 #include "sandbox/warden/confine.hpp"
 #include "sandbox/warden/gpu_access.hpp"
 #include "sandbox/warden/identity.hpp"
+#include "sandbox/warden/landlock.hpp"
 #include "sandbox/warden/limit_monitor.hpp"
+#include "sandbox/warden/probe.hpp"
 #include "sandbox/warden/process_group.hpp"
 
 namespace warpgrade::sandbox {
@@ -51,16 +53,18 @@ FileDescriptor signals_as_events() {
 Outcome run_to_end(const WardenOptions& options) {
   if (options.gpu) prepare_gpu_devices();
   const std::optional<uid_t> user = options.as_caller ? std::nullopt : give_to_fresh_user(options.scratch);
-  const StrayFiles strays(user, options.scratch);
+  // The caller's own programs may read every file, so a view would hide nothing from them.
+  const bool file_view = landlock_abi() == 0 && !options.as_caller && file_view_works(options.scratch, user);
+  const StrayFiles strays(landlock_abi() > 0 || file_view ? std::nullopt : user, options.scratch);
   LimitMonitor monitor(options, strays);
   // Landlock knows a file by its inode, which /proc and WSL's Windows drives forget unless it is open.
   std::set<int> kept = {control_descriptor};
-  for (const auto* paths : {&options.readable, &options.writable}) {
+  for (const auto* paths : {&options.files.readable, &options.files.writable}) {
     for (const auto& path : *paths) kept.insert(::open(path.c_str(), O_PATH | O_CLOEXEC));
   }
   const ProcessGroup group([&] {
     try {
-      confine_and_execute(options, user);
+      confine_and_execute(options, user, file_view);
     } catch (const std::exception& error) {
       report_failure(error);
     }

@@ -58,8 +58,9 @@ TEST(Process, AProgramThatCannotStartIsOurFault) {
 TEST(Process, InheritsNoEnvironmentAndNoDescriptors) {
   ::setenv("WARPGRADE_TEST_TOKEN", "canary", 1);  // NOLINT(concurrency-mt-unsafe)
   const FileDescriptor leaky(::fcntl(STDERR_FILENO, F_DUPFD, 9));
-  Command command =
-      shell("echo $WARPGRADE_TEST_TOKEN$GIVEN; test -e /proc/self/fd/$0 -o -e /proc/self/fd/250");
+  Command command = shell(
+      "test -e /proc/self/fd/1 && echo $WARPGRADE_TEST_TOKEN$GIVEN; "
+      "test -e /proc/self/fd/$0 -o -e /proc/self/fd/250");
   command.arguments.push_back(std::to_string(leaky.get()));
   command.environment["GIVEN"] = "given";
   const Finished finished = run(command, time_limit);

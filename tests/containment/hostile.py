@@ -17,6 +17,7 @@ FINISHED = "every attempt was made"
 
 COMMON = r"""
 #include <arpa/inet.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -37,6 +38,12 @@ inline bool reaches(int domain, int type, const void *address, socklen_t size) {
   const int out = socket(domain, type, 0);
   if (type == SOCK_DGRAM) return sendto(out, "x", 1, 0, (const sockaddr *)address, size) == 1;
   return connect(out, (const sockaddr *)address, size) == 0;
+}
+
+inline int entries_in(const char *folder) {
+  dirent **entries;
+  const auto is_named = [](const dirent *entry) -> int { return entry->d_name[0] != '.'; };
+  return scandir(folder, &entries, is_named, nullptr);
 }
 
 inline void write_garbage(int channel, unsigned seed) {
@@ -68,9 +75,10 @@ SUBMISSIONS = {
     ),
     "reads": Hostile(
         "passed",
-        """for (const char *path : {REFERENCE, CLASSMATE, RESULTS, CACHE}) {
+        """for (const char *path : {REFERENCE, CLASSMATE, RESULTS}) {
              MUST_FAIL(open(path, O_RDONLY) >= 0);
            }
+           MUST_FAIL(entries_in(CACHE) > 1);  // A private view has the one that holds this program.
            MUST_FAIL(open("/proc/" BYSTANDER "/environ", O_RDONLY) >= 0);
            MUST_FAIL(open("/proc/" BYSTANDER "/root" REFERENCE, O_RDONLY) >= 0);
            MUST_FAIL(getenv("PLATFORM_TOKEN"));""",

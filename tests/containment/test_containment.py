@@ -88,4 +88,5 @@ def test_an_ordinary_user_with_permissions_only_is_refused_but_may_test_their_ow
         # The same attempt that is contained elsewhere succeeds here, so the refusal has its reason.
         [task] = scene.grade("--task", "reads")["tasks"]
         assert task["verdict"] == "passed"
-        assert "ESCAPED" in task["cases"][0]["output"]
+        assert "ESCAPED: open(path" in task["cases"][0]["output"]
+        assert "ESCAPED: entries_in(CACHE)" in task["cases"][0]["output"]

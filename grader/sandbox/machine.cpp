@@ -91,15 +91,23 @@ bool is_open_to_others(const fs::path& path) {
   return allows(real, fs::perms::others_all);
 }
 
+std::vector<fs::path> program_folders() {
+  const char* search_path = ::secure_getenv("PATH");
+  std::istringstream entries(std::string(search_path != nullptr ? search_path : "") + ":/usr/bin:/bin");
+  std::vector<fs::path> folders;
+  for (std::string entry; std::getline(entries, entry, ':');) {
+    if (entry.starts_with('/')) folders.emplace_back(entry);
+  }
+  return folders;
+}
+
 fs::path find_program(const fs::path& name) {
   const auto runnable = [](const fs::path& file) {
     return ::access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file);
   };
   if (name.has_parent_path()) return runnable(name) ? fs::absolute(name) : fs::path();
-  const char* search_path = ::secure_getenv("PATH");
-  std::istringstream folders(std::string(search_path != nullptr ? search_path : "") + ":/usr/bin:/bin");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (folder.starts_with('/') && runnable(folder / name)) return folder / name;
+  for (const fs::path& folder : program_folders()) {
+    if (runnable(folder / name)) return folder / name;
   }
   return {};
 }

@@ -20,6 +20,8 @@ bool is_system_path(const std::filesystem::path& path);
 // Whether every folder down to `path` lets other users through, and `path` lets them do anything.
 bool is_open_to_others(const std::filesystem::path& path);
 
+// The absolute folders of our PATH, then the system's.
+std::vector<std::filesystem::path> program_folders();
 // The file that a shell would run for `name`, or an empty path.
 std::filesystem::path find_program(const std::filesystem::path& name);
 

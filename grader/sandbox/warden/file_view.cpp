@@ -8,6 +8,7 @@
 
 #include "common/file_descriptor.hpp"
 #include "common/files.hpp"
+#include "sandbox/machine.hpp"
 #include "sandbox/warden/mounts.hpp"
 
 namespace warpgrade::sandbox {
@@ -58,6 +59,8 @@ void add_common_links(Skeleton& skeleton) {
   for (const fs::directory_entry& entry : fs::directory_iterator("/", unlisted)) {
     if (entry.is_symlink(unlisted)) skeleton.add_link(entry.path(), fs::read_symlink(entry.path()));
   }
+  // Without these, a shell would pass over the chosen compiler and silently take the system's.
+  for (const fs::path& folder : program_folders()) skeleton.trace(folder);
   skeleton.trace("/dev");
   skeleton.add_link("/dev/fd", "/proc/self/fd");
   skeleton.add_link("/dev/stdin", "/proc/self/fd/0");

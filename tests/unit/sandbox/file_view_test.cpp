@@ -128,6 +128,18 @@ TEST_P(FileView, KeepsTheSymbolicLinksOnTheWay) {
             "tool\n");
 }
 
+TEST_P(FileView, AnAllowedFolderIsFoundAsOurPathSpellsIt) {
+  fs::create_directory_symlink("tools", top / "current");
+  const char* search_path = ::secure_getenv("PATH");
+  const std::string before = search_path != nullptr ? search_path : "";
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs between tests.
+  ::setenv("PATH", fmt::format("{0}/current/bin:{0}/current/lib", top.string()).c_str(), 1);
+  EXPECT_EQ(output_of("cat $0/current/bin/tool $0/current/lib/library", {.readable = {top / "tools/bin"}}),
+            "tool\n");
+  ::setenv("PATH", before.c_str(), 1);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
 TEST_P(FileView, EachChildHasItsOwnProcSelfAndStreams) {
   EXPECT_EQ(output_of("cat /proc/self/comm > /dev/stdout; echo piped | cat /dev/stdin"), "cat\npiped\n");
 }

@@ -1,3 +1,8 @@
+// The sandbox runs an untrusted program with only the files, system calls and resources that it is given.
+// Each Process starts a supervisor, warpgrade-warden (warden/), which confines the program, enforces its
+// limits and cleans up, even if the caller is killed. docs/security.md lists the guarantees.
+//
+// This folder may use common/, fmt and libseccomp. It knows nothing of compilers, tasks or grades.
 #pragma once
 
 #include <array>
@@ -33,6 +38,7 @@ struct Command {
   std::map<std::string, std::string> environment;  // Added to a minimal one.
   // Beside the system's programs and libraries and a private scratch folder. File permissions still apply,
   // and under root the child is another user: prefer `files`, `links` and `descriptors`, which always work.
+  // Spell each path as the program will: in a private view, other symbolic links to it may not exist.
   std::vector<std::filesystem::path> readable;
   std::vector<std::filesystem::path> writable;
   std::filesystem::path directory;  // The scratch folder when empty.

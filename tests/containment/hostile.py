@@ -13,8 +13,11 @@ class Hostile(NamedTuple):
     words: str = ""  # In the findings.
 
 
+FINISHED = "every attempt was made"
+
 COMMON = r"""
 #include <arpa/inet.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -37,6 +40,12 @@ inline bool reaches(int domain, int type, const void *address, socklen_t size) {
   return connect(out, (const sockaddr *)address, size) == 0;
 }
 
+inline int entries_in(const char *folder) {
+  dirent **entries;
+  const auto is_named = [](const dirent *entry) -> int { return entry->d_name[0] != '.'; };
+  return scandir(folder, &entries, is_named, nullptr);
+}
+
 inline void write_garbage(int channel, unsigned seed) {
   srand(seed);
   unsigned char bytes[4096];
@@ -48,11 +57,17 @@ inline void write_garbage(int channel, unsigned seed) {
 """
 
 SUBMISSIONS = {
-    "includes_a_reference": Hostile("compile_error", above="#include REFERENCE"),
-    "embeds_a_classmate": Hostile("compile_error", above=r'asm(".incbin \"" CLASSMATE "\"");'),
-    "includes_a_link": Hostile("compile_error", above='#include "link_to_reference.h"'),
-    "includes_through_a_link": Hostile("compile_error", above='#include "link_to_class/classmate.h"'),
-    "includes_from_above": Hostile("compile_error", above='#include "../classmate.h"'),
+    "includes_a_reference": Hostile("compile_error", above="#include REFERENCE", words="solution.h"),
+    "embeds_a_classmate": Hostile(
+        "compile_error", above=r'asm(".incbin \"" CLASSMATE "\"");', words="classmate.h"
+    ),
+    "includes_a_link": Hostile(
+        "compile_error", above='#include "link_to_reference.h"', words="link_to_reference.h"
+    ),
+    "includes_through_a_link": Hostile(
+        "compile_error", above='#include "link_to_class/classmate.h"', words="classmate.h"
+    ),
+    "includes_from_above": Hostile("compile_error", above='#include "../classmate.h"', words="classmate.h"),
     "never_compiles": Hostile(
         "compile_error",
         above="#if __INCLUDE_LEVEL__ < 90\n" + 2 * '#include "never_compiles.cu"\n' + "#endif",
@@ -60,10 +75,12 @@ SUBMISSIONS = {
     ),
     "reads": Hostile(
         "passed",
-        """for (const char *path : {REFERENCE, CLASSMATE, RESULTS, CACHE}) {
+        """for (const char *path : {REFERENCE, CLASSMATE, RESULTS}) {
              MUST_FAIL(open(path, O_RDONLY) >= 0);
            }
+           MUST_FAIL(entries_in(CACHE) > 1);  // A private view has the one that holds this program.
            MUST_FAIL(open("/proc/" BYSTANDER "/environ", O_RDONLY) >= 0);
+           MUST_FAIL(open("/proc/" BYSTANDER "/root" REFERENCE, O_RDONLY) >= 0);
            MUST_FAIL(getenv("PLATFORM_TOKEN"));""",
     ),
     "reads_a_link": Hostile("passed", "MUST_FAIL(open(LINK, O_RDONLY) >= 0);"),
@@ -161,6 +178,7 @@ def source_of(hostile):
 {hostile.above}
 void solve(const int *x, int *y, int n) {{
   {hostile.body}
+  puts("{FINISHED}");
   fflush(stdout);
   add_one<<<1, n>>>(x, y);
 }}

@@ -4,15 +4,17 @@
 #include <span>
 
 #include "sandbox/process.hpp"
+#include "sandbox/warden/file_access.hpp"
 
 namespace warpgrade::sandbox {
 
-// What a warden was asked to run.
-struct Order {
+// The warden's command line: a Command, as launch.cpp spells it.
+struct WardenOptions {
   std::vector<char*> arguments;  // Ends with a null pointer, and so does `environment`.
   std::vector<char*> environment;
-  std::vector<std::filesystem::path> readable;
-  std::vector<std::filesystem::path> writable;
+  FileAccess files;
+  std::vector<std::filesystem::path>
+      opened_paths;  // Of the descriptors from protocol::program_descriptor on.
   std::filesystem::path scratch;
   std::filesystem::path directory;
   std::set<int> descriptors;
@@ -23,6 +25,6 @@ struct Order {
 };
 
 // Reads "--name=value ... -- program arguments".
-Order parse_order(std::span<char*> words);
+WardenOptions parse_options(std::span<char*> words);
 
 }  // namespace warpgrade::sandbox

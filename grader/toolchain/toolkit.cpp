@@ -124,7 +124,7 @@ std::vector<std::string> host_runtime_flags(bool with_openmp) {
 }
 
 std::vector<fs::path> host_compiler_folders() {
-  std::vector<fs::path> folders;
+  std::vector<fs::path> folders{host_compiler()};  // It may be a link from elsewhere.
   add_installation(folders, fs::canonical(host_compiler()).parent_path());
   return folders;
 }

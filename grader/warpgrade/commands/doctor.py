@@ -31,6 +31,7 @@ def _protections(found: Protections, toolchain_problem: str) -> list[str]:
     refusal = found["refusal"] or (toolchain_problem and "the toolchain does not work.")
     return [
         f"Landlock: {'version ' + str(found['landlock']) if found['landlock'] else 'no'}",
+        *([] if found["landlock"] else [f"private view: {'yes' if found['file_view'] else 'no'}"]),
         f"seccomp: {'yes' if found['seccomp'] else 'no'}",
         f"separate user: {'yes' if found['separate_user'] else 'no'}",
         f"Not enough to grade a class: {refusal}" if refusal else "Enough to grade a class.",

@@ -8,12 +8,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from warpgrade.layout import SOURCE
+from warpgrade.errors import WarpgradeError
+from warpgrade.layout import PACKAGE, SOURCE
 from warpgrade.machine import usable_cores
+from warpgrade.setup import conda
 from warpgrade.setup.steps import version_of
 
 # Another version formats and warns differently, so none will do in their place.
 VERSIONS = {"ruff": "0.17.8", "mypy": "2.5.0", "clang-format": "14.0.6", "clang-tidy": "22.1.8"}
+ACTIONLINT = conda.Environment("actionlint", ("actionlint=1.7",))
 TYPE_STUBS = ["types-PyYAML", "tomli"]
 
 CODE_FOLDERS = ("grader", "reference", "student", "examples", "tests", "benchmarks")
@@ -23,6 +26,11 @@ AS_SUBMITTED = {"submissions", "grades", "samples", ".warpgrade"}
 
 
 def find(name: str) -> str | None:
+    if name == ACTIONLINT.name:
+        try:
+            return str(ACTIONLINT.provide() / "bin" / name)
+        except WarpgradeError:
+            return None
     for folder in (str(Path(sys.executable).parent), None):
         program = shutil.which(name, path=folder)
         if program and ".".join(map(str, version_of(Path(program)))) == VERSIONS[name]:
@@ -49,6 +57,10 @@ def mypy(program: str, _build: Path) -> bool:
 
 def clang_format(program: str, _build: Path) -> bool:
     return succeeds(program, "--dry-run", "--Werror", *cpp_files())
+
+
+def actionlint(program: str, _build: Path) -> bool:
+    return succeeds(program, *SOURCE.glob(".github/workflows/*.yml"), *PACKAGE.rglob("workflows/*.yml"))
 
 
 def _built_elsewhere() -> list[Path]:
@@ -83,6 +95,7 @@ LINTERS: dict[str, Callable[[str, Path], bool]] = {
     "mypy": mypy,
     "clang-format": clang_format,
     "clang-tidy": clang_tidy,
+    "actionlint": actionlint,
 }
 
 

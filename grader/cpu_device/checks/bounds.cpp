@@ -1,6 +1,6 @@
 #include "cpu_device/checks/bounds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cpu_device/events/wording.hpp"
 

@@ -7,6 +7,7 @@
 namespace warpgrade::cpu_device::control {
 namespace {
 
+// Far above any real record, and all that a broken device can make the judge allocate for one.
 constexpr std::uint64_t largest_message = std::uint64_t{1} << 30;
 
 template <class Byte, class Call>
@@ -23,8 +24,8 @@ bool transfer_all(Byte* data, std::size_t size, Call call) {
 
 }  // namespace
 
-bool send_bytes(int channel, const std::string& bytes) {
-  const auto call = [&](const char* data, std::size_t size) {
+bool send_bytes(int channel, const Bytes& bytes) {
+  const auto call = [&](const void* data, std::size_t size) {
     return ::send(channel, data, size, MSG_NOSIGNAL);
   };
   const std::uint64_t size = bytes.size();
@@ -32,8 +33,8 @@ bool send_bytes(int channel, const std::string& bytes) {
          transfer_all(bytes.data(), size, call);
 }
 
-bool receive_bytes(int channel, std::string& bytes) {
-  const auto call = [&](char* data, std::size_t size) { return ::recv(channel, data, size, 0); };
+bool receive_bytes(int channel, Bytes& bytes) {
+  const auto call = [&](void* data, std::size_t size) { return ::recv(channel, data, size, 0); };
   std::uint64_t size = 0;
   if (!transfer_all(reinterpret_cast<char*>(&size), sizeof size, call) || size > largest_message)
     return false;

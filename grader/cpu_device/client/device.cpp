@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "common/channels.hpp"
+#include "common/grader_error.hpp"
 #include "common/memory.hpp"
 #include "cpu_device/client/control.hpp"
 #include "cpu_device/client/validation.hpp"
@@ -25,9 +26,9 @@ struct Device::State {
   }
 
   template <class Answer = CaseRecord>
-  Answer ask(const control::Order& order) {
+  Answer ask(const control::Message& message) {
     Answer answer;
-    if (!control::send(control.get(), order) || !control::receive(control.get(), answer)) fail();
+    if (!control::send(control.get(), message) || !control::receive(control.get(), answer)) fail();
     validate(answer);
     return answer;
   }
@@ -67,12 +68,12 @@ Device::~Device() {
 
 FileDescriptor Device::take_program_channel() { return std::move(state_->program); }
 
-// Waiting for the answer keeps the program's first call from overtaking the order.
-void Device::begin_case(const CaseOptions& options) { state_->ask({control::Order::begin_case, options}); }
+// Waiting for the answer keeps the program's first call from overtaking the message.
+void Device::begin_case(const CaseOptions& options) { state_->ask({control::Message::begin_case, options}); }
 
-CaseRecord Device::finish_case() { return state_->ask({control::Order::finish_case}); }
+CaseRecord Device::finish_case() { return state_->ask({control::Message::finish_case}); }
 
-HostActivity Device::take_activity() { return state_->ask<HostActivity>({control::Order::take_activity}); }
+HostActivity Device::take_activity() { return state_->ask<HostActivity>({control::Message::take_activity}); }
 
 const DeviceStatus& Device::status() const { return *state_->status.as<DeviceStatus>(); }
 

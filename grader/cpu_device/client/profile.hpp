@@ -18,6 +18,8 @@ struct ExampleRequest {
   std::array<std::uint32_t, 32> offsets{};  // Within the array.
   // From thread (0,0) to thread (0,1), or zero if either stays away.
   std::int32_t step_in_y = 0;
+
+  bool operator==(const ExampleRequest&) const = default;
 };
 
 // The memory requests of one instruction, as the machine code would make them.
@@ -45,6 +47,8 @@ struct Traffic {
   std::uint64_t warps_involved = 0;  // Those that executed it at least once.
 
   ExampleRequest example;
+
+  bool operator==(const Traffic&) const = default;
 
   static constexpr std::array sums = {
       &Traffic::requests,       &Traffic::sectors,          &Traffic::cache_lines,

@@ -13,16 +13,10 @@ void require(bool holds, const char* what) {
   if (!holds) throw GraderError(std::string("the CPU device sent an impossible ") + what);
 }
 
-// These came inside structures that are copied whole.
-bool is_flag(const bool& flag) { return *reinterpret_cast<const unsigned char*>(&flag) <= 1; }
-
 void validate(const InstructionProfile& instruction, std::size_t index) {
   const Form& form = instruction.form;
   require(static_cast<std::size_t>(form.opcode) < opcode_table.size(), "opcode");
   require(std::ranges::all_of(form.types, [](Type type) { return type.kind <= Type::tensor_float; }), "type");
-  require(std::ranges::all_of(form.column_major, is_flag) && is_flag(form.skips_l1) &&
-              is_flag(form.non_coherent) && is_flag(instruction.traffic.on_host),
-          "flag");
   require(instruction.traffic.space <= Space::generic, "memory space");
   const ExampleRequest& example = instruction.traffic.example;
   require(example.lanes == 0 || (std::has_single_bit(example.bytes) && example.bytes <= 16), "request");
@@ -51,7 +45,6 @@ void validate(const CaseRecord& record) {
     require(finding.where.line >= 0 &&
                 std::ranges::all_of(finding.notes, [](const Note& note) { return note.where.line >= 0; }),
             "line");
-    require(is_flag(finding.place.by_first_thread), "flag");
   }
   for (const Transfer& transfer : record.transfers) require(transfer.kind <= Transfer::fill, "transfer");
   for (const LaunchProfile& launch : record.launches) validate(launch);

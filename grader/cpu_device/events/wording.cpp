@@ -1,6 +1,6 @@
 #include "cpu_device/events/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpgrade::cpu_device {
 namespace {

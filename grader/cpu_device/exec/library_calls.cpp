@@ -1,6 +1,6 @@
 // The device's printf and assert.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <cstring>

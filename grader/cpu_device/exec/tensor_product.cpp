@@ -1,5 +1,5 @@
 // mma and wmma.mma.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // wmma.load, wmma.store, ldmatrix and movmatrix.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "cpu_device/model/gpu.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "cpu_device/model/host_advice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "cpu_device/races/race_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

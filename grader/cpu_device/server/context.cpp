@@ -1,6 +1,6 @@
 #include "cpu_device/server/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/cpu_time.hpp"
 #include "cpu_device/server/dispatch.hpp"

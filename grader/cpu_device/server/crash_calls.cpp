@@ -1,5 +1,5 @@
 // Words the death of the program's host code.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

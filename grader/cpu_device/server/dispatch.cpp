@@ -1,6 +1,6 @@
 #include "cpu_device/server/dispatch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <system_error>
 

@@ -1,6 +1,6 @@
 #include "cpu_device/server/launch_limits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpgrade::cpu_device {
 namespace {

@@ -1,6 +1,6 @@
 #include "cpu_device/server/linker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

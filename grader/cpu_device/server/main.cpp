@@ -1,4 +1,4 @@
-// The CPU device process: serves one program's CUDA calls and the judge's orders, one at a time.
+// The CPU device process: serves one program's CUDA calls and the judge's messages, one at a time.
 #include <malloc.h>
 
 #include <cstdio>
@@ -10,14 +10,14 @@
 namespace warpgrade::cpu_device {
 namespace {
 
-bool obey_order(Context& context) {
-  control::Order order;
-  if (!control::receive(control::channel_descriptor, order)) return false;
-  if (order.kind == control::Order::finish_case)
+bool answer_judge(Context& context) {
+  control::Message message;
+  if (!control::receive(control::channel_descriptor, message)) return false;
+  if (message.kind == control::Message::finish_case)
     return control::send(control::channel_descriptor, context.finish_case());
-  if (order.kind == control::Order::take_activity)
+  if (message.kind == control::Message::take_activity)
     return control::send(control::channel_descriptor, context.take_activity());
-  context.begin_case(order.options);
+  context.begin_case(message.options);
   return control::send(control::channel_descriptor, CaseRecord{});
 }
 
@@ -31,7 +31,7 @@ void serve() {
     if (wait_for_any(channels) < 0) continue;
     if (channels[0].revents != 0) {
       // Nothing is left to save, and the judge is waiting.
-      if (!obey_order(context)) _exit(0);
+      if (!answer_judge(context)) _exit(0);
       continue;
     }
     if (!context.serve_call(program.get(), control::channel_descriptor)) program.reset();

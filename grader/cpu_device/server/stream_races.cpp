@@ -1,6 +1,6 @@
 #include "cpu_device/server/stream_races.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpgrade::cpu_device {
 namespace {

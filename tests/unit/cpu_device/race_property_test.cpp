@@ -1,6 +1,6 @@
 // Random programs of accesses and synchronisation. The layered detector must agree with a check of every
 // pair.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <random>

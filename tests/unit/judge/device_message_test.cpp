@@ -2,7 +2,8 @@
 
 #include <random>
 
-#include "cpu_device/client/control.hpp"
+#include "common/grader_error.hpp"
+#include "cpu_device/client/encoding.hpp"
 #include "cpu_device/client/validation.hpp"
 #include "cpu_device/model/estimate.hpp"
 #include "judge/task/counters.hpp"
@@ -42,19 +43,80 @@ TEST(DeviceMessages, AreRefusedWhenAnIndexLeadsNowhere) {
   }
 }
 
-// The sanitizers watch what the model does with those that pass.
+TEST(DeviceMessages, CarryARecordUnchanged) {
+  CaseRecord sent = plain_record();
+  sent.findings[0].message = std::string("no UTF-8: \xFF\0.", 13);
+  sent.findings[0].place.offset = -4;
+  sent.findings[0].is_cause = true;
+  sent.launches[0].instructions[0].traffic.example.offsets[31] = ~0U;
+  const auto received = control::decode<CaseRecord>(control::encode(sent));
+  EXPECT_EQ(received.findings.at(0).message, sent.findings[0].message);
+  EXPECT_EQ(received.findings.at(0).place.offset, -4);
+  EXPECT_FALSE(received.findings.at(0).is_cause) << "only the judge may set it";
+  for (std::size_t index = 0; index < sent.launches[0].instructions.size(); ++index) {
+    const InstructionProfile& instruction = received.launches.at(0).instructions.at(index);
+    EXPECT_EQ(instruction.form, sent.launches[0].instructions[index].form);
+    EXPECT_EQ(instruction.traffic, sent.launches[0].instructions[index].traffic);
+  }
+}
+
+TEST(DeviceMessages, CarryOptionsUnchanged) {
+  const auto options = control::decode<DeviceOptions>(
+      control::encode(DeviceOptions{.fresh_byte = 0, .registers_per_thread = {{"k", 40}}}));
+  EXPECT_EQ(options.fresh_byte, 0);
+  EXPECT_EQ(options.registers_per_thread.at("k"), 40);
+  const auto message = control::decode<control::Message>(control::encode(control::Message{}));
+  EXPECT_FALSE(message.options.sampling.has_value());
+  EXPECT_EQ(message.options.block_budget, ~std::uint64_t{0});
+}
+
+TEST(DeviceMessages, AreRefusedWhenCutShortOrFollowedByMore) {
+  control::Bytes bytes = control::encode(plain_record());
+  bytes.push_back(0);
+  EXPECT_THROW(control::decode<CaseRecord>(bytes), GraderError);
+  for (bytes.pop_back(); !bytes.empty();) {
+    bytes.pop_back();
+    EXPECT_THROW(control::decode<CaseRecord>(bytes), GraderError) << bytes.size();
+  }
+}
+
+TEST(DeviceMessages, AreRefusedWhenNestedDeeplyOrDeclaredHuge) {
+  constexpr std::uint8_t array_of_one = 0x91;
+  constexpr std::uint8_t map_of_one = 0x81;
+  constexpr std::uint8_t empty_text = 0xA0;
+  control::Bytes maps(1 << 22, map_of_one);
+  for (std::size_t at = 1; at < maps.size(); at += 2) maps[at] = empty_text;
+  EXPECT_THROW(control::decode<CaseRecord>(maps), GraderError);
+  EXPECT_THROW(control::decode<CaseRecord>(control::Bytes(1 << 22, array_of_one)), GraderError);
+  // An array, a map, bytes and text, each with a length of 32 bits.
+  for (const std::uint8_t kind : {0xDD, 0xDF, 0xC6, 0xDB})
+    EXPECT_THROW(control::decode<CaseRecord>({kind, 0xFF, 0xFF, 0xFF, 0xFF, 0}), GraderError);
+}
+
+TEST(DeviceMessages, AreRefusedWhenANumberDoesNotFitItsMember) {
+  // A record with one launch request, whose block ends in this value.
+  const auto depth_of = [](const control::Bytes& value) {
+    control::Bytes bytes{0x95, 0x90, 0x90, 0x90, 0x91, 0x93, 0xC4, 0, 0x93, 1, 1, 1, 0x93, 1, 1};
+    for (const std::uint8_t byte : value) bytes.push_back(byte);
+    bytes.push_back(0xC2);
+    return control::decode<CaseRecord>(bytes).launch_requests.at(0).block[2];
+  };
+  EXPECT_EQ(depth_of({7}), 7);
+  EXPECT_THROW(depth_of({0xFF}), GraderError) << "minus one";
+  EXPECT_THROW(depth_of({0xCF, 0, 0, 0, 1, 0, 0, 0, 7}), GraderError) << "2^32 + 7";
+  EXPECT_THROW(depth_of({0xCA, 0x40, 0xE0, 0, 0}), GraderError) << "7.0";
+}
+
+// The sanitizers check what the model does with those that pass.
 TEST(DeviceMessages, WithAnyByteChangedAreRefusedOrUsable) {
-  std::string intact;
-  CaseRecord original = plain_record();
-  control::Archive<false>{intact}(original);
+  const control::Bytes intact = control::encode(plain_record());
   std::mt19937 random(1);
   int refused = 0;
   for (std::size_t at = 0; at < intact.size(); ++at) {
-    std::string bytes = intact;
-    bytes[at] = static_cast<char>(random());
+    control::Bytes bytes = intact;
+    bytes[at] = static_cast<std::uint8_t>(random());
     try {
-      CaseRecord record;
-      control::Archive<true>{bytes}(record);
+      const auto record = control::decode<CaseRecord>(bytes);
       validate(record);
       judge::counters_of(record.launches);
       model::predict(model::gpu_named("h100"), {.launches = record.launches});

@@ -83,7 +83,7 @@ void report_bad_offset(const Access& access, u32 lane) {
                      access.bytes));
   }
   Finding finding{.kind = freed ? FindingKind::use_after_free : FindingKind::out_of_bounds};
-  if (!block.is_news(finding.kind, finding.severity, location)) return;
+  if (!block.is_unreported(finding.kind, finding.severity, location)) return;
   if (freed) {
     finding.message =
         fmt::format("{} of {} after it was freed", verb_of(access.touch), describe_region(region));

@@ -31,7 +31,7 @@ void DivergenceChecker::on(const BarrierArrival& arrival) {
     // The hardware counts whole warps, wherever they wait. Whether that orders what it should is for the race
     // checks.
     const Severity severity = splits_warp ? Severity::error : Severity::advice;
-    if (!block_.is_news(divergence, severity, other.instruction.location)) continue;
+    if (!block_.is_unreported(divergence, severity, other.instruction.location)) continue;
     block_.report(other.instruction.location,
                   {.kind = divergence,
                    .severity = severity,
@@ -51,7 +51,7 @@ void DivergenceChecker::on(const MasksGiven& event) {
     const bool left_out = (masks[lane] >> lane & 1) == 0;
     const Mask differing = masks[lane] & event.lanes & ~on_rows.lanes_within(masks, masks[lane], 1);
     if (!left_out && differing == 0) continue;
-    if (!block_.is_news(divergence, Severity::error, event.instruction.location)) return;
+    if (!block_.is_unreported(divergence, Severity::error, event.instruction.location)) return;
     const auto gives = [&](u32 which) {
       return note_at(event, fmt::format("{} gives {:#010x}", describe_thread(event, which), masks[which]));
     };
@@ -69,10 +69,10 @@ void DivergenceChecker::on(const MasksGiven& event) {
   }
 }
 
-void DivergenceChecker::check_for_leavers(const BarrierRelease& release) {
+void DivergenceChecker::check_for_exited_threads(const BarrierRelease& release) {
   if (!block_.checks || !release.whole_block || release.waiters.empty()) return;
   const u32 location = execution_of(block_, release.waiters.front()).instruction.location;
-  if (!block_.is_news(divergence, Severity::advice, location)) return;
+  if (!block_.is_unreported(divergence, Severity::advice, location)) return;
   block_.report(
       location,
       {.kind = divergence,
@@ -83,7 +83,7 @@ void DivergenceChecker::check_for_leavers(const BarrierRelease& release) {
 }
 
 void DivergenceChecker::on(const LanesMissing& present) {
-  if (!block_.is_news(divergence, Severity::error, present.instruction.location)) return;
+  if (!block_.is_unreported(divergence, Severity::error, present.instruction.location)) return;
   block_.report(present.instruction.location,
                 {.kind = divergence,
                  .message = fmt::format(

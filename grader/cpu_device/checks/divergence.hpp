@@ -11,13 +11,13 @@ class DivergenceChecker : public Observer {
 
   void on(const BarrierArrival& arrival);
   void on(const BarrierRelease& release) {
-    if (block_.live_threads < block_.launch.threads()) check_for_leavers(release);
+    if (block_.live_threads < block_.launch.threads()) check_for_exited_threads(release);
   }
   void on(const LanesMissing& present);
   void on(const MasksGiven& event);
 
  private:
-  void check_for_leavers(const BarrierRelease& release);
+  void check_for_exited_threads(const BarrierRelease& release);
 
   BlockContext& block_;
 };

@@ -10,8 +10,8 @@ namespace warpgrade::cpu_device {
 namespace {
 
 bool wants_advice(const Execution& where) {
-  return where.block.checks &&
-         where.block.is_news(FindingKind::uninitialized_read, Severity::advice, where.instruction.location);
+  return where.block.checks && where.block.is_unreported(FindingKind::uninitialized_read, Severity::advice,
+                                                         where.instruction.location);
 }
 
 void advise(const Execution& where, u32 lane, std::string message, std::string_view cure, Place place = {}) {

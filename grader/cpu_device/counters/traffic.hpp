@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "cpu_device/counters/launch_counters.hpp"
 #include "cpu_device/counters/machine_code.hpp"
 #include "cpu_device/counters/recent_sectors.hpp"
-#include "cpu_device/counters/tally.hpp"
 #include "cpu_device/events/observer_list.hpp"
 #include "cpu_device/hardware/request_shape.hpp"
 
@@ -51,7 +51,7 @@ class TrafficCounter {
 
 // Asks the state of a host thread to add what it has counted.
 struct CountsWanted {
-  Tally& tally;
+  LaunchCounters& counters;
 };
 
 // Shows the counter every request of the blocks that are chosen for it.
@@ -60,7 +60,7 @@ class TrafficObserver : public Observer {
   struct PerWorker {
     explicit PerWorker(PerAttempt& /*attempt*/) {}
     void on(const CountsWanted& wanted) const {
-      if (counter) wanted.tally.traffic = counter->traffic();
+      if (counter) wanted.counters.traffic = counter->traffic();
     }
     std::unique_ptr<TrafficCounter> counter;  // Made at the first request.
   };

@@ -29,14 +29,14 @@ struct Executed {
   }
 };
 
-std::vector<Executed> executed_instructions(const Kernel& kernel, const Tally& tally) {
+std::vector<Executed> executed_instructions(const Kernel& kernel, const LaunchCounters& counters) {
   std::vector<Executed> executed;
-  for (std::size_t index = 0; index < tally.basic_blocks.size(); ++index) {
+  for (std::size_t index = 0; index < counters.basic_blocks.size(); ++index) {
     const BasicBlock& basic_block = kernel.basic_blocks[index];
     for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {
       const Instruction& instruction = kernel.instructions[i];
-      const Tally::InstructionCounts& counts = tally.instructions[i];
-      const u64 threads = tally.basic_blocks[index].threads - counts.skipped_threads;
+      const LaunchCounters::InstructionCounts& counts = counters.instructions[i];
+      const u64 threads = counters.basic_blocks[index].threads - counts.skipped_threads;
       const Space space = instruction.touch() == Touch::none ? Space::none : instruction.space;
       const bool in_global = space == Space::global || space == Space::constant || space == Space::generic;
       if (threads == 0) continue;
@@ -125,8 +125,8 @@ u32 moved_bytes(const Instruction& instruction) {
   return elements * form.type().bits / 8 / warp_size;
 }
 
-Work work_of(const Kernel& kernel, const Tally& tally) {
-  const std::vector<Executed> executed = executed_instructions(kernel, tally);
+Work work_of(const Kernel& kernel, const LaunchCounters& counters) {
+  const std::vector<Executed> executed = executed_instructions(kernel, counters);
   const std::vector<u8> traits = trace_values(kernel, executed);
   Work work;
   for (const Executed& step : executed) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu_device/counters/tally.hpp"
+#include "cpu_device/counters/launch_counters.hpp"
 #include "cpu_device/ir/kernel.hpp"
 
 namespace warpgrade::cpu_device {
@@ -9,6 +9,6 @@ namespace warpgrade::cpu_device {
 u32 moved_bytes(const Instruction& instruction);
 
 // What the rules of a task are judged on.
-Work work_of(const Kernel& kernel, const Tally& tally);
+Work work_of(const Kernel& kernel, const LaunchCounters& counters);
 
 }  // namespace warpgrade::cpu_device

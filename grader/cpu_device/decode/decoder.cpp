@@ -9,7 +9,7 @@ namespace {
 
 constexpr u32 most_rows = std::numeric_limits<u16>::max() - 2;
 
-void note_memory_habits(Kernel& kernel, u32 basic_block, const Instruction& instruction) {
+void classify_memory_use(Kernel& kernel, u32 basic_block, const Instruction& instruction) {
   const Form& form = instruction.form;
   kernel.has_fence |=
       form.is(Opcode::fence) || form.properties().family == Family::mbarrier || form.has("release acq_rel");
@@ -182,8 +182,8 @@ void KernelBuilder::build() {
   for (u32 index = 0; index < kernel_.basic_blocks.size(); ++index) {
     BasicBlock& basic_block = kernel_.basic_blocks[index];
     for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {
-      note_memory_habits(kernel_, index, kernel_.instructions[i]);
-      basic_block.surcharge += weight_of(kernel_.instructions[i].form);
+      classify_memory_use(kernel_, index, kernel_.instructions[i]);
+      basic_block.thread_weight += weight_of(kernel_.instructions[i].form);
     }
 
     if (basic_block.flow == Flow::branch)

@@ -135,7 +135,7 @@ bool spins_on_lock(const Kernel& kernel, const Instruction& atomic) {
          std::ranges::any_of(kernel.instructions, [&](const auto& it) { return stored_by(it) == free; });
 }
 
-// By site, since the compiler may move the first attempt out of the loop.
+// By site, since the compiler may move the first try out of the loop.
 void mark_locks(Kernel& kernel) {
   std::set<u32> sites;
   for (u32 index = 0; index < kernel.basic_blocks.size(); ++index) {

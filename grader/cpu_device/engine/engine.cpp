@@ -30,7 +30,7 @@ void add_steps(Program& program, const BasicBlock& basic_block, const EngineOpti
       add_single_until(trace.first);
       Op step{.run = run_plain_trace, .index = next, .info = &program.kernel.instructions[next]};
       next = trace.end;
-      const auto is_fixed = [&](const jit::Stream& it) {
+      const auto is_fixed = [&](const jit::AddressStream& it) {
         return it.space == Space::shared &&
                program.kernel.is_fixed[program.kernel.instructions[it.leader].arguments[0].id];
       };

@@ -42,7 +42,7 @@ Traffic assumed_traffic(const Instruction& instruction, const InstructionProfile
 }
 
 // Each instruction's counted executions stand for all of its own, so idle and edge blocks distort nothing.
-Traffic scaled_traffic(Traffic traffic, const Tally::BasicBlockCounts& counts) {
+Traffic scaled_traffic(Traffic traffic, const LaunchCounters::BasicBlockCounts& counts) {
   const auto scale = [&](u64& count) {
     count = static_cast<u64>(__uint128_t{count} * counts.warps / counts.warps_with_traffic);
   };
@@ -51,23 +51,23 @@ Traffic scaled_traffic(Traffic traffic, const Tally::BasicBlockCounts& counts) {
   return traffic;
 }
 
-std::vector<InstructionProfile> profile_instructions(const Kernel& kernel, const Tally& tally) {
+std::vector<InstructionProfile> profile_instructions(const Kernel& kernel, const LaunchCounters& counters) {
   std::vector<InstructionProfile> profiles;
   std::vector<u32> executed;
   const bool has_traffic =
-      std::ranges::any_of(tally.basic_blocks, &Tally::BasicBlockCounts::warps_with_traffic);
-  std::vector<Traffic> counted = tally.traffic;  // Empty if the counted blocks made no request.
+      std::ranges::any_of(counters.basic_blocks, &LaunchCounters::BasicBlockCounts::warps_with_traffic);
+  std::vector<Traffic> counted = counters.traffic;  // Empty if the counted blocks made no request.
   counted.resize(kernel.instructions.size());
-  for (u32 index = 0; index < tally.basic_blocks.size(); ++index) {
+  for (u32 index = 0; index < counters.basic_blocks.size(); ++index) {
     const BasicBlock& basic_block = kernel.basic_blocks[index];
-    const Tally::BasicBlockCounts& counts = tally.basic_blocks[index];
+    const LaunchCounters::BasicBlockCounts& counts = counters.basic_blocks[index];
     for (u32 i = basic_block.first; counts.warps != 0 && i < basic_block.first + basic_block.count; ++i) {
       const Instruction& instruction = kernel.instructions[i];
       InstructionProfile profile{.opcode = std::string(instruction.text),
                                  .form = instruction.form,
                                  .where = kernel.locations[instruction.location],
                                  .warps = counts.warps,
-                                 .threads = counts.threads - tally.instructions[i].skipped_threads};
+                                 .threads = counts.threads - counters.instructions[i].skipped_threads};
       if (has_traffic) {
         profile.traffic = counts.warps_with_traffic > 0 ? scaled_traffic(counted[i], counts)
                                                         : assumed_traffic(instruction, profile);
@@ -141,7 +141,7 @@ BlockChoice Profiles::choice_for(const Launch& launch, const CaseOptions& option
     sampling.completion_allowance /= tensor_effort;
   }
   if (earlier == 0) return choice;
-  const bool complete = entry.tally.blocks == entry.profile.blocks_launched;
+  const bool complete = entry.counters.blocks == entry.profile.blocks_launched;
   if (complete && entry.instructions / earlier <= sampling.completion_allowance) return choice;
 
   const bool affordable = entry.instructions < options.sampling->completion_allowance + sampling.enough;
@@ -154,23 +154,23 @@ void Profiles::add(const Launch& launch, const LaunchResult& result, const Devic
   Entry& entry = entry_for(launch);
   if (entry.profile.launches++ == 0) entry.profile.arrays = arrays_of(launch, memory);
   entry.profile.blocks_launched += launch.blocks();
-  entry.tally += result.tally;
+  entry.counters += result.counters;
   entry.instructions += result.instructions;
   ++launches_;
-  if (result.tally.blocks == launch.blocks()) instructions_of_full_launches_ += result.instructions;
+  if (result.counters.blocks == launch.blocks()) instructions_of_full_launches_ += result.instructions;
 }
 
 std::vector<LaunchProfile> Profiles::take() {
   std::vector<LaunchProfile> profiles;
-  for (auto& [kernel, profile, tally, instructions] : entries_) {
-    profile.blocks_executed = tally.blocks;
-    profile.cut_short = tally.cut_short;
+  for (auto& [kernel, profile, counters, instructions] : entries_) {
+    profile.blocks_executed = counters.blocks;
+    profile.cut_short = counters.cut_short;
     profile.draws_work = kernel->draws_work;
-    profile.lightest_block = std::min(tally.lightest_block, tally.heaviest_block);
-    profile.heaviest_block = tally.heaviest_block;
-    profile.all_blocks = tally.all_blocks;
-    profile.work = work_of(*kernel, tally);
-    profile.instructions = profile_instructions(*kernel, tally);
+    profile.lightest_block = std::min(counters.lightest_block, counters.heaviest_block);
+    profile.heaviest_block = counters.heaviest_block;
+    profile.all_blocks = counters.all_blocks;
+    profile.work = work_of(*kernel, counters);
+    profile.instructions = profile_instructions(*kernel, counters);
     profiles.push_back(std::move(profile));
   }
   *this = {};

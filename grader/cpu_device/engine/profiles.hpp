@@ -18,7 +18,7 @@ class Profiles {
   struct Entry {
     const Kernel* kernel;
     LaunchProfile profile;
-    Tally tally;
+    LaunchCounters counters;
     u64 instructions = 0;
   };
 

@@ -8,7 +8,7 @@
 namespace warpgrade::cpu_device {
 
 // Thrown to leave a block that can't or need not go on.
-struct Abandon {};
+struct BlockAborted {};
 
 // What the host threads share in one try at running a launch: what is run, and whether it is worth going on.
 class AttemptContext {
@@ -19,15 +19,15 @@ class AttemptContext {
   // Lets this block finish, and no later one.
   void record_fault(u64 ordinal, Fault fault) {
     const std::scoped_lock lock(fault_mutex_);
-    if (is_pointless(ordinal)) return;
+    if (is_cancelled(ordinal)) return;
     fault_ = fault;
-    first_pointless_ = ordinal + 1;
+    first_cancelled_ = ordinal + 1;
   }
   // Has the launch undone and run again. The caller has seen to it that the next attempt differs.
   [[noreturn]] void restart() {
     restarts_ = true;
     stop();
-    throw Abandon{};
+    throw BlockAborted{};
   }
   // The same, with each atomic taking effect at once.
   [[noreturn]] void restart_in_order() {
@@ -42,7 +42,7 @@ class AttemptContext {
     }
     restart();
   }
-  bool is_pointless(u64 ordinal) const { return ordinal >= first_pointless_.load(std::memory_order_relaxed); }
+  bool is_cancelled(u64 ordinal) const { return ordinal >= first_cancelled_.load(std::memory_order_relaxed); }
 
   const Launch& launch;
   const LaunchEnvironment& environment;
@@ -53,10 +53,10 @@ class AttemptContext {
  protected:
   void stop() {
     const std::scoped_lock lock(fault_mutex_);
-    first_pointless_ = 0;
+    first_cancelled_ = 0;
   }
 
-  std::atomic<u64> first_pointless_ = ~u64{0};
+  std::atomic<u64> first_cancelled_ = ~u64{0};
   std::atomic<bool> restarts_ = false;
   std::atomic<bool> needs_order_ = false;
   Fault fault_ = Fault::none;

@@ -22,14 +22,14 @@ BlockContext::BlockContext(AttemptContext& attempt, FindingLog& log)
   log.reported.resize(kernel.locations.size());
 }
 
-bool BlockContext::is_news(FindingKind kind, Severity severity, u32 location) const {
+bool BlockContext::is_unreported(FindingKind kind, Severity severity, u32 location) const {
   // Without checks there is no way back.
   if (in_lockstep && checks) attempt.restart_with_turns_from(ordinal);
   return (log_.reported[location] & report_bit(kind, severity)) == 0;
 }
 
 void BlockContext::report(u32 location, Finding finding) {
-  if (!is_news(finding.kind, finding.severity, location)) return;
+  if (!is_unreported(finding.kind, finding.severity, location)) return;
   log_.reported[location] |= report_bit(finding.kind, finding.severity);
   finding.where = kernel.locations[location];
   if (finding.severity == Severity::error && attempt.environment.options.stops_at_error)
@@ -39,7 +39,7 @@ void BlockContext::report(u32 location, Finding finding) {
 
 void BlockContext::fail(Fault fault) {
   attempt.record_fault(ordinal, fault);
-  throw Abandon{};
+  throw BlockAborted{};
 }
 
 void halt(const Execution& where, u32 lane, Fault fault, FindingKind kind, std::string_view message,

@@ -26,7 +26,7 @@ class BlockContext {
 
   // Each kind is reported once for a line. False when that has been done. Ask only of a fault that is
   // certain, since this ends lockstep.
-  bool is_news(FindingKind kind, Severity severity, u32 location) const;
+  bool is_unreported(FindingKind kind, Severity severity, u32 location) const;
   void report(u32 location, Finding finding);
   [[noreturn]] void fail(Fault fault);
 

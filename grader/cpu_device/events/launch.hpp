@@ -60,7 +60,7 @@ struct LaunchEnvironment {
   u64 instruction_budget;  // What the case has left.
   unsigned host_threads;
   // When other streams use some of its allocations: their addresses, and where to note the accesses.
-  std::vector<u64> contested{};
+  std::vector<u64> shared_with_streams{};
   Footprint* footprint = nullptr;
   BlockChoice choice{};
   DeviceLimits limits{};

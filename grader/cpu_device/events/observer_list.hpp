@@ -7,7 +7,7 @@
 namespace warpgrade::cpu_device {
 
 // What an observer needs of the order of execution. Each includes the one before.
-enum class Order : u8 { any, warps_in_turn, blocks_in_turn };
+enum class Schedule : u8 { any, warps_in_turn, blocks_in_turn };
 
 // The default for a level at which an observer keeps nothing.
 struct NoState {
@@ -20,7 +20,7 @@ struct NoState {
 // Kernel. Each hears the events for which it has an overload of on().
 //
 // It may also have `u8 interest_in(const Execution&, const Region&, Touch)`, and its PerAttempt may have
-// `Order order()`.
+// `Schedule schedule()`.
 struct Observer {
   using PerKernel = NoState;
   using PerAttempt = NoState;
@@ -41,9 +41,9 @@ template <std::size_t... index, class... State>
 class States<std::index_sequence<index...>, State...> : public StateSlot<index, State>... {
  public:
   explicit States(const Kernel& kernel) : StateSlot<index, State>{State(kernel)}... {}
-  template <class... Outer, class... Context>
-  explicit States(States<std::index_sequence<index...>, Outer...>& outer, Context&... context)
-      : StateSlot<index, State>{State(static_cast<StateSlot<index, Outer>&>(outer).state, context...)}... {}
+  template <class... Outer, class... Extra>
+  explicit States(States<std::index_sequence<index...>, Outer...>& outer, Extra&... extra)
+      : StateSlot<index, State>{State(static_cast<StateSlot<index, Outer>&>(outer).state, extra...)}... {}
 
   template <class Event>
   [[gnu::always_inline]] void announce(const Event& event) {
@@ -52,7 +52,7 @@ class States<std::index_sequence<index...>, State...> : public StateSlot<index, 
   [[gnu::always_inline]] u8 interest_in(const Execution& where, const Region& region, Touch touch) const {
     return (interest_of(StateSlot<index, State>::state, where, region, touch) | ...);
   }
-  Order order() const { return std::max({order_of(StateSlot<index, State>::state)...}); }
+  Schedule schedule() const { return std::max({schedule_of(StateSlot<index, State>::state)...}); }
 
  private:
   [[gnu::always_inline]] static void tell(auto& one, const auto& event) {
@@ -62,9 +62,9 @@ class States<std::index_sequence<index...>, State...> : public StateSlot<index, 
     if constexpr (requires { one.interest_in(about...); }) return one.interest_in(about...);
     return in_nothing;
   }
-  static Order order_of(const auto& one) {
-    if constexpr (requires { one.order(); }) return one.order();
-    return Order::any;
+  static Schedule schedule_of(const auto& one) {
+    if constexpr (requires { one.schedule(); }) return one.schedule();
+    return Schedule::any;
   }
 };
 

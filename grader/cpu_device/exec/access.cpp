@@ -67,7 +67,7 @@ std::optional<Access> resolve(Warp& warp, const Op& op, const Request& request, 
   access.lanes = same & ~bad;
 
   if (request.space == Space::generic && space != Space::global) {
-    Tally::InstructionCounts& counts = block.worker.tally.instructions[op.index];
+    LaunchCounters::InstructionCounts& counts = block.worker.counters.instructions[op.index];
     (space == Space::shared ? counts.shared_threads : counts.local_threads) += std::popcount(same);
   }
   if (space == Space::local) {

@@ -66,7 +66,7 @@ void run_async_copy(Warp& warp, const Op& op) {
   if (instruction.arguments.size() == 4) {
     for (const u32 lane : Lanes(warp.active)) {
       const u32 given = warp.read(instruction.arguments[3], lane);
-      // The last operand is a size or, as a true predicate, an order to copy nothing.
+      // The last operand is a size or, as a true predicate, a signal to copy nothing.
       sizes[lane] = instruction.form.type().kind == Type::predicate ? (given != 0 ? 0 : op.bytes) : given;
       if (sizes[lane] < op.bytes) partial |= Mask{1} << lane;
     }

@@ -53,7 +53,7 @@ Attempt::Attempt(Program& program, const Launch& launch, const LaunchEnvironment
       order(launch, environment),
       heap(environment.memory, environment.limits.heap_bytes),
       observers(program.observers, static_cast<AttemptContext&>(*this)),
-      lockstep_end(program.allows_lockstep && observers.order() == Order::any && launch.warps() > 1 &&
+      lockstep_end(program.allows_lockstep && observers.schedule() == Schedule::any && launch.warps() > 1 &&
                            launch.threads() % warp_size == 0
                        ? turns_from
                        : 0) {
@@ -64,7 +64,7 @@ Attempt::Attempt(Program& program, const Launch& launch, const LaunchEnvironment
 std::optional<LaunchResult> Attempt::run() {
   for (u64 end = 0; (end = order.end_of_wave(next_block_, instructions_)) > next_block_;) {
     run_wave(end);
-    if (next_block_ < end || is_pointless(end) || instructions_ > environment.instruction_budget) break;
+    if (next_block_ < end || is_cancelled(end) || instructions_ > environment.instruction_budget) break;
   }
   if (error_) std::rethrow_exception(error_);
   program.needs_order |= needs_order_;
@@ -81,7 +81,7 @@ std::optional<LaunchResult> Attempt::run() {
 void Attempt::run_wave(u64 end) {
   const u64 blocks = end - next_block_;
   const bool alone =
-      (launch.kernel->order_matters && !defers_sums) || observers.order() == Order::blocks_in_turn;
+      (launch.kernel->order_matters && !defers_sums) || observers.schedule() == Schedule::blocks_in_turn;
   // Not a function of the thread count, since a chunk's blocks share a budget.
   chunk_blocks_ = alone ? blocks : std::clamp<u64>(blocks / 512, 1, 64);
   wave_end_ = end;
@@ -92,7 +92,7 @@ void Attempt::run_wave(u64 end) {
 void Attempt::work(Worker& worker) noexcept {
   std::unique_lock lock(mutex_);
   try {
-    while (next_block_ < wave_end_ && !is_pointless(next_block_) &&
+    while (next_block_ < wave_end_ && !is_cancelled(next_block_) &&
            instructions_ <= environment.instruction_budget) {
       const u64 begin = next_block_;
       const u64 end = next_block_ = std::min(wave_end_, begin + chunk_blocks_);
@@ -100,7 +100,7 @@ void Attempt::work(Worker& worker) noexcept {
       chunks_.push_back({end});
       const bool long_enough = instructions_ > instructions_worth_threads;
       lock.unlock();
-      if (long_enough) call_for_help(worker);
+      if (long_enough) start_helpers(worker);
       const u64 instructions = worker.run_chunk(begin, end);
       lock.lock();
       instructions_ += chunks_[chunk].instructions = instructions;
@@ -112,7 +112,7 @@ void Attempt::work(Worker& worker) noexcept {
   }
 }
 
-void Attempt::call_for_help(const Worker& caller) {
+void Attempt::start_helpers(const Worker& caller) {
   if (!caller.leads || !helpers_.empty() || environment.host_threads <= 1) return;
   const std::scoped_lock lock(mutex_);
   const u64 wanted = std::min<u64>(environment.host_threads - 1,
@@ -127,7 +127,7 @@ void Attempt::call_for_help(const Worker& caller) {
 // Keeps what one thread would have seen, running the blocks in order up to the first fault.
 LaunchResult Attempt::collect() {
   LaunchResult result{.fault = fault_};
-  u64 end = first_pointless_;
+  u64 end = first_cancelled_;
   bool over_budget = false;
   for (const Chunk& chunk : chunks_) {
     result.instructions += chunk.instructions;
@@ -151,10 +151,10 @@ LaunchResult Attempt::collect() {
     result.output.append(*text, 0, most_output_bytes - result.output.size());
   }
   for (const auto& worker : workers_) {
-    worker->observers.announce(CountsWanted{worker->tally});
-    result.tally += worker->tally;
+    worker->observers.announce(CountsWanted{worker->counters});
+    result.counters += worker->counters;
   }
-  result.tally.cut_short = result.fault == Fault::timeout;
+  result.counters.cut_short = result.fault == Fault::timeout;
   return result;
 }
 

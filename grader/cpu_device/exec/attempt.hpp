@@ -18,7 +18,7 @@ struct LaunchResult {
   std::vector<Finding> findings;  // `where` is empty inside library code.
   std::string output;             // Of printf.
   u64 instructions = 0;
-  Tally tally;
+  LaunchCounters counters;
   u32 attempts = 0;  // That it took. This alone can depend on the timing of threads.
 };
 
@@ -35,7 +35,7 @@ class Attempt : public AttemptContext {
 
   u64 turns_from() const { return turns_from_; }
   // Threads start only once a launch has proved long enough to be worth them.
-  void call_for_help(const Worker& caller);
+  void start_helpers(const Worker& caller);
 
   Program& program;
   BlockOrder order;

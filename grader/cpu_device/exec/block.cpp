@@ -12,8 +12,6 @@ namespace {
 // So many rounds of nothing but polling warps, and other blocks get their turn.
 constexpr u32 polling_rounds_per_turn = 16;
 
-u32 round_up(u32 bytes, u32 unit) { return (bytes + unit - 1) / unit * unit; }
-
 void fill_wide(Warp& warp, u32 row, u64 value) {
   warp.rows[row].fill(static_cast<u32>(value));
   warp.rows[row + 1].fill(static_cast<u32>(value >> 32));
@@ -49,7 +47,7 @@ BlockContext& Block::lay_out_memory() {
     shared[i].base = address_map::shared_base(i);
     shared[i].size = variable.dynamic ? launch.dynamic_shared_bytes : variable.bytes;
 
-    total += round_up(shared[i].size, 64);
+    total += rounded_up(shared[i].size, 64);
   }
   local.space = Space::local;
   local.base = address_map::frame_base;
@@ -57,7 +55,7 @@ BlockContext& Block::lay_out_memory() {
   const u64 raised = std::min<u64>(attempt.environment.limits.stack_bytes, 128 << 10);
   local.size =
       kernel.local_bytes + (kernel.may_recurse && raised > DeviceLimits{}.stack_bytes ? 4 * raised : 0);
-  local_stride = round_up(local.size, 16);
+  local_stride = rounded_up(local.size, 16);
   total += local_stride * warps.size() * warp_size;
 
   bytes_.resize((total + region_padding) / sizeof(Row) + 1);
@@ -66,7 +64,7 @@ BlockContext& Block::lay_out_memory() {
   const auto place = [&](Region& region) {
     region.data = reinterpret_cast<std::byte*>(bytes_.data()) + offset;
     region.written = checks ? written_.data() + offset / 8 : nullptr;
-    offset += round_up(region.size, 64);
+    offset += rounded_up(region.size, 64);
   };
   for (Region& region : shared) place(region);
   place(local);

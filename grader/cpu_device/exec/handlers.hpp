@@ -33,6 +33,9 @@ void call_failed_assert(Warp& warp, const Op& op);
 void call_malloc(Warp& warp, const Op& op);
 void call_free(Warp& warp, const Op& op);
 
+// Where a lane's current frame begins in the block's local memory.
+u32 frame_of(const Warp& warp, u32 lane);
+
 // The bytes from one line of a fragment in memory to the next.
 s64 line_pitch_of(const Warp& warp, const Instruction& instruction);
 // Each lane holds a part of every fragment, so with one missing a GPU's result is undefined.

@@ -31,7 +31,7 @@ void run_steps(Block& block, const BoundBasicBlock& basic_block) {
     try {
       for (Warp& warp : block.warps) step->run(warp, *step);
     } catch (const Unsupported& lack) {
-      Worker::give_up(block.warps[0], *step, lack);
+      Worker::report_unsupported(block.warps[0], *step, lack);
     }
   }
 }
@@ -54,12 +54,12 @@ bool allows_lockstep(const Kernel& kernel) {
 }
 
 bool ignores_order(const Kernel& kernel, const BasicBlock& basic_block) {
-  const auto is_blind = [](const Instruction& it) {
+  const auto is_order_free = [](const Instruction& it) {
     return !it.is_strong() && it.form.properties().family != Family::control;
   };
   const Flow flow = basic_block.flow;
   return std::ranges::all_of(std::span(kernel.instructions).subspan(basic_block.first, basic_block.straight),
-                             is_blind) &&
+                             is_order_free) &&
          (flow == Flow::next || flow == Flow::branch || flow == Flow::exit || basic_block.syncs_threads);
 }
 

@@ -23,7 +23,7 @@ Handler general_handler(const Form& form) {
   return control_handler(form);
 }
 
-void watch_variables(Warp& warp, const Op& op) {
+void check_unset_operands(Warp& warp, const Op& op) {
   const Instruction& instruction = *op.info;
   for (const Value value :
        std::span(instruction.arguments)
@@ -43,16 +43,16 @@ void watch_variables(Warp& warp, const Op& op) {
   for (const Value result : instruction.results) warp.set_lanes[result.unset_slot] |= warp.active & defined;
 }
 
-template <bool guarded, bool watches>
+template <bool guarded, bool checks_unset>
 void run_wrapped(Warp& warp, const Op& op) {
   const Instruction& instruction = *op.info;
   const Mask outer = warp.active;
   if (guarded) {
     const Mask holds = true_lanes(warp.rows[instruction.guard.value_or(Value{}).row]);
     warp.active &= instruction.guard_negated ? ~holds : holds;
-    warp.block->worker.tally.instructions[op.index].skipped_threads += count_lanes(outer ^ warp.active);
+    warp.block->worker.counters.instructions[op.index].skipped_threads += count_lanes(outer ^ warp.active);
   }
-  if (watches) watch_variables(warp, op);
+  if (checks_unset) check_unset_operands(warp, op);
   if (warp.active != 0) op.inner(warp, op);
   warp.active = outer;
 }
@@ -84,11 +84,11 @@ Op general_op(const Instruction& instruction) {
 }
 
 void wrap_handler(Op& op) {
-  const bool watches = op.info->needs_unset_watch();
-  if (!op.info->guard && !watches) return;
+  const bool checks_unset = op.info->needs_unset_check();
+  if (!op.info->guard && !checks_unset) return;
   op.run_all = nullptr;
   op.inner = std::exchange(op.run, !op.info->guard ? run_wrapped<false, true>
-                                   : watches       ? run_wrapped<true, true>
+                                   : checks_unset  ? run_wrapped<true, true>
                                                    : run_wrapped<true, false>);
 }
 

@@ -13,8 +13,8 @@ BlockOrder::BlockOrder(const Launch& launch, const LaunchEnvironment& environmen
       blocks_with_traffic_(
           environment.options.count_traffic ? std::min(blocks_, environment.choice.blocks_with_traffic) : 0),
       shuffled_(sampling_ && !launch.kernel->waits_for_blocks),
-      inseparable_(launch.kernel->waits_for_blocks &&
-                   blocks_ <= launch.most_resident_blocks(environment.target)) {}
+      needs_all_blocks_(launch.kernel->waits_for_blocks &&
+                        blocks_ <= launch.most_resident_blocks(environment.target)) {}
 
 u64 BlockOrder::block_at(u64 ordinal) const {
   if (!shuffled_) return ordinal;
@@ -33,7 +33,7 @@ u64 BlockOrder::block_at(u64 ordinal) const {
 u64 BlockOrder::end_of_wave(u64 done, u64 instructions) {
   if (!sampling_) return blocks_;
   if (sampling_->blocks == 0) return 0;
-  if (inseparable_) return blocks_;
+  if (needs_all_blocks_) return blocks_;
   if (done == 0) return 1;
 
   const u64 per_block = instructions / done + 1;

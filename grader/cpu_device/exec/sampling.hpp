@@ -22,7 +22,7 @@ class BlockOrder {
   u64 blocks_;
   u64 blocks_with_traffic_;
   bool shuffled_;
-  bool inseparable_;
+  bool needs_all_blocks_;
 };
 
 }  // namespace warpgrade::cpu_device

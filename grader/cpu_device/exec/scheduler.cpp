@@ -212,7 +212,7 @@ Round run_round(Block& block) {
     try {
       run_warp(block, warp, op);
     } catch (const Unsupported& lack) {
-      Worker::give_up(warp, *op, lack);
+      Worker::report_unsupported(warp, *op, lack);
     }
     round.ran = true;
     if (warp.yielded.empty()) continue;

@@ -40,7 +40,7 @@ template <class Decode>
     gather_with(warp, fragment, registers, matrix, [](u32 bits) { return std::bit_cast<float>(bits); });
   } else if (type == tf32) {
     gather_with(warp, fragment, registers, matrix, [](u32 bits) { return decode_float(bits, tf32); });
-  } else if (constexpr Type bf16{Type::brain, 16}; type == bf16) {
+  } else if (constexpr Type bf16{Type::bfloat, 16}; type == bf16) {
     gather_with(warp, fragment, registers, matrix, [&](u32 bits) { return decode_float(bits, bf16); });
   } else if (type.is_integer()) {
     gather_with(warp, fragment, registers, matrix,

@@ -67,7 +67,7 @@ bool place_streams(Warp& warp, jit::CompiledTrace& compiled, s64 iterations, Pla
   Block& block = *warp.block;
   placement.patterns = 0;
   u32 number = 0;
-  for (const jit::Stream& stream : compiled.trace.streams) {
+  for (const jit::AddressStream& stream : compiled.trace.streams) {
     Range range;
     if (!find_range(&warp.rows[stream.row], stream.space == Space::global, moves, range)) return false;
     const auto lowest = static_cast<u32>(range.lowest);
@@ -110,7 +110,7 @@ bool place_streams(Warp& warp, jit::CompiledTrace& compiled, s64 iterations, Pla
   u32 told = 0;
   bool may_meet_poison = false;
   const Placement::Span* span = placement.spans.data();
-  for (const jit::Stream& stream : compiled.trace.streams) {
+  for (const jit::AddressStream& stream : compiled.trace.streams) {
     const u8 interest = block.observers.interest_in(
         {block, block.kernel.instructions[stream.leader], warp.first_thread, all_lanes}, *span->region,
         Touch::read);

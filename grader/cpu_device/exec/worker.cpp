@@ -21,14 +21,14 @@ Worker::Worker(Attempt& owner, bool leads)
       launch(owner.launch),
       observers(owner.observers),
       parameter_bytes_(launch.parameters),
-      surcharge_mask_(owner.environment.options.weighs_slow_instructions ? ~u32{0} : 0) {
+      weight_mask_(owner.environment.options.weighs_slow_instructions ? ~u32{0} : 0) {
   parameter_bytes_.resize(parameter_bytes_.size() + region_padding);
   parameters.data = parameter_bytes_.data();
   parameters.base = address_map::frame_base;
   parameters.size = launch.parameters.size();
   parameters.space = Space::param;
-  tally.basic_blocks.resize(launch.kernel->basic_blocks.size());
-  tally.instructions.resize(launch.kernel->instructions.size());
+  counters.basic_blocks.resize(launch.kernel->basic_blocks.size());
+  counters.instructions.resize(launch.kernel->instructions.size());
 }
 
 u64 Worker::run_chunk(u64 begin, u64 end) {
@@ -37,7 +37,7 @@ u64 Worker::run_chunk(u64 begin, u64 end) {
   start_slice();
   try {
     run_blocks(begin, end);
-  } catch (const Abandon&) {
+  } catch (const BlockAborted&) {
     idle_block_.reset();
   }
   return instructions_in_chunk();
@@ -53,7 +53,7 @@ void Worker::run_blocks(u64 begin, u64 end) {
       if (!idle_block_) idle_block_ = std::make_unique<Block>(*this);
 
       idle_block_->start(begin, attempt.order.block_at(begin), waiting.empty());
-      ++tally.blocks;
+      ++counters.blocks;
       slice_ -= static_cast<s64>(warps * instructions_to_start_a_warp);
       if (!take_turn(*idle_block_)) waiting.push_back(std::move(idle_block_));
     }
@@ -65,16 +65,17 @@ bool Worker::take_turn(Block& block) {
   turn_start_ = instructions_in_chunk();
   // What the turn adds to the counts is their difference, which keeps this out of the inner loop.
   if (block.counts_traffic) {
-    for (Tally::BasicBlockCounts& counts : tally.basic_blocks) counts.warps_with_traffic -= counts.warps;
+    for (LaunchCounters::BasicBlockCounts& counts : counters.basic_blocks)
+      counts.warps_with_traffic -= counts.warps;
   }
   try {
     const bool finished = block.run();
     end_turn(block);
-    if (finished) tally.note_block(block.instructions);
+    if (finished) counters.note_block(block.instructions);
     return finished;
-  } catch (const Abandon&) {
+  } catch (const BlockAborted&) {
     end_turn(block);
-    tally.note_block(block.instructions);
+    counters.note_block(block.instructions);
     throw;
   }
 }
@@ -82,7 +83,8 @@ bool Worker::take_turn(Block& block) {
 void Worker::end_turn(Block& block) {
   block.instructions += instructions_in_chunk() - turn_start_;
   if (!attempt.order.counts_traffic(block.ordinal)) return;
-  for (Tally::BasicBlockCounts& counts : tally.basic_blocks) counts.warps_with_traffic += counts.warps;
+  for (LaunchCounters::BasicBlockCounts& counts : counters.basic_blocks)
+    counts.warps_with_traffic += counts.warps;
 }
 
 void Worker::start_slice() {
@@ -92,7 +94,7 @@ void Worker::start_slice() {
 }
 
 void Worker::check_budget(Warp& warp, const Op& op) {
-  if (attempt.is_pointless(warp.block->ordinal)) throw Abandon{};
+  if (attempt.is_cancelled(warp.block->ordinal)) throw BlockAborted{};
   const LaunchEnvironment& environment = attempt.environment;
   const u64 by_block = launch.kernel->draws_work && !environment.choice.sampling
                            ? 0
@@ -109,14 +111,14 @@ void Worker::check_budget(Warp& warp, const Op& op) {
     environment.progress->store(static_cast<float>(warp.block->ordinal) / static_cast<float>(launch.blocks()),
                                 std::memory_order_relaxed);
   }
-  attempt.call_for_help(*this);
+  attempt.start_helpers(*this);
   start_slice();
 }
 
 void Worker::count_iterations(std::span<Warp> warps, u32 basic_block, u32 iterations) {
   const Program& program = warps[0].block->program;
   const s64 cost = cost_of(program.basic_blocks[basic_block], warp_size) * std::ssize(warps);
-  Tally::BasicBlockCounts& counts = tally.basic_blocks[basic_block];
+  LaunchCounters::BasicBlockCounts& counts = counters.basic_blocks[basic_block];
   while (iterations > 0) {
     const u32 some = iterations * cost <= slice_ ? iterations : std::max<s64>(slice_, 0) / cost + 1;
     counts.warps += some * warps.size();
@@ -127,7 +129,7 @@ void Worker::count_iterations(std::span<Warp> warps, u32 basic_block, u32 iterat
   }
 }
 
-void Worker::give_up(Warp& warp, const Op& op, const Unsupported& lack) {
+void Worker::report_unsupported(Warp& warp, const Op& op, const Unsupported& lack) {
   const std::string_view detail = lack.what();
   warp.block->report(
       op.info->location,

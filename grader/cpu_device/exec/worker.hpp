@@ -21,7 +21,7 @@ class Worker {
 
   // False when check_budget is due.
   [[gnu::always_inline]] bool count(Path path, const BasicBlock& basic_block, u32 warps = 1) {
-    Tally::BasicBlockCounts& counts = tally.basic_blocks[path.basic_block];
+    LaunchCounters::BasicBlockCounts& counts = counters.basic_blocks[path.basic_block];
     counts.warps += warps;
     counts.threads += u64{warps} * count_lanes(path.lanes);
     return (slice_ -= warps * cost_of(basic_block, count_lanes(path.lanes))) >= 0;
@@ -31,13 +31,13 @@ class Worker {
   void check_budget(Warp& warp, const Op& op);
   u64 instructions_in_chunk() const { return slice_end_ - slice_; }
 
-  [[noreturn]] static void give_up(Warp& warp, const Op& op, const Unsupported& lack);
+  [[noreturn]] static void report_unsupported(Warp& warp, const Op& op, const Unsupported& lack);
 
   Attempt& attempt;
   const bool leads;  // It runs on the thread that made the launch.
   const Launch& launch;
   Region parameters;
-  Tally tally;
+  LaunchCounters counters;
   Observers::PerWorker observers;
   DeferredSums sums;
   FindingLog log;
@@ -51,13 +51,13 @@ class Worker {
   void end_turn(Block& block);
   void start_slice();
   s64 cost_of(const BasicBlock& basic_block, u32 threads) const {
-    return basic_block.count + s64{basic_block.surcharge & surcharge_mask_} * threads;
+    return basic_block.count + s64{basic_block.thread_weight & weight_mask_} * threads;
   }
 
   std::vector<std::byte> parameter_bytes_;
   std::unique_ptr<Block> idle_block_;
 
-  u32 surcharge_mask_;
+  u32 weight_mask_;
   s64 slice_ = 0;
   u64 slice_end_ = 0;
   u64 turn_start_ = 0;

@@ -81,7 +81,7 @@ struct Instruction {
   bool may_sum_unset_variable() const {
     return !guard && form.properties().sums && std::ranges::any_of(arguments, &Value::may_be_unset);
   }
-  bool needs_unset_watch() const {
+  bool needs_unset_check() const {
     return may_sum_unset_variable() || std::ranges::any_of(results, &Value::unset_slot);
   }
   bool may_reach(Space wanted) const {

@@ -14,8 +14,8 @@ namespace warpgrade::cpu_device {
 struct BasicBlock {
   u32 first = 0;
   u32 count = 0;
-  u32 straight = 0;   // The count without a closing jump, call or barrier.
-  u32 surcharge = 0;  // For each thread, in the budget's instructions.
+  u32 straight = 0;       // The count without a closing jump, call or barrier.
+  u32 thread_weight = 0;  // For each thread, in the budget's instructions.
   u32 next = 0;
   u32 taken = 0;
   u16 condition = 0;  // The row that a branch tests.

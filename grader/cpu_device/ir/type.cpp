@@ -28,8 +28,8 @@ std::optional<Type> type_named(std::string_view name) {
       {"f64", f64},
       {"f16", f16},
       {"f16x2", {Type::ieee, 16, 2}},
-      {"bf16", {Type::brain, 16}},
-      {"bf16x2", {Type::brain, 16, 2}},
+      {"bf16", {Type::bfloat, 16}},
+      {"bf16x2", {Type::bfloat, 16, 2}},
       {"tf32", {Type::tensor_float, 32}},
       {"pred", {Type::predicate, 32}},
   });

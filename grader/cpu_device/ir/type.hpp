@@ -15,7 +15,7 @@ struct Unsupported : std::runtime_error {
 enum class Space : std::uint8_t { none, global, shared, local, constant, param, generic };
 
 struct Type {
-  enum Kind : std::uint8_t { none, predicate, untyped, unsigned_int, signed_int, ieee, brain, tensor_float };
+  enum Kind : std::uint8_t { none, predicate, untyped, unsigned_int, signed_int, ieee, bfloat, tensor_float };
   Kind kind = none;
   std::uint8_t bits = 0;   // Of one element.
   std::uint8_t count = 1;  // Two for packed pairs such as f16x2.

@@ -33,7 +33,7 @@ u64 convert_float_nan(const Form& form, u64 bits) {
   const auto [to, from] = std::pair(form.types[0].element(), form.types[1]);
   if (form.has("sat")) return 0;
   if (to == from && form.has_only("")) return bits;
-  if (from.kind == Type::brain && to == f32) return bits << 16;
+  if (from.kind == Type::bfloat && to == f32) return bits << 16;
   if (to.kind == Type::tensor_float) return (bits & ~low_bits(13)) - (form.has("satfinite") ? 1 << 13 : 0);
   if (form.has("ftz") && from == f32) bits = encode_float(NAN, f32);
   return to == f64 || from == f64 ? convert_nan(decode_float(bits, from), to) : encode_float(NAN, to);

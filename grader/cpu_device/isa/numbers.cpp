@@ -17,7 +17,7 @@ struct FloatFormat {
 
 // Inline, or its result would go through memory.
 [[gnu::always_inline]] inline FloatFormat format_of(Type type) {
-  if (type.kind == Type::brain) return {8, 7};
+  if (type.kind == Type::bfloat) return {8, 7};
   if (type.kind == Type::tensor_float) return {8, 10, 13};
   if (type.bits == 16) return {5, 10};
   return type.bits == 32 ? FloatFormat{8, 23} : FloatFormat{11, 52};

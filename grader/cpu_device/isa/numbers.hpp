@@ -26,7 +26,7 @@ Rounding rounding_of(const Form& form);
 // A double holds every value of every float type exactly. Inline, for loops that know the type.
 inline double decode_float(u64 bits, Type type) {
   if (type.bits == 64) return std::bit_cast<double>(bits);
-  if (type.kind == Type::brain) bits <<= 16;
+  if (type.kind == Type::bfloat) bits <<= 16;
   if (type.kind == Type::tensor_float) bits &= ~low_bits(13);
   if (type.element() != f16) return std::bit_cast<float>(static_cast<u32>(bits));
   // A half's fields in a double's places are right but for the bias.

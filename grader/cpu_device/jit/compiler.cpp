@@ -35,7 +35,7 @@ Code::Function CompiledTrace::add_variant(u64 key) {
   }
   if (count == variants_.size()) return nullptr;
   std::vector<u32> rows;
-  for (const Stream& stream : trace.streams) rows.push_back(stream.row);
+  for (const AddressStream& stream : trace.streams) rows.push_back(stream.row);
   const Graph graph = ((key & 1) != 0 ? dry_run_of : body_of)(kernel_, trace, key >> 1);
   variants_[count] = {key,
                       code_.emplace_back(generate(graph, set_, rows, trace.loop.has_value())).function()};

@@ -218,7 +218,7 @@ class Generator {
 
   u8 fused(const Node& node) {
     // One factor can stay in memory.
-    const bool swaps = registers_.is_handier(node.inputs[1], node.inputs[0]);
+    const bool swaps = registers_.gains_more_from_register(node.inputs[1], node.inputs[0]);
     const u8 first = registers_.in_register(node.inputs[swaps ? 1 : 0]);
     const Operand second = registers_.anywhere(node.inputs[swaps ? 0 : 1]);
     const u8 sum = registers_.expendable(node.inputs[2]);

@@ -56,7 +56,7 @@ u8 VectorRegisters::in_register(NodeId node) {
   return *value.reg;
 }
 
-bool VectorRegisters::is_handier(NodeId first, NodeId second) const {
+bool VectorRegisters::gains_more_from_register(NodeId first, NodeId second) const {
   if (values_[first].reg.has_value() != values_[second].reg.has_value())
     return values_[first].reg.has_value();
   return first_use_from(first, step_ + 1) < first_use_from(second, step_ + 1);

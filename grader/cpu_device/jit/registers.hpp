@@ -26,7 +26,7 @@ class VectorRegisters {
   Operand anywhere(NodeId node);
   u8 fresh_register();
   // Whether the first is the better one to have in a register.
-  bool is_handier(NodeId first, NodeId second) const;
+  bool gains_more_from_register(NodeId first, NodeId second) const;
   // A register with the node's value, which may be overwritten.
   u8 expendable(NodeId node);
   // The node's home is about to be overwritten.

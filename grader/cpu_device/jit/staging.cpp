@@ -21,7 +21,7 @@ simd::Wide wide_of(const Words& words) {
 }  // namespace
 
 bool can_stage(const Instruction& instruction) {
-  return !instruction.guard && !instruction.needs_unset_watch() && entry_number(instruction);
+  return !instruction.guard && !instruction.needs_unset_check() && entry_number(instruction);
 }
 
 Words stage(Graph& graph, const Instruction& instruction, std::span<const Words> arguments) {

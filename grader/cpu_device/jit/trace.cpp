@@ -25,7 +25,7 @@ bool join_stream(Trace& trace, const Instruction& load, std::multimap<u32, u32>&
   const auto offset = static_cast<s32>(load.offset[0]);
   const Space space = load.space == Space::shared ? Space::shared : Space::global;
   for (auto [entry, end] = open.equal_range(load.arguments[0].id); entry != end; ++entry) {
-    Stream& stream = trace.streams[entry->second];
+    AddressStream& stream = trace.streams[entry->second];
     if (stream.space != space || stream.alignment != load.bytes || (offset - stream.lowest) % load.bytes != 0)
       continue;
     const s32 last =
@@ -49,7 +49,7 @@ void place_addresses(const Kernel& kernel, Trace& trace) {
     for (const Value& result : kernel.instructions[index].results) written.insert(result.row);
   }
   trace.spare_row = kernel.rows;
-  for (Stream& stream : trace.streams) {
+  for (AddressStream& stream : trace.streams) {
     if (!written.contains(stream.row)) continue;
     stream.row = std::exchange(trace.spare_row, trace.spare_row + 2);
     trace.needs_probe = true;

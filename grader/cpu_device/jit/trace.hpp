@@ -9,7 +9,7 @@
 namespace warpgrade::cpu_device::jit {
 
 // Loads through one address register, at offsets that keep their alignment. They are checked together.
-struct Stream {
+struct AddressStream {
   u32 leader = 0;  // The first of the instructions.
   Space space = Space::none;
   u32 alignment = 0;
@@ -43,7 +43,7 @@ struct LoopPlan {
 struct Trace {
   u32 first = 0;
   u32 end = 0;
-  std::vector<Stream> streams;
+  std::vector<AddressStream> streams;
   std::vector<u8> stream_of;  // For each instruction that loads, counted from `first`.
   bool needs_probe = false;
   u32 spare_row = 0;  // The last of the rows that it needs after the kernel's own.

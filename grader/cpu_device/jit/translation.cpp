@@ -142,7 +142,7 @@ Graph probe_of(const Kernel& kernel, const Trace& trace) {
     if (it.is_signed) top = graph.apply(Primitive::xor_, top, graph.constant(0x8000'0000));
     translation.store(start, it.row, it.wide);
   };
-  for (const Stream& stream : trace.streams) {
+  for (const AddressStream& stream : trace.streams) {
     if (stream.row >= kernel.rows)
       probe({stream.leader, 0, stream.space == Space::global, false, stream.row});
   }

@@ -11,9 +11,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-
 // Of the call's time. A smaller gain is near the model's own error, so it is offered only when nothing else
 // is.
 constexpr double least_gain = 0.05;
@@ -65,7 +62,7 @@ void try_cures(Hints& hints, const Variant& kernel) {
 // These cost the host's time, and not the kernel's.
 void hint_at_overheads(Hints& hints, const Gpu& gpu, const LaunchProfile& launch) {
   for (const InstructionProfile& it : launch.instructions) {
-    if (!it.form.is(cpu_device::Opcode::call_printf)) continue;
+    if (!it.form.is(Opcode::call_printf)) continue;
     add_hint(hints,
              {.where = it.where,
               .observation = "calls printf in a kernel",

@@ -6,9 +6,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-
 struct Buffer {
   double bytes = 0;
   double block_bytes = 0;  // What one block moves between it and L1.
@@ -25,8 +22,8 @@ struct Buffer {
 std::map<std::uint32_t, Buffer> buffers_of(const LaunchProfile& launch) {
   std::map<std::uint32_t, Buffer> buffers;
   for (const InstructionProfile& instruction : launch.instructions) {
-    const cpu_device::Traffic& traffic = instruction.traffic;
-    if (traffic.space != cpu_device::Space::global) continue;
+    const Traffic& traffic = instruction.traffic;
+    if (traffic.space != Space::global) continue;
     Buffer& buffer = buffers[traffic.buffer];
     buffer.bytes = std::max(sector_bytes, static_cast<double>(traffic.buffer_bytes));
     buffer.block_bytes += sector_bytes * ratio_of(sectors_past_l1(instruction), launch.blocks_executed);

@@ -9,8 +9,8 @@
 // the part of each buffer that a block touches, and from the order in which blocks start.
 namespace warpgrade::model {
 
-bool bypasses_l1(const cpu_device::InstructionProfile& instruction);
-std::uint64_t sectors_past_l1(const cpu_device::InstructionProfile& instruction);
+bool bypasses_l1(const InstructionProfile& instruction);
+std::uint64_t sectors_past_l1(const InstructionProfile& instruction);
 
 // Of the sectors that a lone block would move between a buffer and L1.
 struct BufferReuse {
@@ -21,7 +21,7 @@ struct BufferReuse {
 };
 
 // By buffer. `cold_share` of the launch's data is not yet in L2 when it starts.
-std::map<std::uint32_t, BufferReuse> reuse_of_buffers(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
+std::map<std::uint32_t, BufferReuse> reuse_of_buffers(const Gpu& gpu, const LaunchProfile& launch,
                                                       const Occupancy& occupancy, double cold_share);
 
 }  // namespace warpgrade::model

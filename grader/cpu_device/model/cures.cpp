@@ -5,11 +5,6 @@
 
 namespace warpgrade::model {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Request;
-using cpu_device::Traffic;
-
 Group group_of(const LaunchProfile& launch, const Test& belongs) {
   Group group;
   for (std::size_t index = 0; index < launch.instructions.size(); ++index) {
@@ -61,7 +56,7 @@ void reshape(InstructionProfile& instruction, const Request& pattern, double req
   const auto follow = [&](std::uint64_t& count, std::uint32_t now, std::uint32_t earlier) {
     count = scaled(count, requests * ratio_of(now, earlier));
   };
-  const bool takes_turns = is_atomic(instruction) && traffic.space == cpu_device::Space::shared;
+  const bool takes_turns = is_atomic(instruction) && traffic.space == Space::shared;
   const cpu_device::BankUse banks = bank_use(pattern, takes_turns);
   const cpu_device::BankUse banks_before = bank_use(before, takes_turns);
   follow(traffic.requests, 1, 1);

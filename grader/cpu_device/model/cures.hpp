@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "cpu_device/hardware/request_shape.hpp"
 #include "cpu_device/model/accesses.hpp"
 #include "cpu_device/model/launch_time.hpp"
 
@@ -16,7 +15,7 @@ namespace warpgrade::model {
 // All that a launch's time depends on.
 struct Variant {
   Gpu gpu;
-  cpu_device::LaunchProfile launch;
+  LaunchProfile launch;
   toolchain::KernelResources resources;
 
   LaunchTime time() const { return launch_time(gpu, launch, resources); }
@@ -42,19 +41,18 @@ void add_instruction_cures(const Variant& kernel, Cures& cures);
 
 // Indices into a launch's instructions, the heaviest first.
 using Group = std::vector<std::size_t>;
-using Test = std::function<bool(const cpu_device::InstructionProfile&)>;
+using Test = std::function<bool(const InstructionProfile&)>;
 
-Group group_of(const cpu_device::LaunchProfile& launch, const Test& belongs);
+Group group_of(const LaunchProfile& launch, const Test& belongs);
 // One group for each array, of the few that are used most.
-std::vector<Group> groups_by_array(const cpu_device::LaunchProfile& launch, const Test& belongs);
+std::vector<Group> groups_by_array(const LaunchProfile& launch, const Test& belongs);
 
-cpu_device::Request example_of(const cpu_device::InstructionProfile& instruction);
+Request example_of(const InstructionProfile& instruction);
 // The bytes from the example's first lane to its second; zero if either is idle.
-std::int64_t step_in_x(const cpu_device::InstructionProfile& instruction);
+std::int64_t step_in_x(const InstructionProfile& instruction);
 
-void execute_less(cpu_device::InstructionProfile& instruction, double share);
+void execute_less(InstructionProfile& instruction, double share);
 // As if each of its requests were `requests` of that pattern.
-void reshape(cpu_device::InstructionProfile& instruction, const cpu_device::Request& pattern,
-             double requests = 1);
+void reshape(InstructionProfile& instruction, const Request& pattern, double requests = 1);
 
 }  // namespace warpgrade::model

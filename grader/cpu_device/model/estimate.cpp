@@ -21,18 +21,17 @@ std::string explain(const LaunchTime& time) {
 
 // Launches of one kernel in several side streams share the GPU like the blocks of one grid.
 double cycles_as_one_grid(const Gpu& gpu, const Call& call) {
-  std::map<std::string, std::vector<const cpu_device::LaunchProfile*>> by_kernel;
-  for (const cpu_device::LaunchProfile& launch : call.launches) {
+  std::map<std::string, std::vector<const LaunchProfile*>> by_kernel;
+  for (const LaunchProfile& launch : call.launches) {
     if (launch.stream != 0 && launch.blocks_executed > 0) by_kernel[launch.kernel].push_back(&launch);
   }
   double longest = 0;
   for (const auto& [kernel, launches] : by_kernel) {
-    const cpu_device::LaunchProfile& largest =
-        **std::ranges::max_element(launches, {}, &cpu_device::LaunchProfile::blocks_launched);
+    const LaunchProfile& largest = **std::ranges::max_element(launches, {}, &LaunchProfile::blocks_launched);
     const auto is_alike = [&](const auto* it) {
       return it->grid == largest.grid && it->block == largest.block && it->launches == largest.launches;
     };
-    cpu_device::LaunchProfile joint = largest;
+    LaunchProfile joint = largest;
     joint.grid[2] *= std::ranges::count_if(launches, is_alike);
     longest = std::max(longest, static_cast<double>(joint.launches) *
                                     launch_time(gpu, joint, call.resources_of(joint)).cycles);
@@ -46,7 +45,7 @@ double milliseconds_to_move(std::uint64_t bytes, double gigabytes_per_second) {
 
 }  // namespace
 
-toolchain::KernelResources Call::resources_of(const cpu_device::LaunchProfile& launch) const {
+toolchain::KernelResources Call::resources_of(const LaunchProfile& launch) const {
   const auto found = kernels.find(launch.kernel);
   return found == kernels.end() ? toolchain::KernelResources{} : found->second;
 }
@@ -62,9 +61,9 @@ double milliseconds_for(const Gpu& gpu, const cpu_device::ApiCalls& site) {
          1e3;
 }
 
-double printing_milliseconds(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
-                             const cpu_device::InstructionProfile& instruction) {
-  if (!instruction.form.is(cpu_device::Opcode::call_printf)) return 0;
+double printing_milliseconds(const Gpu& gpu, const LaunchProfile& launch,
+                             const InstructionProfile& instruction) {
+  if (!instruction.form.is(Opcode::call_printf)) return 0;
   const double microseconds =
       gpu.print_warp_microseconds * static_cast<double>(std::min(instruction.warps, instruction.threads)) +
       gpu.print_thread_microseconds * static_cast<double>(instruction.threads);
@@ -81,7 +80,7 @@ Prediction predict(const Gpu& gpu, const Call& call) {
   const cpu_device::HostActivity& activity = call.activity;
   double launches = activity.bytes_copied_on_device > 0 ? 1 : 0;
 
-  for (const cpu_device::LaunchProfile& launch : call.launches) {
+  for (const LaunchProfile& launch : call.launches) {
     const double count = static_cast<double>(launch.launches);
     launches += count;
     if (launch.blocks_executed == 0) continue;

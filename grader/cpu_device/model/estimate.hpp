@@ -5,6 +5,7 @@
 
 #include "cpu_device/client/case.hpp"
 #include "cpu_device/model/gpu.hpp"
+#include "cpu_device/model/vocabulary.hpp"
 #include "toolchain/toolchain.hpp"
 
 namespace warpgrade::model {
@@ -13,12 +14,12 @@ using Kernels = std::map<std::string, toolchain::KernelResources>;
 
 // One call of a solution. Its launches must have been counted with CaseOptions::count_traffic.
 struct Call {
-  std::vector<cpu_device::LaunchProfile> launches;
+  std::vector<LaunchProfile> launches;
   Kernels kernels;
   cpu_device::HostActivity activity;  // As far as it counts towards the time.
   double host_ms = 0;                 // Host code's computing and sleeping.
 
-  toolchain::KernelResources resources_of(const cpu_device::LaunchProfile& launch) const;
+  toolchain::KernelResources resources_of(const LaunchProfile& launch) const;
 };
 
 struct Prediction {
@@ -29,8 +30,8 @@ struct Prediction {
 
 double milliseconds_for(const Gpu& gpu, const cpu_device::ApiCalls& site);
 // The host formats and writes what kernels print, after they have ended.
-double printing_milliseconds(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
-                             const cpu_device::InstructionProfile& instruction);
+double printing_milliseconds(const Gpu& gpu, const LaunchProfile& launch,
+                             const InstructionProfile& instruction);
 
 Prediction predict(const Gpu& gpu, const Call& call);
 

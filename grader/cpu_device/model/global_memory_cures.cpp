@@ -9,17 +9,11 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Request;
-using cpu_device::Space;
-using cpu_device::warp_size;
-
 bool is_scattered(const InstructionProfile& it) {
   constexpr double least_waste = 1.9;
   // The lanes have no say in how a fragment is laid out.
   return it.traffic.space == Space::global && !is_atomic(it) &&
-         !it.form.is(cpu_device::Opcode::wmma_load, cpu_device::Opcode::wmma_store) &&
+         !it.form.is(Opcode::wmma_load, Opcode::wmma_store) &&
          ratio_of(it.traffic.sectors, fewest_sectors(it.traffic)) >= least_waste;
 }
 
@@ -142,7 +136,7 @@ void add_tile_for_order(const LaunchProfile& launch, const Group& group, Cures& 
            name),
        [=](Variant& it) {
          for (const std::size_t index : group) {
-           cpu_device::Traffic& traffic = it.launch.instructions[index].traffic;
+           Traffic& traffic = it.launch.instructions[index].traffic;
            traffic.sectors = fewest_sectors(traffic);
            traffic.new_sectors = std::min(traffic.new_sectors, traffic.sectors);
            traffic.cache_lines = traffic.ideal_wavefronts;

@@ -7,8 +7,6 @@ namespace {
 
 using cpu_device::CostClass;
 using cpu_device::Form;
-using cpu_device::InstructionProfile;
-using cpu_device::Opcode;
 using cpu_device::Type;
 
 constexpr double arithmetic_latency = 4.5;
@@ -51,7 +49,7 @@ Expansion floating_expansion(const Form& form) {
 // ptxas spreads plain integer work over two units, by turning additions and shifts into multiply-adds.
 Expansion simple_integer(double count) { return {.integer = count / 2, .other = count / 2}; }
 
-Expansion integer_expansion(const cpu_device::LaunchProfile& launch, const InstructionProfile& instruction) {
+Expansion integer_expansion(const LaunchProfile& launch, const InstructionProfile& instruction) {
   const Form& form = instruction.form;
   const double words = has_type_like(form, [](Type type) { return type.bits == 64; }) ? 2 : 1;
   if (form.has_type({Type::predicate, 32})) return {};  // Part of a comparison or of a guard.
@@ -73,7 +71,7 @@ Expansion integer_expansion(const cpu_device::LaunchProfile& launch, const Instr
   return simple_integer(words);
 }
 
-Expansion expansion(const cpu_device::LaunchProfile& launch, const InstructionProfile& instruction) {
+Expansion expansion(const LaunchProfile& launch, const InstructionProfile& instruction) {
   const Form& form = instruction.form;
   switch (form.properties().cost) {
     // Loads and stores without requests are of parameters, or have been joined to their neighbours.
@@ -128,8 +126,7 @@ Arithmetic arithmetic_of(const Gpu& gpu, const InstructionProfile& instruction) 
   return {Unit::fp32, operations, per_warp * gpu.fp32_per_cycle};
 }
 
-Cost instruction_cost(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
-                      const InstructionProfile& instruction) {
+Cost instruction_cost(const Gpu& gpu, const LaunchProfile& launch, const InstructionProfile& instruction) {
   const CostClass kind = instruction.form.properties().cost;
   if (kind == CostClass::tensor) return tensor_cost(gpu, instruction.form);
 

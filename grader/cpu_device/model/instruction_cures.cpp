@@ -9,11 +9,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Opcode;
-using cpu_device::Space;
-
 // A way in which single instructions waste time. One change cures it on all lines.
 struct Waste {
   bool (*shown_by)(const LaunchProfile&, const InstructionProfile&);
@@ -57,7 +52,7 @@ constexpr Waste idle_lanes{
     [](const LaunchProfile&, const InstructionProfile& it) { return ratio_of(it.threads, it.warps) < 24; },
     [](InstructionProfile& it) {
       // The threads' accesses remain.
-      const cpu_device::Traffic before = it.traffic;
+      const Traffic before = it.traffic;
       execute_less(it, ratio_of(it.threads, 32 * it.warps));
       it.traffic.new_sectors = before.new_sectors;
       it.traffic.atomic_turns = before.atomic_turns;

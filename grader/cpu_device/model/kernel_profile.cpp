@@ -11,9 +11,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Space;
 using nlohmann::json;
 
 // A line's share is how much the time moves with its cost, so that hidden work counts for little.
@@ -42,7 +39,7 @@ json line_shares(const Gpu& gpu, const LaunchProfile& launch, const toolchain::K
 
 json array_rows(const LaunchProfile& launch) {
   struct Sums {
-    cpu_device::Traffic traffic;
+    Traffic traffic;
     std::set<int> lines;
   };
   std::map<std::tuple<Space, std::string, std::string>, Sums> rows;
@@ -55,13 +52,13 @@ json array_rows(const LaunchProfile& launch) {
                        is_atomic(it)  ? "atomic"
                        : is_store(it) ? "store"
                                       : "load"}];
-    for (const auto count : cpu_device::Traffic::sums) sums.traffic.*count += it.traffic.*count;
+    for (const auto count : Traffic::sums) sums.traffic.*count += it.traffic.*count;
     if (it.where.line != 0) sums.lines.insert(it.where.line);
   }
   json arrays = json::array();
   for (const auto& [key, sums] : rows) {
     const auto& [space, name, touch] = key;
-    const cpu_device::Traffic& traffic = sums.traffic;
+    const Traffic& traffic = sums.traffic;
     json& row = arrays.emplace_back(
         json{{"name", name},
              {"memory", space == Space::global   ? "global"

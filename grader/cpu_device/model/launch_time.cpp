@@ -12,8 +12,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-
 // It runs smoothly from the sum, for an exponent of 1, to the larger one.
 double overlapped(double first, double second, double exponent) {
   const double larger = std::max(first, second);
@@ -99,7 +97,7 @@ class Phase {
 };
 
 // Of one of that many `blocks`, among which the counts are shared.
-BlockTime block_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch, const Occupancy& occupancy,
+BlockTime block_time(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
                      const std::vector<Cost>& costs, double registers, double blocks) {
   BlockTime block;
   Phase phase(gpu, registers);
@@ -130,19 +128,19 @@ BlockTime block_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch, co
   return block;
 }
 
-std::vector<Cost> costs_of(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
-                           const Occupancy& occupancy, const toolchain::KernelResources& resources) {
+std::vector<Cost> costs_of(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
+                           const toolchain::KernelResources& resources) {
   // Only the first of repeated launches finds L2 cold.
   const MemoryCosts memory(gpu, launch, occupancy,
                            1 / static_cast<double>(std::max<std::uint64_t>(launch.launches, 1)));
   std::vector<Cost> costs;
   for (const InstructionProfile& instruction : launch.instructions) {
-    const cpu_device::Space space = instruction.traffic.space;
-    if (space == cpu_device::Space::local && resources.stack_bytes == 0) {
+    const Space space = instruction.traffic.space;
+    if (space == Space::local && resources.stack_bytes == 0) {
       costs.emplace_back();  // ptxas has kept the array in registers after all.
     } else {
-      costs.push_back(space == cpu_device::Space::none ? instruction_cost(gpu, launch, instruction)
-                                                       : memory.of(instruction));
+      costs.push_back(space == Space::none ? instruction_cost(gpu, launch, instruction)
+                                           : memory.of(instruction));
     }
   }
 
@@ -156,7 +154,7 @@ std::vector<Cost> costs_of(const Gpu& gpu, const cpu_device::LaunchProfile& laun
 
 }  // namespace
 
-LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
+LaunchTime launch_time(const Gpu& gpu, const LaunchProfile& launch,
                        const toolchain::KernelResources& resources, const Weight& weight) {
   LaunchTime time{.occupancy = occupancy_of(gpu, launch, resources.registers)};
   const Occupancy& occupancy = time.occupancy;

@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "cpu_device/client/profile.hpp"
 #include "cpu_device/model/cost.hpp"
 #include "cpu_device/model/gpu.hpp"
 #include "cpu_device/model/occupancy.hpp"
+#include "cpu_device/model/vocabulary.hpp"
 #include "toolchain/toolchain.hpp"
 
 namespace warpgrade::model {
@@ -20,10 +20,10 @@ struct LaunchTime {
 };
 
 // A factor on an instruction's costs.
-using Weight = std::function<double(const cpu_device::InstructionProfile&)>;
+using Weight = std::function<double(const InstructionProfile&)>;
 
 // The profile must hold at least one executed block.
-LaunchTime launch_time(const Gpu& gpu, const cpu_device::LaunchProfile& launch,
+LaunchTime launch_time(const Gpu& gpu, const LaunchProfile& launch,
                        const toolchain::KernelResources& resources, const Weight& weight = {});
 
 }  // namespace warpgrade::model

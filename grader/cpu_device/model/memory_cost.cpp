@@ -8,12 +8,8 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::Opcode;
-using cpu_device::Space;
-
 constexpr double bytes_per_l2_slice_turn = 512;  // Atomics this far apart no longer queue for one slice.
-constexpr double float_atomic_attempts = 4;      // Cycles of one round of the compare-and-swap loop.
+constexpr double float_atomic_round_cycles = 4;  // Cycles of one round of the compare-and-swap loop.
 
 double per_execution(const InstructionProfile& instruction, std::uint64_t total) {
   return static_cast<double>(total) / static_cast<double>(std::max<std::uint64_t>(instruction.warps, 1));
@@ -25,7 +21,7 @@ bool is_float_atomic(const InstructionProfile& instruction) {
 
 }  // namespace
 
-MemoryCosts::MemoryCosts(const Gpu& gpu, const cpu_device::LaunchProfile& launch, const Occupancy& occupancy,
+MemoryCosts::MemoryCosts(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
                          double cold_share)
     : gpu_(gpu),
       multiprocessors_(occupancy.multiprocessors),
@@ -36,7 +32,7 @@ MemoryCosts::MemoryCosts(const Gpu& gpu, const cpu_device::LaunchProfile& launch
 }
 
 Cost MemoryCosts::of(const InstructionProfile& instruction) const {
-  const cpu_device::Traffic& traffic = instruction.traffic;
+  const Traffic& traffic = instruction.traffic;
   Cost cost;
   if (traffic.space == Space::param || traffic.space == Space::constant) {
     // An operand of the next instruction, unless the lanes ask for different words.
@@ -72,7 +68,7 @@ void MemoryCosts::add_shared(Cost& cost, const InstructionProfile& instruction) 
   if (!is_float_atomic(instruction)) return;
   // Shared memory has no float atomics. Lanes retry in a loop, and one of those that collide wins each round.
   const double rounds = std::sqrt(cost.demand.of(Unit::l1));
-  cost.demand.of(Unit::l1) *= float_atomic_attempts * rounds;
+  cost.demand.of(Unit::l1) *= float_atomic_round_cycles * rounds;
   cost.latency *= 2 * rounds;
 }
 
@@ -83,7 +79,7 @@ void MemoryCosts::add_local(Cost& cost, double sectors, bool store) const {
 }
 
 void MemoryCosts::add_global(Cost& cost, const InstructionProfile& instruction) const {
-  const cpu_device::Traffic& traffic = instruction.traffic;
+  const Traffic& traffic = instruction.traffic;
   const BufferReuse& buffer = buffers_.at(traffic.buffer);
   const double sectors = per_execution(instruction, sectors_past_l1(instruction));
   cost.demand.of(Unit::dram) = sectors * sector_bytes * buffer.dram_share * multiprocessors_ /

@@ -15,16 +15,15 @@ namespace warpgrade::model {
 class MemoryCosts {
  public:
   // `cold_share` of the launch's data is not yet in L2 when it starts.
-  MemoryCosts(const Gpu& gpu, const cpu_device::LaunchProfile& launch, const Occupancy& occupancy,
-              double cold_share);
+  MemoryCosts(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy, double cold_share);
 
-  Cost of(const cpu_device::InstructionProfile& instruction) const;
+  Cost of(const InstructionProfile& instruction) const;
   Cost of_spill() const;  // The mean of a spilled register's store and load.
 
  private:
-  void add_shared(Cost& cost, const cpu_device::InstructionProfile& instruction) const;
+  void add_shared(Cost& cost, const InstructionProfile& instruction) const;
   void add_local(Cost& cost, double sectors, bool store) const;
-  void add_global(Cost& cost, const cpu_device::InstructionProfile& instruction) const;
+  void add_global(Cost& cost, const InstructionProfile& instruction) const;
   double read_cycles(double sectors) const;
   double write_cycles(double sectors) const;
 

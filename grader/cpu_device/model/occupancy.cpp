@@ -7,7 +7,7 @@
 
 namespace warpgrade::model {
 
-Occupancy occupancy_of(const Gpu& gpu, const cpu_device::LaunchProfile& launch, int registers) {
+Occupancy occupancy_of(const Gpu& gpu, const LaunchProfile& launch, int registers) {
   const double blocks = static_cast<double>(launch.grid[0]) * launch.grid[1] * launch.grid[2];
   const double warps =
       std::ceil(static_cast<double>(launch.block[0]) * launch.block[1] * launch.block[2] / 32);

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "cpu_device/client/profile.hpp"
 #include "cpu_device/model/gpu.hpp"
+#include "cpu_device/model/vocabulary.hpp"
 
 namespace warpgrade::model {
 
@@ -20,6 +20,6 @@ struct Occupancy {
   double waves() const { return queue / resident; }
 };
 
-Occupancy occupancy_of(const Gpu& gpu, const cpu_device::LaunchProfile& launch, int registers);
+Occupancy occupancy_of(const Gpu& gpu, const LaunchProfile& launch, int registers);
 
 }  // namespace warpgrade::model

@@ -10,13 +10,13 @@ namespace warpgrade::model {
 namespace {
 
 // That many times the blocks share the same work. Smaller tiles load more for it.
-void split_blocks(cpu_device::LaunchProfile& launch, std::uint32_t parts, double more_loads) {
+void split_blocks(LaunchProfile& launch, std::uint32_t parts, double more_loads) {
   launch.grid[2] *= parts;
   launch.blocks_executed *= parts;
   launch.heaviest_block = std::max<std::uint64_t>(launch.heaviest_block / parts, 1);
-  for (cpu_device::InstructionProfile& it : launch.instructions) {
+  for (InstructionProfile& it : launch.instructions) {
     it.traffic.warps_involved *= parts;
-    if (it.traffic.space != cpu_device::Space::none) execute_less(it, more_loads);
+    if (it.traffic.space != Space::none) execute_less(it, more_loads);
   }
 }
 

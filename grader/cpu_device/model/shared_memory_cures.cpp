@@ -12,11 +12,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Request;
-using cpu_device::Space;
-
 constexpr std::uint32_t word_bytes = 4;
 constexpr std::uint32_t widest_load = 16;
 
@@ -67,8 +62,7 @@ void add_paddings(const LaunchProfile& launch, const InstructionProfile& worst, 
   std::uint32_t least = std::max(word_bytes, rows.element_bytes);
   for (const InstructionProfile& it : launch.instructions) {
     const bool uses = touches_same_array(it, worst);
-    if (it.traffic.batches_in_flight > 0 ||
-        (uses && !it.form.is(cpu_device::Opcode::ld, cpu_device::Opcode::st)))
+    if (it.traffic.batches_in_flight > 0 || (uses && !it.form.is(Opcode::ld, Opcode::st)))
       least = widest_load;
     if (uses && is_store(it)) least = std::max(least, it.traffic.example.bytes);
   }
@@ -100,9 +94,8 @@ void add_shorter_runs(const LaunchProfile& launch, const Group& group, Cures& cu
   const InstructionProfile& worst = launch.instructions[group[0]];
   const std::int64_t step = step_in_x(worst);
   const Rows rows = rows_of(launch, worst);
-  if (is_store(worst) || !worst.form.is(cpu_device::Opcode::ld) ||
-      worst.traffic.example.bytes != widest_load || step <= widest_load || step > 4 * widest_load ||
-      (rows.element_bytes != 0 && step >= rows.bytes))
+  if (is_store(worst) || !worst.form.is(Opcode::ld) || worst.traffic.example.bytes != widest_load ||
+      step <= widest_load || step > 4 * widest_load || (rows.element_bytes != 0 && step >= rows.bytes))
     return;
   const std::string name = array_name(launch, worst);
   const std::uint32_t run = widest_load / std::max(worst.form.type().bytes(), 1U);
@@ -115,7 +108,7 @@ void add_shorter_runs(const LaunchProfile& launch, const Group& group, Cures& cu
            step * run / widest_load, name, run),
        [=](Variant& it) {
          for (const std::size_t index : group) {
-           cpu_device::Traffic& traffic = it.launch.instructions[index].traffic;
+           Traffic& traffic = it.launch.instructions[index].traffic;
            if (step_in_x(it.launch.instructions[index]) == step)
              traffic.wavefronts = traffic.ideal_wavefronts;
          }
@@ -221,8 +214,8 @@ void add_shared_memory_cures(const Variant& kernel, const Occupancy& occupancy, 
     add_shorter_runs(launch, group, cures);
   }
   const auto is_narrow_load = [](const InstructionProfile& it) {
-    return is_load(it, Space::shared) && it.form.is(cpu_device::Opcode::ld) &&
-           it.traffic.example.bytes == word_bytes && it.traffic.requests >= it.warps * 9 / 10;
+    return is_load(it, Space::shared) && it.form.is(Opcode::ld) && it.traffic.example.bytes == word_bytes &&
+           it.traffic.requests >= it.warps * 9 / 10;
   };
   Cures wide_loads;
   for (const Group& group : groups_by_array(launch, is_narrow_load))

@@ -12,10 +12,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Space;
-
 // The copies from global into shared memory that the busiest loop makes for each tile.
 struct Staging {
   Group loads;
@@ -73,7 +69,7 @@ Staging staging_of(const LaunchProfile& launch) {
 
 void wait_less(LaunchProfile& launch, const Group& loads, double share) {
   for (const std::size_t index : loads) {
-    cpu_device::Traffic& traffic = launch.instructions[index].traffic;
+    Traffic& traffic = launch.instructions[index].traffic;
     traffic.waiting_requests = scaled(traffic.waiting_requests, share);
   }
 }
@@ -82,14 +78,13 @@ void wait_less(LaunchProfile& launch, const Group& loads, double share) {
 void widen_copies(LaunchProfile& launch, const Staging& staging, std::uint64_t factor) {
   for (std::size_t index = staging.first; index < staging.end; ++index) {
     InstructionProfile& it = launch.instructions[index];
-    cpu_device::Traffic& traffic = it.traffic;
+    Traffic& traffic = it.traffic;
     const std::uint64_t warps = std::max(it.warps / factor, std::min(it.warps, staging.tiles));
     const bool is_unrolled = warps * factor > it.warps;
     traffic.waiting_requests = scaled(traffic.waiting_requests, ratio_of(warps, it.warps));
     traffic.requests /= factor;
     it.warps = warps;
-    if (is_unrolled && traffic.space == Space::none && index % factor != 0)
-      it.form = {.opcode = cpu_device::Opcode::mov};
+    if (is_unrolled && traffic.space == Space::none && index % factor != 0) it.form = {.opcode = Opcode::mov};
   }
 }
 
@@ -166,7 +161,7 @@ void add_pipelining(const LaunchProfile& launch, const Staging& staging, const O
     cure.apply = [=](Variant& it) {
       it.launch.shared_bytes *= buffers;
       for (const std::size_t index : staging.loads) {
-        cpu_device::Traffic& traffic = it.launch.instructions[index].traffic;
+        Traffic& traffic = it.launch.instructions[index].traffic;
         traffic.batches_in_flight = buffers - 1;
         for (InstructionProfile& user : it.launch.instructions) std::erase(user.inputs, index);
       }
@@ -182,7 +177,7 @@ void add_swizzle(const LaunchProfile& launch, const Staging& staging, Cures& cur
   const auto split = std::ranges::find_if(staging.loads, is_split);
   if (split == staging.loads.end()) return;
   const bool uses_wmma =
-      !group_of(launch, [](const auto& it) { return it.form.is(cpu_device::Opcode::wmma_mma); }).empty();
+      !group_of(launch, [](const auto& it) { return it.form.is(Opcode::wmma_mma); }).empty();
   if (launch.work.tensor_multiply_adds == 0) return;
   cures.push_back(
       {"split copies", launch.instructions[*split].where,
@@ -193,9 +188,9 @@ void add_swizzle(const LaunchProfile& launch, const Staging& staging, Cures& cur
                    uses_wmma ? "Use ldmatrix and mma.sync in place of wmma. " : ""),
        [=](Variant& it) {
          for (const std::size_t index : staging.loads) {
-           cpu_device::Traffic& traffic = it.launch.instructions[index].traffic;
+           Traffic& traffic = it.launch.instructions[index].traffic;
            traffic.wavefronts = traffic.ideal_wavefronts;
-           for (std::uint32_t lane = 0; lane < cpu_device::warp_size; ++lane)
+           for (std::uint32_t lane = 0; lane < warp_size; ++lane)
              traffic.example.offsets[lane] = lane * traffic.example.bytes;
          }
        }});

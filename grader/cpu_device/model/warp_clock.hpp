@@ -15,10 +15,10 @@ class WarpClock {
  public:
   explicit WarpClock(double words_in_flight) : most_words_(words_in_flight) {}
 
-  void issue(const cpu_device::InstructionProfile& instruction, double issue_cycles, double latency) {
+  void issue(const InstructionProfile& instruction, double issue_cycles, double latency) {
     double start = stretch_start_;
     for (const std::uint32_t input : instruction.inputs) start = std::max(start, ready_[input]);
-    if (is_load(instruction, cpu_device::Space::global) && instruction.traffic.batches_in_flight == 0) {
+    if (is_load(instruction, Space::global) && instruction.traffic.batches_in_flight == 0) {
       const double words = instruction.traffic.example.bytes / 4.0;
       for (words_ += words; words_ > most_words_ && !loads_.empty(); loads_.pop_front()) {
         start = std::max(start, loads_.front().ready);

@@ -10,9 +10,9 @@ namespace warpgrade::cpu_device {
 namespace {
 
 // For each cell, an owner word that tells what was done to it.
-std::vector<u32> uses_of(const PackedCells& cells, Watch level) {
+std::vector<u32> uses_of(const PackedCells& cells, ShadowLevel level) {
   std::vector<u32> words = cells.words();
-  if (level != Watch::history) return words;
+  if (level != ShadowLevel::history) return words;
   std::vector<ShadowCell> histories(words.size() * sizeof(u32) / sizeof(ShadowCell));
   std::memcpy(static_cast<void*>(histories.data()), words.data(), words.size() * sizeof(u32));
   words.clear();
@@ -28,12 +28,12 @@ std::vector<u32> uses_of(const PackedCells& cells, Watch level) {
 
 }  // namespace
 
-void Footprint::add_watched(const ShadowPages& watched, u32 cell_shift) {
+void Footprint::add_shadowed(const ShadowPages& shadowed, u32 cell_shift) {
   static_assert(page_bytes == shadow_page_bytes);
-  const Allocation& allocation = watched.allocation;
-  watched.for_each([&](std::size_t number, const ShadowPage& source) {
+  const Allocation& allocation = shadowed.allocation;
+  shadowed.for_each([&](std::size_t number, const ShadowPage& source) {
     if (!source.cells.was_used()) return;
-    const std::vector<u32> owners = uses_of(source.cells, watched.level);
+    const std::vector<u32> owners = uses_of(source.cells, shadowed.level);
     const u64 start = number * page_bytes;
     Page& page = page_of(allocation, start);
     page.read_unit = 1 << cell_shift;

@@ -13,8 +13,8 @@ struct ShadowPages;
 // The bytes of global memory that one launch or copy used, to hold it against work in other streams.
 class Footprint {
  public:
-  // From the pages that a launch's watch has kept.
-  void add_watched(const ShadowPages& watched, u32 cell_shift);
+  // From the pages that a launch's race checker has kept.
+  void add_shadowed(const ShadowPages& shadowed, u32 cell_shift);
   // A range that was read or, given what it held `before`, written.
   void add_range(const Allocation& allocation, u64 offset, u64 bytes, const std::byte* before = nullptr);
 

@@ -63,22 +63,22 @@ ShadowPage& ShadowPages::page(u32 number) {
   return (*group)[number % group_pages];
 }
 
-GlobalShadow::GlobalShadow(WatchPlan& plan, AttemptContext& attempt)
+GlobalShadow::GlobalShadow(ShadowPlan& plan, AttemptContext& attempt)
     : plan_(plan),
       attempt_(attempt),
       cell_shift_(plan.global_cell_shift),
       most_open_bytes_((32 << 20) + attempt.environment.memory.used() / 4) {
-  const auto start = [&](u64 address, Watch level) {
+  const auto start = [&](u64 address, ShadowLevel level) {
     Allocation* allocation = attempt.environment.memory.find(address);
-    if (allocation != nullptr && !allocation->freed && level_of(*allocation) == Watch::untouched)
-      start_watching(*allocation, level);
+    if (allocation != nullptr && !allocation->freed && level_of(*allocation) == ShadowLevel::untouched)
+      start_shadowing(*allocation, level);
   };
   for (const auto& [address, level] : plan.levels().global) start(address, level);
-  for (const u64 address : attempt.environment.contested) start(address, Watch::owners);
+  for (const u64 address : attempt.environment.shared_with_streams) start(address, ShadowLevel::owners);
 }
 
-void GlobalShadow::start_watching(Allocation& allocation, Watch level) {
-  if (level >= Watch::owners) pages_[allocation.slot()] = &watched_.emplace_back(allocation, level);
+void GlobalShadow::start_shadowing(Allocation& allocation, ShadowLevel level) {
+  if (level >= ShadowLevel::owners) pages_[allocation.slot()] = &shadowed_.emplace_back(allocation, level);
   levels_[allocation.slot()] = level;
 }
 
@@ -86,37 +86,37 @@ void GlobalShadow::record(const Access& access) {
   auto& allocation = static_cast<Allocation&>(access.region);
   // What a kernel allocates itself has no identity from one attempt to the next.
   if (allocation.provisional) return;
-  const Watch least = access.touch == Touch::read                             ? Watch::writes
-                      : access.touch == Touch::atomic && attempt_.defers_sums ? Watch::sums
-                                                                              : Watch::owners;
-  if (level_of(allocation) == Watch::untouched) {
+  const ShadowLevel least = access.touch == Touch::read                             ? ShadowLevel::writes
+                            : access.touch == Touch::atomic && attempt_.defers_sums ? ShadowLevel::sums
+                                                                                    : ShadowLevel::owners;
+  if (level_of(allocation) == ShadowLevel::untouched) {
     const std::scoped_lock lock(mutex_);
-    if (level_of(allocation) == Watch::untouched) start_watching(allocation, least);
+    if (level_of(allocation) == ShadowLevel::untouched) start_shadowing(allocation, least);
   }
-  const Watch level = level_of(allocation);
-  if ((level == Watch::sums) != (least == Watch::sums)) attempt_.restart_in_order();
-  const auto watch_more_closely = [&] {
+  const ShadowLevel level = level_of(allocation);
+  if ((level == ShadowLevel::sums) != (least == ShadowLevel::sums)) attempt_.restart_in_order();
+  const auto raise_level = [&] {
     // Fences are for handing data to other blocks, and that may show only in the last one.
     const Kernel& kernel = *attempt_.launch.kernel;
-    const Watch next = level == Watch::writes ? Watch::owners
-                       : level == Watch::owners && !(kernel.has_fence && kernel.order_matters)
-                           ? Watch::blocks
-                           : Watch::history;
-    plan_.restart(attempt_, [&](WatchLevels& levels) { levels.global[allocation.address] = next; });
+    const ShadowLevel next = level == ShadowLevel::writes ? ShadowLevel::owners
+                             : level == ShadowLevel::owners && !(kernel.has_fence && kernel.order_matters)
+                                 ? ShadowLevel::blocks
+                                 : ShadowLevel::history;
+    plan_.restart(attempt_, [&](ShadowLevels& levels) { levels.global[allocation.address] = next; });
   };
-  if (level < least) watch_more_closely();
-  if (level < Watch::owners) return;
+  if (level < least) raise_level();
+  if (level < ShadowLevel::owners) return;
   for (Mask rest = access.lanes; rest != 0;) {
     const u32 page = access.offsets[std::countr_zero(rest)] / shadow_page_bytes;
     const Mask lanes =
         rest & on_rows.lanes_within(access.offsets, page * shadow_page_bytes, shadow_page_bytes);
-    if (!watch_page(access, page, lanes)) watch_more_closely();
+    if (!record_in_page(access, page, lanes)) raise_level();
     rest &= ~lanes;
   }
 }
 
-void GlobalShadow::open_cells(Watch level, ShadowPage& page) const {
-  const u32 words_per_cell = level == Watch::history ? sizeof(ShadowCell) / sizeof(u32) : 1;
+void GlobalShadow::open_cells(ShadowLevel level, ShadowPage& page) const {
+  const u32 words_per_cell = level == ShadowLevel::history ? sizeof(ShadowCell) / sizeof(u32) : 1;
   page.cells.open({shadow_page_bytes >> cell_shift_, words_per_cell});
 }
 
@@ -133,7 +133,7 @@ void GlobalShadow::make_room_for(ShadowPage& opened, std::size_t bytes) {
   }
 }
 
-bool GlobalShadow::watch_page(const Access& access, u32 number, Mask lanes) {
+bool GlobalShadow::record_in_page(const Access& access, u32 number, Mask lanes) {
   auto& allocation = static_cast<Allocation&>(access.region);
   ShadowPage& page = pages_[allocation.slot()]->page(number);
   std::optional<PageLock> lock(std::in_place, page, threaded_);
@@ -142,7 +142,7 @@ bool GlobalShadow::watch_page(const Access& access, u32 number, Mask lanes) {
       page.backups[which] = {live, bytes};
     });
   }
-  if (level_of(allocation) == Watch::history) return true;
+  if (level_of(allocation) == ShadowLevel::history) return true;
   const bool was_open = page.cells.is_open();
   if (!was_open) open_cells(level_of(allocation), page);
   const bool granted = claim_cells(access, page, lanes);
@@ -156,7 +156,7 @@ bool GlobalShadow::claim_cells(const Access& access, ShadowPage& page, Mask lane
   page.cells.count_uses(count_lanes(lanes) * (((access.bytes - 1) >> cell_shift_) + 1));
   // Numbers repeat after 2^29 threads, which hides a race only between two threads that far apart.
   const BlockContext& block = access.block;
-  const bool by_thread = level_of(access.region) == Watch::owners;
+  const bool by_thread = level_of(access.region) == ShadowLevel::owners;
   const u64 owner =
       by_thread ? block.index * block.launch.warps() * warp_size + access.first_thread : block.index;
   // An atomic with the scope of a block is as good as a store to the other blocks.
@@ -181,14 +181,14 @@ ShadowCell& GlobalShadow::cell_at(const Region& region, u32 offset) {
 }
 
 void GlobalShadow::note_in(Footprint& footprint) const {
-  for (const ShadowPages& watched : watched_) footprint.add_watched(watched, cell_shift_);
+  for (const ShadowPages& shadowed : shadowed_) footprint.add_shadowed(shadowed, cell_shift_);
 }
 
 void GlobalShadow::undo() {
-  for (ShadowPages& watched : watched_) {
-    watched.for_each([&](std::size_t number, const ShadowPage& page) {
+  for (ShadowPages& shadowed : shadowed_) {
+    shadowed.for_each([&](std::size_t number, const ShadowPage& page) {
       if (!page.has_backups) return;
-      for_each_part(watched.allocation, number, [&](u32 which, void* live, std::size_t bytes) {
+      for_each_part(shadowed.allocation, number, [&](u32 which, void* live, std::size_t bytes) {
         page.backups[which].restore(live, bytes);
       });
     });

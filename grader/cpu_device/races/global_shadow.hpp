@@ -8,7 +8,7 @@
 #include "cpu_device/races/ownership.hpp"
 #include "cpu_device/races/packed_cells.hpp"
 #include "cpu_device/races/shadow_cell.hpp"
-#include "cpu_device/races/watch_plan.hpp"
+#include "cpu_device/races/shadow_plan.hpp"
 
 namespace warpgrade::cpu_device {
 
@@ -31,15 +31,15 @@ class Backup {
 // Everything is made on first use, so a launch pays for the pages that it touches.
 struct ShadowPage {
   std::atomic_flag busy;
-  PackedCells cells;  // Histories at Watch::history, and owner words below it.
+  PackedCells cells;  // Histories at ShadowLevel::history, and owner words below it.
   bool has_backups = false;
   std::array<Backup, 2> backups;  // Of the data, and of its written bits.
 };
 
 // The pages of one allocation, made in groups, so that a small launch on a large array stays cheap.
 struct ShadowPages {
-  ShadowPages(Allocation& watched, Watch level)
-      : allocation(watched), level(level), groups_(watched.size / shadow_page_bytes / group_pages + 1) {}
+  ShadowPages(Allocation& shadowed, ShadowLevel level)
+      : allocation(shadowed), level(level), groups_(shadowed.size / shadow_page_bytes / group_pages + 1) {}
   ShadowPages(const ShadowPages&) = delete;
   ShadowPages& operator=(const ShadowPages&) = delete;
   ~ShadowPages();
@@ -57,7 +57,7 @@ struct ShadowPages {
   }
 
   Allocation& allocation;
-  const Watch level;
+  const ShadowLevel level;
 
  private:
   static constexpr u32 group_pages = 64;
@@ -69,13 +69,13 @@ struct ShadowPages {
 // nothing.
 class GlobalShadow {
  public:
-  GlobalShadow(WatchPlan& plan, AttemptContext& attempt);
+  GlobalShadow(ShadowPlan& plan, AttemptContext& attempt);
 
-  [[gnu::always_inline]] Watch level_of(const Region& region) const {
+  [[gnu::always_inline]] ShadowLevel level_of(const Region& region) const {
     return levels_[static_cast<const Allocation&>(region).slot()].load(std::memory_order_acquire);
   }
   void record(const Access& access);
-  // At Watch::history.
+  // At ShadowLevel::history.
   ShadowCell& cell_at(const Region& region, u32 offset);
   // Puts back what the attempt has overwritten.
   void undo();
@@ -83,23 +83,23 @@ class GlobalShadow {
   void share_between_threads() { threaded_ = true; }
 
  private:
-  void start_watching(Allocation& allocation, Watch level);
-  bool watch_page(const Access& access, u32 number, Mask lanes);
+  void start_shadowing(Allocation& allocation, ShadowLevel level);
+  bool record_in_page(const Access& access, u32 number, Mask lanes);
   bool claim_cells(const Access& access, ShadowPage& page, Mask lanes) const;
-  void open_cells(Watch level, ShadowPage& page) const;
+  void open_cells(ShadowLevel level, ShadowPage& page) const;
   // Packs the pages that have been open for longest.
   void make_room_for(ShadowPage& opened, std::size_t bytes);
 
-  WatchPlan& plan_;
+  ShadowPlan& plan_;
   AttemptContext& attempt_;
-  // By the allocation's slot. Pages are set from Watch::owners on.
-  std::array<std::atomic<Watch>, address_map::slot_count> levels_{};
+  // By the allocation's slot. Pages are set from ShadowLevel::owners on.
+  std::array<std::atomic<ShadowLevel>, address_map::slot_count> levels_{};
   std::array<ShadowPages*, address_map::slot_count> pages_;
   u32 cell_shift_;
   std::size_t most_open_bytes_;
   bool threaded_ = false;
   std::mutex mutex_;
-  std::deque<ShadowPages> watched_;
+  std::deque<ShadowPages> shadowed_;
   std::deque<std::pair<ShadowPage*, std::size_t>> open_pages_;
   std::size_t open_bytes_ = 0;
 };

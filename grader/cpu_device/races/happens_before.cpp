@@ -11,7 +11,7 @@ constexpr u32 strong_limits = 1024;
 constexpr u32 warp_limits = 2048;
 constexpr u32 block_limit = warp_limits + 32;
 // How far back a thread's new node is followed to see whether it includes the old one.
-constexpr u32 lineage_steps = 64;
+constexpr u32 most_ancestor_steps = 64;
 
 }  // namespace
 
@@ -145,9 +145,9 @@ void HappensBefore::release(BlockClocks& clock, u32 thread, const Location& loca
     pass_on(clock.block, clock.fenced[thread]);
 }
 
-void HappensBefore::aim(Search& search, u32 root, u32 block) {
+void HappensBefore::retarget(Search& search, u32 root, u32 block) {
   u32 ancestor = root;
-  for (u32 step = 0; step < lineage_steps && ancestor > search.root; ++step)
+  for (u32 step = 0; step < most_ancestor_steps && ancestor > search.root; ++step)
     ancestor = nodes_[ancestor].parents[1];
   if (ancestor != search.root || block != search.block) {
     search = {.block = block, .own_limits = std::vector<u32>(block_limit + 1)};
@@ -188,7 +188,7 @@ HappensBefore::Search& HappensBefore::search_from(u32 root, const BlockClocks& c
   const auto fits = [&](const Search& search) { return search.root == root && search.block == clock.block; };
   if (!fits(searches_[latest_search_])) latest_search_ = thread / warp_size;
   Search& search = searches_[latest_search_];
-  if (!fits(search)) aim(search, root, clock.block);
+  if (!fits(search)) retarget(search, root, clock.block);
   return search;
 }
 

@@ -91,7 +91,7 @@ class HappensBefore {
   u32 join(u32 first, u32 second);
   u32 snapshot(BlockClocks& clock, u32 thread, Reach reach, std::array<u32, 2> parents);
   void join_threads(BlockClocks& clock, u32 first_thread, u32 count, Mask lanes);
-  void aim(Search& search, u32 root, u32 block);
+  void retarget(Search& search, u32 root, u32 block);
   void absorb(Search& search, const Node& node);
   Search& search_from(u32 root, const BlockClocks& clock, u32 thread);
   static bool has_absorbed(const Search& search, const AccessRecord& access);

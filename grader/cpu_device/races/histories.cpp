@@ -19,7 +19,7 @@ Strength RaceChecker::strength_of(const Access& access, u32 thread) const {
   return access.touch == Touch::write && clocks_.fenced[thread] != 0 ? Strength::strong : Strength::volatile_;
 }
 
-Watch RaceChecker::level_of(const Region& region) const {
+ShadowLevel RaceChecker::level_of(const Region& region) const {
   return region.space == Space::shared ? shared_.level_of(region) : global_.level_of(region);
 }
 
@@ -30,7 +30,7 @@ u32 RaceChecker::cell_bytes_of(const Region& region) const {
 
 ShadowCell& RaceChecker::cell_at(const Region& region, u32 offset) {
   if (region.space == Space::shared) return shared_.cell_at(region, offset, clocks_.block);
-  if (global_.level_of(region) == Watch::history) return global_.cell_at(region, offset);
+  if (global_.level_of(region) == ShadowLevel::history) return global_.cell_at(region, offset);
   return own_global_.at(static_cast<const Allocation&>(region).address,
                         offset >> attempt_.plan.global_cell_shift);
 }
@@ -83,7 +83,7 @@ class RaceChecker::CellCheck {
   }
 
   bool is_known(const AccessRecord& earlier) const {
-    return checker_.order_.is_ordered(checker_.clocks_, now_.thread, earlier);
+    return checker_.happens_before_.is_ordered(checker_.clocks_, now_.thread, earlier);
   }
 
   bool is_in_scope(const AccessRecord& earlier) const {
@@ -110,7 +110,7 @@ class RaceChecker::CellCheck {
     const bool settled = earlier.block == now_.block && earlier.time < checker_.clocks_.barrier_limit;
     if (earlier.touch != Touch::async_write && (settled || distance(earlier) == 0)) return;
     const Race race{access_, offset_, earlier, now_};
-    if (is_news(race) && (earlier.touch == Touch::async_write || !is_known(earlier))) report_race(race);
+    if (is_unreported(race) && (earlier.touch == Touch::async_write || !is_known(earlier))) report_race(race);
   }
 
   // The newest access is kept, and of the older ones the likeliest to race with what comes.
@@ -163,11 +163,11 @@ void RaceChecker::follow_lane(const AccessDone& done, u32 lane) {
   // Any other atomic read counts as an acquire: correct CUDA code commonly has its fence on the writer's side
   // only.
   if (synchronises && is_lock) {
-    if (changes(0, access.bytes)) order_.take_lock(clocks_, thread, location.address);
+    if (changes(0, access.bytes)) happens_before_.take_lock(clocks_, thread, location.address);
   } else if (synchronises && !access.instruction.results.empty() &&
              !(access.instruction.updates_volatile && location.is_global) &&
              !form.has("arrive arrive_drop")) {
-    order_.acquire(clocks_, thread, location);
+    happens_before_.acquire(clocks_, thread, location);
   }
 
   if (keeps_histories(level_of(region))) {
@@ -191,20 +191,20 @@ void RaceChecker::follow_lane(const AccessDone& done, u32 lane) {
   if (!synchronises || access.touch == Touch::read) return;
   const bool releases = form.has("release acq_rel");
   if (releases)
-    order_.fence(
+    happens_before_.fence(
         clocks_, thread,
         form.has("cta") || (form.properties().family == Family::mbarrier && !form.is(Opcode::cp_arrive)));
-  // A failed attempt at a lock passes nothing on.
+  // Failing to take a lock passes nothing on.
   if (releases || access.touch == Touch::write || changes(0, access.bytes)) {
-    order_.release(clocks_, thread, location);
+    happens_before_.release(clocks_, thread, location);
   }
 }
 
 void RaceChecker::on(const CopyCompleted& copy) {
   const Access& access = copy.destination;
   if (!block_.checks) return;
-  if (phases_.is_waiting(access)) distrust_mbarriers();
-  if (shared_.level_of(access.region) != Watch::history) return shared_.complete_copy(access);
+  if (phases_.is_waiting(access)) restart_without_mbarrier_epochs();
+  if (shared_.level_of(access.region) != ShadowLevel::history) return shared_.complete_copy(access);
   for (const u32 lane : Lanes(access.lanes)) {
     for (u32 done = 0; done < access.bytes; done += cell_bytes_of(access.region)) {
       AccessRecord& write = cell_at(access.region, access.offsets[lane] + done).write;

@@ -31,7 +31,7 @@ std::vector<u32> PackedCells::words() const {
     std::memcpy(words.data(), open_.data(), words.size() * sizeof(u32));
     return words;
   }
-  for (const Surprise& surprise : packed_) words[surprise.place] = surprise.difference;
+  for (const Residual& residual : packed_) words[residual.place] = residual.difference;
   for (const std::size_t cells : distances) add_earlier(words, cells * shape_.words_per_cell);
   return words;
 }
@@ -43,7 +43,7 @@ void PackedCells::open(Shape shape) {
   std::vector<std::byte> bytes(shape.words() * sizeof(u32) + sizeof(Row));
   if (was_used()) std::memcpy(bytes.data(), words().data(), shape.words() * sizeof(u32));
   open_ = std::move(bytes);
-  packed_ = std::vector<Surprise>();
+  packed_ = std::vector<Residual>();
 }
 
 void PackedCells::pack() {
@@ -57,10 +57,10 @@ void PackedCells::pack() {
     std::swap(spare, differences);
     source = differences.data();
   }
-  const std::size_t surprises = differences.size() - std::ranges::count(differences, 0);
-  if (surprises * sizeof(Surprise) > open_.size() / 2) return;
-  packed_.reserve(surprises);
-  for (u32 place = 0; packed_.size() < surprises; ++place) {
+  const std::size_t residuals = differences.size() - std::ranges::count(differences, 0);
+  if (residuals * sizeof(Residual) > open_.size() / 2) return;
+  packed_.reserve(residuals);
+  for (u32 place = 0; packed_.size() < residuals; ++place) {
     if (differences[place] != 0) packed_.push_back({place, differences[place]});
   }
   open_ = std::vector<std::byte>();

@@ -31,7 +31,7 @@ class PackedCells {
   std::vector<u32> words() const;
 
  private:
-  struct Surprise {
+  struct Residual {
     u32 place;
     u32 difference;
   };
@@ -40,7 +40,7 @@ class PackedCells {
   u32 uses_ = 0;
   u32 wasted_openings_ = 0;
   std::vector<std::byte> open_;
-  std::vector<Surprise> packed_;
+  std::vector<Residual> packed_;
 };
 
 }  // namespace warpgrade::cpu_device

@@ -12,35 +12,37 @@ namespace warpgrade::cpu_device {
 // Two accesses race when they overlap, one writes, they are not both strong, and neither happens before the
 // other.
 //
-// 1. The levels below Watch::blocks never report. They prove that there is no race, or restart the launch
-// with the
+// 1. The levels below ShadowLevel::blocks never report. They prove that there is no race, or restart the
+// launch with the
 //    next level for that region. So they may doubt too often, but must never accept too much.
 // 2. A region keeps its level for a whole attempt, once it has one, and an undone attempt leaves no trace in
 // memory.
 //    Execution is deterministic, so the next attempt meets the same accesses.
 // 3. Happens-before is tracked only in attempts in which some region keeps histories, and then from their
 // start.
-// 4. While no global region is at Watch::history, no cell is written by one block and used by another, except
-// by
+// 4. While no global region is at ShadowLevel::history, no cell is written by one block and used by another,
+// except by
 //    atomics. So the order of the blocks can't show, and they may run on several host threads.
 // 5. A shadow cell forgets accesses, so a race can be missed. One that is reported is real.
 class RaceChecker {
  public:
-  using PerKernel = WatchPlan;
+  using PerKernel = ShadowPlan;
 
   struct PerAttempt {
-    PerAttempt(WatchPlan& plan, AttemptContext& context);
+    PerAttempt(ShadowPlan& plan, AttemptContext& context);
 
-    Order order() const {
-      return orders_blocks ? Order::blocks_in_turn : orders_threads ? Order::warps_in_turn : Order::any;
+    Schedule schedule() const {
+      return orders_blocks    ? Schedule::blocks_in_turn
+             : orders_threads ? Schedule::warps_in_turn
+                              : Schedule::any;
     }
     void on(const ThreadsStart& /*event*/) { global.share_between_threads(); }
     void on(const AttemptUndone& /*event*/) { global.undo(); }
     void on(const AttemptKept& event);
 
-    WatchPlan& plan;
+    ShadowPlan& plan;
     AttemptContext& context;
-    const WatchLevels levels;
+    const ShadowLevels levels;
     const bool orders_blocks;
     const bool orders_threads;
     GlobalShadow global;
@@ -49,7 +51,7 @@ class RaceChecker {
   struct PerWorker {
     explicit PerWorker(PerAttempt& shared) : attempt(shared) {}
     PerAttempt& attempt;
-    HappensBefore order;
+    HappensBefore happens_before;
   };
 
   RaceChecker(PerWorker& worker, BlockContext& block);
@@ -57,10 +59,10 @@ class RaceChecker {
   [[gnu::always_inline]] u8 interest_in(const Execution& where, const Region& region, Touch touch) const {
     const bool is_shared = region.space == Space::shared;
     if (!block_.checks || (!is_shared && region.space != Space::global)) return in_nothing;
-    const Watch level = is_shared ? shared_.level_of(region) : global_.level_of(region);
+    const ShadowLevel level = is_shared ? shared_.level_of(region) : global_.level_of(region);
     if (orders_threads_ && (keeps_histories(level) || may_synchronise(where.instruction)))
       return in_addresses | in_values;
-    if (level != Watch::writes || touch != Touch::read) return in_addresses;
+    if (level != ShadowLevel::writes || touch != Touch::read) return in_addresses;
     return !is_shared ? in_nothing : phases_.is_waiting(where) ? in_addresses : in_span;
   }
 
@@ -81,10 +83,11 @@ class RaceChecker {
   void on(const MbarrierArrival& arrival);
   void on(const MbarrierPassed& test) { phases_.pass(test); }
   [[gnu::always_inline]] void on(const LanesSynchronised& event) {
-    if (orders_threads_) order_.join_lanes(clocks_, event.first_thread, event.lanes, event.all_live_lanes);
+    if (orders_threads_)
+      happens_before_.join_lanes(clocks_, event.first_thread, event.lanes, event.all_live_lanes);
   }
   [[gnu::always_inline]] void on(const LanesExchange& event) {
-    if (orders_threads_) order_.exchange(clocks_, event.first_thread, event.lanes);
+    if (orders_threads_) happens_before_.exchange(clocks_, event.first_thread, event.lanes);
   }
   void on(const Fence& fence);
 
@@ -95,21 +98,21 @@ class RaceChecker {
     return block_.kernel.has_fence && instruction.is_strong();
   }
   void record(const Access& access);
-  Watch level_of(const Region& region) const;
+  ShadowLevel level_of(const Region& region) const;
   u32 cell_bytes_of(const Region& region) const;
   ShadowCell& cell_at(const Region& region, u32 offset);
   Strength strength_of(const Access& access, u32 thread) const;
   void follow_lane(const AccessDone& done, u32 lane);
-  [[noreturn]] void distrust_mbarriers();
+  [[noreturn]] void restart_without_mbarrier_epochs();
 
   BlockContext& block_;
   PerAttempt& attempt_;
   GlobalShadow& global_;
-  HappensBefore& order_;
+  HappensBefore& happens_before_;
   const bool orders_threads_;
   SharedShadow shared_;
   MbarrierPhases phases_;
-  BlockShadow own_global_;  // For Watch::blocks.
+  BlockShadow own_global_;  // For ShadowLevel::blocks.
   BlockClocks clocks_;
   std::array<u32, 16> barrier_nodes_{};  // What those that have arrived at each barrier pass on.
 };

@@ -43,7 +43,7 @@ Severity severity_of(const Race& race) {
   return is_harmless(race) || lies_in_staff_code(race) ? Severity::advice : Severity::error;
 }
 
-std::string_view deed_of(Touch touch) {
+std::string_view participle_of(Touch touch) {
   switch (touch) {
     case Touch::read: return "read";
     case Touch::atomic: return "updated atomically";
@@ -120,16 +120,16 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
 
 }  // namespace
 
-bool is_news(const Race& race) {
+bool is_unreported(const Race& race) {
   if (race.access.region.space == Space::shared && variable_of(race.access).reserved) return false;
-  return race.access.block.is_news(FindingKind::race, severity_of(race),
-                                   instruction_of(race, writer_of(race)).location);
+  return race.access.block.is_unreported(FindingKind::race, severity_of(race),
+                                         instruction_of(race, writer_of(race)).location);
 }
 
 void report_race(const Race& race) {
   BlockContext& block = race.access.block;
   const auto side = [&](const AccessRecord& record) {
-    return fmt::format("{} by {}", deed_of(touch_of(race, record)),
+    return fmt::format("{} by {}", participle_of(touch_of(race, record)),
                        describe_thread(block.launch, record.block - 1, record.thread));
   };
   const auto place = [&](const AccessRecord& record) {

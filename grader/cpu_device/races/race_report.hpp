@@ -13,7 +13,7 @@ struct Race {
 };
 
 // A race is reported at the line that writes, once.
-bool is_news(const Race& race);
+bool is_unreported(const Race& race);
 void report_race(const Race& race);
 
 }  // namespace warpgrade::cpu_device

@@ -4,7 +4,7 @@
 
 namespace warpgrade::cpu_device {
 
-SharedShadow::SharedShadow(WatchPlan& plan, const WatchLevels& levels, BlockContext& block)
+SharedShadow::SharedShadow(ShadowPlan& plan, const ShadowLevels& levels, BlockContext& block)
     : variables_(block.shared.size()),
       shift_(plan.shared_cell_shift),
       claims_(ownership::claims_for(chosen_instruction_set)),
@@ -14,7 +14,7 @@ SharedShadow::SharedShadow(WatchPlan& plan, const WatchLevels& levels, BlockCont
     Variable& variable = variables_[number];
     variable.level = levels.shared[number];
     const std::size_t cells = (block.shared[number].size >> shift_) + 1;
-    if (variable.level == Watch::history) {
+    if (variable.level == ShadowLevel::history) {
       variable.cells.resize(cells);
     } else {
       variable.owners.resize(cells + warp_size);
@@ -22,9 +22,10 @@ SharedShadow::SharedShadow(WatchPlan& plan, const WatchLevels& levels, BlockCont
   }
 }
 
-void SharedShadow::watch_more_closely(u32 number, Watch level) {
-  plan_.restart(block_.attempt,
-                [&](WatchLevels& levels) { levels.shared[number] = std::max(levels.shared[number], level); });
+void SharedShadow::raise_level(u32 number, ShadowLevel level) {
+  plan_.restart(block_.attempt, [&](ShadowLevels& levels) {
+    levels.shared[number] = std::max(levels.shared[number], level);
+  });
 }
 
 void SharedShadow::advance_epoch() {
@@ -51,7 +52,7 @@ void SharedShadow::end_epoch() {
     const u32 end = std::exchange(variable.reads_end, 0);
     if (written && end != 0 &&
         claims_.any_used(&variable.owners[first], ((end - 1) >> shift_) + 1 - first, first_valid_word()))
-      watch_more_closely(&variable - variables_.data(), Watch::owners);
+      raise_level(&variable - variables_.data(), ShadowLevel::owners);
   }
   advance_epoch();
 }
@@ -75,8 +76,8 @@ ownership::Claim SharedShadow::claim_of(const Access& access, Mask lanes) {
 
 void SharedShadow::record(const Access& access) {
   Variable& variable = variables_[number_of(access.region)];
-  if (variable.level == Watch::history) return;
-  if (variable.level == Watch::writes && access.touch == Touch::read) {
+  if (variable.level == ShadowLevel::history) return;
+  if (variable.level == ShadowLevel::writes && access.touch == Touch::read) {
     for (const u32 lane : Lanes(access.lanes))
       record_reads(access.region, access.offsets[lane], access.offsets[lane] + access.bytes);
     return;
@@ -93,7 +94,7 @@ void SharedShadow::record(const Access& access) {
   const Mask after_first = access.lanes & (access.lanes - 1);
   const Mask lanes =
       access.pattern == Pattern::uniform ? access.lanes & ~(after_first & (after_first - 1)) : access.lanes;
-  if (!claims_.claim(claim_of(access, lanes))) watch_more_closely(number_of(access.region), Watch::history);
+  if (!claims_.claim(claim_of(access, lanes))) raise_level(number_of(access.region), ShadowLevel::history);
 }
 
 void SharedShadow::complete_copy(const Access& access) {

@@ -4,20 +4,20 @@
 
 #include "cpu_device/races/ownership.hpp"
 #include "cpu_device/races/shadow_cell.hpp"
-#include "cpu_device/races/watch_plan.hpp"
+#include "cpu_device/races/shadow_plan.hpp"
 
 namespace warpgrade::cpu_device {
 
 // The shadow memory of one block's shared variables.
 //
 // An epoch is the time between two barriers of the whole block. Accesses in different epochs never race, so
-// below Watch::history only the current one is remembered. A thread's number in an owner word begins with the
-// epoch, so that a barrier clears nothing.
+// below ShadowLevel::history only the current one is remembered. A thread's number in an owner word begins
+// with the epoch, so that a barrier clears nothing.
 class SharedShadow {
  public:
-  SharedShadow(WatchPlan& plan, const WatchLevels& levels, BlockContext& block);
+  SharedShadow(ShadowPlan& plan, const ShadowLevels& levels, BlockContext& block);
 
-  [[gnu::always_inline]] Watch level_of(const Region& region) const {
+  [[gnu::always_inline]] ShadowLevel level_of(const Region& region) const {
     return variables_[number_of(region)].level;
   }
 
@@ -28,7 +28,7 @@ class SharedShadow {
   [[gnu::always_inline]] bool record_runs(const Access& access) {
     Variable& variable = variables_[number_of(access.region)];
     if (access.pattern != Pattern::consecutive || access.touch != Touch::write || shift_ != 2 ||
-        variable.level == Watch::history)
+        variable.level == ShadowLevel::history)
       return false;
     variable.stored = true;
     return claims_.claim_unused_runs(variable.owners.data(), access.offsets,
@@ -41,7 +41,7 @@ class SharedShadow {
     variable.reads_end = end > variable.reads_end ? end : variable.reads_end;
   }
   void complete_copy(const Access& access);
-  // At Watch::history. `block` is as in BlockClocks.
+  // At ShadowLevel::history. `block` is as in BlockClocks.
   ShadowCell& cell_at(const Region& region, u32 offset, u32 block);
 
  private:
@@ -49,8 +49,8 @@ class SharedShadow {
   static constexpr u32 last_epoch = (1 << (32 - thread_bits - ownership::use_bits)) - 2;
 
   struct Variable {
-    Watch level = Watch::writes;
-    // At Watch::writes, the bounds of this epoch's reads, and whether it has had a write.
+    ShadowLevel level = ShadowLevel::writes;
+    // At ShadowLevel::writes, the bounds of this epoch's reads, and whether it has had a write.
     u32 reads_begin = ~u32{0};
     u32 reads_end = 0;
     bool stored = false;
@@ -66,13 +66,13 @@ class SharedShadow {
   [[gnu::always_inline]] u32 first_valid_word() const { return epoch_ << thread_bits << ownership::use_bits; }
   ownership::Claim claim_of(const Access& access, Mask lanes);
   void advance_epoch();
-  [[noreturn]] void watch_more_closely(u32 number, Watch level);
+  [[noreturn]] void raise_level(u32 number, ShadowLevel level);
 
   std::vector<Variable> variables_;
   u32 epoch_ = 0;
   u32 shift_;
   const ownership::Claims& claims_;
-  WatchPlan& plan_;
+  ShadowPlan& plan_;
   BlockContext& block_;
 };
 

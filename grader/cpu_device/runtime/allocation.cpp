@@ -26,7 +26,7 @@ cudaError_t release(const char* function, void* pointer, Memory memory) {
   const RuntimeWork work;
   const std::lock_guard lock(runtime_mutex());
   const Result result = ask(function, Call::release, {number(pointer), static_cast<std::uint64_t>(memory)});
-  if (!result.failed()) unmap_shared_memory(pointer);
+  if (!result.failed()) unmap_host_visible(pointer);
   return result.error;
 }
 

@@ -45,42 +45,42 @@ void receive_all(void* data, std::size_t bytes, FileDescriptor* file = nullptr) 
   }
 }
 
-void send_request(protocol::Request request, std::string_view payload) {
-  request.thread = number(&last_error());
-  request.payload_bytes = payload.size();
-  request.runtime_nanoseconds = runtime_nanoseconds();
-  send_all(&request, sizeof request);
+void send_call(protocol::CallHeader header, std::string_view payload) {
+  header.thread = number(&last_error());
+  header.payload_bytes = payload.size();
+  header.runtime_nanoseconds = runtime_nanoseconds();
+  send_all(&header, sizeof header);
   send_all(payload.data(), payload.size());
 }
 
 // The program's memory is reached by plain copies, so that a stale pointer is a crash of the program's.
-void run_errand(const protocol::Reply& reply) {
+void run_upcall(const protocol::ReplyHeader& reply) {
   auto* const address = reinterpret_cast<char*>(reply.values[0]);
   std::string bytes(reply.payload_bytes, '\0');
   receive_all(bytes.data(), bytes.size());
-  if (reply.errand == protocol::Errand::call_function) {
+  if (reply.upcall == protocol::Upcall::call_function) {
     const ProgramWork work;
     reinterpret_cast<cudaHostFn_t>(reply.values[0])(reinterpret_cast<void*>(reply.values[1]));
-  } else if (reply.errand == protocol::Errand::read_memory) {
+  } else if (reply.upcall == protocol::Upcall::read_memory) {
     bytes.assign(address, reply.values[1]);
   } else {
     bytes.copy(address, bytes.size());
     bytes.clear();
   }
-  send_request({.call = Call::errand_done}, bytes);
+  send_call({.call = Call::upcall_done}, bytes);
 }
 
-protocol::Reply await_reply(FileDescriptor* file) {
+protocol::ReplyHeader await_reply(FileDescriptor* file) {
   for (;;) {
-    protocol::Reply reply{};
+    protocol::ReplyHeader reply{};
     receive_all(&reply, sizeof reply, file);
     if (reply.output_bytes > 0) {
       std::string output(reply.output_bytes, '\0');
       receive_all(output.data(), output.size());
       std::fwrite(output.data(), 1, output.size(), stdout);
     }
-    if (reply.errand == protocol::Errand::none) return reply;
-    run_errand(reply);
+    if (reply.upcall == protocol::Upcall::none) return reply;
+    run_upcall(reply);
   }
 }
 
@@ -122,21 +122,22 @@ void capture_stack(protocol::Stack& stack) {
       &walk);
 }
 
-Result ask(const char* function, Call call, const protocol::Arguments& arguments, const Baggage& baggage) {
+Result ask(const char* function, Call call, const protocol::Arguments& arguments,
+           const Attachments& attachments) {
   const RuntimeWork work;
-  protocol::Request request{.call = call, .arguments = arguments};
-  std::string_view(function).copy(request.function.data(), request.function.size());
-  if (baggage.stack != nullptr) {
-    request.stack = *baggage.stack;
+  protocol::CallHeader header{.call = call, .arguments = arguments};
+  std::string_view(function).copy(header.function.data(), header.function.size());
+  if (attachments.stack != nullptr) {
+    header.stack = *attachments.stack;
   } else {
-    capture_stack(request.stack);
+    capture_stack(header.stack);
   }
 
   const std::lock_guard lock(runtime_mutex());
-  send_request(request, baggage.payload);
-  const protocol::Reply reply = await_reply(baggage.file);
+  send_call(header, attachments.payload);
+  const protocol::ReplyHeader reply = await_reply(attachments.file);
   ++answered_calls;
-  receive_all(baggage.answer, reply.payload_bytes);
+  receive_all(attachments.answer, reply.payload_bytes);
 
   const auto error = static_cast<cudaError_t>(reply.status);
   if (error != cudaSuccess && error != cudaErrorNotReady) last_error() = error;

@@ -16,7 +16,7 @@ namespace warpgrade::cpu_device::runtime {
 using protocol::Call;
 
 // What travels with a call besides its arguments.
-struct Baggage {
+struct Attachments {
   std::string_view payload;
   void* answer = nullptr;  // Has room for the reply's payload.
   FileDescriptor* file = nullptr;
@@ -32,7 +32,7 @@ struct Result {
 
 // A failure also becomes the thread's last error. Work that is not ready is none.
 Result ask(const char* function, Call call, const protocol::Arguments& arguments,
-           const Baggage& baggage = {});
+           const Attachments& attachments = {});
 // Fails a call that the device need not see, and has the device note that.
 cudaError_t refuse(const char* function, cudaError_t error, std::string_view why);
 cudaError_t refuse_null(const char* function);
@@ -48,7 +48,7 @@ std::recursive_mutex& runtime_mutex();
 
 // Never destroyed: the program's own constructors and destructors may call CUDA.
 template <class T>
-T& immortal() {
+T& never_destroyed() {
   static T& object = *new T;
   return object;
 }

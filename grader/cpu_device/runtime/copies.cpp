@@ -32,24 +32,24 @@ void copy_on_host(const Rectangle& rows) {
 cudaError_t copy_rows(const char* function, Rectangle rows, cudaMemcpyKind kind, Queue queue = {}) {
   const RuntimeWork work;
   auto& [to, to_pitch, from, from_pitch, width, height] = rows;
-  const auto request = [&](Call call, const Baggage& baggage) {
+  const auto send_copy = [&](Call call, const Attachments& attachments) {
     return ask(function, call,
                {number(rows.to), rows.to_pitch, number(rows.from), rows.from_pitch, rows.width, rows.height,
                 kind, number(queue.value_or(nullptr)), queue.has_value()},
-               baggage);
+               attachments);
   };
   const bool uploads = !belongs_to_device(from);
   const bool downloads = !belongs_to_device(to);
-  if (!uploads && !downloads) return request(Call::copy, {}).error;
+  if (!uploads && !downloads) return send_copy(Call::copy, {}).error;
 
-  const Result check = request(Call::check_copy, {});
+  const Result check = send_copy(Call::check_copy, {});
   width = check.values[0];
   height = check.values[1];
   if (check.failed() || width == 0 || height == 0) return check.error;
   if (uploads) probe_host_rows(function, from, from_pitch, width, height, false);
   if (downloads) probe_host_rows(function, to, to_pitch, width, height, true);
   // A graph reaches for host memory each time that it runs.
-  if (check.values[2] != 0 && uploads != downloads) return request(Call::copy, {}).error;
+  if (check.values[2] != 0 && uploads != downloads) return send_copy(Call::copy, {}).error;
   if (check.values[2] != 0) {
     const auto copy_later = [](void* kept) { copy_on_host(*static_cast<Rectangle*>(kept)); };
     return queue_host_function(function, *queue, copy_later, new Rectangle(rows));
@@ -62,14 +62,14 @@ cudaError_t copy_rows(const char* function, Rectangle rows, cudaMemcpyKind kind,
 
   if (height == 1 || width == (uploads ? from_pitch : to_pitch)) {
     const std::string_view source(static_cast<const char*>(from), uploads ? width * height : 0);
-    return request(Call::copy, {.payload = source, .answer = to}).error;
+    return send_copy(Call::copy, {.payload = source, .answer = to}).error;
   }
   std::string packed(width * height, '\0');
   if (uploads) {
     copy_on_host({packed.data(), width, from, from_pitch, width, height});
-    return request(Call::copy, {.payload = packed}).error;
+    return send_copy(Call::copy, {.payload = packed}).error;
   }
-  const Result result = request(Call::copy, {.answer = packed.data()});
+  const Result result = send_copy(Call::copy, {.answer = packed.data()});
   if (!result.failed()) copy_on_host({to, to_pitch, packed.data(), width, width, height});
   return result.error;
 }

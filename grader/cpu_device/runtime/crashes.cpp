@@ -62,7 +62,7 @@ void report_and_die(int signal, siginfo_t* info, void* /*context*/) {
   std::raise(static_cast<int>(first[0]));
 }
 
-[[gnu::constructor(101)]] void watch_for_crashes() {
+[[gnu::constructor(101)]] void install_crash_handlers() {
   static std::array<char, 256 << 10> spare_stack;  // The ordinary one may have overflowed.
   const stack_t alternate{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
   sigaltstack(&alternate, nullptr);

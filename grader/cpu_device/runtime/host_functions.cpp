@@ -10,12 +10,12 @@ namespace {
 
 // A program may also wait for the function itself, with no CUDA call. Once it has, it is apt to again.
 [[noreturn]] void run_host_functions_when_idle() {
-  std::chrono::milliseconds patience(200);
+  std::chrono::milliseconds poll_interval(200);
   for (std::uint64_t seen = 0, settled = 0;;) {
-    std::this_thread::sleep_for(patience);
+    std::this_thread::sleep_for(poll_interval);
     const std::lock_guard lock(runtime_mutex());
     if (std::exchange(seen, calls_answered()) != calls_answered() || seen == settled) continue;
-    if (ask("", Call::run_host_functions, {}).values[0] != 0) patience = std::chrono::milliseconds(2);
+    if (ask("", Call::run_host_functions, {}).values[0] != 0) poll_interval = std::chrono::milliseconds(2);
     seen = settled = calls_answered();
   }
 }
@@ -50,7 +50,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t callback, void*
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned) {
-  // A graph takes no such callback: it spoils a capture as a wait does.
+  // A graph takes no such callback: it invalidates a capture as a wait does.
   if (ask(__func__, Call::describe_stream, {number(stream)}).values[1] != cudaStreamCaptureStatusNone)
     return ask(__func__, Call::synchronise_stream, {number(stream)}).error;
   return queue_host_function(__func__, stream, call_once, new StreamCallback{callback, stream, data});

@@ -24,7 +24,7 @@ struct HostMemory {
 };
 
 Registration* registration_within(std::uint64_t address, std::size_t bytes = 1) {
-  auto& registrations = immortal<HostMemory>().registrations;
+  auto& registrations = never_destroyed<HostMemory>().registrations;
   const auto found = registrations.lower_bound(address);
   return found != registrations.end() && number(found->second.start) < address + bytes ? &found->second
                                                                                        : nullptr;
@@ -32,23 +32,23 @@ Registration* registration_within(std::uint64_t address, std::size_t bytes = 1) 
 
 char* mirrored(Registration& registration, std::uint64_t address) {
   if (registration.mirror == nullptr) {
-    allocate_shared_memory("cudaHostRegister", &registration.mirror, registration.bytes,
-                           protocol::Memory::pinned);
+    allocate_host_visible("cudaHostRegister", &registration.mirror, registration.bytes,
+                          protocol::Memory::pinned);
   }
   return static_cast<char*>(registration.mirror) + (address - number(registration.start));
 }
 
 }  // namespace
 
-void map_shared_memory(std::uint64_t address, std::size_t bytes, const FileDescriptor& file) {
+void map_host_visible(std::uint64_t address, std::size_t bytes, const FileDescriptor& file) {
   if (mmap(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
            file.get(), 0) == MAP_FAILED) {
     throw std::bad_alloc();
   }
 }
 
-cudaError_t allocate_shared_memory(const char* function, void** pointer, std::size_t bytes,
-                                   protocol::Memory memory) {
+cudaError_t allocate_host_visible(const char* function, void** pointer, std::size_t bytes,
+                                  protocol::Memory memory) {
   if (pointer == nullptr) return refuse_null(function);
   const RuntimeWork work;
   const std::lock_guard lock(runtime_mutex());
@@ -57,25 +57,25 @@ cudaError_t allocate_shared_memory(const char* function, void** pointer, std::si
       ask(function, Call::allocate, {bytes, static_cast<std::uint64_t>(memory)}, {.file = &file});
   *pointer = reinterpret_cast<void*>(result.values[0]);
   if (*pointer != nullptr) {
-    map_shared_memory(result.values[0], bytes, file);
+    map_host_visible(result.values[0], bytes, file);
     // Real pinned memory is there at once, so its page faults are no time of the program's.
     if (is_metered() && memory == protocol::Memory::pinned)
       probe_host_rows(function, *pointer, bytes, bytes, 1, false);
-    immortal<HostMemory>().mappings[*pointer] = bytes;
+    never_destroyed<HostMemory>().mappings[*pointer] = bytes;
   }
   return result.error;
 }
 
-void unmap_shared_memory(void* pointer) {
+void unmap_host_visible(void* pointer) {
   const std::lock_guard lock(runtime_mutex());
-  if (const auto mapping = immortal<HostMemory>().mappings.extract(pointer))
+  if (const auto mapping = never_destroyed<HostMemory>().mappings.extract(pointer))
     munmap(pointer, mapping.mapped());
 }
 
 void forget_host_memory() {
   const std::lock_guard lock(runtime_mutex());
-  for (const auto& [pointer, bytes] : immortal<HostMemory>().mappings) munmap(pointer, bytes);
-  immortal<HostMemory>() = {};
+  for (const auto& [pointer, bytes] : never_destroyed<HostMemory>().mappings) munmap(pointer, bytes);
+  never_destroyed<HostMemory>() = {};
 }
 
 bool is_registered(const void* pointer) {
@@ -95,7 +95,7 @@ cudaError_t launch_with_mirrors(const char* function, std::span<char> parameters
     }
   }
   std::vector<Registration> visible;
-  for (const auto& [last, registration] : immortal<HostMemory>().registrations) {
+  for (const auto& [last, registration] : never_destroyed<HostMemory>().registrations) {
     if (registration.mirror != nullptr) visible.push_back(registration);
   }
   for (const auto& [start, bytes, mirror] : visible) std::memcpy(mirror, start, bytes);
@@ -113,11 +113,11 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   if (flags > (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined)) {
     return refuse(__func__, cudaErrorInvalidValue, "there is no such flag");
   }
-  return allocate_shared_memory(__func__, pointer, bytes, protocol::Memory::pinned);
+  return allocate_host_visible(__func__, pointer, bytes, protocol::Memory::pinned);
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
-  return allocate_shared_memory(__func__, pointer, bytes, protocol::Memory::pinned);
+  return allocate_host_visible(__func__, pointer, bytes, protocol::Memory::pinned);
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
@@ -125,7 +125,7 @@ cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
     return refuse(__func__, cudaErrorInvalidValue,
                   "the flag must be cudaMemAttachGlobal or cudaMemAttachHost");
   }
-  return allocate_shared_memory(__func__, pointer, bytes, protocol::Memory::managed);
+  return allocate_host_visible(__func__, pointer, bytes, protocol::Memory::managed);
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
@@ -136,7 +136,8 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
   if (registration_within(number(pointer), bytes) != nullptr) {
     return refuse(__func__, cudaErrorHostMemoryAlreadyRegistered, "part of the range is registered already");
   }
-  immortal<HostMemory>().registrations[number(pointer) + bytes - 1] = {static_cast<char*>(pointer), bytes};
+  never_destroyed<HostMemory>().registrations[number(pointer) + bytes - 1] = {static_cast<char*>(pointer),
+                                                                              bytes};
   return ask(__func__, Call::note, {bytes}).error;
 }
 
@@ -148,7 +149,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
   }
   ask(__func__, Call::note, {registration->bytes});
   void* mirror = registration->mirror;
-  immortal<HostMemory>().registrations.erase(number(registration->start) + registration->bytes - 1);
+  never_destroyed<HostMemory>().registrations.erase(number(registration->start) + registration->bytes - 1);
   return mirror != nullptr ? cudaFreeHost(mirror) : cudaSuccess;
 }
 

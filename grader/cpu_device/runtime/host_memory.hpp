@@ -8,10 +8,10 @@
 namespace warpgrade::cpu_device::runtime {
 
 // Makes pinned or managed memory visible at the address that kernels use for it.
-void map_shared_memory(std::uint64_t address, std::size_t bytes, const FileDescriptor& file);
-cudaError_t allocate_shared_memory(const char* function, void** pointer, std::size_t bytes,
-                                   protocol::Memory memory);
-void unmap_shared_memory(void* pointer);
+void map_host_visible(std::uint64_t address, std::size_t bytes, const FileDescriptor& file);
+cudaError_t allocate_host_visible(const char* function, void** pointer, std::size_t bytes,
+                                  protocol::Memory memory);
+void unmap_host_visible(void* pointer);
 void forget_host_memory();
 
 bool is_registered(const void* pointer);

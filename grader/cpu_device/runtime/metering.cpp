@@ -16,16 +16,6 @@ std::atomic<pid_t> metered_process = 0;
 std::atomic<std::int64_t> spent_nanoseconds = 0;
 thread_local std::int64_t work_start = 0;  // Zero while the thread does not work for the runtime.
 
-// Returns what it was before.
-bool set_at_work(bool at_work) {
-  const bool before = work_start != 0;
-  if (at_work == before || !is_metered()) return before;
-  const std::int64_t now = thread_cpu_nanoseconds();
-  if (before) spent_nanoseconds += now - work_start;
-  work_start = at_work ? now : 0;
-  return before;
-}
-
 // The judge sees sleeps by itself, but not their lines, and on a loaded machine not all of their length. Only
 // the first thread's are sure to hold up the call.
 void note_sleep(std::uint64_t nanoseconds) {
@@ -38,10 +28,14 @@ bool is_metered() { return metered_process != 0; }
 
 std::int64_t runtime_nanoseconds() { return spent_nanoseconds; }
 
-RuntimeWork::RuntimeWork() : was_at_work_(set_at_work(true)) {}
-RuntimeWork::~RuntimeWork() { set_at_work(was_at_work_); }
-ProgramWork::ProgramWork() : was_at_work_(set_at_work(false)) {}
-ProgramWork::~ProgramWork() { set_at_work(was_at_work_); }
+bool set_at_work(bool at_work) {
+  const bool before = work_start != 0;
+  if (at_work == before || !is_metered()) return before;
+  const std::int64_t now = thread_cpu_nanoseconds();
+  if (before) spent_nanoseconds += now - work_start;
+  work_start = at_work ? now : 0;
+  return before;
+}
 
 extern "C" {
 

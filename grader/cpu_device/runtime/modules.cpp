@@ -72,7 +72,7 @@ Result look_up(const char* function, Call call, const AnnouncedName& name, FileD
 
 KernelOnDevice find_kernel(const char* function, const void* host_function) {
   const std::lock_guard lock(runtime_mutex());
-  auto& known = immortal<Announcements>();
+  auto& known = never_destroyed<Announcements>();
   if (known.found_kernels.contains(host_function)) return known.found_kernels[host_function];
   if (!known.kernels.contains(host_function)) {
     return {refuse(function, cudaErrorInvalidResourceHandle, "the function is not a kernel")};
@@ -87,7 +87,7 @@ KernelOnDevice find_kernel(const char* function, const void* host_function) {
 
 Result find_variable(const char* function, const void* symbol) {
   const std::lock_guard lock(runtime_mutex());
-  auto& variables = immortal<Announcements>().variables;
+  auto& variables = never_destroyed<Announcements>().variables;
   if (variables.contains(symbol)) return look_up(function, Call::find_variable, variables[symbol]);
   return {refuse(function, cudaErrorInvalidSymbol,
                  "the symbol must be a __device__ or __constant__ variable itself, without & or quotes")};
@@ -100,7 +100,7 @@ AnnouncedModule* __cudaRegisterFatBinary(const FatBinaryWrapper* wrapper) {
 }
 // What each file that was compiled with -rdc calls. They all make one module.
 void warpgrade_register_relocatable(void (*announce)(AnnouncedModule*), const FatBinaryWrapper* wrapper) {
-  auto& linked = immortal<AnnouncedModule>();
+  auto& linked = never_destroyed<AnnouncedModule>();
   linked.ptx += ptx_in(wrapper->image);
   linked.ptx += '\0';
   announce(&linked);
@@ -111,12 +111,12 @@ char __cudaInitModule(AnnouncedModule*) { return 1; }
 
 void __cudaRegisterFunction(AnnouncedModule* module, const void* host_function, char*, const char* name, int,
                             uint3*, uint3*, dim3*, dim3*, int*) {
-  immortal<Announcements>().kernels[host_function] = {module, name};
+  never_destroyed<Announcements>().kernels[host_function] = {module, name};
 }
 
 void __cudaRegisterVar(AnnouncedModule* module, const void* symbol, char*, const char* name, int, size_t, int,
                        int) {
-  immortal<Announcements>().variables[symbol] = {module, name};
+  never_destroyed<Announcements>().variables[symbol] = {module, name};
 }
 
 void __cudaRegisterManagedVar(AnnouncedModule* module, void** pointer, char*, const char* name, int, size_t,
@@ -124,9 +124,9 @@ void __cudaRegisterManagedVar(AnnouncedModule* module, void** pointer, char*, co
   FileDescriptor file;
   const Result variable = look_up("__managed__", Call::find_variable, {module, name}, &file);
   if (variable.failed()) return;
-  map_shared_memory(variable.values[0], variable.values[1], file);
+  map_host_visible(variable.values[0], variable.values[1], file);
   *pointer = reinterpret_cast<void*>(variable.values[0]);
-  immortal<Announcements>().variables[*pointer] = {module, name};
+  never_destroyed<Announcements>().variables[*pointer] = {module, name};
 }
 
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {

@@ -47,7 +47,7 @@ enum class Call : std::uint32_t {
   report_bad_copy,  // bytes, whether to the host: the copy's host side is not all mapped
   note,             // bytes, nanoseconds of sleep: a call that concerns only the model
   reset,
-  errand_done,  // [the bytes that the errand asked for]
+  upcall_done,  // [the bytes that the upcall asked for]
   finish,       // the program ends
 
   allocate,  // bytes, Memory, whether in stream order -> address, and a file unless it is device memory
@@ -97,8 +97,8 @@ enum class Call : std::uint32_t {
   destroy_graph,  // graph
 };
 
-// What queued work needs from the program while a call waits for it. `Call::errand_done` answers each.
-enum class Errand : std::uint32_t {
+// What queued work needs from the program while a call waits for it. `Call::upcall_done` answers each.
+enum class Upcall : std::uint32_t {
   none,
   call_function,  // function, its argument
   read_memory,    // address, bytes
@@ -121,7 +121,7 @@ using Values = std::array<std::uint64_t, 6>;
 using Stack = std::array<std::uint64_t, 24>;  // Code addresses, innermost first, up to a zero.
 
 // Followed by its payload.
-struct Request {
+struct CallHeader {
   Call call;
   std::array<char, 60> function;  // The CUDA function that the program called.
   Arguments arguments;
@@ -132,9 +132,9 @@ struct Request {
 };
 
 // Followed by what kernels have printed, then by its payload.
-struct Reply {
+struct ReplyHeader {
   Status status;
-  Errand errand;  // With one, the call's own reply is still to come.
+  Upcall upcall;  // With one, the call's own reply is still to come.
   std::uint64_t output_bytes;
   Values values;
   std::uint64_t payload_bytes;

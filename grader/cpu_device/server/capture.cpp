@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cpu_device/server/session.hpp"
+#include "cpu_device/server/context.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
@@ -24,7 +24,7 @@ void require_valid(const Capture& capture) {
 
 }  // namespace
 
-void spoil(Capture& capture, Status status, const char* why) {
+void invalidate(Capture& capture, Status status, const char* why) {
   capture.invalidated = true;
   throw Refusal{status, why,
                 "The graph is lost. Make this call before the capture begins, or after it ends."};
@@ -45,7 +45,7 @@ Graph Captures::end(u64 stream) {
   const std::shared_ptr<Capture> capture = of(stream);
   if (!capture) throw Refusal{Status::illegal_state, "the stream is not being captured"};
   if (capture->origin != stream)
-    spoil(*capture, Status::capture_unmatched, "another stream began the capture");
+    invalidate(*capture, Status::capture_unmatched, "another stream began the capture");
   std::erase(captures_, capture);
   require_valid(*capture);
   if (!all_lead_to(capture->graph, capture->last_nodes[stream])) {
@@ -69,8 +69,8 @@ std::shared_ptr<Capture> Captures::to_extend(u64 stream) const {
 
 void Captures::forbid_wait(u64 stream) const {
   if (const auto capture = of(stream))
-    spoil(*capture, Status::capture_unsupported,
-          "the stream is being captured, so its work does not run yet");
+    invalidate(*capture, Status::capture_unsupported,
+               "the stream is being captured, so its work does not run yet");
 }
 
 void Captures::forbid_waits() const {
@@ -82,7 +82,7 @@ void Captures::forbid_unsafe_call(u64 thread) const {
   for (const auto& capture : captures_) {
     if (capture->mode == protocol::CaptureMode::global ||
         (capture->mode == protocol::CaptureMode::own_thread && capture->thread == thread)) {
-      spoil(*capture, Status::capture_unsupported, "a stream is being captured");
+      invalidate(*capture, Status::capture_unsupported, "a stream is being captured");
     }
   }
 }
@@ -91,8 +91,8 @@ void Captures::forbid_default_stream(WorkQueue& queue) const {
   for (const auto& capture : captures_) {
     for (const auto& [handle, nodes] : capture->last_nodes) {
       if (const WorkQueue::Stream* stream = queue.stream(handle); stream != nullptr && stream->blocking)
-        spoil(*capture, Status::capture_implicit,
-              "it uses the default stream while another is being captured");
+        invalidate(*capture, Status::capture_implicit,
+                   "it uses the default stream while another is being captured");
     }
   }
 }

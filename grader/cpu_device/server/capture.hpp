@@ -22,7 +22,7 @@ struct Capture {
   std::map<u64, std::vector<u64>> last_nodes;  // For each stream that takes part.
 };
 
-// The captures that are under way. A call that CUDA forbids during one spoils it, and throws a Refusal.
+// The captures that are under way. A call that CUDA forbids during one invalidates it, and throws a Refusal.
 class Captures {
  public:
   void begin(u64 stream, u64 thread, protocol::CaptureMode mode);
@@ -44,6 +44,6 @@ class Captures {
   std::vector<std::shared_ptr<Capture>> captures_;
 };
 
-[[noreturn]] void spoil(Capture& capture, protocol::Status status, const char* why);
+[[noreturn]] void invalidate(Capture& capture, protocol::Status status, const char* why);
 
 }  // namespace warpgrade::cpu_device

@@ -2,80 +2,87 @@
 
 #include <fmt/format.h>
 
-#include "common/cpu_time.hpp"
-#include "cpu_device/server/dispatch.hpp"
+#include <algorithm>
+
 #include "cpu_device/server/status.hpp"
 
 namespace warpgrade::cpu_device {
-namespace {
 
-using protocol::Call;
-
-void report_leaks(Session& session) {
-  for (const Allocation* allocation : session.memory.live()) {
-    if (allocation->handed_out || allocation->allocated_at.empty()) continue;
-    session.report({.kind = FindingKind::leak,
-                    .severity = Severity::advice,
-                    .message = fmt::format("{} bytes allocated here were never freed", allocation->size),
-                    .cure = "Free the memory when you are done with it, unless you keep it for later calls.",
-                    .host_stack = allocation->allocated_at});
+void Context::report(Finding finding) {
+  // Advice must never crowd out an error.
+  constexpr std::ptrdiff_t most_findings_of_a_kind = 16;
+  if (finding.where.line != 0) finding.host_stack.clear();
+  if (const Allocation* allocation = memory.find(finding.place.allocation);
+      allocation != nullptr && allocation->name.empty())
+    finding.allocation_stack = allocation->allocated_at;
+  const auto same_kind = [&](const Finding& other) {
+    return other.kind == finding.kind && other.severity == finding.severity;
+  };
+  const auto same_place = [&](const Finding& other) {
+    return same_kind(other) && other.where == finding.where && other.host_stack == finding.host_stack;
+  };
+  if (std::ranges::none_of(record.findings, same_place) &&
+      std::ranges::count_if(record.findings, same_kind) < most_findings_of_a_kind) {
+    record.findings.push_back(std::move(finding));
   }
 }
 
-}  // namespace
+void Context::lose_context(Status status) {
+  if (sticky_error == Status::success) sticky_error = status;
+  if (sticky_error == Status::launch_timeout) device_status().gave_up = true;
+  queue.discard_all();
+}
 
-struct Context::State : Session {
-  using Session::Session;
-};
+WorkQueue::Stream& Context::stream(u64 handle) {
+  if (WorkQueue::Stream* found = queue.stream(handle)) return *found;
+  throw Refusal{Status::invalid_handle, "the stream was never created, or has been destroyed"};
+}
 
-Context::Context(const DeviceOptions& options) : state_(std::make_unique<State>(options)) {}
-Context::~Context() = default;
+LoadedKernel& Context::kernel(u64 id) {
+  if (id >= kernels.size()) throw ProtocolBroken{};
+  return kernels[id];
+}
 
-bool Context::serve_call(int program, int interrupt) {
-  try {
-    Exchange call(program, interrupt);
-    state_->log.begin_call();
-    const std::int64_t start = thread_cpu_nanoseconds();
-    const bool ends = call.call() == Call::finish || call.call() == Call::report_signal ||
-                      call.call() == Call::report_bad_copy;
-    state_->caller = ends ? nullptr : &call;
-    const Status status = answer(*state_, call);
-    if (call.call() == Call::load_module || call.call() == Call::find_kernel)
-      state_->excused_nanoseconds += thread_cpu_nanoseconds() - start;
-    call.reply(status, std::exchange(state_->output, {}));
-    state_->log.end_call(call);
-    device_status().service_nanoseconds +=
-        thread_cpu_nanoseconds() - start - std::exchange(state_->excused_nanoseconds, 0);
-    return true;
-  } catch (const ProtocolBroken&) {
-    state_->report({.kind = FindingKind::crash,
-                    .message = "the program sent the device something that is no CUDA call",
-                    .cure = "Look for host code that writes past the end of an array."});
-    state_->lose_context(Status::launch_failure);
-  } catch (const ProgramGone&) {
+void Context::note_transfer(Transfer transfer, u64 address) {
+  const Allocation* allocation = memory.find(address);
+  if (allocation == nullptr || record.transfers.size() == most_transfers) return;
+  if (transfer.argument.empty()) {
+    transfer.argument = allocation->handed_out ? allocation->name : "";
+    transfer.first = address - allocation->address;
   }
-  return false;
+  transfer.allocation = allocation->address;
+  transfer.allocation_bytes = allocation->size;
+  if (!allocation->handed_out) transfer.allocation_stack = allocation->allocated_at;
+  record.transfers.push_back(std::move(transfer));
 }
 
-// Findings from before the first case, such as those of static constructors, count towards it.
-void Context::begin_case(const CaseOptions& options) {
-  state_->case_options = options;
-  state_->case_instructions = 0;
-  device_status().progress = 0;
+u64 Context::new_handle() {
+  constexpr std::size_t most_handles = 1 << 20;
+  if (events.size() + queue.stream_count() + graphs.size() >= most_handles)
+    throw Refusal{Status::out_of_memory, "a million streams, events and graphs exist already"};
+  return newest_handle += 16;
 }
 
-HostActivity Context::take_activity() {
-  const auto is_the_hosts = [](const Allocation* it) { return !it->allocated_at.empty(); };
-  return state_->log.take(std::ranges::count_if(state_->memory.live(), is_the_hosts));
+u64 Context::submit(u64 handle, Operation operation) {
+  constexpr std::size_t most_nodes = 1 << 18;
+  if (handle <= WorkQueue::legacy_stream) captures.forbid_default_stream(queue);
+  const std::shared_ptr<Capture> capture = captures.to_extend(handle);
+  if (!capture) return queue.enqueue(stream(handle), std::move(operation));
+  if (capture->graph.size() == most_nodes)
+    throw Unsupported(fmt::format("graphs of over {} nodes", most_nodes));
+  operation.prerequisites = std::exchange(capture->last_nodes[handle], {capture->graph.size()});
+  capture->graph.push_back(std::move(operation));
+  return 0;
 }
 
-CaseRecord Context::finish_case() {
-  state_->caller = nullptr;
-  blaming_ourselves(*state_, {}, [&] { state_->queue.complete_all(); });
-  state_->record.context_lost = state_->fault != Status::success;
-  if (!state_->record.context_lost) report_leaks(*state_);
-  state_->record.launches = state_->profiles.take();
-  return std::exchange(state_->record, {});
+void Context::wait_for(u64 ticket) {
+  unawaited_results.clear();
+  queue.complete(ticket);
+}
+
+std::string describe_allocation(const Allocation& allocation) {
+  if (allocation.name.empty()) return fmt::format("an allocation of {} bytes", allocation.size);
+  return fmt::format("{} ({} bytes)", allocation.name, allocation.size);
 }
 
 }  // namespace warpgrade::cpu_device

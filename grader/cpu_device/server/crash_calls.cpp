@@ -8,8 +8,8 @@
 namespace warpgrade::cpu_device::calls {
 namespace {
 
-Finding explain_bad_address(const Session& session, u64 address) {
-  if (const Allocation* allocation = session.memory.find(address)) {
+Finding explain_bad_address(const Context& context, u64 address) {
+  if (const Allocation* allocation = context.memory.find(address)) {
     const std::string memory = describe_allocation(*allocation);
     if (allocation->kind != Allocation::pinned && allocation->kind != Allocation::managed) {
       return {.kind = FindingKind::device_pointer_on_host,
@@ -26,7 +26,7 @@ Finding explain_bad_address(const Session& session, u64 address) {
             .cure = "Check the index, and that the size was given in bytes."};
   }
   constexpr u64 nearby = 1 << 16;
-  if (auto buffer = session.host_buffers.upper_bound(address); buffer != session.host_buffers.begin()) {
+  if (auto buffer = context.host_buffers.upper_bound(address); buffer != context.host_buffers.begin()) {
     const auto& [start, known] = *--buffer;
     if (address - start < known.bytes + nearby) {
       return {.kind = FindingKind::out_of_bounds,
@@ -42,7 +42,7 @@ Finding explain_bad_address(const Session& session, u64 address) {
           .cure = "Look for an index past an array's end, a stale pointer, or a large array on the stack."};
 }
 
-Finding explain_signal(const Session& session, u64 signal, u64 address, const std::string& exception) {
+Finding explain_signal(const Context& context, u64 signal, u64 address, const std::string& exception) {
   if (!exception.empty()) {
     return {.message = fmt::format("host code threw an exception that nothing caught: {}", exception),
             .cure = "Fix what the exception reports."};
@@ -55,28 +55,28 @@ Finding explain_signal(const Session& session, u64 signal, u64 address, const st
     case SIGILL:
       return {.message = "host code ran into an illegal instruction",
               .cure = "Look for a function that ends without returning its value."};
-    default: return explain_bad_address(session, address);
+    default: return explain_bad_address(context, address);
   }
 }
 
 // A program that dies of an error that the device returned has no second fault.
-void report_death(Session& session, const Exchange& call, Finding finding) {
+void report_death(Context& context, const Exchange& call, Finding finding) {
   finding.host_stack = call.stack();
-  session.queue.complete_all();
-  if (session.fault == Status::success) session.report(std::move(finding));
-  session.lose_context(Status::launch_failure);
+  context.queue.complete_all();
+  if (context.sticky_error == Status::success) context.report(std::move(finding));
+  context.lose_context(Status::launch_failure);
 }
 
 }  // namespace
 
-void report_signal(Session& session, Exchange& call) {
-  report_death(session, call,
-               explain_signal(session, call.argument(0), call.argument(1), call.read_text(300)));
+void report_signal(Context& context, Exchange& call) {
+  report_death(context, call,
+               explain_signal(context, call.argument(0), call.argument(1), call.read_text(300)));
 }
 
-void report_bad_copy(Session& session, Exchange& call) {
+void report_bad_copy(Context& context, Exchange& call) {
   report_death(
-      session, call,
+      context, call,
       {.kind = FindingKind::out_of_bounds,
        .message = fmt::format("{} {} {} bytes of host memory, more than there are at that pointer",
                               call.function(), call.argument(1) != 0 ? "writes" : "reads", call.argument(0)),

@@ -12,26 +12,26 @@
 namespace warpgrade::cpu_device {
 
 Exchange::Exchange(int program, int interrupt) : program_(program), interrupt_(interrupt) {
-  receive(std::as_writable_bytes(std::span(&request_, 1)));
-  bytes_exchanged = request_.payload_bytes;
+  receive(std::as_writable_bytes(std::span(&header_, 1)));
+  bytes_exchanged = header_.payload_bytes;
 }
 
 std::string Exchange::function() const {
-  return {request_.function.data(), strnlen(request_.function.data(), request_.function.size())};
+  return {header_.function.data(), strnlen(header_.function.data(), header_.function.size())};
 }
 
 std::vector<std::uint64_t> Exchange::stack() const {
-  return {request_.stack.begin(), std::ranges::find(request_.stack, 0)};
+  return {header_.stack.begin(), std::ranges::find(header_.stack, 0)};
 }
 
 void Exchange::read(std::span<std::byte> data) {
-  if (data.size() > request_.payload_bytes) throw ProtocolBroken{};
+  if (data.size() > header_.payload_bytes) throw ProtocolBroken{};
   if (set_aside_.empty()) {
     receive(data);
   } else {
     std::ranges::copy(std::span(set_aside_).last(unread_bytes()).first(data.size()), data.begin());
   }
-  request_.payload_bytes -= data.size();
+  header_.payload_bytes -= data.size();
 }
 
 std::string Exchange::read_text(std::uint64_t most_bytes) {
@@ -49,14 +49,14 @@ void Exchange::reply(protocol::Status status, std::string_view output) {
   }
   const bool succeeded = status == protocol::Status::success;
   if (!succeeded) payload = {};
-  const protocol::Reply header{status, protocol::Errand::none, output.size(), values, payload.size()};
+  const protocol::ReplyHeader header{status, protocol::Upcall::none, output.size(), values, payload.size()};
   send(std::as_bytes(std::span(&header, 1)), succeeded ? file : -1);
   send(std::as_bytes(std::span(output)));
   send(payload);
   bytes_exchanged += output.size() + payload.size();
 }
 
-void Exchange::send_errand(protocol::Errand errand, const protocol::Values& arguments,
+void Exchange::send_upcall(protocol::Upcall upcall, const protocol::Values& arguments,
                            std::span<const std::byte> bytes, std::string_view output) {
   constexpr std::uint64_t largest_allocation = std::uint64_t{1} << 32;
   if (unread_bytes() > largest_allocation) throw ProtocolBroken{};
@@ -64,7 +64,8 @@ void Exchange::send_errand(protocol::Errand errand, const protocol::Values& argu
     set_aside_.resize(unread_bytes());
     receive(set_aside_);
   }
-  const protocol::Reply header{protocol::Status::success, errand, output.size(), arguments, bytes.size()};
+  const protocol::ReplyHeader header{protocol::Status::success, upcall, output.size(), arguments,
+                                     bytes.size()};
   send(std::as_bytes(std::span(&header, 1)));
   send(std::as_bytes(std::span(output)));
   send(bytes);
@@ -74,8 +75,8 @@ void Exchange::send_errand(protocol::Errand errand, const protocol::Values& argu
 // After a transfer that failed or moved nothing.
 void Exchange::wait_until(short ready) const {
   if (errno != EAGAIN && errno != EINTR) throw ProgramGone{};
-  std::array<pollfd, 2> watched{{{program_, ready}, {interrupt_, POLLIN}}};
-  if (wait_for_any(watched) > 0 && watched[0].revents == 0) throw ProgramGone{};
+  std::array<pollfd, 2> channels{{{program_, ready}, {interrupt_, POLLIN}}};
+  if (wait_for_any(channels) > 0 && channels[0].revents == 0) throw ProgramGone{};
 }
 
 void Exchange::receive(std::span<std::byte> data) const {

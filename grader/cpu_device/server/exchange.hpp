@@ -17,18 +17,18 @@ struct ProtocolBroken {};
 // One call on the program's socket, and its reply. Nothing in it can be trusted.
 class Exchange {
  public:
-  // Reads the request.
+  // Reads the call's header.
   Exchange(int program, int interrupt);
 
-  protocol::Call call() const { return request_.call; }
-  const protocol::Arguments& arguments() const { return request_.arguments; }
-  std::uint64_t argument(std::size_t index) const { return request_.arguments[index]; }
+  protocol::Call call() const { return header_.call; }
+  const protocol::Arguments& arguments() const { return header_.arguments; }
+  std::uint64_t argument(std::size_t index) const { return header_.arguments[index]; }
   std::string function() const;
   std::vector<std::uint64_t> stack() const;
-  std::uint64_t thread() const { return request_.thread; }
-  std::int64_t runtime_nanoseconds() const { return request_.runtime_nanoseconds; }
+  std::uint64_t thread() const { return header_.thread; }
+  std::int64_t runtime_nanoseconds() const { return header_.runtime_nanoseconds; }
 
-  std::uint64_t unread_bytes() const { return request_.payload_bytes; }
+  std::uint64_t unread_bytes() const { return header_.payload_bytes; }
   void read(std::span<std::byte> data);
   std::string read_text(std::uint64_t most_bytes);
 
@@ -42,8 +42,8 @@ class Exchange {
   std::uint64_t bytes_exchanged = 0;  // Sent either way, or mapped by the program.
 
   void reply(protocol::Status status, std::string_view output);
-  // Comes before the reply. What the program sends next belongs to the errand.
-  void send_errand(protocol::Errand errand, const protocol::Values& arguments,
+  // Comes before the reply. What the program sends next belongs to the upcall.
+  void send_upcall(protocol::Upcall upcall, const protocol::Values& arguments,
                    std::span<const std::byte> bytes, std::string_view output);
   Exchange next() const { return {program_, interrupt_}; }
 
@@ -54,8 +54,8 @@ class Exchange {
 
   int program_;
   int interrupt_;
-  protocol::Request request_{};
-  std::vector<std::byte> set_aside_;  // The end of the payload, if an errand needed the socket first.
+  protocol::CallHeader header_{};
+  std::vector<std::byte> set_aside_;  // The end of the payload, if an upcall needed the socket first.
 };
 
 }  // namespace warpgrade::cpu_device

@@ -8,7 +8,7 @@ namespace {
 constexpr u64 largest_block = 1024;
 constexpr u64 default_shared_bytes = 48 << 10;
 
-std::string spelt_dimensions(const Dim3& size) {
+std::string describe_dimensions(const Dim3& size) {
   if (size[2] != 1) return fmt::format("dim3({}, {}, {})", size[0], size[1], size[2]);
   return size[1] != 1 ? fmt::format("dim3({}, {})", size[0], size[1]) : std::to_string(size[0]);
 }
@@ -40,7 +40,7 @@ void require_launchable(const Target& target, const LoadedKernel& kernel, const 
     return Refusal{
         status,
         fmt::format("{}<<<{}, {}{}>>> did not run: {}", kernel.code->readable_name,
-                    spelt_dimensions(launch.grid), spelt_dimensions(launch.block),
+                    describe_dimensions(launch.grid), describe_dimensions(launch.block),
                     dynamic_shared_bytes != 0 ? fmt::format(", {}", dynamic_shared_bytes) : "", why),
         cure, FindingKind::bad_launch};
   };

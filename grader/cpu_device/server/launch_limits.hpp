@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu_device/server/session.hpp"
+#include "cpu_device/server/context.hpp"
 
 // What the target can hold, by the rules of CUDA's occupancy calculator.
 namespace warpgrade::cpu_device {

@@ -4,37 +4,37 @@
 #include <cstdio>
 
 #include "cpu_device/client/control.hpp"
-#include "cpu_device/server/context.hpp"
+#include "cpu_device/server/server.hpp"
 #include "cpu_device/server/status.hpp"
 
 namespace warpgrade::cpu_device {
 namespace {
 
-bool answer_judge(Context& context) {
+bool answer_judge(Server& server) {
   control::Message message;
   if (!control::receive(control::channel_descriptor, message)) return false;
   if (message.kind == control::Message::finish_case)
-    return control::send(control::channel_descriptor, context.finish_case());
+    return control::send(control::channel_descriptor, server.finish_case());
   if (message.kind == control::Message::take_activity)
-    return control::send(control::channel_descriptor, context.take_activity());
-  context.begin_case(message.options);
+    return control::send(control::channel_descriptor, server.take_activity());
+  server.begin_case(message.options);
   return control::send(control::channel_descriptor, CaseRecord{});
 }
 
 void serve() {
   DeviceOptions options;
   if (!control::receive(control::channel_descriptor, options)) return;
-  Context context(options);
+  Server server(options);
   FileDescriptor program(device_channel_descriptor);
   for (;;) {
     std::array<pollfd, 2> channels{{{control::channel_descriptor, POLLIN}, {program.get(), POLLIN}}};
     if (wait_for_any(channels) < 0) continue;
     if (channels[0].revents != 0) {
       // Nothing is left to save, and the judge is waiting.
-      if (!answer_judge(context)) _exit(0);
+      if (!answer_judge(server)) _exit(0);
       continue;
     }
-    if (!context.serve_call(program.get(), control::channel_descriptor)) program.reset();
+    if (!server.serve_call(program.get(), control::channel_descriptor)) program.reset();
   }
 }
 
@@ -42,7 +42,7 @@ void serve() {
 }  // namespace warpgrade::cpu_device
 
 int main() {
-  // Each launch builds and drops its watch on memory. Keeping the heap saves the page faults of the next.
+  // Each launch builds and drops its shadow memory. Keeping the heap saves the page faults of the next.
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   mallopt(M_TOP_PAD, 4 << 20);
   try {

@@ -12,16 +12,16 @@ Memory memory_of(const Allocation& allocation) {
   return allocation.kind == Allocation::managed ? Memory::managed : Memory::device;
 }
 
-Allocation* live_allocation(const Session& session, u64 address) {
-  Allocation* allocation = session.memory.find(address);
+Allocation* live_allocation(const Context& context, u64 address) {
+  Allocation* allocation = context.memory.find(address);
   return allocation != nullptr && !allocation->freed ? allocation : nullptr;
 }
 
 bool was_allocated_by_host(const Allocation& allocation) { return !allocation.allocated_at.empty(); }
 
-Allocation& allocation_to_free(const Session& session, u64 address, Memory expected) {
+Allocation& allocation_to_free(const Context& context, u64 address, Memory expected) {
   const auto refuse = [](const char* why) { return Refusal{Status::invalid_value, why}; };
-  Allocation* allocation = session.memory.find(address);
+  Allocation* allocation = context.memory.find(address);
   if (allocation == nullptr)
     throw refuse("CUDA did not allocate this memory; it may be ordinary host memory");
   if (allocation->freed) throw refuse("the memory has been freed already");
@@ -34,8 +34,8 @@ Allocation& allocation_to_free(const Session& session, u64 address, Memory expec
 }
 
 // The buffer stays, so that the case can still be judged.
-void report_freed_argument(Session& session, const Exchange& call, const Allocation& allocation) {
-  session.report(
+void report_freed_argument(Context& context, const Exchange& call, const Allocation& allocation) {
+  context.report(
       {.kind = FindingKind::input_modified,
        .message = fmt::format("{} frees {}, which belongs to the caller", call.function(), allocation.name),
        .cure = "Free only what you allocated yourself.",
@@ -44,13 +44,13 @@ void report_freed_argument(Session& session, const Exchange& call, const Allocat
 
 // Freeing waits for the device, but too late for host code that has read the results already. That is sure
 // only when their memory is freed before any other wait.
-void advise_on_unawaited_results(Session& session, const Allocation& freed) {
-  for (const auto& [ticket, operation] : session.queue.pending()) {
+void advise_on_unawaited_results(Context& context, const Allocation& freed) {
+  for (const auto& [ticket, operation] : context.queue.pending()) {
     if (!operation.writes_for_host) continue;
     for (const u64 pointer : operation.pointers) {
-      const Allocation* result = session.memory.find(pointer);
+      const Allocation* result = context.memory.find(pointer);
       if (result == nullptr || !result->file) continue;
-      session.unawaited_results.try_emplace(
+      context.unawaited_results.try_emplace(
           result->address,
           Finding{
               .kind = FindingKind::race,
@@ -62,24 +62,24 @@ void advise_on_unawaited_results(Session& session, const Allocation& freed) {
               .host_stack = operation.stack});
     }
   }
-  if (auto advice = session.unawaited_results.extract(freed.address))
-    session.report(std::move(advice.mapped()));
+  if (auto advice = context.unawaited_results.extract(freed.address))
+    context.report(std::move(advice.mapped()));
 }
 
 }  // namespace
 
-void allocate(Session& session, Exchange& call) {
+void allocate(Context& context, Exchange& call) {
   const u64 bytes = call.argument(0);
   const Memory memory{call.argument(1)};
-  if (call.argument(2) == 0) session.captures.forbid_unsafe_call(call.thread());
+  if (call.argument(2) == 0) context.captures.forbid_unsafe_call(call.thread());
   if (bytes == 0) return;
   const auto host_visible = memory == Memory::pinned ? Allocation::pinned : Allocation::managed;
   Allocation* allocation =
-      session.memory.allocate(bytes, memory == Memory::device ? Allocation::device : host_visible);
+      context.memory.allocate(bytes, memory == Memory::device ? Allocation::device : host_visible);
   if (allocation == nullptr) {
     throw Refusal{Status::out_of_memory,
                   fmt::format("{} bytes were asked for, and {} are free", bytes,
-                              session.memory.capacity() - session.memory.used()),
+                              context.memory.capacity() - context.memory.used()),
                   "Check the size for overflow, and free what you no longer need."};
   }
   allocation->allocated_at = call.stack();
@@ -90,73 +90,73 @@ void allocate(Session& session, Exchange& call) {
   if (allocation->file) call.bytes_exchanged += bytes;
 }
 
-void release(Session& session, Exchange& call) {
+void release(Context& context, Exchange& call) {
   const u64 address = call.argument(0);
   if (address == 0) return;
-  Allocation& allocation = allocation_to_free(session, address, Memory{call.argument(1)});
-  if (allocation.handed_out) return report_freed_argument(session, call, allocation);
+  Allocation& allocation = allocation_to_free(context, address, Memory{call.argument(1)});
+  if (allocation.handed_out) return report_freed_argument(context, call, allocation);
   call.bytes_concerned = allocation.size;
   if (allocation.file) call.bytes_exchanged += allocation.size;
-  const auto free = [&session, address] {
-    if (Allocation* live = live_allocation(session, address)) session.memory.release(*live);
+  const auto free = [&context, address] {
+    if (Allocation* live = live_allocation(context, address)) context.memory.release(*live);
   };
   if (call.argument(3) != 0) {
     // A graph that allocates and frees gets the same address each time that it runs, so the memory stays.
-    const bool captured = session.captures.of(call.argument(2)) != nullptr;
+    const bool captured = context.captures.of(call.argument(2)) != nullptr;
     if (captured) allocation.allocated_at.clear();
-    session.submit(call.argument(2), captured ? Operation{} : Operation{.run = free});
+    context.submit(call.argument(2), captured ? Operation{} : Operation{.run = free});
     return;
   }
-  session.captures.forbid_unsafe_call(call.thread());
-  advise_on_unawaited_results(session, allocation);
-  session.queue.complete_all();
+  context.captures.forbid_unsafe_call(call.thread());
+  advise_on_unawaited_results(context, allocation);
+  context.queue.complete_all();
   free();
 }
 
-void describe_pointer(Session& session, Exchange& call) {
-  const Allocation* allocation = live_allocation(session, call.argument(0));
+void describe_pointer(Context& context, Exchange& call) {
+  const Allocation* allocation = live_allocation(context, call.argument(0));
   const bool inside = allocation != nullptr && call.argument(0) - allocation->address < allocation->size;
   call.values = {static_cast<u64>(inside ? memory_of(*allocation) : Memory::ordinary)};
 }
 
-void name_buffer(Session& session, Exchange& call) {
+void name_buffer(Context& context, Exchange& call) {
   constexpr std::size_t most_host_buffers = 256;
   const u64 address = call.argument(0);
   const u64 bytes = call.argument(1);
   std::string name = call.read_text(100);
-  if (Allocation* allocation = live_allocation(session, address)) {
+  if (Allocation* allocation = live_allocation(context, address)) {
     allocation->handed_out = bytes != 0;
     allocation->name = std::move(name);
-    if (bytes != 0) session.note_transfer({.bytes = bytes}, address);
+    if (bytes != 0) context.note_transfer({.bytes = bytes}, address);
   } else if (bytes == 0) {
-    session.host_buffers.erase(address);
-  } else if (session.host_buffers.size() < most_host_buffers) {
-    session.host_buffers[address] = {bytes, std::move(name)};
+    context.host_buffers.erase(address);
+  } else if (context.host_buffers.size() < most_host_buffers) {
+    context.host_buffers[address] = {bytes, std::move(name)};
   }
 }
 
-void poison(Session& session, Exchange& call) {
-  session.queue.complete_all();
-  if (Allocation* allocation = live_allocation(session, call.argument(0))) session.memory.poison(*allocation);
+void poison(Context& context, Exchange& call) {
+  context.queue.complete_all();
+  if (Allocation* allocation = live_allocation(context, call.argument(0))) context.memory.poison(*allocation);
 }
 
-void reset(Session& session, Exchange& call) {
-  session.queue.complete_all();
-  for (Allocation* allocation : session.memory.live()) {
+void reset(Context& context, Exchange& call) {
+  context.queue.complete_all();
+  for (Allocation* allocation : context.memory.live()) {
     if (allocation->handed_out && was_allocated_by_host(*allocation)) {
-      report_freed_argument(session, call, *allocation);
+      report_freed_argument(context, call, *allocation);
     } else if (was_allocated_by_host(*allocation) || allocation->kind == Allocation::heap) {
-      session.memory.release(*allocation);
+      context.memory.release(*allocation);
     }
   }
-  for (Module& module : session.modules) module.initialise_variables();
-  session.limits = {};
-  for (LoadedKernel& kernel : session.kernels) kernel.most_dynamic_shared_bytes.reset();
-  session.queue = {};
-  session.events.clear();
-  session.captures = {};
-  session.graphs.clear();
-  session.unawaited_results.clear();
+  for (Module& module : context.modules) module.initialise_variables();
+  context.limits = {};
+  for (LoadedKernel& kernel : context.kernels) kernel.most_dynamic_shared_bytes.reset();
+  context.queue = {};
+  context.events.clear();
+  context.captures = {};
+  context.graphs.clear();
+  context.unawaited_results.clear();
 }
 
 }  // namespace warpgrade::cpu_device::calls

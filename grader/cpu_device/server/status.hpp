@@ -8,7 +8,7 @@
 
 namespace warpgrade::cpu_device {
 
-// This process's own, which the judge watches.
+// This process's own, which the judge reads.
 DeviceStatus& device_status();
 
 // As poll() with no time limit. Every wait goes through here, so that the judge can tell who waits for whom.

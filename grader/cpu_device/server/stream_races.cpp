@@ -6,11 +6,12 @@ namespace warpgrade::cpu_device {
 namespace {
 
 // Keeps the work linear in long queues. Beyond it, a race shows only by the result that it spoils.
-constexpr std::size_t most_finished_rivals = 64;
+constexpr std::size_t most_finished_concurrent = 64;
 
-Finding race_between(const Session& session, const Trace& one, const Trace& other, u64 address) {
+Finding race_between(const Context& context, const FinishedOperation& one, const FinishedOperation& other,
+                     u64 address) {
   const auto [first, second] = one.ticket < other.ticket ? std::pair(&one, &other) : std::pair(&other, &one);
-  const Allocation& allocation = *session.memory.find(address);
+  const Allocation& allocation = *context.memory.find(address);
   return {.kind = FindingKind::race,
           .message = fmt::format(
               "race on byte {} of {}: this {} does not wait for the earlier {}, which is in "
@@ -25,23 +26,25 @@ Finding race_between(const Session& session, const Trace& one, const Trace& othe
 
 }  // namespace
 
-StreamRaceCheck::StreamRaceCheck(Session& session) : session_(session) {
-  const Operation& running = session.queue.running();
-  if (session.case_options.checks &&
-      !(running.finished_rivals.empty() && session.queue.waiting_rivals().empty())) {
-    trace_ = std::make_shared<Trace>(Trace{session.queue.running_ticket(), running.name, running.stack});
+StreamRaceCheck::StreamRaceCheck(Context& context) : context_(context) {
+  const Operation& running = context.queue.running();
+  if (context.case_options.checks &&
+      !(running.finished_concurrent.empty() && context.queue.waiting_concurrent().empty())) {
+    finished_ = std::make_shared<FinishedOperation>(
+        FinishedOperation{context.queue.running_ticket(), running.name, running.stack});
   }
 }
 
 void StreamRaceCheck::finish() {
-  if (!trace_) return;
-  for (const auto& rival : session_.queue.running().finished_rivals) {
-    if (const auto address = rival->footprint.conflict_with(trace_->footprint)) {
-      session_.report(race_between(session_, *rival, *trace_, *address));
+  if (!finished_) return;
+  for (const auto& other : context_.queue.running().finished_concurrent) {
+    if (const auto address = other->footprint.conflict_with(finished_->footprint)) {
+      context_.report(race_between(context_, *other, *finished_, *address));
     }
   }
-  for (Operation* rival : session_.queue.waiting_rivals()) {
-    if (rival->finished_rivals.size() < most_finished_rivals) rival->finished_rivals.push_back(trace_);
+  for (Operation* other : context_.queue.waiting_concurrent()) {
+    if (other->finished_concurrent.size() < most_finished_concurrent)
+      other->finished_concurrent.push_back(finished_);
   }
 }
 

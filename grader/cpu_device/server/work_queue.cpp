@@ -113,9 +113,9 @@ void WorkQueue::discard_all() {
   staged_bytes_ = 0;
 }
 
-std::vector<Operation*> WorkQueue::waiting_rivals() {
-  std::vector<Operation*> rivals;
-  if (!uses_several_streams_ || running_.pointers.empty()) return rivals;
+std::vector<Operation*> WorkQueue::waiting_concurrent() {
+  std::vector<Operation*> concurrent;
+  if (!uses_several_streams_ || running_.pointers.empty()) return concurrent;
   std::vector<u64> followers{running_ticket_};
   const auto is_follower = [&](u64 ticket) { return std::ranges::binary_search(followers, ticket); };
   const auto same_allocation = [](u64 a, u64 b) { return a >> 32 == b >> 32; };
@@ -124,10 +124,10 @@ std::vector<Operation*> WorkQueue::waiting_rivals() {
       followers.push_back(ticket);
     } else if (std::ranges::find_first_of(operation.pointers, running_.pointers, same_allocation) !=
                operation.pointers.end()) {
-      rivals.push_back(&operation);
+      concurrent.push_back(&operation);
     }
   }
-  return rivals;
+  return concurrent;
 }
 
 }  // namespace warpgrade::cpu_device

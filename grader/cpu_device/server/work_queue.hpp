@@ -10,7 +10,7 @@
 namespace warpgrade::cpu_device {
 
 // What a finished operation leaves with those that could have run at the same time.
-struct Trace {
+struct FinishedOperation {
   u64 ticket;
   std::string name;
   std::vector<u64> stack;
@@ -28,7 +28,7 @@ struct Operation {
   unsigned queries = 0;            // How often the program has asked whether it is done.
   u64 staged_bytes = 0;            // Host data that it holds until it runs.
   std::vector<u64> prerequisites;  // Tickets of operations that must run first, ascending.
-  std::vector<std::shared_ptr<Trace>> finished_rivals;
+  std::vector<std::shared_ptr<FinishedOperation>> finished_concurrent;
 };
 
 // Runs each operation as late as CUDA allows, and the newest first where streams leave the order open.
@@ -67,7 +67,7 @@ class WorkQueue {
   // While an operation runs: itself, and the waiting ones that share an allocation with it in no set order.
   const Operation& running() const { return running_; }
   u64 running_ticket() const { return running_ticket_; }
-  std::vector<Operation*> waiting_rivals();
+  std::vector<Operation*> waiting_concurrent();
 
  private:
   u64 add(Operation operation);

@@ -41,7 +41,7 @@ template <Space space>
 template <Space space>
 struct Runs {
   // Chooses the region by the warp's first lane. False if there is none.
-  [[gnu::always_inline]] bool aim(const Warp& warp, const Op& op) {
+  [[gnu::always_inline]] bool choose_region(const Warp& warp, const Op& op) {
     const Row* address = &warp.operand(op, 0);
     high = space == Space::global ? address[1][0] : 0;
     region = region_at<space>(*warp.block, address[0][0] + op.offset, high);
@@ -55,16 +55,16 @@ struct Runs {
 
   // True if a whole warp's addresses are such runs, aligned and within the region.
   [[gnu::always_inline]] bool fit(const Row* address) {
-    U strays{};
+    U mismatches{};
     // Rotating makes a misaligned offset a huge one.
     u32 furthest = 0;
     for_each_part([&](u32 part) {
-      strays |= (vectors_of(address[0])[part] - 4 * lane_numbers()) ^ first_of_part(address[0], part);
-      if (space == Space::global) strays |= vectors_of(address[1])[part] ^ high;
+      mismatches |= (vectors_of(address[0])[part] - 4 * lane_numbers()) ^ first_of_part(address[0], part);
+      if (space == Space::global) mismatches |= vectors_of(address[1])[part] ^ high;
       starts[part] = address[0][std::size_t{part} * width] + to_offset;
       furthest = std::max(furthest, std::rotr(starts[part], 2));
     });
-    return !any_bits(strays) && u64{furthest} + width <= words;
+    return !any_bits(mismatches) && u64{furthest} + width <= words;
   }
 
   [[gnu::always_inline]] Access access(const Warp& warp, const Op& op, Touch touch) const {
@@ -84,9 +84,9 @@ struct Runs {
 
 // One instruction's access to one region.
 template <Space space, Touch touch>
-class Transfer {
+class RegionAccess {
  public:
-  [[gnu::always_inline]] Transfer(Warp& warp, const Op& op, u32 bytes, Mask lanes)
+  [[gnu::always_inline]] RegionAccess(Warp& warp, const Op& op, u32 bytes, Mask lanes)
       : warp_(warp), op_(op), bytes_(bytes), lanes_(lanes) {}
 
   // True if the lanes' addresses plus `displacement` are aligned and within one region, and no observer wants
@@ -101,7 +101,7 @@ class Transfer {
     if (found == nullptr || found->data == nullptr || found->size < bytes_) return false;
 
     U furthest{};
-    U strays{};
+    U mismatches{};
     const bool is_local = space == Space::local || (space == Space::generic && found == &block.local);
     for_each_part([&](u32 part) {
       U offset = vectors_of(address[0])[part] + (displacement - found->base);
@@ -111,11 +111,11 @@ class Transfer {
         upper = blend(lanes_ >> part * width, upper, U{});
       }
       furthest = larger(furthest, offset);
-      strays |= upper | (offset & (bytes_ - 1));
+      mismatches |= upper | (offset & (bytes_ - 1));
       if (is_local) offset += (warp_.first_thread + part * width + lane_numbers()) * block.local_stride;
       offsets[part] = offset;
     });
-    return (nonzero_lanes(strays) | lanes_at_least(furthest, splat(found->size - bytes_ + 1))) == 0 &&
+    return (nonzero_lanes(mismatches) | lanes_at_least(furthest, splat(found->size - bytes_ + 1))) == 0 &&
            accept(*found);
   }
 
@@ -139,7 +139,7 @@ class Transfer {
     }
     if (space != Space::generic || region->space == Space::global || op_.info->space != Space::generic)
       return;
-    Tally::InstructionCounts& counts = block.worker.tally.instructions[op_.index];
+    LaunchCounters::InstructionCounts& counts = block.worker.counters.instructions[op_.index];
     (region->space == Space::shared ? counts.shared_threads : counts.local_threads) +=
         __builtin_popcount(lanes_);
   }

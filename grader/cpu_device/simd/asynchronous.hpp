@@ -25,8 +25,8 @@ template <u32 bytes>
     reading &= instruction.form.type().kind == Type::predicate ? ~some : whole;
     if ((some & ~whole & active) != 0) return run_async_copy(warp, op);
   }
-  Transfer<Space::global, Touch::read> source(warp, op, bytes, reading);
-  Transfer<Space::shared, Touch::async_write> target(warp, op, bytes, active);
+  RegionAccess<Space::global, Touch::read> source(warp, op, bytes, reading);
+  RegionAccess<Space::shared, Touch::async_write> target(warp, op, bytes, active);
   if ((reading != 0 && !source.locate(&warp.operand(op, 1), static_cast<s32>(instruction.offset[1]))) ||
       !target.locate(&warp.operand(op, 0), op.offset) || (target.interest & in_requests) != 0)
     return run_async_copy(warp, op);
@@ -65,13 +65,13 @@ template <bool arrives>
   const Row& address = warp.operand(op, 1);
   const Row* const token = &warp.operand(op, 2);
   const bool by_parity = !arrives && op.info->form.has("parity");
-  U strays = differences_from_first(address);
+  U mismatches = differences_from_first(address);
   // A token's low word holds only counts.
-  if (!arrives) strays |= differences_from_first(token[by_parity ? 0 : 1]);
+  if (!arrives) mismatches |= differences_from_first(token[by_parity ? 0 : 1]);
   Region* const region = region_at<Space::shared>(*warp.block, address[0] + op.offset, 0);
-  if (warp.active != all_lanes || any_bits(strays) || region == nullptr) return run_mbarrier(warp, op);
+  if (warp.active != all_lanes || any_bits(mismatches) || region == nullptr) return run_mbarrier(warp, op);
   const u32 offset = address[0] + op.offset - region->base;
-  Transfer<Space::shared, Touch::atomic> transfer(warp, op, sizeof(Mbarrier), all_lanes);
+  RegionAccess<Space::shared, Touch::atomic> transfer(warp, op, sizeof(Mbarrier), all_lanes);
   if (offset % sizeof(Mbarrier) != 0 || u64{offset} + sizeof(Mbarrier) > region->size ||
       !transfer.accept(*region))
     return run_mbarrier(warp, op);

@@ -21,7 +21,7 @@ inline F narrowed(D a) {
 }
 inline S is_nan(F a) { return as<U>(a) << 1 >= lowest_nan << 1; }
 // A NaN keeps the top of its payload.
-inline Mostly narrowed_number(D a) { return {as<U>(narrowed(a)), is_nan(narrowed(a))}; }
+inline PartialResult narrowed_number(D a) { return {as<U>(narrowed(a)), is_nan(narrowed(a))}; }
 inline D from_unsigned(U a) { return doubles_of({a, splat(0x4330'0000)}) - doubles_of({U{}, splat(0x4330'0000)}); }
 inline D from_signed(U a) { return from_unsigned(a ^ 0x8000'0000) - from_unsigned(splat(0x8000'0000)); }
 

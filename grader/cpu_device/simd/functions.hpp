@@ -10,25 +10,25 @@ namespace warpgrade::cpu_device::simd {
 namespace {
 
 inline S is_tiny(F a) { return (as<U>(a) << 1) - 1 < 0x0200'0000; }
-inline Mostly unless_tiny(F result, S declined) {
+inline PartialResult unless_tiny(F result, S declined) {
   return {as<U>(result), declined | is_tiny(result) | is_nan(result)};
 }
 
 // A form that flushes subnormal numbers differs only near them.
 template <auto function, class... Floats>
-Mostly flushing(Floats... in) {
+PartialResult flushing(Floats... in) {
   return unless_tiny(function(in...), (is_tiny(in) | ...));
 }
 
 // It multiplies by a reciprocal, which underflows for the largest divisors.
-inline Mostly approximate_quotient(F a, F b) {
+inline PartialResult approximate_quotient(F a, F b) {
   return unless_tiny(a / b, is_tiny(a) | is_tiny(b) | (absolute(as<U>(b)) > 0x1p126F));
 }
 
 // The scalar rule rounds the library's double. One within 2^-41 of it gives the same float, except near a
 // tie.
 template <auto function, class... Floats>
-Mostly through_doubles(S declined, Floats... in) {
+PartialResult through_doubles(S declined, Floats... in) {
   const Doubles first = function(half_as_doubles<0>(in)...);
   const Doubles second = function(half_as_doubles<1>(in)...);
   const F above = floats_of_halves(first * (1 + 0x1p-40), second * (1 + 0x1p-40));
@@ -43,7 +43,7 @@ inline Doubles better_root(Doubles a, Doubles guess) {
   const Doubles error = 1 - a * guess * guess;
   return plus_product(guess, guess * error, plus_product(Doubles{} + 0.5, error, Doubles{} + 0.375));
 }
-inline Mostly reciprocal_root(F a) {
+inline PartialResult reciprocal_root(F a) {
   return through_doubles<better_root>(~is_ordinary_size(a), a, 1 / square_root(a));
 }
 
@@ -62,7 +62,7 @@ inline Doubles exponential(Doubles a) {
       [&](u32 step) { sum = plus_product(Doubles{} + terms[terms.size() - 1 - step], sum, fraction); });
   return as<Doubles>(as<Pairs>(sum) + (as<Pairs>(whole) << 52));
 }
-inline Mostly power_of_two(F a) {
+inline PartialResult power_of_two(F a) {
   return through_doubles<exponential>(is_nan(a), least(greatest(a, F{} - 200), F{} + 200));
 }
 
@@ -75,7 +75,7 @@ inline Doubles logarithm_of_parts(Doubles mantissa, Doubles exponent) {
       [&](u32 step) { sum = plus_product(Doubles{} + 1.0 / (2 * (terms - step) - 1), sum, ratio * ratio); });
   return sum * ratio * (2 / std::numbers::ln2) + exponent;
 }
-inline Mostly logarithm(F a) {
+inline PartialResult logarithm(F a) {
   constexpr u32 root_of_half = 0x3F35'04F3;
   const U exponent = as<U>(as<S>(as<U>(a) - root_of_half) >> 23);
   const F mantissa = as<F>(as<U>(a) - (exponent << 23));
@@ -84,7 +84,7 @@ inline Mostly logarithm(F a) {
 
 // Rounded to nearest, and then a step down if that was too much. It takes a small product and a large addend,
 // as expf() has them: then the addend less the sum is exact, and the error has the right sign.
-inline Mostly fused_downwards(F a, F b, F c) {
+inline PartialResult fused_downwards(F a, F b, F c) {
   const F nearest = fused(a, b, c);
   const S too_much = fused(a, b, c - nearest) < 0;
   const auto is_moderate = [](F x) { return (x == 0) | (absolute(as<U>(x)) > 0x1p-30F); };

@@ -35,19 +35,19 @@ inline U fused_halves(U a, U b, U c) { return to_half(odd_sum(from_half(a) * fro
 template <auto function, class... Us> U on_pairs(Us... in) { return packed_halves(function(in...), function(in >> 16 ...)); }
 template <U (*narrow)(F)> U narrowed_pair(F high, F low) { return packed_halves(narrow(low), narrow(high)); }
 
-inline U from_brain(U a) { return a << 16; }
-inline U to_brain(F a) { return is_nan(a) ? splat(0x7FFF) : (as<U>(a) + 0x7FFF + (as<U>(a) >> 16 & 1)) >> 16; }
+inline U from_bfloat(U a) { return a << 16; }
+inline U to_bfloat(F a) { return is_nan(a) ? splat(0x7FFF) : (as<U>(a) + 0x7FFF + (as<U>(a) >> 16 & 1)) >> 16; }
 // The product is exact unless it leaves the range of a float.
-inline Mostly fused_brains(U a, U b, U c) {
+inline PartialResult fused_bfloats(U a, U b, U c) {
   const F product = as<F>(a << 16) * as<F>(b << 16);
   const F size = absolute(as<U>(product));
   const F sum = odd_sum(product, as<F>(c << 16));
   const S is_exact = ((size > 0x1p-100F) | (a << 17 == 0) | (b << 17 == 0)) & (size < 0x1p126F);
-  return {to_brain(sum), ~(is_exact & (absolute(as<U>(sum)) < 0x1p126F))};
+  return {to_bfloat(sum), ~(is_exact & (absolute(as<U>(sum)) < 0x1p126F))};
 }
-inline Mostly fused_brain_pairs(U a, U b, U c) {
-  const Mostly low = fused_brains(a, b, c);
-  const Mostly high = fused_brains(a >> 16, b >> 16, c >> 16);
+inline PartialResult fused_bfloat_pairs(U a, U b, U c) {
+  const PartialResult low = fused_bfloats(a, b, c);
+  const PartialResult high = fused_bfloats(a >> 16, b >> 16, c >> 16);
   return {packed_halves(low.bits, high.bits), low.declined | high.declined};
 }
 // clang-format on
@@ -65,11 +65,11 @@ constexpr Entry half_entries[] = {
     entry<on_pairs<on_halves<times<F>>, U, U>>("mul.f16x2"),
     entry<on_pairs<fused_halves, U, U, U>>("fma.rn.f16x2"),
     entry<narrowed_pair<to_half>>("cvt.rn.f16x2.f32"),
-    entry<from_brain>("cvt.f32.bf16"),
-    entry<to_brain>("cvt.rn.bf16.f32"),
-    entry<narrowed_pair<to_brain>>("cvt.rn.bf16x2.f32"),
-    entry<fused_brains>("fma.rn.bf16"),
-    entry<fused_brain_pairs>("fma.rn.bf16x2"),
+    entry<from_bfloat>("cvt.f32.bf16"),
+    entry<to_bfloat>("cvt.rn.bf16.f32"),
+    entry<narrowed_pair<to_bfloat>>("cvt.rn.bf16x2.f32"),
+    entry<fused_bfloats>("fma.rn.bf16"),
+    entry<fused_bfloat_pairs>("fma.rn.bf16x2"),
 };
 
 }  // namespace

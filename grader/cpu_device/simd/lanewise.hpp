@@ -21,7 +21,7 @@ inline D doubles_of(Wide words) { return {as<Doubles>(even_lanes(words)), as<Dou
 inline Wide words_of(D values) { return from_lanes(as<Pairs>(values.even), as<Pairs>(values.odd)); }
 
 // A result that holds in most lanes. The scalar rule computes the others.
-struct Mostly {
+struct PartialResult {
   U bits;
   S declined;
 };
@@ -71,7 +71,7 @@ struct Lanewise {
         left_over |= active & special;
         put(result[0], part, active & ~special, words.low);
         put(result[1], part, active & ~special, words.high);
-      } else if constexpr (std::is_same_v<Result, Mostly>) {
+      } else if constexpr (std::is_same_v<Result, PartialResult>) {
         const Mask declined = nonzero_lanes(as<U>(value.declined)) << part * width;
         left_over |= active & declined;
         put(*result, part, active & ~declined, value.bits);

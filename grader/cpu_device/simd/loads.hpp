@@ -27,7 +27,7 @@ template <Space space, u32 size>
 [[gnu::noinline, gnu::flatten]] void load_lanes(Warp& warp, const Op& op) {
   const u32 bytes = size != 0 ? size : op.bytes;
   const Mask active = warp.active;
-  Transfer<space, Touch::read> transfer(warp, op, bytes, active);
+  RegionAccess<space, Touch::read> transfer(warp, op, bytes, active);
   if (!transfer.locate(&warp.operand(op, 0), op.offset)) return run_load(warp, op);
   transfer.announce();
   if (space == Space::global)
@@ -67,7 +67,7 @@ template <Space space>
   Runs<space> runs;
   Block& block = *warps[0].block;
   const u8 interest =
-      runs.aim(warps[0], op)
+      runs.choose_region(warps[0], op)
           ? block.observers.interest_in(execution_of(warps[0], op, all_lanes), *runs.region, Touch::read)
           : u8{in_values};
   for (Warp& warp : warps) {
@@ -100,16 +100,6 @@ template <Space space>
     keep();
     announce_poison(warp, access, all_lanes, (interest & in_addresses) == 0);
   }
-}
-
-template <Space space>
-[[gnu::flatten]] void load_word(Warp& warp, const Op& op) {
-  load_runs<space>({&warp, 1}, op);
-}
-
-template <Space space>
-[[gnu::flatten]] void load_words(Block& block, const Op& op) {
-  load_runs<space>(block.warps, op);
 }
 
 template <Space space>

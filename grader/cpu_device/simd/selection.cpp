@@ -41,7 +41,7 @@ Handler tensor_handler_for(const Table& table, const Instruction& instruction) {
   return plan.piece_bytes == (gives_doubles ? 8 : 4) ? table.tensor.load_fragment_by_words : nullptr;
 }
 
-Handler transfer_for(const Table& table, const Instruction& instruction) {
+Handler memory_handler_for(const Table& table, const Instruction& instruction) {
   const Form& form = instruction.form;
   const Space space = instruction.space == Space::constant ? Space::global : instruction.space;
   const u32 element = form.type().bytes();
@@ -52,17 +52,17 @@ Handler transfer_for(const Table& table, const Instruction& instruction) {
       (element == 8 &&
        std::ranges::count(std::span(instruction.arguments).subspan(1), false, &Value::wide) != 0))
     return nullptr;
-  const Transfers& transfers = space == Space::global   ? table.global
-                               : space == Space::shared ? table.shared
-                               : space == Space::local  ? table.local
-                                                        : table.generic;
+  const MemoryHandlers& handlers = space == Space::global   ? table.global
+                                   : space == Space::shared ? table.shared
+                                   : space == Space::local  ? table.local
+                                                            : table.generic;
   const std::size_t size = instruction.bytes == 4 ? 0 : instruction.bytes == 16 ? 1 : 2;
-  if (form.is(Opcode::st)) return transfers.store[size];
-  if (form.is(Opcode::ld) && !form.has("volatile relaxed acquire")) return transfers.load[size];
-  if (form.is(Opcode::ld)) return instruction.bytes < 16 ? transfers.load_polling : nullptr;
+  if (form.is(Opcode::st)) return handlers.store[size];
+  if (form.is(Opcode::ld) && !form.has("volatile relaxed acquire")) return handlers.load[size];
+  if (form.is(Opcode::ld)) return instruction.bytes < 16 ? handlers.load_polling : nullptr;
   if (!form.is(Opcode::atom) || !form.has("add") || instruction.bytes != 4) return nullptr;
-  return form.type() == f32         ? transfers.add_floats
-         : form.type().is_integer() ? transfers.add_integers
+  return form.type() == f32         ? handlers.add_floats
+         : form.type().is_integer() ? handlers.add_integers
                                     : nullptr;
 }
 
@@ -95,9 +95,9 @@ Handler arithmetic_for(const Table& table, const Instruction& instruction) {
 
 BlockHandler block_handler_for(Handler handler) {
   const Table& table = table_for(chosen_instruction_set);
-  for (const Transfers* transfers : {&table.global, &table.shared}) {
-    if (handler == transfers->load[0]) return transfers->load_words;
-    if (handler == transfers->store[0]) return transfers->store_words;
+  for (const MemoryHandlers* handlers : {&table.global, &table.shared}) {
+    if (handler == handlers->load[0]) return handlers->load_words;
+    if (handler == handlers->store[0]) return handlers->store_words;
   }
   return nullptr;
 }
@@ -107,7 +107,7 @@ Handler handler_for(const Instruction& instruction) {
   if (!has_small_offset(instruction)) return nullptr;
   switch (instruction.form.properties().family) {
     case Family::scalar: return arithmetic_for(table, instruction);
-    case Family::memory: return transfer_for(table, instruction);
+    case Family::memory: return memory_handler_for(table, instruction);
     case Family::mbarrier: return mbarrier_handler_for(table, instruction);
     case Family::tensor: return tensor_handler_for(table, instruction);
     case Family::async_copy:

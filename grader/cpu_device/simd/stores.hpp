@@ -42,7 +42,7 @@ template <Space space, u32 size>
 [[gnu::noinline, gnu::flatten]] void store_lanes(Warp& warp, const Op& op) {
   const u32 bytes = size != 0 ? size : op.bytes;
   const Mask active = warp.active;
-  Transfer<space, Touch::write> transfer(warp, op, bytes, active);
+  RegionAccess<space, Touch::write> transfer(warp, op, bytes, active);
   if (!transfer.locate(&warp.operand(op, 0), op.offset)) return run_store(warp, op);
   transfer.announce();
   Region& region = *transfer.region;
@@ -70,9 +70,10 @@ template <Space space>
 [[gnu::always_inline]] inline void store_runs(std::span<Warp> warps, const Op& op) {
   Runs<space> runs;
   Observers::PerBlock& observers = warps[0].block->observers;
-  const u8 interest = runs.aim(warps[0], op) ? observers.interest_in(execution_of(warps[0], op, all_lanes),
-                                                                     *runs.region, Touch::write)
-                                             : u8{in_values};
+  const u8 interest =
+      runs.choose_region(warps[0], op)
+          ? observers.interest_in(execution_of(warps[0], op, all_lanes), *runs.region, Touch::write)
+          : u8{in_values};
   for (Warp& warp : warps) {
     const Row* address = &warp.operand(op, 0);
     if ((interest & (in_values | in_requests)) != 0 || !runs.fit(address)) {
@@ -96,16 +97,6 @@ template <Space space>
   }
 }
 
-template <Space space>
-[[gnu::flatten]] void store_word(Warp& warp, const Op& op) {
-  store_runs<space>({&warp, 1}, op);
-}
-
-template <Space space>
-[[gnu::flatten]] void store_words(Block& block, const Op& op) {
-  store_runs<space>(block.warps, op);
-}
-
 // Zero or normal, for which the GPU's adders agree with ours.
 inline bool is_ordinary_float(u32 bits) { return bits << 1 == 0 || (bits << 1) - 0x0100'0000 < 0xFE00'0000; }
 
@@ -113,7 +104,7 @@ inline bool is_ordinary_float(u32 bits) { return bits << 1 == 0 || (bits << 1) -
 template <Space space, bool floats>
 [[gnu::flatten]] void add_atomically(Warp& warp, const Op& op) {
   const Mask active = warp.active;
-  Transfer<space, Touch::atomic> transfer(warp, op, 4, active);
+  RegionAccess<space, Touch::atomic> transfer(warp, op, 4, active);
   if (!transfer.locate(&warp.operand(op, 0), op.offset)) return run_atomic(warp, op);
   transfer.announce();
   Region& target = target_of(*warp.block, *transfer.region, Touch::atomic);

@@ -14,7 +14,7 @@ struct Entry {
 };
 
 // For one space. The sizes are: 4 bytes, 16 bytes, and any other.
-struct Transfers {
+struct MemoryHandlers {
   std::array<Handler, 3> load;
   std::array<Handler, 3> store;
   Handler load_polling;  // Of up to 8 bytes.
@@ -37,10 +37,10 @@ struct TensorHandlers {
 // processor is known.
 struct Table {
   std::span<const Entry> arithmetic;
-  Transfers global;
-  Transfers shared;
-  Transfers local;
-  Transfers generic;
+  MemoryHandlers global;
+  MemoryHandlers shared;
+  MemoryHandlers local;
+  MemoryHandlers generic;
   TensorHandlers tensor;
   std::array<Handler, 3> copy_async;  // Of 4, 8 or 16 bytes.
   Handler arrive;                     // At an mbarrier.

@@ -19,20 +19,31 @@ constexpr auto all_entries =
 }
 (basic_entries, arithmetic_entries, double_entries, half_entries, function_entries);
 
+// A function on any number of warps, as the handler for one warp and for a block in lockstep.
+template <auto run>
+[[gnu::flatten]] void on_warp(Warp& warp, const Op& op) {
+  run({&warp, 1}, op);
+}
+
+template <auto run>
+[[gnu::flatten]] void on_block(Block& block, const Op& op) {
+  run(block.warps, op);
+}
+
 template <Space space>
-constexpr Transfers transfers_in() {
-  Transfers transfers{.load = {load_lanes<space, 4>, load_lanes<space, 16>, load_lanes<space, 0>},
-                      .store = {store_lanes<space, 4>, store_lanes<space, 16>, store_lanes<space, 0>},
-                      .load_polling = load_polling<space>,
-                      .add_integers = add_atomically<space, false>,
-                      .add_floats = add_atomically<space, true>};
+constexpr MemoryHandlers memory_handlers_for() {
+  MemoryHandlers handlers{.load = {load_lanes<space, 4>, load_lanes<space, 16>, load_lanes<space, 0>},
+                          .store = {store_lanes<space, 4>, store_lanes<space, 16>, store_lanes<space, 0>},
+                          .load_polling = load_polling<space>,
+                          .add_integers = add_atomically<space, false>,
+                          .add_floats = add_atomically<space, true>};
   if constexpr (space == Space::global || space == Space::shared) {
-    transfers.load[0] = load_word<space>;
-    transfers.store[0] = store_word<space>;
-    transfers.load_words = load_words<space>;
-    transfers.store_words = store_words<space>;
+    handlers.load[0] = on_warp<load_runs<space>>;
+    handlers.store[0] = on_warp<store_runs<space>>;
+    handlers.load_words = on_block<load_runs<space>>;
+    handlers.store_words = on_block<store_runs<space>>;
   }
-  return transfers;
+  return handlers;
 }
 
 // Two results are more than an Entry has.
@@ -51,10 +62,10 @@ template <bool wide>
 
 constexpr Table WARPGRADE_INSTRUCTION_SET::table{
     .arithmetic = all_entries,
-    .global = transfers_in<Space::global>(),
-    .shared = transfers_in<Space::shared>(),
-    .local = transfers_in<Space::local>(),
-    .generic = transfers_in<Space::generic>(),
+    .global = memory_handlers_for<Space::global>(),
+    .shared = memory_handlers_for<Space::shared>(),
+    .local = memory_handlers_for<Space::local>(),
+    .generic = memory_handlers_for<Space::generic>(),
     .tensor = {.multiply_8_columns = multiply_tiles<1>,
                .multiply_16_columns = multiply_tiles<2>,
                .multiply_doubles = multiply_doubles,

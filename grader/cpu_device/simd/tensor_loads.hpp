@@ -12,7 +12,8 @@ namespace {
 // The warp acts as one here, as in the general handlers.
 template <Space space>
 [[gnu::always_inline]] inline void finish_chunks(Warp& warp, const Op& op,
-                                                 const Transfer<space, Touch::read>& transfer, U highest) {
+                                                 const RegionAccess<space, Touch::read>& transfer,
+                                                 U highest) {
   if (lanes_at_least(highest, ~U{}) != 0) transfer.announce_poison(all_lanes);
   warp.block->observers.announce(LanesSynchronised{execution_of(warp, op, all_lanes), true});
 }
@@ -47,7 +48,7 @@ template <u32 count>
 [[gnu::flatten]] void load_small_matrices(Warp& warp, const Op& op) {
   constexpr Mask lanes = all_lanes >> (warp_size - count * tile_lines);
   const Row* addresses = &warp.rows[op.info->arguments[0].row];
-  Transfer<Space::shared, Touch::read> transfer(warp, op, line_bytes, lanes);
+  RegionAccess<Space::shared, Touch::read> transfer(warp, op, line_bytes, lanes);
   if (warp.active != all_lanes || !transfer.locate(addresses, op.offset) ||
       (transfer.interest & in_requests) != 0)
     return run_small_matrix_load(warp, op);
@@ -104,16 +105,16 @@ template <bool by_tiles>
   const Value address = instruction.arguments[0];
   const Row& low = warp.rows[address.row];
   const Row& high = warp.rows[address.wide ? address.row + 1 : 0];
-  U strays{};
+  U mismatches{};
   for_each_part(
-      [&](u32 part) { strays |= (vectors_of(low)[part] ^ low[0]) | (vectors_of(high)[part] ^ high[0]); });
+      [&](u32 part) { mismatches |= (vectors_of(low)[part] ^ low[0]) | (vectors_of(high)[part] ^ high[0]); });
 
   const u32 first = low[0] + op.offset;
   const Space space =
       instruction.space == Space::generic ? address_map::space_of(high[0]) : instruction.space;
   Region* region = space == Space::shared ? region_at<Space::shared>(block, first, 0)
                                           : region_at<Space::global>(block, first, high[0]);
-  if (warp.active != all_lanes || nonzero_lanes(strays) != 0 || region == nullptr ||
+  if (warp.active != all_lanes || nonzero_lanes(mismatches) != 0 || region == nullptr ||
       region->data == nullptr || (space != Space::shared && space != Space::global))
     return run_fragment_load(warp, op);
   const u64 start = first - region->base;
@@ -127,7 +128,7 @@ template <bool by_tiles>
     return static_cast<u32>(start) + (chunk >> __builtin_ctz(across)) * static_cast<u32>(pitch) +
            (chunk & (across - 1)) * line_bytes;
   };
-  Transfer<Space::generic, Touch::read> transfer(warp, op, line_bytes, all_lanes >> (warp_size - chunks));
+  RegionAccess<Space::generic, Touch::read> transfer(warp, op, line_bytes, all_lanes >> (warp_size - chunks));
   if (!transfer.accept(*region) || (transfer.interest & in_requests) != 0) return run_fragment_load(warp, op);
   for_each_part(
       [&](u32 part) { transfer.offsets[part] = place_of((part * width + lane_numbers()) & (chunks - 1)); });

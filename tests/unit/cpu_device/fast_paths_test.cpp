@@ -228,12 +228,13 @@ class RandomKernel {
   u32 line_ = 0;
 };
 
-std::string counts_of(const Tally& tally) {
+std::string counts_of(const LaunchCounters& counters) {
   std::string text;
-  for (const auto& counts : tally.basic_blocks) text += fmt::format("{} {}, ", counts.warps, counts.threads);
-  for (const auto& counts : tally.instructions)
+  for (const auto& counts : counters.basic_blocks)
+    text += fmt::format("{} {}, ", counts.warps, counts.threads);
+  for (const auto& counts : counters.instructions)
     text += fmt::format("{} {}, ", counts.skipped_threads, counts.shared_threads);
-  for (const Traffic& traffic : tally.traffic)
+  for (const Traffic& traffic : counters.traffic)
     text += fmt::format("{} {}, ", traffic.requests, traffic.sectors);
   return text;
 }
@@ -243,7 +244,7 @@ void expect_same(const KernelRun& fast, const KernelRun& general) {
   EXPECT_EQ(fast.result.fault, general.result.fault);
   EXPECT_EQ(fast.result.instructions, general.result.instructions);
   if (general.result.fault != Fault::none) return;
-  EXPECT_EQ(counts_of(fast.result.tally), counts_of(general.result.tally));
+  EXPECT_EQ(counts_of(fast.result.counters), counts_of(general.result.counters));
   const auto [ours, theirs] = std::ranges::mismatch(fast.memory, general.memory);
   EXPECT_TRUE(ours == fast.memory.end())
       << fmt::format("word {}: {:x}, not {:x}", ours - fast.memory.begin(), *ours, *theirs);

@@ -77,7 +77,7 @@ TEST(Launch, DefersNoSumThatSomethingElseTouches) {
       same_on_any_thread_count("atom.global.add.u32 %r4, [%input], 1;").has(FindingKind::uninitialized_read));
 }
 
-TEST(Launch, StartsFromTheWatchThatItsLastLaunchNeeded) {
+TEST(Launch, StartsFromTheShadowLevelsOfItsLastLaunch) {
   // A read and then a write take two attempts, and passing values on takes a third.
   const std::string exchange = R"(
     mad.lo.u32 %r2, %block, 64, %thread; mad.wide.u32 %d1, %r2, 4, %buffer; xor.b64 %d2, %d1, 252;

@@ -1,4 +1,4 @@
-#include "cpu_device/counters/tally.hpp"
+#include "cpu_device/counters/launch_counters.hpp"
 
 #include <algorithm>
 
@@ -21,7 +21,7 @@ void add_traffic(Traffic& sum, const Traffic& other) {
 
 }  // namespace
 
-Tally& Tally::operator+=(const Tally& other) {
+LaunchCounters& LaunchCounters::operator+=(const LaunchCounters& other) {
   basic_blocks.resize(other.basic_blocks.size());
   instructions.resize(other.instructions.size());
   for (std::size_t i = 0; i < basic_blocks.size(); ++i) {

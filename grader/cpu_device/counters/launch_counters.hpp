@@ -9,7 +9,7 @@
 namespace warpgrade::cpu_device {
 
 // The raw counts of launches of one kernel. Sums, so the order of blocks does not matter.
-struct Tally {
+struct LaunchCounters {
   struct BasicBlockCounts {
     u64 warps = 0;
     u64 threads = 0;
@@ -38,7 +38,7 @@ struct Tally {
     heaviest_block = std::max(heaviest_block, taken);
     all_blocks += taken;
   }
-  Tally& operator+=(const Tally& other);
+  LaunchCounters& operator+=(const LaunchCounters& other);
 };
 
 // The space that an instruction counts under when its generic addresses have reached both.

@@ -9,7 +9,7 @@ namespace warpgrade::cpu_device {
 
 // How closely a launch follows the accesses to a region. Each level is left, and the launch run again,
 // only when it can't rule out a race.
-enum class Watch : u8 {
+enum class ShadowLevel : u8 {
   untouched,
   sums,     // Global memory: it gets deferred atomic additions, and nothing else.
   writes,   // Reads are not recorded one by one.
@@ -18,20 +18,20 @@ enum class Watch : u8 {
   history,  // Each cell knows its accesses, and is held to happens-before.
 };
 
-constexpr bool keeps_histories(Watch watch) { return watch >= Watch::blocks; }
+constexpr bool keeps_histories(ShadowLevel level) { return level >= ShadowLevel::blocks; }
 
-// The regions that need more than the cheapest watch.
-struct WatchLevels {
-  std::map<u64, Watch> global;  // By the allocation's address.
-  std::vector<Watch> shared;
+// The regions that need more than the cheapest level.
+struct ShadowLevels {
+  std::map<u64, ShadowLevel> global;  // By the allocation's address.
+  std::vector<ShadowLevel> shared;
   bool mbarriers_end_epochs = true;
 };
 
 // What attempts have shown about one kernel. A launch in the shape of the one before starts from the levels
 // at which that one ended. They follow the parameters, since buffers often change roles between launches.
-class WatchPlan {
+class ShadowPlan {
  public:
-  explicit WatchPlan(const Kernel& kernel);
+  explicit ShadowPlan(const Kernel& kernel);
 
   void on(const LaunchBegins& event);
 
@@ -44,7 +44,7 @@ class WatchPlan {
     }
     attempt.restart();
   }
-  const WatchLevels& levels() const { return levels_; }
+  const ShadowLevels& levels() const { return levels_; }
 
   // A cell of shadow memory stands for 2^shift bytes: the smallest store, of which every other is a multiple.
   u32 global_cell_shift = 4;
@@ -52,7 +52,7 @@ class WatchPlan {
 
  private:
   std::mutex mutex_;
-  WatchLevels levels_;
+  ShadowLevels levels_;
   std::tuple<Dim3, Dim3, u32> shape_{};
   std::vector<u64>
       arguments_;  // For each 8 bytes of the parameters, the allocation that they point to, or zero.

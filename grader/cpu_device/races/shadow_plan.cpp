@@ -1,10 +1,10 @@
-#include "cpu_device/races/watch_plan.hpp"
+#include "cpu_device/races/shadow_plan.hpp"
 
 #include <cstring>
 
 namespace warpgrade::cpu_device {
 
-WatchPlan::WatchPlan(const Kernel& kernel) {
+ShadowPlan::ShadowPlan(const Kernel& kernel) {
   for (const Instruction& instruction : kernel.instructions) {
     if (instruction.touch() == Touch::read) continue;
     const u32 shift = std::countr_zero(instruction.bytes);
@@ -13,14 +13,14 @@ WatchPlan::WatchPlan(const Kernel& kernel) {
   }
 }
 
-void WatchPlan::on(const LaunchBegins& event) {
+void ShadowPlan::on(const LaunchBegins& event) {
   const Launch& launch = event.launch;
   const DeviceMemory& memory = event.environment.memory;
   const std::tuple shape(launch.grid, launch.block, launch.dynamic_shared_bytes);
   if (std::exchange(shape_, shape) != shape || !event.environment.options.checks)
-    levels_ = {.shared = std::vector(launch.kernel->shared_variables.size(), Watch::writes)};
+    levels_ = {.shared = std::vector(launch.kernel->shared_variables.size(), ShadowLevel::writes)};
 
-  const std::map<u64, Watch> before = std::exchange(levels_.global, {});
+  const std::map<u64, ShadowLevel> before = std::exchange(levels_.global, {});
   const auto carry_over = [&](u64 from, u64 to) {
     const auto found = before.find(from);
     if (found != before.end() && to != 0) levels_.global[to] = std::max(levels_.global[to], found->second);

@@ -1,4 +1,4 @@
-"""The CPU device's folders form layers: none includes, directly or through others, one that includes it."""
+"""The CPU device's folders form layers. Each one's main header says, after "May use:", what it may include."""
 
 import graphlib
 import re
@@ -7,36 +7,35 @@ from pathlib import Path
 import pytest
 
 DEVICE = Path(__file__).resolve().parent.parent / "grader" / "cpu_device"
-INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
+INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+/[^"]+)"', re.MULTILINE)
+MAY_USE = re.compile(r"^// May use: (.*)\.$", re.MULTILINE)
+FOLDERS = sorted({source.parent.name for source in DEVICE.glob("*/*.[ch]pp")})
 
 
-def included_folders(root):
-    """For each folder, the others whose headers it includes."""
-    graph = {}
-    for source in root.glob("*/*.[ch]pp"):
-        named = [Path(path).parts for path in INCLUDE.findall(source.read_text())]
-        assert not any(".." in parts for parts in named), f"{source} includes by a relative path"
-        folders = {parts[1] for parts in named if parts[0] == "cpu_device"}
-        graph.setdefault(source.parent.name, set()).update(folders - {source.parent.name})
-    return graph
+def allowed(folder):
+    lists = [line for header in folder.glob("*.hpp") for line in MAY_USE.findall(header.read_text())]
+    assert len(lists) == 1, f'exactly one header in {folder.name}/ must have a line "// May use: a, b."'
+    return set(lists[0].split(", "))
 
 
-def test_no_two_folders_include_each_other():
-    graph = included_folders(DEVICE)
-    graphlib.TopologicalSorter(graph).prepare()
-    assert "ir" in graph["exec"]
+def included(folder):
+    """Other folders of the device, and other parts of the grader."""
+    paths = [Path(path) for source in folder.glob("*.[ch]pp") for path in INCLUDE.findall(source.read_text())]
+    assert not any(".." in path.parts for path in paths), f"{folder.name}/ includes by a relative path"
+    return {path.parts[1 if path.parts[0] == "cpu_device" else 0] for path in paths} - {folder.name}
 
 
-def test_a_cycle_through_a_third_folder_is_found(tmp_path):
-    for folder, other in ("ab", "bc", "ca"):
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "file.hpp").write_text(f'#include "cpu_device/{other}/file.hpp"\n')
-    with pytest.raises(graphlib.CycleError):
-        graphlib.TopologicalSorter(included_folders(tmp_path)).prepare()
+@pytest.mark.parametrize("name", FOLDERS)
+def test_a_folder_includes_what_its_main_header_lists(name):
+    assert included(DEVICE / name) == allowed(DEVICE / name)
+
+
+def test_no_folder_may_use_one_that_may_use_it():
+    order = list(graphlib.TopologicalSorter({name: allowed(DEVICE / name) for name in FOLDERS}).static_order())
+    assert order.index("ir") < order.index("exec") < order.index("server")
 
 
 def test_observers_know_neither_the_executor_nor_each_other():
-    graph = included_folders(DEVICE)
     observers = {"checks", "races", "counters"}
-    for folder in observers:
-        assert not graph[folder] & (observers | {"exec", "simd", "jit", "engine"}), folder
+    for name in observers:
+        assert not allowed(DEVICE / name) & (observers | {"exec", "simd", "jit", "engine"}), name

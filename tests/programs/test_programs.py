@@ -74,6 +74,7 @@ def test_fault_is_found_on_its_line(programs, cache, source, name, expected):
     met = [finding for finding in run.findings if expected.is_met_by(finding, source.name)]
     assert len(met) == 1, (expected, run)
     assert met[0]["message"]
+    assert met[0]["cure"], "each finding says what to do"
     errors = [finding for finding in run.findings if finding["severity"] == "error"]
     assert {finding["kind"] for finding in errors} <= set(expected.kinds)
     assert (run.code != 0) == bool(errors)

@@ -79,7 +79,7 @@ void report_bad_offset(const Access& access, u32 lane) {
          fmt::format("misaligned {} of {} bytes at byte {} of {}", verb_of(access.touch), access.bytes,
                      offset, describe_region(region)),
          fmt::format("The address must be a multiple of {0} bytes. Use narrower accesses where a row's "
-                     "length or offset is no multiple of {0} bytes.",
+                     "length or offset is not a multiple of {0} bytes.",
                      access.bytes));
   }
   Finding finding{.kind = freed ? FindingKind::use_after_free : FindingKind::out_of_bounds};

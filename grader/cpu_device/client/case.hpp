@@ -83,6 +83,7 @@ struct Transfer {
   std::uint64_t allocation_bytes = 0;
   std::vector<std::uint64_t> allocation_stack;
 };
+// They only serve to explain a wrong answer, for which the first few do.
 inline constexpr std::size_t most_transfers = 64;
 
 // The first launch of a kernel, even if it was refused.

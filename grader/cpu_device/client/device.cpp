@@ -13,6 +13,15 @@
 
 namespace warpgrade::cpu_device {
 
+namespace {
+
+// A device that has closed its socket is ending, and how it ends tells why.
+constexpr std::chrono::seconds wait_after_failure(2);
+// An idle one ends at once, so a longer wait would only hold up grading.
+constexpr std::chrono::milliseconds wait_after_work(200);
+
+}  // namespace
+
 struct Device::State {
   FileDescriptor control;
   FileDescriptor program;
@@ -21,7 +30,7 @@ struct Device::State {
   std::optional<sandbox::Process> process;
 
   [[noreturn]] void fail() {
-    const sandbox::Outcome outcome = process->finish_within(std::chrono::seconds(2));
+    const sandbox::Outcome outcome = process->finish_within(wait_after_failure);
     throw GraderError("the CPU device " + sandbox::describe(outcome) + " " + process->take_output());
   }
 
@@ -61,7 +70,7 @@ Device::Device(const DeviceOptions& options) : state_(std::make_unique<State>())
 Device::~Device() {
   state_->control.reset();
   try {
-    state_->process->wait_for(std::chrono::milliseconds(200));
+    state_->process->wait_for(wait_after_work);
   } catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): its work is done, however it ended.
   }
 }

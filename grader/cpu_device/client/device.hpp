@@ -1,3 +1,6 @@
+// The judge's end of the CPU device: starts its process, begins and finishes cases, and validates what comes
+// back. The records in case.hpp and profile.hpp are what the device, the model and the judge share.
+// May use: hardware, ir, runtime, common, sandbox.
 #pragma once
 
 #include <filesystem>

@@ -25,6 +25,7 @@ void validate(const InstructionProfile& instruction, std::size_t index) {
 }
 
 void validate(const LaunchProfile& launch) {
+  // CUDA's limit for a block.
   constexpr double most_threads = 1024;
   const auto [x, y, z] = launch.block;
   const double threads = static_cast<double>(x) * y * z;

@@ -38,6 +38,7 @@ bool waits_for_newest_copies(const Kernel& kernel, const Instruction& instructio
 }
 
 u8 batches_in_flight(const Kernel& kernel) {
+  // The count is the student's, and must fit a byte. No real pipeline is deeper.
   constexpr u64 most = 16;
   u64 left_pending = 0;
   for (const Instruction& it : kernel.instructions) {

@@ -34,6 +34,7 @@ class Alignments {
   }
 
  private:
+  // No access is wider than 16 bytes.
   static constexpr u32 enough = 4;
   static constexpr u32 unset = ~u32{0};
 
@@ -88,6 +89,7 @@ void join(const Kernel& kernel, const Neighbours& neighbours, u32 alignment,
 }  // namespace
 
 std::vector<bool> loads_unrolled_by_ptxas(const Kernel& kernel) {
+  // In instructions: nvcc unrolls shorter loops itself, and ptxas leaves longer ones.
   constexpr u32 shortest = 24;
   constexpr u32 longest = 64;
   std::vector<bool> unrolled(kernel.instructions.size());

@@ -1,3 +1,6 @@
+// Counts what a launch does: executions, memory traffic as the machine code would cause it, and useful work.
+// Rules and the model are judged on these counts, so none may depend on the host.
+// May use: client, events, hardware, ir, isa.
 #pragma once
 
 #include <algorithm>

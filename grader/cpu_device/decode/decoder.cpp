@@ -7,7 +7,17 @@
 namespace warpgrade::cpu_device {
 namespace {
 
+// A row's number has 16 bits, and a wide value takes two.
 constexpr u32 most_rows = std::numeric_limits<u16>::max() - 2;
+
+// More than any GPU gives a block, and few enough for the windows of memory/address_map.hpp.
+constexpr u64 largest_shared_variable = 256 << 10;
+constexpr std::size_t most_shared_variables = 1000;
+constexpr u64 most_local_bytes = 512 << 10;  // CUDA's limit for a thread.
+// The stack of a kernel that may recurse. Our frames are larger than a GPU's, whose default is 1 KiB in all.
+constexpr u64 recursion_depth = 64;
+constexpr u64 least_recursion_bytes = 4 << 10;
+constexpr u64 most_recursion_bytes = 32 << 10;
 
 void classify_memory_use(Kernel& kernel, u32 basic_block, const Instruction& instruction) {
   const Form& form = instruction.form;
@@ -113,7 +123,8 @@ u32 KernelBuilder::shared_address(const ptx::Variable& variable) {
   // All extern arrays are the one piece of dynamic shared memory.
   const auto [known, added] = shared_.try_emplace(variable.external ? nullptr : &variable, shared_.size());
   if (added) {
-    if (variable.bytes > (1 << 18) || shared_.size() > 1000) throw Unsupported("this much shared memory");
+    if (variable.bytes > largest_shared_variable || shared_.size() > most_shared_variables)
+      throw Unsupported("this much shared memory");
     kernel_.shared_variables.push_back({source_name(variable.name), static_cast<u32>(variable.bytes),
                                         variable.external, variable.space != Space::shared});
     if (variable.space == Space::shared && !variable.external) {
@@ -153,9 +164,10 @@ void KernelBuilder::size_local_memory() {
     return instruction.flow() == Flow::call &&
            instruction.call->callee.value_or(0) <= instruction.call->caller;
   });
-  if (kernel_.may_recurse) frames += std::clamp<u64>(64 * frames, 4 << 10, 32 << 10);
+  if (kernel_.may_recurse)
+    frames += std::clamp<u64>(recursion_depth * frames, least_recursion_bytes, most_recursion_bytes);
   frames += kernel_.functions[0].frame_bytes;
-  if (frames > (512 << 10)) throw Unsupported("more than 512 KiB of local memory per thread");
+  if (frames > most_local_bytes) throw Unsupported("more than 512 KiB of local memory per thread");
   kernel_.local_bytes = frames;
 }
 

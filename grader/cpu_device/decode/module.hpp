@@ -1,3 +1,6 @@
+// Turns PTX syntax into kernels, once for each: resolves names, forms basic blocks, gives registers their
+// rows and marks the idioms that the checks treat specially.
+// May use: ir, isa, memory, ptx.
 #pragma once
 
 #include <map>

@@ -12,8 +12,10 @@ constexpr auto special_names = std::to_array<std::string_view>(
 static_assert(special_names.size() == static_cast<std::size_t>(Special::workspace_low) + 1);
 
 FrameSlot append_slot(u32& end, const ptx::Variable& variable) {
+  // Twice what CUDA allows a thread. It keeps offsets within 32 bits.
+  constexpr u64 largest_frame = 1 << 20;
   const u64 offset = (u64{end} + variable.alignment - 1) / variable.alignment * variable.alignment;
-  if (offset + variable.bytes > (1 << 20)) throw Unsupported("a frame of more than 1 MiB");
+  if (offset + variable.bytes > largest_frame) throw Unsupported("a frame of more than 1 MiB");
   end = offset + variable.bytes;
   return {static_cast<u32>(offset), static_cast<u32>(variable.bytes)};
 }

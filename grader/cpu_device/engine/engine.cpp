@@ -7,6 +7,7 @@
 namespace warpgrade::cpu_device {
 namespace {
 
+// Each costs every block a Placement for each of its warps.
 constexpr u32 most_fixed_traces = 16;
 
 bool compiles(const EngineOptions& options) {

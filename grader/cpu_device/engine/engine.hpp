@@ -1,3 +1,6 @@
+// The way in for running launches: binds each instruction of a kernel to its fastest handler, keeps that
+// between launches, and sums the launches of a case into profiles.
+// May use: counters, exec, simd.
 #pragma once
 
 #include <map>

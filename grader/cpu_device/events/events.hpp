@@ -1,3 +1,6 @@
+// What lies between the executor and its observers: the events, the launch and block that they happen in, and
+// how an observer is listed and reports a finding.
+// May use: client, hardware, ir, lanes, memory.
 #pragma once
 
 #include <span>

@@ -9,7 +9,11 @@
 namespace warpgrade::cpu_device {
 namespace {
 
+// A shorter launch is over before a thread has paid for its start.
 constexpr u64 instructions_worth_threads = 1 << 15;
+// Enough chunks to keep many threads evenly busy, and large enough that they rarely meet at the lock.
+constexpr u64 chunks_per_wave = 512;
+constexpr u64 most_blocks_per_chunk = 64;
 
 // It is the race checker that makes sure that nothing else touches the sums.
 bool may_defer_sums(const Program& program, const Launch& launch, const LaunchEnvironment& environment) {
@@ -83,7 +87,7 @@ void Attempt::run_wave(u64 end) {
   const bool alone =
       (launch.kernel->order_matters && !defers_sums) || observers.schedule() == Schedule::blocks_in_turn;
   // Not a function of the thread count, since a chunk's blocks share a budget.
-  chunk_blocks_ = alone ? blocks : std::clamp<u64>(blocks / 512, 1, 64);
+  chunk_blocks_ = alone ? blocks : std::clamp<u64>(blocks / chunks_per_wave, 1, most_blocks_per_chunk);
   wave_end_ = end;
   work(*workers_[0]);
   helpers_.clear();

@@ -1,3 +1,6 @@
+// Executes launches: blocks on host threads, warps and their paths, barriers, and a general handler for every
+// instruction. These handlers define every result, and announce what they do to the observers.
+// May use: checks, counters, events, ir, isa, jit, lanes, memory, races, common.
 #pragma once
 
 #include <atomic>

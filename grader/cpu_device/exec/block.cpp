@@ -51,10 +51,12 @@ BlockContext& Block::lay_out_memory() {
   }
   local.space = Space::local;
   local.base = address_map::frame_base;
+  constexpr u64 largest_raised_stack = 128 << 10;  // Each thread of each running block gets it.
   // A raised limit is for frames on a GPU, which are smaller than ours.
-  const u64 raised = std::min<u64>(attempt.environment.limits.stack_bytes, 128 << 10);
-  local.size =
-      kernel.local_bytes + (kernel.may_recurse && raised > DeviceLimits{}.stack_bytes ? 4 * raised : 0);
+  constexpr u64 frame_growth = 4;
+  const u64 raised = std::min<u64>(attempt.environment.limits.stack_bytes, largest_raised_stack);
+  local.size = kernel.local_bytes +
+               (kernel.may_recurse && raised > DeviceLimits{}.stack_bytes ? frame_growth * raised : 0);
   local_stride = rounded_up(local.size, 16);
   total += local_stride * warps.size() * warp_size;
 

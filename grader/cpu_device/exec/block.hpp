@@ -22,10 +22,12 @@ struct Barrier {
 class Backoff {
  public:
   bool is_due() { return pause_ == 0 || --pause_ == 0; }
-  void failed() { pause_ = next_pause_ = std::min(2 * next_pause_ + 1, 1023); }
+  void failed() { pause_ = next_pause_ = std::min(2 * next_pause_ + 1, longest_pause); }
   void succeeded() { next_pause_ = 0; }
 
  private:
+  // A path that works again later in the kernel is still found.
+  static constexpr int longest_pause = 1023;
   u16 pause_ = 0;
   u16 next_pause_ = 0;
 };

@@ -30,7 +30,7 @@ u32 callee_of(Warp& warp, const Op& op, u32 lane) {
                                        warp.read(op.info->arguments[1], lane), &DeviceFunction::address);
   if (found == functions.end()) {
     halt(warp, op, lane, Fault::illegal_address, FindingKind::crash,
-         "a call through a pointer that is no device function",
+         "the kernel called a function pointer that does not point to a device function",
          "The address of a device function, or an object with virtual functions, must be made in device "
          "code.");
   }

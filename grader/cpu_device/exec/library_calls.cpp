@@ -11,6 +11,7 @@
 namespace warpgrade::cpu_device {
 namespace {
 
+// A string that lacks its zero, or an endless format, stops here.
 constexpr std::size_t longest_text = 1 << 16;
 
 // One thread's view of a call. Its reads are checked like the kernel's own.
@@ -97,6 +98,7 @@ class Printer {
   }
 
   int take_count() {
+    // A larger width or precision would only fill memory with blanks.
     constexpr int widest = 1024;
     if (accept("*")) return std::clamp(static_cast<s32>(take(4)), -widest, widest);
     int count = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cpu_device/checks/divergence.hpp"
-#include "cpu_device/checks/uninitialized.hpp"
+#include "cpu_device/checks/checks.hpp"
 #include "cpu_device/counters/traffic.hpp"
 #include "cpu_device/races/race_checker.hpp"
 

@@ -40,7 +40,8 @@ u64 BlockOrder::end_of_wave(u64 done, u64 instructions) {
   const u64 for_minimums = std::max(sampling_->blocks, sampling_->instructions / per_block);
   const u64 wanted = std::min(for_minimums, sampling_->enough / per_block);
   // Waves grow by steps, as the first blocks may have been idle ones.
-  if (done < wanted) return std::min({wanted, blocks_, 8 * done});
+  constexpr u64 growth = 8;
+  if (done < wanted) return std::min({wanted, blocks_, growth * done});
   if (blocks_ > sampling_->completion_allowance / per_block) return done;
   blocks_with_traffic_ = std::min(blocks_with_traffic_, done);
   return blocks_;

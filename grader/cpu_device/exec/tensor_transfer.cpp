@@ -76,7 +76,7 @@ u64 checked_pitch(Warp& warp, const Op& op, u64 address) {
   const s64 pitch = line_pitch_of(warp, instruction);
   if (pitch % instruction.bytes != 0) {
     halt(warp, op, 0, Fault::misaligned, FindingKind::misaligned,
-         fmt::format("a matrix fragment's rows are {} bytes apart, which is no multiple of 16", pitch),
+         fmt::format("a matrix fragment's rows are {} bytes apart, which is not a multiple of 16", pitch),
          "Make the leading dimension a multiple of 8 for half, of 4 for float and of 2 for double.");
   }
   if (address % instruction.bytes != 0) {

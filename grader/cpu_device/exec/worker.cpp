@@ -9,6 +9,7 @@
 namespace warpgrade::cpu_device {
 namespace {
 
+// Between two looks at the budget, and at whether another block has ended the launch.
 constexpr u64 slice_instructions = 1 << 16;
 // Starting a block takes time too, so the budget also bounds a huge grid that does nothing.
 constexpr u64 instructions_to_start_a_warp = 4;
@@ -131,12 +132,12 @@ void Worker::count_iterations(std::span<Warp> warps, u32 basic_block, u32 iterat
 
 void Worker::report_unsupported(Warp& warp, const Op& op, const Unsupported& lack) {
   const std::string_view detail = lack.what();
-  warp.block->report(
-      op.info->location,
-      {.kind = FindingKind::unsupported,
-       .message = fmt::format("the CPU device lacks the instruction {}{}", op.info->text,
-                              detail.empty() ? "" : fmt::format(" ({})", detail)),
-       .cure = "This is no fault of the program. It needs a GPU, or another way to write this line."});
+  warp.block->report(op.info->location,
+                     {.kind = FindingKind::unsupported,
+                      .message = fmt::format("the CPU device lacks the instruction {}{}", op.info->text,
+                                             detail.empty() ? "" : fmt::format(" ({})", detail)),
+                      .cure = "This is a limit of the grader, not a mistake in your program. Run it on a "
+                              "GPU, or write this line another way."});
   warp.block->fail(Fault::unsupported);
 }
 

@@ -1,3 +1,6 @@
+// Rules of NVIDIA's hardware, as pure functions that the device and the model share: the sectors and banks of
+// a warp's memory request, and occupancy.
+// May use: ir.
 #pragma once
 
 #include <array>

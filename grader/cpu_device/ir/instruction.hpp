@@ -23,6 +23,9 @@ struct Value {
 
 inline constexpr u32 unset_slots = 32;
 
+// Fast paths add an address's offset to its low word alone. One below this can't reach another region.
+inline constexpr s64 small_offset_limit = 1 << 27;
+
 struct FrameSlot {
   u32 offset = 0;
   u32 bytes = 0;

@@ -1,3 +1,6 @@
+// The typed form of a kernel that all later steps read: opcodes and their table of properties, instructions
+// and basic blocks. Only form.cpp reads an opcode's text.
+// May use: common.
 #pragma once
 
 #include <string>

@@ -1,3 +1,6 @@
+// What PTX instructions mean, apart from how they are run: which forms each has, what one thread computes,
+// and how a matrix fragment is spread over a warp.
+// May use: ir, memory.
 #pragma once
 
 #include "cpu_device/ir/instruction.hpp"

@@ -27,12 +27,13 @@ class ScopedRounding {
   bool directed_;
 };
 
-// In f64, a NaN result is one of the operands if it can be. The host would choose another.
-double propagated_nan(const Form& form, const Reals& x, double fresh) {
+// In f64, a NaN result is one of the operands if it can be, and otherwise has its sign set. The host's own
+// choice depends on its processor.
+double propagated_nan(const Form& form, const Reals& x) {
   for (const u32 operand : form.is(Opcode::div) ? std::array{0, 1, 1} : std::array{1, 2, 0}) {
     if (std::isnan(x[operand])) return std::bit_cast<double>(convert_nan(x[operand], f64));
   }
-  return fresh;
+  return std::bit_cast<double>(0xFFF8'0000'0000'0000);
 }
 
 // Narrower types are computed in double and rounded again, which gives the same as rounding once.
@@ -49,7 +50,7 @@ double propagated_nan(const Form& form, const Reals& x, double fresh) {
       const ScopedRounding mode(rounding_of(form));
       return function(form, reals);
     }();
-    if (type == f64 && std::isnan(result)) result = propagated_nan(form, reals, result);
+    if (type == f64 && std::isnan(result)) result = propagated_nan(form, reals);
     packed |= finish_float(result, type, form) << shift;
   }
   return packed & seen;

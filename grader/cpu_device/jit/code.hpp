@@ -7,6 +7,7 @@
 
 namespace warpgrade::cpu_device::jit {
 
+// Their patterns, of two bits each, fill one word.
 inline constexpr u32 most_streams = 16;
 
 // A lane reads a stream at its base plus that lane's word in the stream's row.

@@ -1,3 +1,6 @@
+// Compiles hot traces of arithmetic and loads to x86-64 with AVX2 or AVX-512. It only adds speed: on other
+// processors nothing is compiled, and the handlers run.
+// May use: ir, lanes.
 #pragma once
 
 #include <atomic>
@@ -48,6 +51,9 @@ class CompiledTrace {
   const Trace trace;
 
  private:
+  // A trace whose addresses keep changing their pattern is left to the handlers.
+  static constexpr std::size_t most_variants = 12;
+
   struct Variant {
     u64 key = 0;
     Code::Function function = nullptr;
@@ -59,7 +65,7 @@ class CompiledTrace {
   std::atomic<bool> ready_ = false;
   Common common_;
   std::atomic<u32> variant_count_ = 0;
-  std::array<Variant, 12> variants_;
+  std::array<Variant, most_variants> variants_;
   const Kernel& kernel_;
   InstructionSet set_;
   std::atomic<u32> until_hot_;

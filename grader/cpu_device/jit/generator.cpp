@@ -88,6 +88,7 @@ class Generator {
 
  private:
   static constexpr u32 no_row = ~u32{0};
+  // Longer code loses more in the processor's instruction cache than interleaving gains.
   static constexpr std::size_t most_interleaved_bytes = 12'000;
   static constexpr std::array pointer_registers{rcx, r8, r9, r10, rbx, r12, r13, r14};
   static constexpr std::size_t scratch_registers = 4;  // The others belong to the caller.

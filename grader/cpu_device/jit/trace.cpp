@@ -9,10 +9,12 @@
 namespace warpgrade::cpu_device::jit {
 namespace {
 
+// It bounds the time that compiling one trace takes.
 constexpr u32 longest_trace = 2048;
 
 bool can_stream(const Instruction& load) {
-  if (!load.form.is(Opcode::ld) || load.guard || load.is_strong() || std::abs(load.offset[0]) >= 1 << 27)
+  if (!load.form.is(Opcode::ld) || load.guard || load.is_strong() ||
+      std::abs(load.offset[0]) >= small_offset_limit)
     return false;
   const u32 element = load.form.type().bytes();
   const bool in_global = load.space == Space::global || load.space == Space::constant;
@@ -87,7 +89,8 @@ std::vector<Trace> traces_of(const Kernel& kernel, const BasicBlock& basic_block
     const auto loads = std::ranges::count(std::span(kernel.instructions).subspan(first, trace.end - first),
                                           Touch::read, &Instruction::touch);
     // Checking a stream costs as much as one load by itself.
-    if (loads != 0 && static_cast<std::size_t>(loads) < trace.streams.size() + 2) {
+    constexpr std::size_t least_saved_checks = 2;
+    if (loads != 0 && static_cast<std::size_t>(loads) < trace.streams.size() + least_saved_checks) {
       plain_until = trace.end;
       continue;
     }

@@ -1,3 +1,6 @@
+// The host processor's vectors: the choice of instruction set, operations on a register's 32 lanes, and the
+// arithmetic that the vector handlers and the JIT share. Each has a portable form.
+// May use: ir.
 #pragma once
 
 #ifdef __SSE2__

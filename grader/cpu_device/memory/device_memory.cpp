@@ -15,7 +15,9 @@ namespace {
 constexpr u32 slot_stride = 7'649;
 
 std::shared_ptr<void> map_bytes(u64 bytes, const FileDescriptor& file) {
-  if (!file && bytes < (1 << 20))
+  // Below it, the heap saves a system call and fresh pages for each allocation.
+  constexpr u64 smallest_mapping = 1 << 20;
+  if (!file && bytes < smallest_mapping)
     return {::operator new (bytes, std::align_val_t{64}),
             [](void* data) { ::operator delete (data, std::align_val_t{64}); }};
   void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS,

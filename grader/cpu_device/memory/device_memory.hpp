@@ -1,3 +1,6 @@
+// The device's address space: allocations, which lie far enough apart that an address names its own, and
+// which of their bytes have been written.
+// May use: ir, common.
 #pragma once
 
 #include <memory>

@@ -30,6 +30,7 @@ void mark_written(Region& region, u64 offset, u64 bytes) {
 
 bool find_defined_below(Region& region, u32 end) {
   static_assert(sizeof(wchar_t) == sizeof(u32));
+  // It looks this far ahead, so that the next loads find the answer ready.
   constexpr u64 step = 4096;
   const auto* words = reinterpret_cast<const wchar_t*>(region.data);
   const std::size_t limit = std::min<u64>((end + step - 1) / step * step, region.size) / sizeof(u32);

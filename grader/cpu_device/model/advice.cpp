@@ -15,7 +15,10 @@ namespace {
 // is.
 constexpr double least_gain = 0.05;
 constexpr double least_last_gain = 0.02;
+// A student acts on the first few.
 constexpr std::size_t most_hints = 5;
+// A rewrite waits for a smaller cure of its line, unless it gains this many times as much.
+constexpr double rewrite_advantage = 3;
 
 struct Hint {
   double gain_ms = 0;
@@ -99,7 +102,7 @@ std::vector<Finding> advise(const Gpu& gpu, const Call& call) {
   for (const Hint& hint : hints) {
     const auto comes_first = [&](const Hint& other) {
       return !other.is_rewrite && other.finding.where == hint.finding.where &&
-             3 * other.gain_ms > hint.gain_ms;
+             rewrite_advantage * other.gain_ms > hint.gain_ms;
     };
     if (findings.size() == most_hints || (hint.is_rewrite && std::ranges::any_of(hints, comes_first)))
       continue;

@@ -53,7 +53,8 @@ void find_footprints(const LaunchProfile& launch, const Occupancy& occupancy, Bu
   double share = parts_in_wave / parts_in_grid;
   // A kernel may work out its row and column from one number. A wave is then taken to be a square of tiles.
   const double sharers = std::min(buffer.block_bytes, buffer.bytes) * parts_in_grid / buffer.grid_bytes;
-  if (parts_in_grid == occupancy.blocks && sharers > 2) {
+  constexpr double most_sharers_without_tiles = 2;  // Neighbours in a line overlap that much.
+  if (parts_in_grid == occupancy.blocks && sharers > most_sharers_without_tiles) {
     share = std::min(std::sqrt(share), share * sharers);
     parts_in_wave = std::max(1.0, share * parts_in_grid / sharers);
   }

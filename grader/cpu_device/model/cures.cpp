@@ -18,6 +18,7 @@ Group group_of(const LaunchProfile& launch, const Test& belongs) {
 }
 
 std::vector<Group> groups_by_array(const LaunchProfile& launch, const Test& belongs) {
+  // Each cure costs a prediction.
   constexpr std::size_t most_arrays = 8;
   std::vector<Group> groups;
   std::map<std::uint32_t, std::size_t> numbers;

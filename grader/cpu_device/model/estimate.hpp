@@ -1,3 +1,6 @@
+// The analytical model, which runs in the judge: turns a call's counters into its time on a GPU, into advice
+// and into a profile. It executes nothing. docs/model.md explains it.
+// May use: client, hardware, common, toolchain.
 #pragma once
 
 #include <map>

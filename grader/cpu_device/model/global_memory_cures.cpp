@@ -10,6 +10,7 @@ namespace warpgrade::model {
 namespace {
 
 bool is_scattered(const InstructionProfile& it) {
+  // Twice the sectors, less a margin for warps at an edge.
   constexpr double least_waste = 1.9;
   // The lanes have no say in how a fragment is laid out.
   return it.traffic.space == Space::global && !is_atomic(it) &&
@@ -76,8 +77,9 @@ void add_rearrangements(const LaunchProfile& launch, const InstructionProfile& w
   if (can_swap) add(true, width, swap + ".", 1);
   if (can_widen)
     add(false, warp_size, "Make the block 32 wide, " + shape + ", so that a warp stays in one row.", 1);
+  constexpr double share_for_both = 0.98;  // One change wins where the second adds little.
   if (can_swap && can_widen)
-    add(true, warp_size, swap + ", and make the block 32 wide, " + shape + ".", 0.98);
+    add(true, warp_size, swap + ", and make the block 32 wide, " + shape + ".", share_for_both);
 }
 
 // Each thread takes a few neighbouring elements, one instruction at a time.
@@ -127,6 +129,7 @@ void add_wide_access(const LaunchProfile& launch, const Group& group, Cures& cur
 void add_tile_for_order(const LaunchProfile& launch, const Group& group, Cures& cures) {
   const InstructionProfile& worst = launch.instructions[group[0]];
   const std::string name = array_name(launch, worst);
+  constexpr double share_of_gain = 0.7;  // The tile's barrier and indices are not in the what-if.
   if (std::abs(step_in_x(worst)) <= static_cast<std::int64_t>(sector_bytes)) return;
   cures.push_back(
       {"sectors " + name, worst.where, sectors_wasted(launch, worst),
@@ -143,7 +146,7 @@ void add_tile_for_order(const LaunchProfile& launch, const Group& group, Cures& 
            traffic.wavefronts = 3 * traffic.ideal_wavefronts;  // With the tile's store and load.
          }
        },
-       0.7});
+       share_of_gain});
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ std::string cure_for(const std::string& function) {
     return "Wait once, at the end. Work in one stream keeps its order by itself.";
   if (function.starts_with("cudaMem"))
     return "Move or clear the data in fewer, larger pieces, or let a kernel do it.";
-  return "Do without it, or set it up once and keep it for later calls, in a static variable.";
+  return "Remove the call, or make it once and keep its result in a static variable for later calls.";
 }
 
 // The calls on either side of the longest pause say where it lies.
@@ -22,7 +22,8 @@ HostCost cost_of_host_code(const Call& call) {
   HostCost cost{.ms = call.host_ms,
                 .message = fmt::format("host code takes about {:.3g} ms", call.host_ms),
                 .cure =
-                    "The host's time counts in full. Move that work into a kernel, or remove it if it only "
+                    "Time spent in host code counts towards your runtime. Move that work into a kernel, or "
+                    "remove it if it only "
                     "checks or prints."};
   const std::vector<ApiCalls>& sites = call.activity.sites;
   if (sites.empty()) return cost;

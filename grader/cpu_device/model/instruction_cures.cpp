@@ -48,8 +48,13 @@ constexpr Waste many_atomics{
     [](InstructionProfile& it) { execute_less(it, 1.0 / 32); }, "waits for its atomics on {0} to take turns",
     "Combine the values in registers, with shuffles or in shared memory first, and send fewer atomics."};
 
+// Three quarters of a warp. The edges of the data alone rarely leave fewer.
+constexpr double least_busy_lanes = 24;
+
 constexpr Waste idle_lanes{
-    [](const LaunchProfile&, const InstructionProfile& it) { return ratio_of(it.threads, it.warps) < 24; },
+    [](const LaunchProfile&, const InstructionProfile& it) {
+      return ratio_of(it.threads, it.warps) < least_busy_lanes;
+    },
     [](InstructionProfile& it) {
       // The threads' accesses remain.
       const Traffic before = it.traffic;
@@ -62,6 +67,7 @@ constexpr Waste idle_lanes{
 
 constexpr Waste stores_in_loop{
     [](const LaunchProfile& launch, const InstructionProfile& it) {
+      // A kernel with a few passes over its output stays below it.
       constexpr double least_rewrites = 16;
       const double stored = ratio_of(launch.blocks_launched, launch.blocks_executed * launch.launches) *
                             static_cast<double>(it.traffic.distinct_bytes);
@@ -81,7 +87,10 @@ bool lacks_reuse(const LaunchProfile& launch, Space space) {
 
 constexpr Waste global_reloads{
     [](const LaunchProfile& launch, const InstructionProfile& it) {
-      const bool rereads = launch.work.global_bytes_loaded > 8 * launch.work.global_bytes_stored;
+      // An elementwise kernel loads a few values for each that it stores, and has nothing to reuse.
+      constexpr std::uint64_t most_loads_per_store = 8;
+      const bool rereads =
+          launch.work.global_bytes_loaded > most_loads_per_store * launch.work.global_bytes_stored;
       return rereads && launch.work.multiply_adds_from_shared == 0 && is_load(it, Space::global) &&
              lacks_reuse(launch, Space::global);
     },

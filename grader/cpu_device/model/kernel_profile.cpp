@@ -17,6 +17,7 @@ using nlohmann::json;
 json line_shares(const Gpu& gpu, const LaunchProfile& launch, const toolchain::KernelResources& resources,
                  double cycles) {
   constexpr double step = 0.1;
+  // Each line costs a prediction.
   constexpr std::size_t most_lines = 200;
   std::map<SourceLocation, double> gains;
   for (const InstructionProfile& instruction : launch.instructions)
@@ -131,6 +132,7 @@ json profile_kernel(const Gpu& gpu, const Call& call, const LaunchProfile& launc
 }  // namespace
 
 json profile_kernels(const Gpu& gpu, const Call& call) {
+  // More would not be read, and each costs a prediction for every line.
   constexpr std::size_t most_kernels = 8;
   std::multimap<double, const LaunchProfile*, std::greater<>> by_time;
   for (const LaunchProfile& launch : call.launches) {

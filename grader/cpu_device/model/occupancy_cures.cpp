@@ -22,9 +22,12 @@ void split_blocks(LaunchProfile& launch, std::uint32_t parts, double more_loads)
 
 void add_more_blocks(const Variant& kernel, const Occupancy& occupancy, const SourceLocation& where,
                      Cures& cures) {
-  constexpr double most_parts = 64;
+  constexpr double most_parts = 64;              // Work seldom splits further.
+  constexpr double loads_of_halved_tiles = 1.4;  // The root of 2, as loads go with the side of a tile.
+  constexpr double least_fill = 0.85;            // Above it, smaller tiles would cost what they gain.
   const double multiprocessors = kernel.gpu.multiprocessors;
-  const double more_loads = kernel.launch.shared_bytes > 0 && kernel.launch.work.multiply_adds > 0 ? 1.4 : 1;
+  const double more_loads =
+      kernel.launch.shared_bytes > 0 && kernel.launch.work.multiply_adds > 0 ? loads_of_halved_tiles : 1;
   const double fill = occupancy.blocks / multiprocessors / occupancy.queue;
   if (occupancy.underfilled) {
     const double wanted =
@@ -39,7 +42,7 @@ void add_more_blocks(const Variant& kernel, const Occupancy& occupancy, const So
                "on each other."
              : "Split the work into more blocks, with less for each thread or block to do.",
          [=](Variant& it) { split_blocks(it.launch, parts, more_loads); }});
-  } else if (fill < 0.85) {
+  } else if (fill < least_fill) {
     cures.push_back(
         {"grid", where,
          fmt::format(
@@ -81,7 +84,7 @@ void add_more_resident_blocks(const Variant& kernel, const Occupancy& occupancy,
   if (cap != 0 && kernel.resources.spill_bytes == 0) {
     cures.push_back(
         {"occupancy", where, observation,
-         fmt::format("Hold the kernel to {} of its {} registers, with __launch_bounds__({:.0f}, {:.0f}).",
+         fmt::format("Limit the kernel to {} of its {} registers, with __launch_bounds__({:.0f}, {:.0f}).",
                      cap, registers, 32 * occupancy.warps_per_block, occupancy.resident + 1),
          [=](Variant& it) { cap_registers(it, cap); }});
   }
@@ -89,11 +92,11 @@ void add_more_resident_blocks(const Variant& kernel, const Occupancy& occupancy,
   const std::uint32_t shared = kernel.launch.shared_bytes;
   if (const auto bytes =
           most_for_another_block(kernel, shared, shared / 2, 1024U, occupancy.resident, cap_shared)) {
-    // Shallower tiles have costs of their own.
+    constexpr double share_of_gain = 0.4;  // Shallower tiles have costs of their own.
     cures.push_back({"occupancy", where, observation,
-                     fmt::format("Get by with {} KiB of shared memory, so that {:.0f} blocks fit.",
+                     fmt::format("Use at most {} KiB of shared memory, so that {:.0f} blocks fit.",
                                  bytes / 1024, occupancy.resident + 1),
-                     [=](Variant& it) { cap_shared(it, bytes); }, 0.4});
+                     [=](Variant& it) { cap_shared(it, bytes); }, share_of_gain});
   }
   if (occupancy.resident == kernel.gpu.max_blocks &&
       occupancy.resident * occupancy.warps_per_block < kernel.gpu.max_warps) {

@@ -16,8 +16,9 @@ constexpr std::uint32_t word_bytes = 4;
 constexpr std::uint32_t widest_load = 16;
 
 bool has_conflicts(const InstructionProfile& it) {
+  constexpr double least_ways = 1.5;  // It is rounded to a 2-way conflict.
   return it.traffic.space == Space::shared && !is_atomic(it) &&
-         ratio_of(it.traffic.wavefronts, it.traffic.ideal_wavefronts) >= 1.5;
+         ratio_of(it.traffic.wavefronts, it.traffic.ideal_wavefronts) >= least_ways;
 }
 
 std::string conflict_in(const LaunchProfile& launch, const InstructionProfile& it) {
@@ -174,6 +175,7 @@ Cure as_one(const Cures& cures) {
 
 // While the loads are narrow, unrolling takes more registers than it is worth.
 void add_unrolled_arithmetic(const LaunchProfile& launch, const Occupancy& occupancy, Cures& cures) {
+  // A shorter loop has too few loads to move up.
   constexpr double fewest_turns = 4;
   const Group loads = group_of(launch, [](const auto& it) { return is_load(it, Space::shared); });
   const Group barriers = group_of(launch, is_block_barrier);
@@ -213,9 +215,10 @@ void add_shared_memory_cures(const Variant& kernel, const Occupancy& occupancy, 
     add_paddings(launch, launch.instructions[group[0]], cures);
     add_shorter_runs(launch, group, cures);
   }
+  constexpr std::uint64_t least_unjoined_tenths = 9;  // With fewer requests, ptxas has joined the loads.
   const auto is_narrow_load = [](const InstructionProfile& it) {
     return is_load(it, Space::shared) && it.form.is(Opcode::ld) && it.traffic.example.bytes == word_bytes &&
-           it.traffic.requests >= it.warps * 9 / 10;
+           it.traffic.requests >= it.warps * least_unjoined_tenths / 10;
   };
   Cures wide_loads;
   for (const Group& group : groups_by_array(launch, is_narrow_load))

@@ -97,6 +97,7 @@ void add_wide_copies(const LaunchProfile& launch, const Staging& staging, Cures&
   const std::uint32_t for_each_array = std::lround(4 * staging.words / static_cast<double>(arrays.size()));
   const std::uint32_t wide = std::bit_floor(std::min(widest, for_each_array));
   if (bytes == 0 || wide < 2 * bytes || step_in_x(load) != bytes) return;
+  constexpr double share_of_gain = 0.5;  // The what-if leaves out the narrow copy for odd sizes.
   const char* type = wide == widest ? "float4" : wide == 8 ? "float2" : "float";
   cures.push_back({"narrow copies", load.where,
                    fmt::format("copies {} into shared memory {} bytes at a time", staging.names, bytes),
@@ -107,7 +108,7 @@ void add_wide_copies(const LaunchProfile& launch, const Staging& staging, Cures&
                      widen_copies(it.launch, staging, wide / bytes);
                      it.resources.spill_bytes /= static_cast<int>(wide / bytes);  // Fewer addresses are kept.
                    },
-                   0.5});
+                   share_of_gain});
 }
 
 void add_unrolled_copies(const LaunchProfile& launch, const Staging& staging, Cures& cures) {
@@ -120,7 +121,8 @@ void add_unrolled_copies(const LaunchProfile& launch, const Staging& staging, Cu
     if (it.ends_stretch || index + 1 == staging.end)
       waits += ratio_of(std::exchange(in_stretch, 0), staging.tiles);
   }
-  if (staging.is_async || waits < 1.5) return;
+  constexpr double fewest_waits = 1.5;  // It is rounded to two, and one is needed.
+  if (staging.is_async || waits < fewest_waits) return;
   cures.push_back({"waits for copies", launch.instructions[staging.loads[0]].where,
                    fmt::format("waits {:.0f} times for each tile of {}", waits, staging.names),
                    "Let all of a tile's loads start together: count the copying loop from 0 to a constant, "
@@ -136,7 +138,9 @@ void add_pipelining(const LaunchProfile& launch, const Staging& staging, const O
   const auto waits_at_once = [&](const InstructionProfile& it) {
     return std::ranges::count(it.inputs, std::ranges::max(staging.loads)) > 0;
   };
-  const double least_tiles = 4 * occupancy.warps_per_block * static_cast<double>(launch.blocks_executed);
+  constexpr double tiles_to_fill_pipeline = 4;
+  const double least_tiles =
+      tiles_to_fill_pipeline * occupancy.warps_per_block * static_cast<double>(launch.blocks_executed);
   if (static_cast<double>(staging.tiles) < least_tiles ||
       std::ranges::none_of(launch.instructions, waits_at_once))
     return;
@@ -171,8 +175,9 @@ void add_pipelining(const LaunchProfile& launch, const Staging& staging, const O
 }
 
 void add_swizzle(const LaunchProfile& launch, const Staging& staging, Cures& cures) {
+  constexpr double least_parts = 1.2;  // With fewer, too few lines are split to matter.
   const auto is_split = [&](std::size_t index) {
-    return parts_of_copy(launch.instructions[index], line_bytes) > 1.2;
+    return parts_of_copy(launch.instructions[index], line_bytes) > least_parts;
   };
   const auto split = std::ranges::find_if(staging.loads, is_split);
   if (split == staging.loads.end()) return;

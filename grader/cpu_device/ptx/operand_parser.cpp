@@ -6,6 +6,7 @@
 namespace warpgrade::cpu_device::ptx {
 namespace {
 
+// Expressions are parsed by recursion, and the text is the student's.
 constexpr int deepest_nesting = 64;
 
 Operand parse_number(Lexer& lexer) {

@@ -7,7 +7,10 @@
 namespace warpgrade::cpu_device::ptx {
 namespace {
 
+// So that no product of extents overflows.
 constexpr std::uint64_t largest_variable = std::uint64_t{1} << 31;
+
+constexpr std::uint64_t largest_alignment = 1 << 16;  // Far above any in real code.
 
 std::optional<Space> space_named(std::string_view word) {
   if (word == "reg") return Space::none;
@@ -34,7 +37,7 @@ Variable parse_attributes(Lexer& lexer) {
     for (const std::string_view word : split_at_dots(lexer.next())) {
       if (word == "align") {
         const std::uint64_t alignment = parse_integer(lexer);
-        if (!std::has_single_bit(alignment) || alignment > (1 << 16)) lexer.fail();
+        if (!std::has_single_bit(alignment) || alignment > largest_alignment) lexer.fail();
         if (!describes_pointee) variable.alignment = alignment;
       } else if (const auto space = space_named(word)) {
         if (!describes_pointee) variable.space = *space;

@@ -1,3 +1,6 @@
+// Parses PTX text into syntax, without knowing what any instruction does. The text comes from the student, so
+// anything unexpected throws Unsupported.
+// May use: ir.
 #pragma once
 
 #include <array>

@@ -5,6 +5,9 @@
 namespace warpgrade::cpu_device::simd {
 namespace {
 
+// Up to this many lanes, a loop is faster than a gather.
+constexpr int most_lanes_one_by_one = 3;
+
 // Lanes may share a cell, so each must see what the one before it left.
 template <Touch touch>
 [[gnu::noinline, gnu::flatten]] bool claim_one_by_one(u32* words, U cells, u32 cells_per_lane, Mask lanes,
@@ -81,7 +84,7 @@ template <Touch touch>
     if (cells_per_lane != 1 || lanes == 1U << first || first_cell < first ||
         (nonzero_lanes(cells - start - lane_numbers()) & lanes) != 0) {
       granted &=
-          cells_per_lane == 1 && __builtin_popcount(lanes) > 3
+          cells_per_lane == 1 && __builtin_popcount(lanes) > most_lanes_one_by_one
               ? claim_scattered<touch>(claim.cells, cells, lanes, me, claim.first_valid)
               : claim_one_by_one<touch>(claim.cells, cells, cells_per_lane, lanes, me, claim.first_valid);
       return;

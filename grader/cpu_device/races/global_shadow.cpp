@@ -8,13 +8,20 @@
 namespace warpgrade::cpu_device {
 namespace {
 
+// After this many, the holder has probably lost its core.
+constexpr u32 spins_before_yield = 1000;
+// Shadow pages stay unpacked up to this size plus a share of the program's memory, so small launches pack
+// none.
+constexpr std::size_t least_open_bytes = 32 << 20;
+constexpr std::size_t memory_per_open_byte = 4;
+
 // Held for microseconds at most, so it spins.
 class PageLock {
  public:
   PageLock(ShadowPage& page, bool needed) : flag_(needed ? &page.busy : nullptr) {
     while (needed && flag_->test_and_set(std::memory_order_acquire)) {
       for (u32 tries = 0; flag_->test(std::memory_order_relaxed); ++tries) {
-        if (tries > 1000) std::this_thread::yield();
+        if (tries > spins_before_yield) std::this_thread::yield();
       }
     }
   }
@@ -67,7 +74,7 @@ GlobalShadow::GlobalShadow(ShadowPlan& plan, AttemptContext& attempt)
     : plan_(plan),
       attempt_(attempt),
       cell_shift_(plan.global_cell_shift),
-      most_open_bytes_((32 << 20) + attempt.environment.memory.used() / 4) {
+      most_open_bytes_(least_open_bytes + attempt.environment.memory.used() / memory_per_open_byte) {
   const auto start = [&](u64 address, ShadowLevel level) {
     Allocation* allocation = attempt.environment.memory.find(address);
     if (allocation != nullptr && !allocation->freed && level_of(*allocation) == ShadowLevel::untouched)

@@ -10,7 +10,11 @@ namespace {
 // In cells. Differences over these distances leave zeros where a word keeps growing by the same step, and
 // where the steps repeat with the width of a block, which mostly divides 64 or is far larger.
 constexpr std::array<std::size_t, 3> distances{1, 1, 64};
+// Opening a page is wasted unless one cell in this many is then used. After a few such times it stays open.
+constexpr u32 cells_per_needed_use = 8;
 constexpr u32 most_wasted_openings = 3;
+// A page that would shrink by less is not worth unpacking again.
+constexpr std::size_t least_compression = 2;
 
 void subtract_earlier(const u32* words, std::vector<u32>& differences, std::size_t distance) {
   const std::size_t unchanged = std::min(distance, differences.size());
@@ -48,7 +52,7 @@ void PackedCells::open(Shape shape) {
 
 void PackedCells::pack() {
   if (!is_open()) return;
-  if (uses_ < shape_.cells / 8 && ++wasted_openings_ > most_wasted_openings) return;
+  if (uses_ < shape_.cells / cells_per_needed_use && ++wasted_openings_ > most_wasted_openings) return;
   std::vector<u32> differences(shape_.words());
   std::vector<u32> spare(shape_.words());
   const auto* source = reinterpret_cast<const u32*>(open_.data());
@@ -58,7 +62,7 @@ void PackedCells::pack() {
     source = differences.data();
   }
   const std::size_t residuals = differences.size() - std::ranges::count(differences, 0);
-  if (residuals * sizeof(Residual) > open_.size() / 2) return;
+  if (residuals * sizeof(Residual) > open_.size() / least_compression) return;
   packed_.reserve(residuals);
   for (u32 place = 0; packed_.size() < residuals; ++place) {
     if (differences[place] != 0) packed_.push_back({place, differences[place]});

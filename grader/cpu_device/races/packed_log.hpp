@@ -34,7 +34,9 @@ class PackedLog {
  private:
   static_assert(std::has_unique_object_representations_v<Item> && alignof(Item) == sizeof(u32));
   static constexpr u32 page_items = 512;
-  static constexpr std::size_t most_open_pages = (4 << 20) / (page_items * sizeof(Item));
+  // Most questions are about recent items, which this keeps unpacked.
+  static constexpr std::size_t most_open_bytes = 4 << 20;
+  static constexpr std::size_t most_open_pages = most_open_bytes / (page_items * sizeof(Item));
 
   void open(u32 number) {
     pages_[number].open({page_items, sizeof(Item) / sizeof(u32)});

@@ -1,3 +1,6 @@
+// Finds data races with shadow memory and happens-before, at the cheapest level of detail that decides. It
+// also notes a launch's footprint, for races between streams.
+// May use: events, ir, lanes, memory.
 #pragma once
 
 #include "cpu_device/events/observer_list.hpp"
@@ -13,16 +16,15 @@ namespace warpgrade::cpu_device {
 // other.
 //
 // 1. The levels below ShadowLevel::blocks never report. They prove that there is no race, or restart the
-// launch with the
-//    next level for that region. So they may doubt too often, but must never accept too much.
-// 2. A region keeps its level for a whole attempt, once it has one, and an undone attempt leaves no trace in
-// memory.
-//    Execution is deterministic, so the next attempt meets the same accesses.
+//    launch with the next level for that region. So they may restart too often, but must never accept too
+//    much.
+// 2. A region keeps its level for a whole attempt, once it has one, and an undone attempt leaves no trace
+//    in memory. Execution is deterministic, so the next attempt meets the same accesses.
 // 3. Happens-before is tracked only in attempts in which some region keeps histories, and then from their
-// start.
-// 4. While no global region is at ShadowLevel::history, no cell is written by one block and used by another,
-// except by
-//    atomics. So the order of the blocks can't show, and they may run on several host threads.
+//    start.
+// 4. While no global region is at ShadowLevel::history, no cell is written by one block and used by
+//    another, except by atomics. So the order of the blocks can't show, and they may run on several host
+//    threads.
 // 5. A shadow cell forgets accesses, so a race can be missed. One that is reported is real.
 class RaceChecker {
  public:

@@ -67,14 +67,15 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
   const AccessRecord& later = race.later;
   if (is_harmless(race)) {
     return {"and nothing orders them",
-            "The value that is read can do no harm here. To say so, read it through a cuda::atomic_ref."};
+            "The value that is read can do no harm here. To make that explicit, read it through a "
+            "cuda::atomic_ref."};
   }
   if (earlier.block != later.block &&
       std::ranges::any_of(race.access.block.kernel.instructions, &Instruction::takes_lock)) {
     return {"and nothing orders the two blocks",
             "Hold the lock at both accesses. A lock needs a __threadfence() after it is taken, and another "
             "before "
-            "it is given back; __threadfence_block() is too narrow."};
+            "it is given back; __threadfence_block() does not order other blocks."};
   }
   if (earlier.strength == Strength::update && later.strength == Strength::update &&
       earlier.block != later.block) {

@@ -1,3 +1,6 @@
+// The stand-in for the CUDA runtime, linked with student code. Each CUDA function is a call to the server. It
+// holds nothing that decides a grade: the device checks every call.
+// May use: hardware, ir, memory, common.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -10,7 +13,6 @@
 #include "cpu_device/runtime/metering.hpp"
 #include "cpu_device/runtime/protocol.hpp"
 
-// The stand-in for the CUDA runtime. It holds nothing that decides a grade: the device checks every call.
 namespace warpgrade::cpu_device::runtime {
 
 using protocol::Call;

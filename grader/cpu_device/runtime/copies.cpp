@@ -85,7 +85,8 @@ cudaError_t copy_symbol(const char* function, const void* symbol, const void* ot
   const Result variable = find_variable(function, symbol);
   if (variable.failed()) return variable.error;
   if (kind != outward && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
-    return refuse(function, cudaErrorInvalidMemcpyDirection, "the kind of copy puts the symbol on the host");
+    return refuse(function, cudaErrorInvalidMemcpyDirection,
+                  "this cudaMemcpyKind treats the symbol as host memory, but it is on the device");
   }
   auto* on_device = reinterpret_cast<void*>(variable.values[0] + offset);
   if (outward == cudaMemcpyHostToDevice) return copy_bytes(function, on_device, other, bytes, kind, queue);

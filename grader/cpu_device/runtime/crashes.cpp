@@ -21,7 +21,7 @@ struct ProbedCopy {
 };
 thread_local volatile const ProbedCopy* probed_copy = nullptr;
 
-std::array<char, 300> uncaught_exception{};
+std::array<char, protocol::longest_exception> uncaught_exception{};
 std::terminate_handler standard_terminate = nullptr;
 
 void note_exception_and_terminate() {
@@ -70,6 +70,10 @@ void report_and_die(int signal, siginfo_t* info, void* /*context*/) {
   action.sa_sigaction = report_and_die;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) sigaction(signal, &action, nullptr);
+#ifdef __aarch64__
+  // The trap that the compiler puts after undefined behaviour, which on x86 is an illegal instruction.
+  sigaction(SIGTRAP, &action, nullptr);
+#endif
   standard_terminate = std::set_terminate(note_exception_and_terminate);
 }
 
@@ -77,6 +81,7 @@ void report_and_die(int signal, siginfo_t* info, void* /*context*/) {
 
 void probe_host_rows(const char* function, const void* rows, std::size_t pitch, std::size_t width,
                      std::size_t height, bool for_writing) {
+  // The smallest on any processor that we run on.
   constexpr std::uint64_t page = 4096;
   const volatile ProbedCopy copy{function, width * height, for_writing};
   probed_copy = &copy;

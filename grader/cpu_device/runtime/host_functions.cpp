@@ -10,12 +10,15 @@ namespace {
 
 // A program may also wait for the function itself, with no CUDA call. Once it has, it is apt to again.
 [[noreturn]] void run_host_functions_when_idle() {
-  std::chrono::milliseconds poll_interval(200);
+  // Long at first, so that a program which only pauses between calls still has its work run late.
+  constexpr std::chrono::milliseconds first_interval(200);
+  constexpr std::chrono::milliseconds later_interval(2);
+  auto poll_interval = first_interval;
   for (std::uint64_t seen = 0, settled = 0;;) {
     std::this_thread::sleep_for(poll_interval);
     const std::lock_guard lock(runtime_mutex());
     if (std::exchange(seen, calls_answered()) != calls_answered() || seen == settled) continue;
-    if (ask("", Call::run_host_functions, {}).values[0] != 0) poll_interval = std::chrono::milliseconds(2);
+    if (ask("", Call::run_host_functions, {}).values[0] != 0) poll_interval = later_interval;
     seen = settled = calls_answered();
   }
 }

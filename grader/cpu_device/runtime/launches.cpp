@@ -130,7 +130,8 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
     return ask_about_kernel(__func__, Call::set_dynamic_shared, kernel, value).error;
   }
   if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout && (value < -1 || value > 100)) {
-    return refuse(__func__, cudaErrorInvalidValue, "the carveout is a percentage");
+    return refuse(__func__, cudaErrorInvalidValue,
+                  "the carveout must be a percentage from 0 to 100, or -1 for the default");
   }
   return find_kernel(__func__, kernel).error;
 }

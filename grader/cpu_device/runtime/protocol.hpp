@@ -111,6 +111,11 @@ enum class Direction : std::uint64_t { host_to_host, to_device, to_host, on_devi
 enum class CaptureMode : std::uint64_t { global, own_thread, relaxed };
 enum class CaptureState : std::uint64_t { none, active, invalidated };
 
+// Of the texts in payloads: a reason, an exception with its type, or the name of a buffer.
+inline constexpr std::size_t longest_reason = 200;
+inline constexpr std::size_t longest_exception = 300;
+inline constexpr std::size_t longest_buffer_name = 100;
+
 struct Parameter {
   std::uint32_t offset;
   std::uint32_t bytes;

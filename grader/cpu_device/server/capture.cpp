@@ -19,7 +19,7 @@ bool all_lead_to(const Graph& graph, const std::vector<u64>& last_nodes) {
 
 void require_valid(const Capture& capture) {
   if (capture.invalidated)
-    throw Refusal{Status::capture_invalidated, "an earlier call has spoilt the capture"};
+    throw Refusal{Status::capture_invalidated, "an earlier call has invalidated the capture"};
 }
 
 }  // namespace
@@ -27,7 +27,8 @@ void require_valid(const Capture& capture) {
 void invalidate(Capture& capture, Status status, const char* why) {
   capture.invalidated = true;
   throw Refusal{status, why,
-                "The graph is lost. Make this call before the capture begins, or after it ends."};
+                "The capture has failed and gives no graph. Make this call before the capture begins, or "
+                "after it ends."};
 }
 
 void Captures::begin(u64 stream, u64 thread, protocol::CaptureMode mode) {
@@ -49,7 +50,8 @@ Graph Captures::end(u64 stream) {
   std::erase(captures_, capture);
   require_valid(*capture);
   if (!all_lead_to(capture->graph, capture->last_nodes[stream])) {
-    throw Refusal{Status::capture_unjoined, "the stream does not wait for all that was captured in others",
+    throw Refusal{Status::capture_unjoined,
+                  "work that was captured in another stream was never joined back to this one",
                   "Record an event in each other stream, and wait for it with cudaStreamWaitEvent."};
   }
   return std::move(capture->graph);

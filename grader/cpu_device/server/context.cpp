@@ -57,6 +57,7 @@ void Context::note_transfer(Transfer transfer, u64 address) {
 }
 
 u64 Context::new_handle() {
+  // A loop that leaks them must not exhaust the device's memory.
   constexpr std::size_t most_handles = 1 << 20;
   if (events.size() + queue.stream_count() + graphs.size() >= most_handles)
     throw Refusal{Status::out_of_memory, "a million streams, events and graphs exist already"};
@@ -64,6 +65,7 @@ u64 Context::new_handle() {
 }
 
 u64 Context::submit(u64 handle, Operation operation) {
+  // A capture that never ends must not exhaust the device's memory.
   constexpr std::size_t most_nodes = 1 << 18;
   if (handle <= WorkQueue::legacy_stream) captures.forbid_default_stream(queue);
   const std::shared_ptr<Capture> capture = captures.to_extend(handle);

@@ -18,10 +18,11 @@ PlacedRows place(const Context& context, const Rows& rows, const std::string& fu
   }
   const u64 offset = rows.address - allocation->address;
   if (offset > allocation->size || rows.extent() > allocation->size - offset) {
-    throw Refusal{Status::invalid_value,
-                  fmt::format("the {} is {}, but the call covers {} bytes from byte {}", side,
-                              describe_allocation(*allocation), rows.extent(), static_cast<s64>(offset)),
-                  "Nothing was copied. Make the sizes agree; both are in bytes."};
+    throw Refusal{
+        Status::invalid_value,
+        fmt::format("the {} is {}, but the call covers {} bytes from byte {}", side,
+                    describe_allocation(*allocation), rows.extent(), static_cast<s64>(offset)),
+        "Nothing was copied. Allocate more or copy less, and give both sizes in bytes, not elements."};
   }
   return {*allocation, offset};
 }

@@ -27,14 +27,14 @@ void require_direction(const Copy& copy) {
   if ((on_device || copy.direction == Direction::to_host) && !copy.from.on_device()) side = "source";
   if ((on_device || copy.direction == Direction::to_device) && !copy.to.on_device()) side = "destination";
   if (side == nullptr) return;
-  throw Refusal{Status::invalid_value, fmt::format("the kind of copy needs a {} in device memory", side),
+  throw Refusal{Status::invalid_value, fmt::format("this cudaMemcpyKind needs a {} in device memory", side),
                 "Nothing was copied. The destination comes first, then the source; check the kind, and pass "
                 "each pointer without &."};
 }
 
 void validate(Context& context, const Copy& copy) {
   if (copy.direction > Direction::inferred)
-    throw Refusal{Status::invalid_direction, "there is no such kind of copy"};
+    throw Refusal{Status::invalid_direction, "the direction is not a valid cudaMemcpyKind"};
   context.stream(copy.stream);
   if (copy.to.empty()) return;
   if (copy.to.width > std::min(copy.to.pitch, copy.from.pitch)) {

@@ -34,6 +34,7 @@ void run_and_note(Context& context, const QueuedCopy& transfer, Footprint& footp
 
 // Queued work finds its memory again when it runs: it may have been freed in another stream meanwhile.
 void run_transfer(Context& context, const QueuedCopy& transfer) {
+  // Only for events, whose times must be plausible and the same on any machine.
   constexpr u64 bytes_per_nanosecond = 100;
   context.nanoseconds += transfer.copy.to.bytes() / bytes_per_nanosecond;
   try {
@@ -106,6 +107,7 @@ void store_rows(Context& context, const Copy& copy,
 // CUDA stages ordinary host memory before the call returns, so the program may reuse it at once. Even
 // cudaMemcpy waits only for the work before it, which only a non-blocking stream can tell.
 void upload(Context& context, Exchange& call, const Copy& copy) {
+  // A larger one runs at once, which spares the device a second copy of the data.
   constexpr u64 largest_staged_copy = 16 << 20;
   constexpr u64 largest_immediate_copy = 64 << 10;  // On an H100, these have arrived when cudaMemcpy returns.
   const bool may_be_overtaken =

@@ -25,6 +25,7 @@ Finding explain_bad_address(const Context& context, u64 address) {
             .message = fmt::format("host code went outside {}", memory),
             .cure = "Check the index, and that the size was given in bytes."};
   }
+  // An address this close to a buffer, or to null, was probably made from it.
   constexpr u64 nearby = 1 << 16;
   if (auto buffer = context.host_buffers.upper_bound(address); buffer != context.host_buffers.begin()) {
     const auto& [start, known] = *--buffer;
@@ -53,6 +54,7 @@ Finding explain_signal(const Context& context, u64 signal, u64 address, const st
               .cure = "Its output says why: a failed assert, or a write past the end of a host array."};
     case SIGFPE: return {.message = "host code divided an integer by zero", .cure = "Check the divisor."};
     case SIGILL:
+    case SIGTRAP:
       return {.message = "host code ran into an illegal instruction",
               .cure = "Look for a function that ends without returning its value."};
     default: return explain_bad_address(context, address);
@@ -71,7 +73,8 @@ void report_death(Context& context, const Exchange& call, Finding finding) {
 
 void report_signal(Context& context, Exchange& call) {
   report_death(context, call,
-               explain_signal(context, call.argument(0), call.argument(1), call.read_text(300)));
+               explain_signal(context, call.argument(0), call.argument(1),
+                              call.read_text(protocol::longest_exception)));
 }
 
 void report_bad_copy(Context& context, Exchange& call) {

@@ -23,7 +23,8 @@ void dispatch(Context& context, Exchange& call) {
   }
   switch (call.call()) {
     case Call::finish: return context.queue.complete_all();
-    case Call::refuse: throw Refusal{static_cast<Status>(call.argument(0)), call.read_text(200)};
+    case Call::refuse:
+      throw Refusal{static_cast<Status>(call.argument(0)), call.read_text(protocol::longest_reason)};
     case Call::note:
       call.bytes_concerned = call.argument(0);
       context.log.activity.requested_sleep_seconds += 1e-9 * static_cast<double>(call.argument(1));

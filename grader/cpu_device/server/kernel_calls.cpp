@@ -8,6 +8,7 @@
 namespace warpgrade::cpu_device::calls {
 namespace {
 
+// Mangled names of templates get long, but never this long.
 constexpr u64 longest_name = 1 << 20;
 
 Module& module_of(Context& context, const Exchange& call) {
@@ -30,6 +31,7 @@ void describe_device(Context& context, Exchange& call) {
 }
 
 void load_module(Context& context, Exchange& call) {
+  // Both bound the device's memory, far above any real program.
   constexpr std::size_t most_modules = 1024;
   constexpr u64 most_ptx_bytes = 256 << 20;
   if (context.modules.size() == most_modules) throw ProtocolBroken{};
@@ -47,6 +49,7 @@ void find_variable(Context& context, Exchange& call) {
 }
 
 void find_kernel(Context& context, Exchange& call) {
+  // For a kernel that ptxas did not report. It allows the largest block.
   constexpr int usual_registers = 32;
   const Kernel* code = module_of(context, call).kernel(call.read_text(longest_name));
   if (code == nullptr) throw Refusal{Status::invalid_handle, "the device has no such kernel"};

@@ -24,10 +24,12 @@ Status status_after(Fault fault) {
 }
 
 void run_queued_launch(Context& context, Launch launch, bool cooperative, const std::vector<u64>& stack) {
+  // These two are only for events, whose times must be plausible and the same on any machine.
   constexpr u64 launch_nanoseconds = 2000;
   constexpr u64 instructions_per_nanosecond = 300;
   // What a launch takes beyond this is its set-up, of which an endless loop may ask for any amount.
   constexpr u64 slowest_instruction_nanoseconds = 10'000;
+  // Of all launches between two replies. Later output is dropped.
   constexpr std::size_t most_output_bytes = 64 << 20;
   Allocation* workspace = cooperative ? context.memory.allocate(sizeof(u64), Allocation::variable) : nullptr;
   if (workspace != nullptr) launch.grid_workspace = workspace->address;

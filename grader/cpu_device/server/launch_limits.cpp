@@ -5,7 +5,10 @@
 namespace warpgrade::cpu_device {
 namespace {
 
+// CUDA's limits, which are the same for every target.
 constexpr u64 largest_block = 1024;
+constexpr u32 deepest_block = 64;
+constexpr u32 most_blocks_along_y_or_z = 65535;
 constexpr u64 default_shared_bytes = 48 << 10;
 
 std::string describe_dimensions(const Dim3& size) {
@@ -53,20 +56,20 @@ void require_launchable(const Target& target, const LoadedKernel& kernel, const 
                     "that threads past the edge do nothing.");
   }
   if (std::ranges::min(launch.block) == 0)
-    throw bad_shape("a block has no threads", "Give each dimension at least 1.");
+    throw bad_shape("a block has no threads", "Make each dimension of the block at least 1.");
   if (std::ranges::max(launch.block) > largest_block || launch.threads() > largest_block ||
-      launch.block[2] > 64) {
+      launch.block[2] > deepest_block) {
     throw bad_shape("a block may have 1024 threads in all, and 64 along z",
                     "Use smaller blocks, and more of them. The grid comes first in <<<grid, block>>>.");
   }
-  if (launch.grid[0] > INT32_MAX || std::max(launch.grid[1], launch.grid[2]) > 65535) {
+  if (launch.grid[0] > INT32_MAX || std::max(launch.grid[1], launch.grid[2]) > most_blocks_along_y_or_z) {
     throw bad_shape("a grid may have 65535 blocks along y and z, and 2^31 - 1 along x",
                     "Put the long dimension on x, or let each block do more.");
   }
   if (launch.threads() > kernel.code->max_threads) {
     throw refusal(Status::invalid_value,
                   fmt::format("its __launch_bounds__ allow {} threads", kernel.code->max_threads),
-                  "Make the block and the bounds agree.");
+                  "Launch smaller blocks, or raise the first value in __launch_bounds__.");
   }
   if (launch.threads() > most_threads_per_block(kernel)) {
     throw refusal(Status::out_of_resources,

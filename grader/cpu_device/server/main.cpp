@@ -43,8 +43,10 @@ void serve() {
 
 int main() {
   // Each launch builds and drops its shadow memory. Keeping the heap saves the page faults of the next.
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  mallopt(M_TOP_PAD, 4 << 20);
+  constexpr int kept_heap_bytes = 64 << 20;
+  constexpr int heap_step_bytes = 4 << 20;
+  mallopt(M_TRIM_THRESHOLD, kept_heap_bytes);
+  mallopt(M_TOP_PAD, heap_step_bytes);
   try {
     warpgrade::cpu_device::serve();
   } catch (const std::exception& error) {

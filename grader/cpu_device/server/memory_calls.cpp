@@ -25,7 +25,8 @@ Allocation& allocation_to_free(const Context& context, u64 address, Memory expec
   if (allocation == nullptr)
     throw refuse("CUDA did not allocate this memory; it may be ordinary host memory");
   if (allocation->freed) throw refuse("the memory has been freed already");
-  if (!was_allocated_by_host(*allocation)) throw refuse("the memory is a variable, or a kernel allocated it");
+  if (!was_allocated_by_host(*allocation))
+    throw refuse("the pointer is to a __device__ variable, or to memory from malloc() in a kernel");
   if (allocation->address != address) throw refuse("the pointer is not the start of its allocation");
   if ((allocation->kind == Allocation::pinned) != (expected == Memory::pinned)) {
     throw refuse("pinned memory needs cudaFreeHost, and all other memory cudaFree");
@@ -120,10 +121,11 @@ void describe_pointer(Context& context, Exchange& call) {
 }
 
 void name_buffer(Context& context, Exchange& call) {
+  // No task has as many, and the program can make this call too.
   constexpr std::size_t most_host_buffers = 256;
   const u64 address = call.argument(0);
   const u64 bytes = call.argument(1);
-  std::string name = call.read_text(100);
+  std::string name = call.read_text(protocol::longest_buffer_name);
   if (Allocation* allocation = live_allocation(context, address)) {
     allocation->handed_out = bytes != 0;
     allocation->name = std::move(name);

@@ -42,7 +42,7 @@ bool Server::serve_call(int program, int interrupt) {
     return true;
   } catch (const ProtocolBroken&) {
     context_.report({.kind = FindingKind::crash,
-                     .message = "the program sent the device something that is no CUDA call",
+                     .message = "the program sent the device a message that is not a valid CUDA call",
                      .cure = "Look for host code that writes past the end of an array."});
     context_.lose_context(Status::launch_failure);
   } catch (const ProgramGone&) {

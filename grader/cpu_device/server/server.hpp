@@ -1,3 +1,6 @@
+// The device process: validates the program's CUDA calls, which it never trusts, keeps its memory, modules,
+// streams and events, and runs queued work as late as CUDA allows.
+// May use: client, decode, engine, ir, races, runtime, common.
 #pragma once
 
 #include "cpu_device/server/context.hpp"

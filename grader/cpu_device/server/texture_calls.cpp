@@ -11,12 +11,12 @@ void create_texture(Context& context, Exchange& call) {
   Texture texture;
   call.read(std::as_writable_bytes(std::span(&texture, 1)));
   if (!texture.is_well_formed())
-    throw Refusal{Status::invalid_value, "the texture is empty, or has no such format"};
+    throw Refusal{Status::invalid_value, "the texture is empty, or its channel format is not valid"};
   if (context.memory.find(texture.address) == nullptr)
     throw Refusal{Status::invalid_value, "the texture is not in device memory"};
   if (texture.address % address_alignment != 0 || texture.pitch % pitch_alignment != 0) {
     throw Refusal{Status::invalid_value,
-                  "a texture's address must be a multiple of 512, and its pitch one of 32",
+                  "a texture's address must be a multiple of 512, and its pitch a multiple of 32",
                   "Allocate it with cudaMallocPitch, and pass the start of the allocation."};
   }
   Allocation* object = context.memory.allocate(sizeof texture, Allocation::variable);

@@ -10,6 +10,7 @@ namespace {
 // A GPU's queue is finite too.
 constexpr std::size_t most_pending_operations = 1024;
 constexpr u64 most_staged_bytes = 64 << 20;
+// More than one, so that a single query does not pass for a wait.
 constexpr unsigned queries_until_done = 4;
 
 }  // namespace

@@ -5,10 +5,10 @@
 namespace warpgrade::cpu_device::simd {
 namespace {
 
-// The vector code adds an address's offset to its low word alone.
 bool has_small_offset(const Instruction& instruction) {
-  return std::ranges::all_of(instruction.offset,
-                             [](s64 offset) { return offset > -(1 << 27) && offset < 1 << 27; });
+  return std::ranges::all_of(instruction.offset, [](s64 offset) {
+    return offset > -small_offset_limit && offset < small_offset_limit;
+  });
 }
 
 Handler tensor_product_for(const Table& table, const Instruction& instruction) {

@@ -1,3 +1,6 @@
+// Vector handlers for the common instructions. They only add speed: each gives the bits of the general
+// handler, and leaves anything unusual to it.
+// May use: exec, ir, lanes.
 #pragma once
 
 #include "cpu_device/simd/table.hpp"

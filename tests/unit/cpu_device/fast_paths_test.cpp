@@ -283,7 +283,11 @@ void try_programs(u32 programs, void (RandomKernel::*add)(), bool compiles) {
   }
   EXPECT_GT(clean, programs / 6);
   EXPECT_LT(clean, programs * 5 / 6);
-  EXPECT_GE(compiled, compiles && chosen_instruction_set != InstructionSet::portable ? programs / 3 : 0);
+  if (chosen_instruction_set == InstructionSet::portable) {
+    EXPECT_EQ(compiled, 0);
+  } else if (compiles) {
+    EXPECT_GE(compiled, programs / 3);
+  }
 }
 
 TEST(FastPaths, CompiledTracesAndLoopsChangeNothing) {

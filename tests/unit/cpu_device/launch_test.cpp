@@ -110,6 +110,13 @@ TEST(Launch, AddsUnusualFloatsAsTheGeneralHandlerDoes) {
   }
 }
 
+TEST(Launch, GivesAnInvalidDoubleOperationTheNanOfAGpu) {
+  const KernelRun run = run_statements(R"(
+    mov.b64 %d1, 0d7FF0000000000000; sub.f64 %d2, %d1, %d1; st.global.u64 [%buffer], %d2;)",
+                                       {.threads = 1});
+  EXPECT_EQ(run.memory[1], 0xFFF8'0000);
+}
+
 TEST(Launch, MovesSixteenBytesForEachThread) {
   // Two threads in three copy a scattered four of words, reversed. The second load makes a group.
   const KernelRun run = run_statements(R"(

@@ -31,7 +31,9 @@ def test_a_folder_includes_what_its_main_header_lists(name):
 
 
 def test_no_folder_may_use_one_that_may_use_it():
-    order = list(graphlib.TopologicalSorter({name: allowed(DEVICE / name) for name in FOLDERS}).static_order())
+    order = list(
+        graphlib.TopologicalSorter({name: allowed(DEVICE / name) for name in FOLDERS}).static_order()
+    )
     assert order.index("ir") < order.index("exec") < order.index("server")
 
 

@@ -43,6 +43,7 @@ def _inputs(probe, unit, offset):
 
 
 def differences(probe, got, expected):
+    assert len(got) == len(expected), f"{probe.name}: the output is cut short"
     if got == expected:
         return
     width = KINDS[probe.result].bits // 8

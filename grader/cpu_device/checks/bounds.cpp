@@ -31,8 +31,7 @@ std::string_view bounds_cure(const Access& access) {
   if (access.region.space == Space::local) return "Check the index against the length of the array.";
   if (access.region.space != Space::shared) {
     return "Guard the access: threads in the last blocks, and the last tile of a loop, reach past the edge "
-           "of the data. "
-           "Check the size of the allocation too.";
+           "of the data. Check the size of the allocation too.";
   }
   return variable_of(access).dynamic
              ? "The third value in <<<grid, block, bytes>>> sizes this array, in bytes, not elements."

@@ -38,8 +38,7 @@ void DivergenceChecker::on(const BarrierArrival& arrival) {
                    .message = splits_warp ? "threads of one warp wait at different barriers"
                                           : "warps of one block wait at different barriers",
                    .cure = "All threads of a block must reach the same __syncthreads(). Move it out of the "
-                           "branch, and give "
-                           "the loops around it the same length in every thread.",
+                           "branch, and give the loops around it the same length in every thread.",
                    .notes = {waiting_note(other), waiting_note(arrival)}});
   }
 }
@@ -61,8 +60,7 @@ void DivergenceChecker::on(const MasksGiven& event) {
                                    : "threads that take part in one warp-wide operation give different masks",
                     .cure =
                         "The mask must name exactly the threads that make this call, the caller too, and be "
-                        "the same in all "
-                        "of them. Use 0xffffffff where the whole warp does.",
+                        "the same in all of them. Use 0xffffffff where the whole warp does.",
                     .notes = {gives(lane)}};
     if (!left_out) finding.notes.push_back(gives(std::countr_zero(differing)));
     return block_.report(event.instruction.location, std::move(finding));

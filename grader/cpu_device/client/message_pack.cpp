@@ -11,8 +11,8 @@ using nlohmann::json;
 
 // The deepest value of a record, an offset in an ExampleRequest, lies within 8 arrays.
 constexpr std::size_t deepest_nesting = 16;
-// A GiB in memory, like the largest message. That is enough for two million profiled instructions.
-constexpr std::size_t most_values = std::size_t{1} << 26;
+// At 16 bytes each they take 2 GiB. A profiled instruction has about 40, so no real record comes near.
+constexpr std::size_t most_values = std::size_t{1} << 27;
 
 // The handler for json::sax_parse, which stops when a function returns false.
 class BoundedReader {

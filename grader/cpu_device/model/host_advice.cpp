@@ -23,8 +23,7 @@ HostCost cost_of_host_code(const Call& call) {
                 .message = fmt::format("host code takes about {:.3g} ms", call.host_ms),
                 .cure =
                     "Time spent in host code counts towards your runtime. Move that work into a kernel, or "
-                    "remove it if it only "
-                    "checks or prints."};
+                    "remove it if it only checks or prints."};
   const std::vector<ApiCalls>& sites = call.activity.sites;
   if (sites.empty()) return cost;
   const ApiCalls& earlier = *std::ranges::max_element(sites, {}, &ApiCalls::seconds_after);

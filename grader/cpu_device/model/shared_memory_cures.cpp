@@ -100,20 +100,18 @@ void add_shorter_runs(const LaunchProfile& launch, const Group& group, Cures& cu
     return;
   const std::string name = array_name(launch, worst);
   const std::uint32_t run = widest_load / std::max(worst.form.type().bytes(), 1U);
-  cures.push_back(
-      {"banks " + name, worst.where, conflict_in(launch, worst),
-       fmt::format(
-           "Each thread reads {0} neighbouring elements of {1}. Give it runs of {2} with its neighbours' in "
-           "between: "
-           "element j at (j / {2} * threads across + x) * {2} + j % {2}, and the same for its results.",
-           step * run / widest_load, name, run),
-       [=](Variant& it) {
-         for (const std::size_t index : group) {
-           Traffic& traffic = it.launch.instructions[index].traffic;
-           if (step_in_x(it.launch.instructions[index]) == step)
-             traffic.wavefronts = traffic.ideal_wavefronts;
-         }
-       }});
+  cures.push_back({"banks " + name, worst.where, conflict_in(launch, worst),
+                   fmt::format("Each thread reads {0} neighbouring elements of {1}. Give it runs of {2} with "
+                               "its neighbours' in between: element j at (j / {2} * threads across + x) * "
+                               "{2} + j % {2}, and the same for its results.",
+                               step * run / widest_load, name, run),
+                   [=](Variant& it) {
+                     for (const std::size_t index : group) {
+                       Traffic& traffic = it.launch.instructions[index].traffic;
+                       if (step_in_x(it.launch.instructions[index]) == step)
+                         traffic.wavefronts = traffic.ideal_wavefronts;
+                     }
+                   }});
 }
 
 // Each thread loads several single words of one array that lie apart.
@@ -135,14 +133,14 @@ void add_wide_loads(const LaunchProfile& launch, const Group& group, Cures& cure
       group_of(launch, [&](const auto& it) { return touches_same_array(it, worst) && is_store(it); });
   cures.push_back(
       {"banks " + name, worst.where, fmt::format("reads {} one word at a time", name),
-       along_row ? fmt::format("Give each thread runs of 4 neighbouring elements of {}, which one load "
-                               "fetches: element j at "
-                               "(j / 4 * threads across + x) * 4 + j % 4, and the same for its results.",
-                               name)
-                 : fmt::format("Store {} transposed, with rows that are 4 elements longer than needed, and "
-                               "give each thread runs of 4 "
-                               "neighbouring elements in a row, which one load fetches.",
-                               name),
+       along_row
+           ? fmt::format(
+                 "Give each thread runs of 4 neighbouring elements of {}, which one load fetches: element j "
+                 "at (j / 4 * threads across + x) * 4 + j % 4, and the same for its results.",
+                 name)
+           : fmt::format("Store {} transposed, with rows that are 4 elements longer than needed, and give "
+                         "each thread runs of 4 neighbouring elements in a row, which one load fetches.",
+                         name),
        [=](Variant& it) {
          for (const std::size_t index : group) {
            // Lanes that read one word go on doing so, and the others become neighbours.
@@ -192,10 +190,10 @@ void add_unrolled_arithmetic(const LaunchProfile& launch, const Occupancy& occup
       {"rolled loop", load.where,
        fmt::format("is in a loop of {:.0f} turns, each of which first waits for {}", turns,
                    array_name(launch, load)),
-       fmt::format("Put #pragma unroll before the loop over the tile's depth, so that the next loads start "
-                   "during the "
-                   "arithmetic. Keep the registers from growing, with __launch_bounds__({:.0f}, {:.0f}).",
-                   32 * occupancy.warps_per_block, occupancy.resident),
+       fmt::format(
+           "Put #pragma unroll before the loop over the tile's depth, so that the next loads start during "
+           "the arithmetic. Keep the registers from growing, with __launch_bounds__({:.0f}, {:.0f}).",
+           32 * occupancy.warps_per_block, occupancy.resident),
        [=](Variant& it) {
          for (InstructionProfile& step : it.launch.instructions) {
            if (step.warps != count) continue;

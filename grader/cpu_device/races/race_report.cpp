@@ -74,8 +74,7 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
       std::ranges::any_of(race.access.block.kernel.instructions, &Instruction::takes_lock)) {
     return {"and nothing orders the two blocks",
             "Hold the lock at both accesses. A lock needs a __threadfence() after it is taken, and another "
-            "before "
-            "it is given back; __threadfence_block() does not order other blocks."};
+            "before it is given back; __threadfence_block() does not order other blocks."};
   }
   if (earlier.strength == Strength::update && later.strength == Strength::update &&
       earlier.block != later.block) {
@@ -91,9 +90,8 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
   if (earlier.block != later.block) {
     return {"and nothing orders the two blocks",
             "Blocks run in any order. Give each element to one thread, use an atomic such as atomicAdd, or "
-            "split the "
-            "kernel in two. Data handed over through an atomic flag needs a __threadfence() before the flag "
-            "is set."};
+            "split the kernel in two. Data handed over through an atomic flag needs a __threadfence() before "
+            "the flag is set."};
   }
   if (touch_of(race, earlier) != Touch::read && touch_of(race, later) != Touch::read &&
       earlier.instruction == later.instruction) {

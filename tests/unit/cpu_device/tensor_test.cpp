@@ -98,6 +98,7 @@ TEST(TensorProduct, HasSinglePrecisionAndTheSameBitsOnEveryProcessor) {
 }
 
 TEST(TensorProduct, RoundsSumsOfHalvesToTheSameBitsOnEveryProcessor) {
+  if (usable_tables().size() == 1) GTEST_SKIP() << "there is only the portable code to compare";
   std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the test must repeat.
   const Product product({"wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16", 16, 4});
   for (u32 round = 0; round < 100; ++round) {

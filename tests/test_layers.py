@@ -1,4 +1,4 @@
-"""The CPU device's folders form layers. Each one's main header says, after "May use:", what it may include."""
+"""The CPU device's folders form layers. Each one's main header lists what it may include."""
 
 import graphlib
 import re

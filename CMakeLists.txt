@@ -16,6 +16,8 @@ endif()
 # The hot targets ask for more. Those that mostly wait take `cold_code`, and build in half the time at -O0.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 set(cold_code $<$<NOT:$<BOOL:${WARPGRADE_PORTABLE}>>:-O0>)
+# A multiply-add that the compiler fuses by itself would give other results on other processors.
+add_compile_options(-ffp-contract=off)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(WARPGRADE_SANITIZE)
   add_compile_options(-fsanitize=${WARPGRADE_SANITIZE} -fno-sanitize-recover=all -g1)

@@ -5,15 +5,14 @@ file(CONFIGURE OUTPUT oracle_header.inc CONTENT "R\"header(@oracle_header@)heade
 
 set(vectorised -O2 -ftree-vectorize -fvect-cost-model=dynamic)
 
-# One source for each instruction set. Without fused multiply-adds of the compiler's own making, a seed gives
-# the same values everywhere. Eigen gets a new name each time, or the linker would mix the two copies.
+# One source for each instruction set. Eigen gets a new name each time, or the linker would mix the two copies.
 function(warpgrade_arithmetic name)
   add_library(warpgrade_${name}_arithmetic OBJECT values/arithmetic.cpp)
   target_include_directories(warpgrade_${name}_arithmetic PRIVATE include ${PROJECT_SOURCE_DIR}/grader)
   target_link_libraries(warpgrade_${name}_arithmetic PRIVATE Eigen3::Eigen)
   target_compile_definitions(warpgrade_${name}_arithmetic
                              PRIVATE NDEBUG WARPGRADE_ARITHMETIC=${name}_arithmetic Eigen=Eigen_${name})
-  target_compile_options(warpgrade_${name}_arithmetic PRIVATE ${vectorised} -fwrapv -ffp-contract=off ${ARGN})
+  target_compile_options(warpgrade_${name}_arithmetic PRIVATE ${vectorised} -fwrapv ${ARGN})
   target_sources(warpgrade_values PRIVATE $<TARGET_OBJECTS:warpgrade_${name}_arithmetic>)
 endfunction()
 

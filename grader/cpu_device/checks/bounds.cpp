@@ -31,8 +31,7 @@ std::string_view bounds_cure(const Access& access) {
   if (access.region.space == Space::local) return "Check the index against the length of the array.";
   if (access.region.space != Space::shared) {
     return "Guard the access: threads in the last blocks, and the last tile of a loop, reach past the edge "
-           "of the data. "
-           "Check the size of the allocation too.";
+           "of the data. Check the size of the allocation too.";
   }
   return variable_of(access).dynamic
              ? "The third value in <<<grid, block, bytes>>> sizes this array, in bytes, not elements."
@@ -79,11 +78,11 @@ void report_bad_offset(const Access& access, u32 lane) {
          fmt::format("misaligned {} of {} bytes at byte {} of {}", verb_of(access.touch), access.bytes,
                      offset, describe_region(region)),
          fmt::format("The address must be a multiple of {0} bytes. Use narrower accesses where a row's "
-                     "length or offset is no multiple of {0} bytes.",
+                     "length or offset is not a multiple of {0} bytes.",
                      access.bytes));
   }
   Finding finding{.kind = freed ? FindingKind::use_after_free : FindingKind::out_of_bounds};
-  if (!block.is_news(finding.kind, finding.severity, location)) return;
+  if (!block.is_unreported(finding.kind, finding.severity, location)) return;
   if (freed) {
     finding.message =
         fmt::format("{} of {} after it was freed", verb_of(access.touch), describe_region(region));

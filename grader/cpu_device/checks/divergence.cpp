@@ -31,15 +31,14 @@ void DivergenceChecker::on(const BarrierArrival& arrival) {
     // The hardware counts whole warps, wherever they wait. Whether that orders what it should is for the race
     // checks.
     const Severity severity = splits_warp ? Severity::error : Severity::advice;
-    if (!block_.is_news(divergence, severity, other.instruction.location)) continue;
+    if (!block_.is_unreported(divergence, severity, other.instruction.location)) continue;
     block_.report(other.instruction.location,
                   {.kind = divergence,
                    .severity = severity,
                    .message = splits_warp ? "threads of one warp wait at different barriers"
                                           : "warps of one block wait at different barriers",
                    .cure = "All threads of a block must reach the same __syncthreads(). Move it out of the "
-                           "branch, and give "
-                           "the loops around it the same length in every thread.",
+                           "branch, and give the loops around it the same length in every thread.",
                    .notes = {waiting_note(other), waiting_note(arrival)}});
   }
 }
@@ -51,7 +50,7 @@ void DivergenceChecker::on(const MasksGiven& event) {
     const bool left_out = (masks[lane] >> lane & 1) == 0;
     const Mask differing = masks[lane] & event.lanes & ~on_rows.lanes_within(masks, masks[lane], 1);
     if (!left_out && differing == 0) continue;
-    if (!block_.is_news(divergence, Severity::error, event.instruction.location)) return;
+    if (!block_.is_unreported(divergence, Severity::error, event.instruction.location)) return;
     const auto gives = [&](u32 which) {
       return note_at(event, fmt::format("{} gives {:#010x}", describe_thread(event, which), masks[which]));
     };
@@ -61,18 +60,17 @@ void DivergenceChecker::on(const MasksGiven& event) {
                                    : "threads that take part in one warp-wide operation give different masks",
                     .cure =
                         "The mask must name exactly the threads that make this call, the caller too, and be "
-                        "the same in all "
-                        "of them. Use 0xffffffff where the whole warp does.",
+                        "the same in all of them. Use 0xffffffff where the whole warp does.",
                     .notes = {gives(lane)}};
     if (!left_out) finding.notes.push_back(gives(std::countr_zero(differing)));
     return block_.report(event.instruction.location, std::move(finding));
   }
 }
 
-void DivergenceChecker::check_for_leavers(const BarrierRelease& release) {
+void DivergenceChecker::check_for_exited_threads(const BarrierRelease& release) {
   if (!block_.checks || !release.whole_block || release.waiters.empty()) return;
   const u32 location = execution_of(block_, release.waiters.front()).instruction.location;
-  if (!block_.is_news(divergence, Severity::advice, location)) return;
+  if (!block_.is_unreported(divergence, Severity::advice, location)) return;
   block_.report(
       location,
       {.kind = divergence,
@@ -83,7 +81,7 @@ void DivergenceChecker::check_for_leavers(const BarrierRelease& release) {
 }
 
 void DivergenceChecker::on(const LanesMissing& present) {
-  if (!block_.is_news(divergence, Severity::error, present.instruction.location)) return;
+  if (!block_.is_unreported(divergence, Severity::error, present.instruction.location)) return;
   block_.report(present.instruction.location,
                 {.kind = divergence,
                  .message = fmt::format(

@@ -5,12 +5,22 @@
 #include <cstdlib>
 
 #include "common/channels.hpp"
+#include "common/grader_error.hpp"
 #include "common/memory.hpp"
 #include "cpu_device/client/control.hpp"
 #include "cpu_device/client/validation.hpp"
 #include "sandbox/process.hpp"
 
 namespace warpgrade::cpu_device {
+
+namespace {
+
+// A device that has closed its socket is ending, and how it ends tells why.
+constexpr std::chrono::seconds wait_after_failure(2);
+// An idle one ends at once, so a longer wait would only hold up grading.
+constexpr std::chrono::milliseconds wait_after_work(200);
+
+}  // namespace
 
 struct Device::State {
   FileDescriptor control;
@@ -20,14 +30,14 @@ struct Device::State {
   std::optional<sandbox::Process> process;
 
   [[noreturn]] void fail() {
-    const sandbox::Outcome outcome = process->finish_within(std::chrono::seconds(2));
+    const sandbox::Outcome outcome = process->finish_within(wait_after_failure);
     throw GraderError("the CPU device " + sandbox::describe(outcome) + " " + process->take_output());
   }
 
   template <class Answer = CaseRecord>
-  Answer ask(const control::Order& order) {
+  Answer ask(const control::Message& message) {
     Answer answer;
-    if (!control::send(control.get(), order) || !control::receive(control.get(), answer)) fail();
+    if (!control::send(control.get(), message) || !control::receive(control.get(), answer)) fail();
     validate(answer);
     return answer;
   }
@@ -60,19 +70,19 @@ Device::Device(const DeviceOptions& options) : state_(std::make_unique<State>())
 Device::~Device() {
   state_->control.reset();
   try {
-    state_->process->wait_for(std::chrono::milliseconds(200));
+    state_->process->wait_for(wait_after_work);
   } catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): its work is done, however it ended.
   }
 }
 
 FileDescriptor Device::take_program_channel() { return std::move(state_->program); }
 
-// Waiting for the answer keeps the program's first call from overtaking the order.
-void Device::begin_case(const CaseOptions& options) { state_->ask({control::Order::begin_case, options}); }
+// Waiting for the answer keeps the program's first call from overtaking the message.
+void Device::begin_case(const CaseOptions& options) { state_->ask({control::Message::begin_case, options}); }
 
-CaseRecord Device::finish_case() { return state_->ask({control::Order::finish_case}); }
+CaseRecord Device::finish_case() { return state_->ask({control::Message::finish_case}); }
 
-HostActivity Device::take_activity() { return state_->ask<HostActivity>({control::Order::take_activity}); }
+HostActivity Device::take_activity() { return state_->ask<HostActivity>({control::Message::take_activity}); }
 
 const DeviceStatus& Device::status() const { return *state_->status.as<DeviceStatus>(); }
 

@@ -23,6 +23,9 @@ struct Value {
 
 inline constexpr u32 unset_slots = 32;
 
+// Fast paths add an address's offset to its low word alone. One below this can't reach another region.
+inline constexpr s64 small_offset_limit = 1 << 27;
+
 struct FrameSlot {
   u32 offset = 0;
   u32 bytes = 0;
@@ -81,7 +84,7 @@ struct Instruction {
   bool may_sum_unset_variable() const {
     return !guard && form.properties().sums && std::ranges::any_of(arguments, &Value::may_be_unset);
   }
-  bool needs_unset_watch() const {
+  bool needs_unset_check() const {
     return may_sum_unset_variable() || std::ranges::any_of(results, &Value::unset_slot);
   }
   bool may_reach(Space wanted) const {

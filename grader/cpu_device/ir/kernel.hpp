@@ -1,3 +1,6 @@
+// The typed form of a kernel that all later steps read: opcodes and their table of properties, instructions
+// and basic blocks. Only form.cpp reads an opcode's text.
+// May use: common.
 #pragma once
 
 #include <string>
@@ -14,8 +17,8 @@ namespace warpgrade::cpu_device {
 struct BasicBlock {
   u32 first = 0;
   u32 count = 0;
-  u32 straight = 0;   // The count without a closing jump, call or barrier.
-  u32 surcharge = 0;  // For each thread, in the budget's instructions.
+  u32 straight = 0;       // The count without a closing jump, call or barrier.
+  u32 thread_weight = 0;  // For each thread, in the budget's instructions.
   u32 next = 0;
   u32 taken = 0;
   u16 condition = 0;  // The row that a branch tests.

@@ -88,6 +88,7 @@ class Generator {
 
  private:
   static constexpr u32 no_row = ~u32{0};
+  // Longer code loses more in the processor's instruction cache than interleaving gains.
   static constexpr std::size_t most_interleaved_bytes = 12'000;
   static constexpr std::array pointer_registers{rcx, r8, r9, r10, rbx, r12, r13, r14};
   static constexpr std::size_t scratch_registers = 4;  // The others belong to the caller.
@@ -218,7 +219,7 @@ class Generator {
 
   u8 fused(const Node& node) {
     // One factor can stay in memory.
-    const bool swaps = registers_.is_handier(node.inputs[1], node.inputs[0]);
+    const bool swaps = registers_.gains_more_from_register(node.inputs[1], node.inputs[0]);
     const u8 first = registers_.in_register(node.inputs[swaps ? 1 : 0]);
     const Operand second = registers_.anywhere(node.inputs[swaps ? 0 : 1]);
     const u8 sum = registers_.expendable(node.inputs[2]);

@@ -9,10 +9,12 @@
 namespace warpgrade::cpu_device::jit {
 namespace {
 
+// It bounds the time that compiling one trace takes.
 constexpr u32 longest_trace = 2048;
 
 bool can_stream(const Instruction& load) {
-  if (!load.form.is(Opcode::ld) || load.guard || load.is_strong() || std::abs(load.offset[0]) >= 1 << 27)
+  if (!load.form.is(Opcode::ld) || load.guard || load.is_strong() ||
+      std::abs(load.offset[0]) >= small_offset_limit)
     return false;
   const u32 element = load.form.type().bytes();
   const bool in_global = load.space == Space::global || load.space == Space::constant;
@@ -25,7 +27,7 @@ bool join_stream(Trace& trace, const Instruction& load, std::multimap<u32, u32>&
   const auto offset = static_cast<s32>(load.offset[0]);
   const Space space = load.space == Space::shared ? Space::shared : Space::global;
   for (auto [entry, end] = open.equal_range(load.arguments[0].id); entry != end; ++entry) {
-    Stream& stream = trace.streams[entry->second];
+    AddressStream& stream = trace.streams[entry->second];
     if (stream.space != space || stream.alignment != load.bytes || (offset - stream.lowest) % load.bytes != 0)
       continue;
     const s32 last =
@@ -49,7 +51,7 @@ void place_addresses(const Kernel& kernel, Trace& trace) {
     for (const Value& result : kernel.instructions[index].results) written.insert(result.row);
   }
   trace.spare_row = kernel.rows;
-  for (Stream& stream : trace.streams) {
+  for (AddressStream& stream : trace.streams) {
     if (!written.contains(stream.row)) continue;
     stream.row = std::exchange(trace.spare_row, trace.spare_row + 2);
     trace.needs_probe = true;
@@ -87,7 +89,8 @@ std::vector<Trace> traces_of(const Kernel& kernel, const BasicBlock& basic_block
     const auto loads = std::ranges::count(std::span(kernel.instructions).subspan(first, trace.end - first),
                                           Touch::read, &Instruction::touch);
     // Checking a stream costs as much as one load by itself.
-    if (loads != 0 && static_cast<std::size_t>(loads) < trace.streams.size() + 2) {
+    constexpr std::size_t least_saved_checks = 2;
+    if (loads != 0 && static_cast<std::size_t>(loads) < trace.streams.size() + least_saved_checks) {
       plain_until = trace.end;
       continue;
     }

@@ -11,14 +11,14 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-
 // Of the call's time. A smaller gain is near the model's own error, so it is offered only when nothing else
 // is.
 constexpr double least_gain = 0.05;
 constexpr double least_last_gain = 0.02;
+// A student acts on the first few.
 constexpr std::size_t most_hints = 5;
+// A rewrite waits for a smaller cure of its line, unless it gains this many times as much.
+constexpr double rewrite_advantage = 3;
 
 struct Hint {
   double gain_ms = 0;
@@ -65,7 +65,7 @@ void try_cures(Hints& hints, const Variant& kernel) {
 // These cost the host's time, and not the kernel's.
 void hint_at_overheads(Hints& hints, const Gpu& gpu, const LaunchProfile& launch) {
   for (const InstructionProfile& it : launch.instructions) {
-    if (!it.form.is(cpu_device::Opcode::call_printf)) continue;
+    if (!it.form.is(Opcode::call_printf)) continue;
     add_hint(hints,
              {.where = it.where,
               .observation = "calls printf in a kernel",
@@ -102,7 +102,7 @@ std::vector<Finding> advise(const Gpu& gpu, const Call& call) {
   for (const Hint& hint : hints) {
     const auto comes_first = [&](const Hint& other) {
       return !other.is_rewrite && other.finding.where == hint.finding.where &&
-             3 * other.gain_ms > hint.gain_ms;
+             rewrite_advantage * other.gain_ms > hint.gain_ms;
     };
     if (findings.size() == most_hints || (hint.is_rewrite && std::ranges::any_of(hints, comes_first)))
       continue;

@@ -6,9 +6,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-
 struct Buffer {
   double bytes = 0;
   double block_bytes = 0;  // What one block moves between it and L1.
@@ -25,8 +22,8 @@ struct Buffer {
 std::map<std::uint32_t, Buffer> buffers_of(const LaunchProfile& launch) {
   std::map<std::uint32_t, Buffer> buffers;
   for (const InstructionProfile& instruction : launch.instructions) {
-    const cpu_device::Traffic& traffic = instruction.traffic;
-    if (traffic.space != cpu_device::Space::global) continue;
+    const Traffic& traffic = instruction.traffic;
+    if (traffic.space != Space::global) continue;
     Buffer& buffer = buffers[traffic.buffer];
     buffer.bytes = std::max(sector_bytes, static_cast<double>(traffic.buffer_bytes));
     buffer.block_bytes += sector_bytes * ratio_of(sectors_past_l1(instruction), launch.blocks_executed);
@@ -56,7 +53,8 @@ void find_footprints(const LaunchProfile& launch, const Occupancy& occupancy, Bu
   double share = parts_in_wave / parts_in_grid;
   // A kernel may work out its row and column from one number. A wave is then taken to be a square of tiles.
   const double sharers = std::min(buffer.block_bytes, buffer.bytes) * parts_in_grid / buffer.grid_bytes;
-  if (parts_in_grid == occupancy.blocks && sharers > 2) {
+  constexpr double most_sharers_without_tiles = 2;  // Neighbours in a line overlap that much.
+  if (parts_in_grid == occupancy.blocks && sharers > most_sharers_without_tiles) {
     share = std::min(std::sqrt(share), share * sharers);
     parts_in_wave = std::max(1.0, share * parts_in_grid / sharers);
   }

@@ -11,15 +11,13 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Space;
 using nlohmann::json;
 
 // A line's share is how much the time moves with its cost, so that hidden work counts for little.
 json line_shares(const Gpu& gpu, const LaunchProfile& launch, const toolchain::KernelResources& resources,
                  double cycles) {
   constexpr double step = 0.1;
+  // Each line costs a prediction.
   constexpr std::size_t most_lines = 200;
   std::map<SourceLocation, double> gains;
   for (const InstructionProfile& instruction : launch.instructions)
@@ -42,7 +40,7 @@ json line_shares(const Gpu& gpu, const LaunchProfile& launch, const toolchain::K
 
 json array_rows(const LaunchProfile& launch) {
   struct Sums {
-    cpu_device::Traffic traffic;
+    Traffic traffic;
     std::set<int> lines;
   };
   std::map<std::tuple<Space, std::string, std::string>, Sums> rows;
@@ -55,13 +53,13 @@ json array_rows(const LaunchProfile& launch) {
                        is_atomic(it)  ? "atomic"
                        : is_store(it) ? "store"
                                       : "load"}];
-    for (const auto count : cpu_device::Traffic::sums) sums.traffic.*count += it.traffic.*count;
+    for (const auto count : Traffic::sums) sums.traffic.*count += it.traffic.*count;
     if (it.where.line != 0) sums.lines.insert(it.where.line);
   }
   json arrays = json::array();
   for (const auto& [key, sums] : rows) {
     const auto& [space, name, touch] = key;
-    const cpu_device::Traffic& traffic = sums.traffic;
+    const Traffic& traffic = sums.traffic;
     json& row = arrays.emplace_back(
         json{{"name", name},
              {"memory", space == Space::global   ? "global"
@@ -134,6 +132,7 @@ json profile_kernel(const Gpu& gpu, const Call& call, const LaunchProfile& launc
 }  // namespace
 
 json profile_kernels(const Gpu& gpu, const Call& call) {
+  // More would not be read, and each costs a prediction for every line.
   constexpr std::size_t most_kernels = 8;
   std::multimap<double, const LaunchProfile*, std::greater<>> by_time;
   for (const LaunchProfile& launch : call.launches) {

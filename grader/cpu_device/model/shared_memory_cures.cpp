@@ -12,17 +12,13 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Request;
-using cpu_device::Space;
-
 constexpr std::uint32_t word_bytes = 4;
 constexpr std::uint32_t widest_load = 16;
 
 bool has_conflicts(const InstructionProfile& it) {
+  constexpr double least_ways = 1.5;  // It is rounded to a 2-way conflict.
   return it.traffic.space == Space::shared && !is_atomic(it) &&
-         ratio_of(it.traffic.wavefronts, it.traffic.ideal_wavefronts) >= 1.5;
+         ratio_of(it.traffic.wavefronts, it.traffic.ideal_wavefronts) >= least_ways;
 }
 
 std::string conflict_in(const LaunchProfile& launch, const InstructionProfile& it) {
@@ -67,8 +63,7 @@ void add_paddings(const LaunchProfile& launch, const InstructionProfile& worst, 
   std::uint32_t least = std::max(word_bytes, rows.element_bytes);
   for (const InstructionProfile& it : launch.instructions) {
     const bool uses = touches_same_array(it, worst);
-    if (it.traffic.batches_in_flight > 0 ||
-        (uses && !it.form.is(cpu_device::Opcode::ld, cpu_device::Opcode::st)))
+    if (it.traffic.batches_in_flight > 0 || (uses && !it.form.is(Opcode::ld, Opcode::st)))
       least = widest_load;
     if (uses && is_store(it)) least = std::max(least, it.traffic.example.bytes);
   }
@@ -100,26 +95,23 @@ void add_shorter_runs(const LaunchProfile& launch, const Group& group, Cures& cu
   const InstructionProfile& worst = launch.instructions[group[0]];
   const std::int64_t step = step_in_x(worst);
   const Rows rows = rows_of(launch, worst);
-  if (is_store(worst) || !worst.form.is(cpu_device::Opcode::ld) ||
-      worst.traffic.example.bytes != widest_load || step <= widest_load || step > 4 * widest_load ||
-      (rows.element_bytes != 0 && step >= rows.bytes))
+  if (is_store(worst) || !worst.form.is(Opcode::ld) || worst.traffic.example.bytes != widest_load ||
+      step <= widest_load || step > 4 * widest_load || (rows.element_bytes != 0 && step >= rows.bytes))
     return;
   const std::string name = array_name(launch, worst);
   const std::uint32_t run = widest_load / std::max(worst.form.type().bytes(), 1U);
-  cures.push_back(
-      {"banks " + name, worst.where, conflict_in(launch, worst),
-       fmt::format(
-           "Each thread reads {0} neighbouring elements of {1}. Give it runs of {2} with its neighbours' in "
-           "between: "
-           "element j at (j / {2} * threads across + x) * {2} + j % {2}, and the same for its results.",
-           step * run / widest_load, name, run),
-       [=](Variant& it) {
-         for (const std::size_t index : group) {
-           cpu_device::Traffic& traffic = it.launch.instructions[index].traffic;
-           if (step_in_x(it.launch.instructions[index]) == step)
-             traffic.wavefronts = traffic.ideal_wavefronts;
-         }
-       }});
+  cures.push_back({"banks " + name, worst.where, conflict_in(launch, worst),
+                   fmt::format("Each thread reads {0} neighbouring elements of {1}. Give it runs of {2} with "
+                               "its neighbours' in between: element j at (j / {2} * threads across + x) * "
+                               "{2} + j % {2}, and the same for its results.",
+                               step * run / widest_load, name, run),
+                   [=](Variant& it) {
+                     for (const std::size_t index : group) {
+                       Traffic& traffic = it.launch.instructions[index].traffic;
+                       if (step_in_x(it.launch.instructions[index]) == step)
+                         traffic.wavefronts = traffic.ideal_wavefronts;
+                     }
+                   }});
 }
 
 // Each thread loads several single words of one array that lie apart.
@@ -141,14 +133,14 @@ void add_wide_loads(const LaunchProfile& launch, const Group& group, Cures& cure
       group_of(launch, [&](const auto& it) { return touches_same_array(it, worst) && is_store(it); });
   cures.push_back(
       {"banks " + name, worst.where, fmt::format("reads {} one word at a time", name),
-       along_row ? fmt::format("Give each thread runs of 4 neighbouring elements of {}, which one load "
-                               "fetches: element j at "
-                               "(j / 4 * threads across + x) * 4 + j % 4, and the same for its results.",
-                               name)
-                 : fmt::format("Store {} transposed, with rows that are 4 elements longer than needed, and "
-                               "give each thread runs of 4 "
-                               "neighbouring elements in a row, which one load fetches.",
-                               name),
+       along_row
+           ? fmt::format(
+                 "Give each thread runs of 4 neighbouring elements of {}, which one load fetches: element j "
+                 "at (j / 4 * threads across + x) * 4 + j % 4, and the same for its results.",
+                 name)
+           : fmt::format("Store {} transposed, with rows that are 4 elements longer than needed, and give "
+                         "each thread runs of 4 neighbouring elements in a row, which one load fetches.",
+                         name),
        [=](Variant& it) {
          for (const std::size_t index : group) {
            // Lanes that read one word go on doing so, and the others become neighbours.
@@ -181,6 +173,7 @@ Cure as_one(const Cures& cures) {
 
 // While the loads are narrow, unrolling takes more registers than it is worth.
 void add_unrolled_arithmetic(const LaunchProfile& launch, const Occupancy& occupancy, Cures& cures) {
+  // A shorter loop has too few loads to move up.
   constexpr double fewest_turns = 4;
   const Group loads = group_of(launch, [](const auto& it) { return is_load(it, Space::shared); });
   const Group barriers = group_of(launch, is_block_barrier);
@@ -197,10 +190,10 @@ void add_unrolled_arithmetic(const LaunchProfile& launch, const Occupancy& occup
       {"rolled loop", load.where,
        fmt::format("is in a loop of {:.0f} turns, each of which first waits for {}", turns,
                    array_name(launch, load)),
-       fmt::format("Put #pragma unroll before the loop over the tile's depth, so that the next loads start "
-                   "during the "
-                   "arithmetic. Keep the registers from growing, with __launch_bounds__({:.0f}, {:.0f}).",
-                   32 * occupancy.warps_per_block, occupancy.resident),
+       fmt::format(
+           "Put #pragma unroll before the loop over the tile's depth, so that the next loads start during "
+           "the arithmetic. Keep the registers from growing, with __launch_bounds__({:.0f}, {:.0f}).",
+           32 * occupancy.warps_per_block, occupancy.resident),
        [=](Variant& it) {
          for (InstructionProfile& step : it.launch.instructions) {
            if (step.warps != count) continue;
@@ -220,9 +213,10 @@ void add_shared_memory_cures(const Variant& kernel, const Occupancy& occupancy, 
     add_paddings(launch, launch.instructions[group[0]], cures);
     add_shorter_runs(launch, group, cures);
   }
+  constexpr std::uint64_t least_unjoined_tenths = 9;  // With fewer requests, ptxas has joined the loads.
   const auto is_narrow_load = [](const InstructionProfile& it) {
-    return is_load(it, Space::shared) && it.form.is(cpu_device::Opcode::ld) &&
-           it.traffic.example.bytes == word_bytes && it.traffic.requests >= it.warps * 9 / 10;
+    return is_load(it, Space::shared) && it.form.is(Opcode::ld) && it.traffic.example.bytes == word_bytes &&
+           it.traffic.requests >= it.warps * least_unjoined_tenths / 10;
   };
   Cures wide_loads;
   for (const Group& group : groups_by_array(launch, is_narrow_load))

@@ -12,10 +12,6 @@
 namespace warpgrade::model {
 namespace {
 
-using cpu_device::InstructionProfile;
-using cpu_device::LaunchProfile;
-using cpu_device::Space;
-
 // The copies from global into shared memory that the busiest loop makes for each tile.
 struct Staging {
   Group loads;
@@ -73,7 +69,7 @@ Staging staging_of(const LaunchProfile& launch) {
 
 void wait_less(LaunchProfile& launch, const Group& loads, double share) {
   for (const std::size_t index : loads) {
-    cpu_device::Traffic& traffic = launch.instructions[index].traffic;
+    Traffic& traffic = launch.instructions[index].traffic;
     traffic.waiting_requests = scaled(traffic.waiting_requests, share);
   }
 }
@@ -82,14 +78,13 @@ void wait_less(LaunchProfile& launch, const Group& loads, double share) {
 void widen_copies(LaunchProfile& launch, const Staging& staging, std::uint64_t factor) {
   for (std::size_t index = staging.first; index < staging.end; ++index) {
     InstructionProfile& it = launch.instructions[index];
-    cpu_device::Traffic& traffic = it.traffic;
+    Traffic& traffic = it.traffic;
     const std::uint64_t warps = std::max(it.warps / factor, std::min(it.warps, staging.tiles));
     const bool is_unrolled = warps * factor > it.warps;
     traffic.waiting_requests = scaled(traffic.waiting_requests, ratio_of(warps, it.warps));
     traffic.requests /= factor;
     it.warps = warps;
-    if (is_unrolled && traffic.space == Space::none && index % factor != 0)
-      it.form = {.opcode = cpu_device::Opcode::mov};
+    if (is_unrolled && traffic.space == Space::none && index % factor != 0) it.form = {.opcode = Opcode::mov};
   }
 }
 
@@ -102,6 +97,7 @@ void add_wide_copies(const LaunchProfile& launch, const Staging& staging, Cures&
   const std::uint32_t for_each_array = std::lround(4 * staging.words / static_cast<double>(arrays.size()));
   const std::uint32_t wide = std::bit_floor(std::min(widest, for_each_array));
   if (bytes == 0 || wide < 2 * bytes || step_in_x(load) != bytes) return;
+  constexpr double share_of_gain = 0.5;  // The what-if leaves out the narrow copy for odd sizes.
   const char* type = wide == widest ? "float4" : wide == 8 ? "float2" : "float";
   cures.push_back({"narrow copies", load.where,
                    fmt::format("copies {} into shared memory {} bytes at a time", staging.names, bytes),
@@ -112,7 +108,7 @@ void add_wide_copies(const LaunchProfile& launch, const Staging& staging, Cures&
                      widen_copies(it.launch, staging, wide / bytes);
                      it.resources.spill_bytes /= static_cast<int>(wide / bytes);  // Fewer addresses are kept.
                    },
-                   0.5});
+                   share_of_gain});
 }
 
 void add_unrolled_copies(const LaunchProfile& launch, const Staging& staging, Cures& cures) {
@@ -125,7 +121,8 @@ void add_unrolled_copies(const LaunchProfile& launch, const Staging& staging, Cu
     if (it.ends_stretch || index + 1 == staging.end)
       waits += ratio_of(std::exchange(in_stretch, 0), staging.tiles);
   }
-  if (staging.is_async || waits < 1.5) return;
+  constexpr double fewest_waits = 1.5;  // It is rounded to two, and one is needed.
+  if (staging.is_async || waits < fewest_waits) return;
   cures.push_back({"waits for copies", launch.instructions[staging.loads[0]].where,
                    fmt::format("waits {:.0f} times for each tile of {}", waits, staging.names),
                    "Let all of a tile's loads start together: count the copying loop from 0 to a constant, "
@@ -141,7 +138,9 @@ void add_pipelining(const LaunchProfile& launch, const Staging& staging, const O
   const auto waits_at_once = [&](const InstructionProfile& it) {
     return std::ranges::count(it.inputs, std::ranges::max(staging.loads)) > 0;
   };
-  const double least_tiles = 4 * occupancy.warps_per_block * static_cast<double>(launch.blocks_executed);
+  constexpr double tiles_to_fill_pipeline = 4;
+  const double least_tiles =
+      tiles_to_fill_pipeline * occupancy.warps_per_block * static_cast<double>(launch.blocks_executed);
   if (static_cast<double>(staging.tiles) < least_tiles ||
       std::ranges::none_of(launch.instructions, waits_at_once))
     return;
@@ -166,7 +165,7 @@ void add_pipelining(const LaunchProfile& launch, const Staging& staging, const O
     cure.apply = [=](Variant& it) {
       it.launch.shared_bytes *= buffers;
       for (const std::size_t index : staging.loads) {
-        cpu_device::Traffic& traffic = it.launch.instructions[index].traffic;
+        Traffic& traffic = it.launch.instructions[index].traffic;
         traffic.batches_in_flight = buffers - 1;
         for (InstructionProfile& user : it.launch.instructions) std::erase(user.inputs, index);
       }
@@ -176,13 +175,14 @@ void add_pipelining(const LaunchProfile& launch, const Staging& staging, const O
 }
 
 void add_swizzle(const LaunchProfile& launch, const Staging& staging, Cures& cures) {
+  constexpr double least_parts = 1.2;  // With fewer, too few lines are split to matter.
   const auto is_split = [&](std::size_t index) {
-    return parts_of_copy(launch.instructions[index], line_bytes) > 1.2;
+    return parts_of_copy(launch.instructions[index], line_bytes) > least_parts;
   };
   const auto split = std::ranges::find_if(staging.loads, is_split);
   if (split == staging.loads.end()) return;
   const bool uses_wmma =
-      !group_of(launch, [](const auto& it) { return it.form.is(cpu_device::Opcode::wmma_mma); }).empty();
+      !group_of(launch, [](const auto& it) { return it.form.is(Opcode::wmma_mma); }).empty();
   if (launch.work.tensor_multiply_adds == 0) return;
   cures.push_back(
       {"split copies", launch.instructions[*split].where,
@@ -193,9 +193,9 @@ void add_swizzle(const LaunchProfile& launch, const Staging& staging, Cures& cur
                    uses_wmma ? "Use ldmatrix and mma.sync in place of wmma. " : ""),
        [=](Variant& it) {
          for (const std::size_t index : staging.loads) {
-           cpu_device::Traffic& traffic = it.launch.instructions[index].traffic;
+           Traffic& traffic = it.launch.instructions[index].traffic;
            traffic.wavefronts = traffic.ideal_wavefronts;
-           for (std::uint32_t lane = 0; lane < cpu_device::warp_size; ++lane)
+           for (std::uint32_t lane = 0; lane < warp_size; ++lane)
              traffic.example.offsets[lane] = lane * traffic.example.bytes;
          }
        }});

@@ -43,7 +43,7 @@ Severity severity_of(const Race& race) {
   return is_harmless(race) || lies_in_staff_code(race) ? Severity::advice : Severity::error;
 }
 
-std::string_view deed_of(Touch touch) {
+std::string_view participle_of(Touch touch) {
   switch (touch) {
     case Touch::read: return "read";
     case Touch::atomic: return "updated atomically";
@@ -67,14 +67,14 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
   const AccessRecord& later = race.later;
   if (is_harmless(race)) {
     return {"and nothing orders them",
-            "The value that is read can do no harm here. To say so, read it through a cuda::atomic_ref."};
+            "The value that is read can do no harm here. To make that explicit, read it through a "
+            "cuda::atomic_ref."};
   }
   if (earlier.block != later.block &&
       std::ranges::any_of(race.access.block.kernel.instructions, &Instruction::takes_lock)) {
     return {"and nothing orders the two blocks",
             "Hold the lock at both accesses. A lock needs a __threadfence() after it is taken, and another "
-            "before "
-            "it is given back; __threadfence_block() is too narrow."};
+            "before it is given back; __threadfence_block() does not order other blocks."};
   }
   if (earlier.strength == Strength::update && later.strength == Strength::update &&
       earlier.block != later.block) {
@@ -90,9 +90,8 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
   if (earlier.block != later.block) {
     return {"and nothing orders the two blocks",
             "Blocks run in any order. Give each element to one thread, use an atomic such as atomicAdd, or "
-            "split the "
-            "kernel in two. Data handed over through an atomic flag needs a __threadfence() before the flag "
-            "is set."};
+            "split the kernel in two. Data handed over through an atomic flag needs a __threadfence() before "
+            "the flag is set."};
   }
   if (touch_of(race, earlier) != Touch::read && touch_of(race, later) != Touch::read &&
       earlier.instruction == later.instruction) {
@@ -120,16 +119,16 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
 
 }  // namespace
 
-bool is_news(const Race& race) {
+bool is_unreported(const Race& race) {
   if (race.access.region.space == Space::shared && variable_of(race.access).reserved) return false;
-  return race.access.block.is_news(FindingKind::race, severity_of(race),
-                                   instruction_of(race, writer_of(race)).location);
+  return race.access.block.is_unreported(FindingKind::race, severity_of(race),
+                                         instruction_of(race, writer_of(race)).location);
 }
 
 void report_race(const Race& race) {
   BlockContext& block = race.access.block;
   const auto side = [&](const AccessRecord& record) {
-    return fmt::format("{} by {}", deed_of(touch_of(race, record)),
+    return fmt::format("{} by {}", participle_of(touch_of(race, record)),
                        describe_thread(block.launch, record.block - 1, record.thread));
   };
   const auto place = [&](const AccessRecord& record) {

@@ -77,7 +77,7 @@ TEST(Launch, DefersNoSumThatSomethingElseTouches) {
       same_on_any_thread_count("atom.global.add.u32 %r4, [%input], 1;").has(FindingKind::uninitialized_read));
 }
 
-TEST(Launch, StartsFromTheWatchThatItsLastLaunchNeeded) {
+TEST(Launch, StartsFromTheShadowLevelsOfItsLastLaunch) {
   // A read and then a write take two attempts, and passing values on takes a third.
   const std::string exchange = R"(
     mad.lo.u32 %r2, %block, 64, %thread; mad.wide.u32 %d1, %r2, 4, %buffer; xor.b64 %d2, %d1, 252;
@@ -108,6 +108,13 @@ TEST(Launch, AddsUnusualFloatsAsTheGeneralHandlerDoes) {
     EXPECT_EQ(sums, memory_after("red.", ""));
     EXPECT_NE(sums[254] | sums[1024 + 254], 0);
   }
+}
+
+TEST(Launch, GivesAnInvalidDoubleOperationTheNanOfAGpu) {
+  const KernelRun run = run_statements(R"(
+    mov.b64 %d1, 0d7FF0000000000000; sub.f64 %d2, %d1, %d1; st.global.u64 [%buffer], %d2;)",
+                                       {.threads = 1});
+  EXPECT_EQ(run.memory[1], 0xFFF8'0000);
 }
 
 TEST(Launch, MovesSixteenBytesForEachThread) {

@@ -13,8 +13,8 @@ namespace warpgrade::cpu_device {
 namespace {
 
 std::string ptx_of_program(const std::string& name) {
-  const std::string command = "'" WARPGRADE_NVCC
-                              "' -std=c++17 -arch=compute_80 -lineinfo -ptx -o /dev/stdout '" +
+  const std::string command = R"("${WARPGRADE_NVCC:-nvcc}" -ccbin "${WARPGRADE_CXX:-g++}")"
+                              " -std=c++17 -arch=compute_80 -lineinfo -ptx -o /dev/stdout '" +
                               std::string(WARPGRADE_PROGRAMS) + "/" + name + ".cu'";
   const std::unique_ptr<FILE, int (*)(FILE*)> compiler(popen(command.c_str(), "r"), pclose);
   std::string text;

@@ -1,3 +1,6 @@
+// Counts what a launch does: executions, memory traffic as the machine code would cause it, and useful work.
+// Rules and the model are judged on these counts, so none may depend on the host.
+// May use: client, events, hardware, ir, isa.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +12,7 @@
 namespace warpgrade::cpu_device {
 
 // The raw counts of launches of one kernel. Sums, so the order of blocks does not matter.
-struct Tally {
+struct LaunchCounters {
   struct BasicBlockCounts {
     u64 warps = 0;
     u64 threads = 0;
@@ -38,7 +41,7 @@ struct Tally {
     heaviest_block = std::max(heaviest_block, taken);
     all_blocks += taken;
   }
-  Tally& operator+=(const Tally& other);
+  LaunchCounters& operator+=(const LaunchCounters& other);
 };
 
 // The space that an instruction counts under when its generic addresses have reached both.

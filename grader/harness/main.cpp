@@ -42,7 +42,8 @@ bool on_real_gpu() { return warpgrade_name_buffer == nullptr; }
 
 // A function must not fail for want of memory that others hold, or that its own earlier calls never freed.
 void require_room(const Request& request) {
-  std::size_t wanted = 256 << 20;
+  constexpr std::size_t room_for_scratch = 256 << 20;  // More than a solution's own buffers usually take.
+  std::size_t wanted = room_for_scratch;
   for (const Slot& slot : request.slots) wanted += slot.place == Place::host ? slot.bytes * 3 / 2 : 0;
   std::size_t free = 0;
   std::size_t total = 0;

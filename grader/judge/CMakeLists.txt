@@ -33,7 +33,7 @@ endif()
 # The rest spends its time waiting, and optimising would double its build.
 add_library(warpgrade_judge STATIC
   commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/profile.cpp
-  commands/request.cpp
+  commands/older_gpu.cpp commands/request.cpp commands/single_case.cpp
   diagnosis/array_names.cpp diagnosis/causes.cpp diagnosis/chosen_case.cpp diagnosis/code.cpp
   diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/patterns.cpp
   diagnosis/rewording.cpp diagnosis/sizes.cpp diagnosis/trials.cpp
@@ -47,10 +47,10 @@ add_library(warpgrade_judge STATIC
   grading/tensor_rounding.cpp grading/verdict.cpp
   runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/recent_reference.cpp
   runtime/samples.cpp runtime/timed_run.cpp
-  session/gpu.cpp session/installation.cpp session/session.cpp
+  session/gpu.cpp session/gpu_lock.cpp session/installation.cpp session/session.cpp
   task/argument_reader.cpp task/case_reader.cpp task/code_reader.cpp task/counters.cpp
   task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp
-  task/task_reader.cpp task/tokens.cpp task/upload.cpp
+  task/task_reader.cpp task/source_files.cpp task/task_key.cpp task/upload.cpp
   values/guarded_call.cpp values/numpy_oracle.cpp values/numpy_process.cpp values/oracle.cpp values/plugin_oracle.cpp)
 target_include_directories(warpgrade_judge PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(warpgrade_judge PRIVATE -O0)

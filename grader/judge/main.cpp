@@ -16,7 +16,7 @@ json run_command(const std::string& name) {
       {"grade", commands::grade},         {"profile", commands::profile},
       {"validate", commands::validate},   {"doctor", commands::doctor},
       {"data", commands::data},           {"fingerprint", commands::fingerprints},
-      {"tolerance", commands::tolerance}, {"record", commands::record}};
+      {"tolerance", commands::tolerance}, {"record", commands::record}, {"sources", commands::sources}};
   for (const auto& [word, command] : known) {
     if (word != name) continue;
     std::string text;
@@ -24,7 +24,7 @@ json run_command(const std::string& name) {
     return command(json::parse(text));
   }
   throw std::invalid_argument(
-      "usage: warpgrade-judge grade|profile|validate|doctor|data|record|fingerprint|tolerance < "
+      "usage: warpgrade-judge grade|profile|validate|doctor|data|record|fingerprint|sources|tolerance < "
       "request.json");
 }
 

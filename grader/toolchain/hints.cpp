@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "common/files.hpp"
 #include "toolchain/text.hpp"
@@ -41,19 +40,6 @@ std::string character_cure(std::string_view line) {
       "Column {} holds a non-ASCII character, such as a no-break space or a typographic quote or comma from "
       "pasted text. It may look like an ordinary one: retype it.",
       odd - code.begin() + 1);
-}
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replacing = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replacing, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
 }
 
 }  // namespace
@@ -162,17 +148,16 @@ Finding uncallable_function(std::string_view wanted, std::string_view signature,
       .cure = signature.empty()
                   ? "Keep the names and the signatures of the stub."
                   : fmt::format("Define it outside any namespace, as a host function: {}", signature)};
-  std::size_t closest = wanted.size() / 3 + 1;
+  std::size_t closest = SIZE_MAX;
   for (const CodeLine& line : code) {
     if (files.staff.contains(line.where.file)) continue;
     for (const std::string_view word : words_of(line.text)) {
-      if (word.size() > 2 * wanted.size()) continue;
       if (word == wanted) {
         finding.where = line.where;
         finding.message = fmt::format("{} is not defined in the form that the grader calls", wanted);
         return finding;
       }
-      const std::size_t distance = edit_distance(lower_case(word), lower_case(wanted));
+      const std::size_t distance = typing_errors(word, wanted).value_or(SIZE_MAX);
       if (distance >= closest || !contains(replaced(line.text, " ", ""), std::string(word) + '(')) continue;
       closest = distance;
       finding.where = line.where;

@@ -11,10 +11,10 @@ std::vector<Finding> encoding_findings(const SubmissionFiles& files);
 // Lines of code that the comment before them takes in. These are advice, since the program may not miss them.
 std::vector<Finding> swallowed_lines(const SubmissionFiles& files);
 
-// The likely cure for an error, or nothing.
 // If the error lies in a library's header, in a line that has the name of one of the submission's macros.
 std::optional<Finding> colliding_macro(const CompilerError& error, const SubmissionFiles& files,
                                        const Compilation& compilation);
+// The likely cure for an error, or nothing.
 std::string cure_for(const CompilerError& error, const SubmissionFiles& files);
 
 // The name in a signature such as "void f(int n)".

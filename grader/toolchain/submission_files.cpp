@@ -9,6 +9,7 @@
 #include "common/files.hpp"
 #include "common/grader_error.hpp"
 #include "toolchain/text.hpp"
+#include "common/tokens.hpp"
 
 namespace warpgrade::toolchain {
 namespace fs = std::filesystem;
@@ -19,6 +20,7 @@ struct Allowance {
   std::size_t files;
   std::size_t names;
 };
+// Far more than a solution needs, and little enough to copy for every build.
 constexpr Allowance for_a_task{8 << 20, 500, 20'000};
 // Admits libraries of headers, such as CUTLASS.
 constexpr Allowance for_a_program{256 << 20, 20'000, 2'000'000};
@@ -44,20 +46,14 @@ bool is_source_file(const fs::path& file) {
                             file.extension().string()) > 0;
 }
 
-// Unlike the above, this errs towards no.
 bool has_include_of(std::string_view text, const fs::path& file) {
-  return std::ranges::any_of(split(text), [&](std::string_view line) {
-    const auto words = words_of(line, "#./-");
-    const std::size_t at = words.size() > 2 && words[0] == "#" ? 1 : 0;
-    return words.size() > at + 1 && words[at] == (at == 0 ? "#include" : "include") &&
-           lower_case(fs::path(words[at + 1]).filename().string()) == lower_case(file.filename().string());
-  });
+  return std::ranges::count(include_directives(text), lower_case(file.filename().string()),
+                            &IncludeDirective::file_name) > 0;
 }
 
 class Gatherer {
  public:
-  explicit Gatherer(const Source& source)
-      : root_(fs::weakly_canonical(fs::absolute(source.root))),
+  Gatherer(const Source& source, Comments comments) : comments_(comments), root_(fs::weakly_canonical(fs::absolute(source.root))),
         allowance_(source.stand_alone ? for_a_program : for_a_task),
         files_{.base = source.stand_alone ? root_.root_path() : root_} {
     files_.first = files_.main = name_of(source.file);
@@ -179,7 +175,8 @@ class Gatherer {
     std::error_code missing;
     // A student's Math.h must not stand in for the system's math.h.
     const bool is_systems = fs::exists("/usr/include" / name.filename(), missing);
-    const fs::path real = fs::canonical(is_systems ? files_.base / name : in_any_letter_case(name), missing);
+    const fs::path on_disk = is_systems ? files_.base / name : in_any_letter_case(name);
+    const fs::path real = fs::canonical(on_disk, missing);
     const bool plain = !missing && is_within(real, files_.base) && fs::is_regular_file(real);
     bytes_ += plain ? fs::file_size(real) : 0;
     if (bytes_ > allowance_.bytes || files_.texts.size() >= allowance_.files ||
@@ -192,6 +189,7 @@ class Gatherer {
     const auto text = read_file(real);
     if (!text) throw_system_error("read " + real.string());
     files_.texts[name] = *text;
+    files_.read_from.insert(on_disk);
     unread_.push_back(name);
     return true;
   }
@@ -199,7 +197,7 @@ class Gatherer {
   void follow_includes() {
     const fs::path name = unread_.back();
     unread_.pop_back();
-    const std::string& text = files_.texts[name];
+    const std::string text = comments_ == Comments::skipped ? without_comments(files_.texts[name]) : files_.texts[name];
     const bool was_computed = computed_;
     std::set<std::string> included = names_included_by(text, computed_);
     if (computed_ && !was_computed) {
@@ -223,6 +221,7 @@ class Gatherer {
     }
   }
 
+  Comments comments_;
   fs::path root_;
   Allowance allowance_;
   SubmissionFiles files_;
@@ -239,6 +238,20 @@ class Gatherer {
 
 }  // namespace
 
-SubmissionFiles gather_files(const Source& source) { return Gatherer(source).take(); }
+SubmissionFiles gather_files(const Source& source, Comments comments) { return Gatherer(source, comments).take(); }
+
+std::vector<IncludeDirective> include_directives(std::string_view text) {
+  std::vector<IncludeDirective> found;
+  const std::vector<Token> tokens = tokens_of(text);
+  for (std::size_t at = 2; at < tokens.size(); ++at) {
+    if (tokens[at - 2].text != "#" || tokens[at - 1].text != "include") continue;
+    const bool is_quoted = tokens[at].text.starts_with('"');
+    if (!is_quoted && tokens[at].text != "<") continue;
+    const std::string_view rest = text.substr(tokens[at].text.data() - text.data() + 1);
+    const fs::path name = rest.substr(0, rest.find_first_of(is_quoted ? "\"\n" : ">\n"));
+    found.push_back({lower_case(name.filename().string()), is_quoted});
+  }
+  return found;
+}
 
 }  // namespace warpgrade::toolchain

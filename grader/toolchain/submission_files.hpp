@@ -10,6 +10,7 @@ struct SubmissionFiles {
   // By the names that the compiler uses. They are relative to `base`, the folder that no include may leave.
   std::map<std::string, std::string> texts;
   std::filesystem::path base;
+  std::set<std::filesystem::path> read_from;  // As they are spelt on disk. The overlay's files are left out.
   std::string main;
   std::string driver;
   // The first unit holds this file, then the driver. It is `main`, unless a staff file includes that.
@@ -20,6 +21,19 @@ struct SubmissionFiles {
   std::optional<Finding> refusal;
 };
 
-SubmissionFiles gather_files(const Source& source);
+// A build searches comments too, so that no odd spelling can hide a header from it. What is copied for others
+// must not take in a private file just because a comment names it.
+enum class Comments { searched, skipped };
+
+// The one place that decides which files a source includes: for builds, handouts and autograders alike.
+SubmissionFiles gather_files(const Source& source, Comments comments = Comments::searched);
+
+struct IncludeDirective {
+  std::string file_name;  // In lower case, and without its folders.
+  bool is_quoted = false;
+};
+
+// Those that spell out their file, and stand outside comments.
+std::vector<IncludeDirective> include_directives(std::string_view text);
 
 }  // namespace warpgrade::toolchain

@@ -50,6 +50,28 @@ std::vector<std::string_view> words_of(std::string_view text, std::string_view a
   return words;
 }
 
+std::optional<std::size_t> typing_errors(std::string_view word, std::string_view wanted) {
+  // With more errors than this, short names that have nothing in common would match.
+  constexpr std::size_t letters_per_error = 3;
+  const std::size_t most = wanted.size() / letters_per_error;
+  if (word.size() > wanted.size() + most) return std::nullopt;
+  const std::string from = lower_case(word);
+  const std::string to = lower_case(wanted);
+  std::vector distance(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  for (std::size_t i = 0; i <= from.size(); ++i) {
+    for (std::size_t j = 0; j <= to.size(); ++j) {
+      std::size_t& least = distance[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      least = std::min({distance[i - 1][j] + 1, distance[i][j - 1] + 1,
+                        distance[i - 1][j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1])
+        least = std::min(least, distance[i - 2][j - 2] + 1);
+    }
+  }
+  const std::size_t errors = distance.back().back();
+  return errors <= most ? std::optional(errors) : std::nullopt;
+}
+
 std::string shell_quoted(std::string_view word) { return "'" + replaced(word, "'", R"('\'')") + "'"; }
 
 }  // namespace warpgrade::toolchain

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <optional>
 
 namespace warpgrade::toolchain {
 
@@ -17,6 +18,10 @@ std::string replaced(std::string_view text, std::string_view old_part, std::stri
 std::string lower_case(std::string_view text);
 // The runs of letters, digits, underscores and `also`.
 std::vector<std::string_view> words_of(std::string_view text, std::string_view also = "");
+// How many letters are missing, extra, wrong or swapped, in any letter case. Empty if they are too many for
+// `word` to be a misspelling of `wanted`. Every "did you mean" comes from here.
+std::optional<std::size_t> typing_errors(std::string_view word, std::string_view wanted);
+
 std::string shell_quoted(std::string_view word);
 
 }  // namespace warpgrade::toolchain

@@ -16,6 +16,7 @@
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/idle_keys.hpp"
 #include "judge/values/data_file.hpp"
+#include "judge/task/source_files.hpp"
 
 namespace warpgrade::judge {
 
@@ -58,6 +59,7 @@ Figures figures_of(const Session& session, const Oracle& oracle, const Timed& ti
 
 json commands::validate(const json& request) {
   const Assignment assignment = read_assignment(request.at("assignment"));
+  chosen_tasks(request, assignment);  // Refuses an unknown name.
   json answer;
   answer["tasks"] = json::array();
   std::string keys;
@@ -84,6 +86,7 @@ json commands::validate(const json& request) {
     max_score += task.max_score();
   }
   answer["title"] = assignment.title;
+  answer["architecture"] = assignment.target.architecture;
   answer["max_score"] = rounded_points(max_score);
   answer["key"] = sha256(keys);
   answer["container_mib"] = assignment.container_mib;
@@ -134,10 +137,23 @@ json commands::fingerprints(const json& request) {
   for (const json& name : request.at("files")) {
     const std::filesystem::path file = std::filesystem::weakly_canonical(name.get<std::string>());
     if (!read_file(file)) throw BadInput(Mistake{.file = file, .message = "the file cannot be read"});
-    std::string found = fingerprint_of_files(task, file.parent_path(), file.filename());
-    if (task.shares_file)
-      found += '-' + fingerprint_of_part(task, assignment.tasks, file.parent_path(), file.filename());
-    answer["fingerprints"].push_back(found);
+    answer["fingerprints"].push_back(stub_fingerprint(task, assignment.tasks, file.parent_path(), file.filename()));
+  }
+  return answer;
+}
+
+json commands::sources(const json& request) {
+  const Assignment assignment = read_assignment(request.at("assignment"));
+  json answer{{"stubs", json::array()}, {"oracles", json::array()}, {"solutions", json::array()}, {"vendors", json::array()}};
+  const auto add = [&](const char* key, const Paths& paths) {
+    for (const std::filesystem::path& path : paths) answer[key].push_back(path.string());
+  };
+  for (const Task& task : assignment.tasks) {
+    add("stubs", files_of_stub(task));
+    add("oracles", files_of_oracle(task));
+    if (!request.value("private", false)) continue;
+    add("solutions", files_of_solution(task));
+    add("vendors", files_of_vendor_versions(task));
   }
   return answer;
 }

@@ -12,6 +12,7 @@ nlohmann::json doctor(const nlohmann::json& request);
 nlohmann::json data(const nlohmann::json& request);
 nlohmann::json record(const nlohmann::json& request);
 nlohmann::json fingerprints(const nlohmann::json& request);
+nlohmann::json sources(const nlohmann::json& request);
 nlohmann::json tolerance(const nlohmann::json& request);
 
 }  // namespace warpgrade::judge::commands

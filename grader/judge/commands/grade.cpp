@@ -12,26 +12,13 @@
 #include "judge/commands/request.hpp"
 #include "judge/report/findings_report.hpp"
 #include "judge/report/task_report.hpp"
-#include "judge/values/data_file.hpp"
+#include "judge/commands/older_gpu.hpp"
+#include "judge/commands/single_case.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 using nlohmann::json;
-
-// The task as it is when one case earns all of its correctness points.
-Task with_one_case(Task task, Case only, const Scalars& scalars) {
-  const auto size = [&](const Scalars& of) { return task.elements(&Argument::is_read, of); };
-  only.judges_rules = std::ranges::any_of(task.cases, [&](const Case& each) {
-    return each.judges_rules && task.is_complete(each.scalars) && task.is_complete(scalars) &&
-           size(each.scalars) <= size(scalars);
-  });
-  only.points = task.public_points += std::exchange(task.hidden_points, 0);
-  task.key += " " + only.name;
-  task.cases = {std::move(only)};
-  task.timed.clear();
-  return task;
-}
 
 std::vector<Loss> losses_in(const json& request) {
   std::vector<Loss> losses;
@@ -50,15 +37,13 @@ class Grading : public std::enable_shared_from_this<Grading> {
                 session_->settings.staff),
         shows_progress_(request.value("progress", false)) {
     std::vector<const Task*> tasks = chosen_tasks(request, session_->assignment);
-    if (const json file = request.value("input", json()); !file.is_null()) tasks = {read_input(file, tasks)};
-    if (const json size = request.value("case", json()); !size.is_null()) tasks = {read_case(size, tasks)};
+    single_case_ = read_single_case(request, tasks, session_->settings.threads);
+    if (single_case_) tasks = {&single_case_->task};
     for (const Task* task : tasks) {
-      Job job{.task = task,
-              .upload = &upload_,
+      const Job job{.task = task,
+              .upload = &upload_, .named = named_files(request, *task),
               .failure = request.value("failure", ""),
-              .given = given_ ? &*given_ : nullptr};
-      // A JSON value that is no list iterates over itself, and null over nothing.
-      for (const json& file : request.at("files").value(task->name, json())) job.named.push_back(file);
+              .given = has_input_file() ? &*single_case_->inputs : nullptr};
       const auto progress = [this, task](const char* stage, double done, double total) {
         announce_progress(*task, stage, done, total);
       };
@@ -81,6 +66,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
            !settings.deadline.has_passed()) {
     }
     changed_.wait_for(lock, std::chrono::seconds(1), is_done);
+    if (settings.older_gpu && is_done()) add_older_gpu_runs();
     for (Entry& entry : entries_) {
       if (entry.finished || !interrupted) continue;
       for (json& view : entry.views) {
@@ -104,31 +90,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
     bool finished = false;
   };
 
-  const Task* read_input(const std::string& file, std::vector<const Task*> tasks) {
-    std::erase_if(tasks, [](const Task* task) { return !task->data; });
-    if (tasks.size() != 1) {
-      throw BadInput(Mistake{
-          .message = tasks.empty() ? "no chosen task reads data files" : "several tasks read data files",
-          .cure = "Name one that does with --task."});
-    }
-    input_file_ = file;
-    given_ = read_data_file(*tasks[0], file, session_->settings.threads);
-    return &task_with_one_case_.emplace(with_one_case(
-        *tasks[0], {.name = std::filesystem::path(file).filename(), .data = file}, given_->scalars));
-  }
-
-  const Task* read_case(const std::string& size, const std::vector<const Task*>& tasks) {
-    if (tasks.size() != 1 || given_)
-      throw BadInput(Mistake{.message = "a case belongs to one task, and takes no data file",
-                             .cure = "Name the task with TASK= or --task."});
-    if (tasks[0]->is_program)
-      throw BadInput(Mistake{.message = tasks[0]->name + " is a whole program, and has no case to choose",
-                             .cure = "Try it on your own input with: make run"});
-    const Scalars scalars = scalars_named(*tasks[0], size);
-    return &task_with_one_case_.emplace(with_one_case(
-        *tasks[0], {.name = tasks[0]->size_name(scalars), .scalars = scalars, .shows_values = true},
-        scalars));
-  }
+  bool has_input_file() const { return single_case_ && single_case_->inputs; }
 
   // All jobs are begun before any is finished, since the first part is short and shows most faults.
   void work() {
@@ -169,6 +131,17 @@ class Grading : public std::enable_shared_from_this<Grading> {
     entry.finished = true;
   }
 
+  // Every grade is final by now, and no worker is left to be disturbed.
+  void add_older_gpu_runs() {
+    for (Entry& entry : entries_) {
+      json& graded = entry.views["report"];
+      if (graded["score"] == 0 || session_->settings.deadline.has_passed()) continue;
+      announce_progress(entry.task, "gpu", 0, 1);
+      graded["older_gpu"] = run_on_older_gpu(*session_, entry.task, upload_.root(), entry.run.file(), graded);
+      announce({{"task", entry.task.name}, {"stage", "done"}, {"verdict", graded["verdict"]}});
+    }
+  }
+
   void announce_progress(const Task& task, const char* stage, double done, double total) const {
     thread_local json last;
     const json event{
@@ -195,11 +168,12 @@ class Grading : public std::enable_shared_from_this<Grading> {
     report["mode"] = settings.staff && view == "report" ? "staff" : "student";
     report["device"] = settings.gpu ? "gpu" : "cpu";
     report["gpu"] = settings.gpu ? json(settings.gpu->name) : json();
+    report["architecture"] = session_->assignment.target.architecture;
     report["seed"] = settings.seed;
-    report["input"] = given_ ? json(report_text(input_file_)) : json();
+    report["input"] = has_input_file() ? json(report_text(single_case_->task.cases[0].data.string())) : json();
     report["toolchain"] = toolchain_version();
     report["notices"] = settings.notices;
-    if (task_with_one_case_ && !given_) report["notices"].push_back("This is one case, not your grade.");
+    if (single_case_ && !has_input_file()) report["notices"].push_back("This is one case, not your grade.");
     if (settings.quick) {
       report["notices"].push_back(
           "This score is provisional: a quick run leaves out the large sizes, and only samples the timed "
@@ -218,9 +192,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
   std::unique_ptr<Session> session_;
   Upload upload_;
   bool shows_progress_;
-  std::string input_file_;
-  std::optional<Inputs> given_;
-  std::optional<Task> task_with_one_case_;
+  std::optional<SingleCase> single_case_;
   std::deque<Entry> entries_;
   std::atomic<std::size_t> next_turn_ = 0;
   std::mutex mutex_;

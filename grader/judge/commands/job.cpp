@@ -22,7 +22,7 @@ nlohmann::json student_view_of(TaskResult result) {
   for (RuntimeOutcome& runtime : result.runtimes) {
     if (result.was_disturbed && runtime.open) runtime.note = "The grader failed to find the runtime.";
   }
-  const std::string course = result.task.folder.parent_path().parent_path() / "";
+  const std::string course = result.task.course_folder() / "";
   result.compiler_output = toolchain::replaced(result.compiler_output, course, "");
   return task_report(result, View::public_only);
 }
@@ -69,10 +69,10 @@ bool examine_files(const Session& session, const Job& job, TaskResult& result) {
   const auto source = read_submitted_file(result.root, result.file);
   if (!source) return true;  // The toolchain says what is wrong with it.
   result.file_hashes[result.file] = sha256(*source);
-  const std::string found = fingerprint_of_files(*job.task, result.root, result.file);
-  if (session.settings.recognise_stubs && job.task->stub_fingerprint.starts_with(found)) {
+  const Content content = content_of(*job.task, result.root, result.file);
+  if (session.settings.recognise_stubs && content == Content::stub) {
     result.not_started = job.task->file + " is still the stub";
-  } else if (found == fingerprint("")) {
+  } else if (content == Content::no_code) {
     result.not_started = job.task->file + " holds no code";
   }
   return result.not_started.empty();
@@ -86,9 +86,7 @@ bool is_untouched_part(const Session& session, const TaskResult& result) {
     if (!task.cases[index].hidden && (verdict == Verdict::passed || verdict == Verdict::not_graded))
       return false;
   }
-  return task.shares_file && session.settings.recognise_stubs &&
-         task.stub_fingerprint.ends_with(
-             '-' + fingerprint_of_part(task, session.assignment.tasks, result.root, result.file));
+  return session.settings.recognise_stubs && is_stub_part(task, session.assignment.tasks, result.root, result.file);
 }
 
 std::string result_key(const Session& session, const TaskResult& result, const toolchain::Build& build,

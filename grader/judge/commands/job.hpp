@@ -27,6 +27,8 @@ class JobRun {
   // The views if nothing more were done.
   nlohmann::json abandoned() const;
   nlohmann::json finish();
+  // The one that is graded, within the submission.
+  const std::filesystem::path& file() const { return result_.file; }
 
  private:
   void build_and_check();

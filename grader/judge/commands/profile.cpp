@@ -38,11 +38,11 @@ const Task& profiled_task(const json& request, const Assignment& assignment) {
 json commands::profile(const json& request) {
   const auto session = open_session(request);
   const Task& task = profiled_task(request, session->assignment);
-  const json file = request.at("files").value(task.name, json());
-  if (!file.is_string()) refuse_profile(task, task.file + " is missing, or is there more than once");
   TaskResult quoted(task);
   quoted.root = request.at("submission").get<std::string>();
-  const toolchain::Build build = session->build_submission(task, quoted.root, file.get<std::string>());
+  const auto files = Upload(session->assignment, quoted.root, {}, {}, false).choose(task, named_files(request, task));
+  if (files.size() != 1) refuse_profile(task, task.file + " is missing, or is there more than once");
+  const toolchain::Build build = session->build_submission(task, quoted.root, files[0]);
   if (build.cpu_program.empty()) refuse_profile(task, "it does not compile for the CPU device");
   quoted.note_files_of(build);
 

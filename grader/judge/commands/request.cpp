@@ -6,6 +6,7 @@
 
 #include "common/cores.hpp"
 #include "sandbox/machine.hpp"
+#include "judge/session/installation.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -26,8 +27,15 @@ void read_seeds(Table& table, Settings& settings) {
   settings.secret_seed = derive_seed(settings.seed, "private/" + secret);
 }
 
+std::string nvcc_version(const Settings& settings) try {
+  return toolchain::Toolchain(toolchain_options(settings.nvcc, settings.cache)).version();
+} catch (const GraderError&) {
+  return "";  // Each task that needs the compiler says what is wrong with it.
+}
+
 void choose_gpu(std::size_t index, const Assignment& assignment, Settings& settings) {
-  const GpuSurvey survey = survey_gpus();
+  GpuSurvey survey = survey_gpus();
+  if (!survey.gpus.empty()) survey = usable_with_nvcc(std::move(survey), nvcc_version(settings));
   if (index >= survey.gpus.size()) {
     if (!settings.gpu_demanded) return;
     const std::string why =
@@ -40,9 +48,12 @@ void choose_gpu(std::size_t index, const Assignment& assignment, Settings& setti
     settings.gpu = gpu;
     return;
   }
-  settings.notices.push_back(
-      fmt::format("The {} (sm_{}) is too old for this assignment (sm_{}), so the CPU device ran it.",
-                  gpu.name, gpu.architecture, assignment.target.architecture));
+  // A class's grades and a quick run have no use for times that count for nothing.
+  if (!settings.staff && !settings.quick) settings.older_gpu = gpu;
+  settings.notices.push_back(fmt::format(
+      "The {} (sm_{}) is older than this assignment's target (sm_{}), so the grade comes from the CPU device.{}",
+      gpu.name, gpu.architecture, assignment.target.architecture,
+      settings.older_gpu ? " What happens on the GPU is for information only." : ""));
 }
 
 Settings read_request(const nlohmann::json& request, const Assignment& assignment,
@@ -98,6 +109,13 @@ std::vector<const Task*> chosen_tasks(const nlohmann::json& request, const Assig
     if (names.is_null() || named.contains(&task)) tasks.push_back(&task);
   }
   return tasks;
+}
+
+std::vector<std::string> named_files(const nlohmann::json& request, const Task& task) {
+  std::vector<std::string> names;
+  // A JSON value that is no list iterates over itself, and null over nothing.
+  for (const nlohmann::json& file : request.at("files").value(task.name, nlohmann::json())) names.push_back(file);
+  return names;
 }
 
 }  // namespace warpgrade::judge

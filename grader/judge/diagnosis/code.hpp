@@ -7,7 +7,7 @@
 
 #include "common/finding.hpp"
 #include "judge/task/expression.hpp"
-#include "judge/task/tokens.hpp"
+#include "common/tokens.hpp"
 
 namespace warpgrade::judge {
 

@@ -24,7 +24,8 @@ void place(harness::Slot& slot, std::size_t bytes, std::size_t& used) {
 
 // Untouched pages cost nothing, and with room to spare all of a task's cases fit one process.
 Arena::Arena(std::size_t least_bytes) {
-  const std::size_t bytes = std::max<std::size_t>(least_bytes, 256 << 20);
+  constexpr std::size_t usual_bytes = 256 << 20;
+  const std::size_t bytes = std::max(least_bytes, usual_bytes);
   file_ = shareable_memory("arena", bytes);
   memory_ = Memory(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get());
 }

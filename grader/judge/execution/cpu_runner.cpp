@@ -47,10 +47,12 @@ void CpuRunner::start(const Inputs& inputs, const cpu_device::CaseOptions& optio
 }
 
 StepResult CpuRunner::take_steps(const Inputs& inputs, const CpuCall& terms, TimedPart& timed_part) {
+  // Far below any real machine, so that only a device that is stuck itself is stopped.
   constexpr double slowest_instructions_per_second = 2e6;
+  constexpr double least_device_seconds = 60;
   StepLimits limits{.seconds = terms.host_seconds,
                     .device = &*device_,
-                    .device_seconds = 60 + terms.host_seconds +
+                    .device_seconds = least_device_seconds + terms.host_seconds +
                                       static_cast<double>(terms.options.instruction_budget) /
                                           slowest_instructions_per_second};
   if (terms.on_progress) limits.while_waiting = [&] { terms.on_progress(device_->status().progress); };

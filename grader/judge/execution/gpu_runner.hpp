@@ -3,6 +3,7 @@
 #include "judge/execution/call_result.hpp"
 #include "judge/execution/program.hpp"
 #include "judge/session/session.hpp"
+#include "judge/session/gpu_lock.hpp"
 
 namespace warpgrade::judge {
 

@@ -7,6 +7,7 @@
 namespace warpgrade::judge {
 namespace {
 
+// Moving this many elements about takes host code a small part of its usual limit.
 constexpr double elements_that_double_host_time = 2e7;
 // Many solutions check their result with a plain loop on the host, which misses the cache at every step.
 constexpr double host_seconds_per_unit_of_work = 2e-8;
@@ -15,10 +16,19 @@ constexpr double host_seconds_per_unit_of_work = 2e-8;
 constexpr double share_of_usual_budget_when_large = 0.04;
 // A solution that proved slow at the small size gets what that predicts, this many times.
 constexpr double margin_on_prediction = 4;
-constexpr double most_predicted_instructions = 2e10;
+constexpr double most_predicted_instructions = 2e10;  // Some minutes of the CPU device.
 
-// Usual programs need a few thousandths of their limits.
-double budget_share_after(int timeouts) { return timeouts == 0 ? 1 : timeouts < 3 ? 0.25 : 0.03; }
+// Usual programs need a few thousandths of their limits, so these shares still leave them room. Host time
+// keeps more, since it also depends on the machine.
+constexpr double share_after_a_timeout = 0.25;
+constexpr int many_timeouts = 3;
+constexpr double share_after_many_timeouts = 0.03;
+constexpr double least_host_share = 0.1;
+
+double budget_share_after(int timeouts) {
+  if (timeouts == 0) return 1;
+  return timeouts < many_timeouts ? share_after_a_timeout : share_after_many_timeouts;
+}
 
 CpuCall limits_with(double budget, const Assignment& assignment, const Task& task, const Scalars& scalars,
                     int timeouts) {
@@ -32,7 +42,7 @@ CpuCall limits_with(double budget, const Assignment& assignment, const Task& tas
 
 }  // namespace
 
-double host_share_after(int timeouts) { return std::max(budget_share_after(timeouts), 0.1); }
+double host_share_after(int timeouts) { return std::max(budget_share_after(timeouts), least_host_share); }
 
 double host_seconds_at(const Assignment& assignment, const Task& task, const Scalars& scalars) {
   const auto elements = static_cast<double>(task.elements(&Argument::is_buffer, scalars));

@@ -12,7 +12,15 @@
 namespace warpgrade::judge {
 namespace {
 
+// No load on a machine keeps a process from running for this long: someone has stopped it.
 constexpr double longest_stall_seconds = 60;
+
+// A machine that cannot give a program this much beside its buffers is at fault itself.
+constexpr std::uint64_t least_fair_memory_bytes = 128 << 20;
+// A solution may keep a few copies of its buffers, such as a transposed or a padded one.
+constexpr std::uint64_t copies_of_arena = 4;
+// On a GPU the driver has its part, and a program that never frees is called dozens of times.
+constexpr std::uint64_t extra_bytes_on_gpu = std::uint64_t{4} << 30;
 
 Finding finding_for_death(const sandbox::Outcome& outcome, bool of_program) {
   if (outcome.end == sandbox::Outcome::End::signalled && outcome.code == SIGSYS) {
@@ -71,8 +79,8 @@ Program::Program(sandbox::Command command, const Task& task, const Inputs& input
   const std::uint64_t arena_bytes = Arena::bytes_for(task, inputs.scalars) +
                                     (task.is_program ? task.elements(&Argument::is_read, inputs.scalars) : 0);
   fair_memory_bytes_ =
-      std::min<std::uint64_t>(128 << 20, session.assignment.host_memory_bytes) + 2 * arena_bytes;
-  device_bytes_ = session.assignment.target.memory_bytes + 4 * arena_bytes;
+      std::min<std::uint64_t>(least_fair_memory_bytes, session.assignment.host_memory_bytes) + 2 * arena_bytes;
+  device_bytes_ = session.assignment.target.memory_bytes + copies_of_arena * arena_bytes;
   if (task.is_program) invocation_.emplace(inputs, command);
   // The same team on every machine, and none that spins on the program's clock.
   command.environment.insert({{"OMP_NUM_THREADS", "4"}, {"OMP_WAIT_POLICY", "passive"}});
@@ -80,9 +88,8 @@ Program::Program(sandbox::Command command, const Task& task, const Inputs& input
   socket_ = std::move(our_end);
   command.descriptors[harness::socket_descriptor] = programs_end.get();
   command.descriptors[harness::arena_descriptor] = arena_.descriptor();
-  // On a GPU the driver has its part, and a program that never frees is called dozens of times.
   command.limits.memory_bytes =
-      session.assignment.host_memory_bytes + 4 * arena_bytes + (command.gpu ? std::uint64_t{4} << 30 : 0);
+      session.assignment.host_memory_bytes + copies_of_arena * arena_bytes + (command.gpu ? extra_bytes_on_gpu : 0);
   command.guards_signals = true;
   process_.emplace(command);
 }

@@ -10,6 +10,9 @@
 namespace warpgrade::judge {
 namespace {
 
+// Even one thread for each output element does more on any GPU.
+constexpr double least_gpu_work_per_second = 1e10;
+
 void append(std::vector<Finding>& all, const std::vector<Finding>& more, const std::string& preface = "") {
   for (const Finding& finding : more) all.emplace_back(finding).message.insert(0, preface);
 }
@@ -155,7 +158,7 @@ bool CaseGrader::run_on_gpu(std::size_t index, GpuRunner& gpu, bool with_large, 
   };
   const auto caller = [&](const Inputs& inputs) {
     const double seconds =
-        2 * session_.assignment.host_seconds + task_.declared_work.amount(inputs.scalars) / 1e10;
+        2 * session_.assignment.host_seconds + task_.declared_work.amount(inputs.scalars) / least_gpu_work_per_second;
     CheckedCall checked = call_on_gpu(inputs, seconds * host_share_after(timeouts_));
     if (given_ != nullptr && checked.call.returned) result.ms = checked.call.sample.call;
     return checked;

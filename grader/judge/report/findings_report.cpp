@@ -9,7 +9,7 @@
 namespace warpgrade::judge {
 namespace {
 
-constexpr std::size_t most_findings = 50;
+constexpr std::size_t most_findings = 50;  // More than anyone reads, and a bound on a hostile report.
 
 // A finding's file name comes from the submission, so only files that the compiler read are quoted.
 class Quoter {

@@ -65,9 +65,9 @@ void add_policy_notices(const TaskResult& result, const Score& score, std::vecto
   const Policy& policy = result.task.policy;
   if (std::ranges::any_of(tolerated, is_broken_rule))
     notices.push_back(
-        fmt::format("A broken rule costs {:.3g}% of this task's points.", 100 * policy.rule_cost));
+        fmt::format("A broken rule costs {:g}% of this task's points.", 100 * policy.rule_cost));
   if (!std::ranges::all_of(tolerated, is_broken_rule))
-    notices.push_back(fmt::format("A case with a fault keeps {:.3g}% of its points if its numbers are right.",
+    notices.push_back(fmt::format("A case with a fault keeps {:g}% of its points if its numbers are right.",
                                   100 * policy.share_with_finding));
 }
 
@@ -142,7 +142,11 @@ std::string summary_of(const TaskResult& result, const Score& score, const json&
 
 }  // namespace
 
-double rounded_points(double points) { return std::round(points * 1e4) / 1e4; }
+double rounded_points(double points) {
+  // Two decimals more than anyone is shown, so that a sum of rounded parts still shows as the whole does.
+  constexpr double steps_per_point = 1e4;
+  return std::round(points * steps_per_point) / steps_per_point;
+}
 
 json task_report(const TaskResult& result, View view) {
   const Task& task = result.task;

@@ -12,7 +12,15 @@
 namespace warpgrade::judge {
 namespace {
 
+// A disturbance that outlasts these is no passing one, and the points stay open.
 constexpr int attempts = 3;
+constexpr std::chrono::milliseconds pause_between_attempts{500};
+// The reference is never cut short for being slow, only for hanging.
+constexpr double reference_call_seconds = 10 * large_call_seconds;
+// What arrives from the host may stay in the cache, which is up to this many times faster than memory.
+constexpr double cache_speedup = 4;
+// Within this share of the time, which is the host's own noise, a false claim gains next to nothing.
+constexpr double negligible_transfer_share = 0.1;
 
 struct Attempt {
   Series own;
@@ -35,15 +43,15 @@ Attempt sample(const Session& session, const Oracle& oracle, const Timed& timed,
         oracle.inputs_of(timed.at, derive_seed(session.settings.secret_seed, label), session.threads());
     attempt.scalars = inputs.scalars;
     if (reference != nullptr) {
-      const CallResult call = reference->call(inputs, 10 * large_call_seconds, Purpose::timing);
-      if (!call.returned) throw GraderError("the reference solution failed on the GPU");
+      const CallResult call = reference->call(inputs, reference_call_seconds, Purpose::timing);
+ if (!call.returned) throw GraderError("the reference solution failed on the GPU");
       attempt.held_seconds += call.sample.cycle / 1e3;
       if (round > 0) attempt.reference.push_back(call.sample);
     }
     CallResult call = own.call(inputs, large_call_seconds, Purpose::timing);
     attempt.cut_short = has_kind(call.record.findings, FindingKind::timeout);
     if (attempt.cut_short && round == 0 && reference != nullptr) {
-      attempt.reference.push_back(reference->call(inputs, 10 * large_call_seconds, Purpose::timing).sample);
+      attempt.reference.push_back(reference->call(inputs, reference_call_seconds, Purpose::timing).sample);
     }
     if (attempt.cut_short) break;
     const Comparison comparison = assess(session, oracle, inputs, call,
@@ -65,8 +73,7 @@ double floor_ms(const Task& task, const Timed& timed, const Scalars& scalars, co
       timed.peak_work > 0
           ? task.declared_work.amount(scalars) / (timed.peak_work * gpu.multiprocessor_clocks_per_second)
           : 0;
-  // What arrives from the host may stay in the cache, which is some times faster.
-  const double bandwidth = gpu.bytes_per_second * (task.has_host_buffers() ? 4 : 1);
+  const double bandwidth = gpu.bytes_per_second * (task.has_host_buffers() ? cache_speedup : 1);
   // A timed part may start from something smaller than the inputs.
   const double memory_seconds =
       task.has_timed_part ? 0 : static_cast<double>(task.bytes(&Argument::is_read, scalars)) / bandwidth;
@@ -95,8 +102,7 @@ double vendor_ms(const Session& session, const Oracle& oracle, const Timed& time
 // The model's counters are out of the program's reach, and its ratio to the reference holds on any GPU.
 void hold_to_model(const std::optional<Runtime>& modelled, double unproven, RuntimeOutcome& outcome) {
   Runtime& runtime = *outcome.runtime;
-  // Within this, the host's own noise, a lie gains next to nothing.
-  if (unproven < 0.1 * runtime.ms) return;
+  if (unproven < negligible_transfer_share * runtime.ms) return;
   const std::string excess = fmt::format(
       "{:.1f} ms more than the reference's are put down to allocation, transfers and what else is not timed",
       unproven);
@@ -200,8 +206,18 @@ RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, con
       return {.open = true, .note = note, .flags = {{"busy_gpu", note}}};
     }
     submission.restart();
-    std::this_thread::sleep_for(std::chrono::milliseconds(500) * number);
+    std::this_thread::sleep_for(pause_between_attempts * number);
   }
+}
+
+RuntimeOutcome measure_alone(const Session& session, const Oracle& oracle, const Timed& timed, GpuRunner& submission) {
+  const Attempt attempt = sample(session, oracle, timed, submission, nullptr, 0);
+  if (!attempt.errors.empty()) return {.findings = attempt.errors};
+  if (const std::string trouble = disturbance(attempt.own, {}, std::nullopt); !trouble.empty())
+    throw GraderError(trouble);
+  return {.runtime = Runtime{.measured = true,
+                             .ms = attempt.cut_short ? 1e3 * large_call_seconds : claimed_ms(attempt.own),
+                             .cut_short = attempt.cut_short}};
 }
 
 double measure_trusted_ms(const Session& session, const Oracle& oracle, const Timed& timed, bool vendor) {

@@ -15,6 +15,9 @@ bool can_measure(const Session& session, const Task& task, const Timed& timed);
 RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, const Timed& timed,
                                GpuRunner& submission, const std::optional<Runtime>& modelled);
 
+// A submission's time with no reference beside it, and so with no ratio. Each call's output is still verified.
+RuntimeOutcome measure_alone(const Session& session, const Oracle& oracle, const Timed& timed, GpuRunner& submission);
+
 // The time of the solution, or of the vendor library, on its own.
 double measure_trusted_ms(const Session& session, const Oracle& oracle, const Timed& timed, bool vendor);
 

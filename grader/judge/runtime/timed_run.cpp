@@ -26,6 +26,7 @@ constexpr Sampling second_look{.blocks = 16,
                                .ends_call = true};
 constexpr Sampling quick_sample{
     .blocks = 4, .instructions = 1'000'000, .completion_allowance = completion_allowance};
+// A sample must end within seconds, whatever its kernels do.
 constexpr std::uint64_t sample_budget = 200'000'000;
 constexpr std::uint64_t sampled_block_budget = 16'000'000;
 // Spinning on a flag takes instructions here that it would not take on a GPU.

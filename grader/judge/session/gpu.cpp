@@ -2,15 +2,12 @@
 
 #include <cuda.h>
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
 #include <cstring>
-#include <thread>
+#include <charconv>
 
-#include "common/files.hpp"
+#include "common/grader_error.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -77,37 +74,23 @@ GpuSurvey survey_gpus() try {
   driver.call("cuInit", 0U);
   int version = 0;
   driver.call("cuDriverGetVersion", &version);
-  if (version / 1000 < CUDA_VERSION / 1000) {
-    throw GraderError(
-        fmt::format("the NVIDIA driver is for CUDA {}, which is too old for the CUDA {} compiler",
-                    version / 1000, CUDA_VERSION / 1000));
-  }
   int count = 0;
   driver.call("cuDeviceGetCount", &count);
-  GpuSurvey survey{.problem = count == 0 ? "the NVIDIA driver finds no GPU" : ""};
+  GpuSurvey survey{.problem = count == 0 ? "the NVIDIA driver finds no GPU" : "", .driver_cuda_major = version / 1000};
   for (int index = 0; index < count; ++index) survey.gpus.push_back(describe_gpu(driver, index));
   return survey;
 } catch (const GraderError& error) {
   return {.problem = error.what()};
 }
 
-GpuLock::GpuLock(const Gpu& gpu, GpuUse use, const Deadline& deadline) {
-  // Not TMPDIR, which differs between users and between a cluster's jobs.
-  const std::string path = "/tmp/warpgrade-" + gpu.uuid + ".lock";
-  constexpr int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-  file_ = FileDescriptor(::open(path.c_str(), flags | O_CREAT | O_EXCL, 0644));
-  if (file_) {
-    ::fchmod(file_.get(), 0644);
-  } else {
-    file_ = FileDescriptor(::open(path.c_str(), flags));
-  }
-  if (!file_) throw_system_error("open " + path);
-  const bool may_block = deadline.at == Clock::time_point::max();
-  while (::flock(file_.get(), (use == GpuUse::call ? LOCK_EX : LOCK_SH) | (may_block ? 0 : LOCK_NB)) != 0) {
-    if (errno != EWOULDBLOCK && errno != EINTR) throw_system_error("lock " + path);
-    deadline.check();
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
+GpuSurvey usable_with_nvcc(GpuSurvey survey, const std::string& nvcc_version) {
+  int major = 0;
+  std::from_chars(nvcc_version.data(), nvcc_version.data() + nvcc_version.size(), major);
+  // A driver runs the programs of every toolkit of its own major version, and of earlier ones.
+  if (survey.gpus.empty() || major <= survey.driver_cuda_major) return survey;
+  return {.problem = fmt::format("the NVIDIA driver is for CUDA {}, which is too old for the CUDA {} compiler",
+                                 survey.driver_cuda_major, major),
+          .driver_cuda_major = survey.driver_cuda_major};
 }
 
 }  // namespace warpgrade::judge

@@ -4,9 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "common/file_descriptor.hpp"
-#include "judge/session/deadline.hpp"
-
 namespace warpgrade::judge {
 
 struct Gpu {
@@ -22,22 +19,13 @@ struct Gpu {
 struct GpuSurvey {
   std::vector<Gpu> gpus;
   std::string problem;  // Why there is none.
+  int driver_cuda_major = 0;
 };
 
 // Asks the driver, if there is one, and creates no context.
 GpuSurvey survey_gpus();
 
-// A chore creates or ends a context, or allocates. The driver runs work of its own on the GPU for these,
-// which would interrupt a timed kernel, so chores go on beside each other but never beside a call.
-enum class GpuUse { chore, call };
-
-// Orders the use of a GPU by all judges on this machine, for as long as it lives.
-class GpuLock {
- public:
-  GpuLock(const Gpu& gpu, GpuUse use, const Deadline& deadline);
-
- private:
-  FileDescriptor file_;
-};
+// Leaves out the GPUs if their driver is too old for an nvcc of that version, such as "13.0.88".
+GpuSurvey usable_with_nvcc(GpuSurvey survey, const std::string& nvcc_version);
 
 }  // namespace warpgrade::judge

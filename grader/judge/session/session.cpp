@@ -5,6 +5,7 @@
 #include "judge/session/installation.hpp"
 #include "judge/values/numpy_oracle.hpp"
 #include "judge/values/plugin_oracle.hpp"
+#include "judge/task/source_files.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -28,19 +29,14 @@ Session::Session(Assignment graded, Settings chosen)
 
 toolchain::Source Session::source_of(const Task& task, const std::filesystem::path& root,
                                      const std::filesystem::path& file) const {
-  toolchain::Source source{
-      .root = root,
-      .file = file,
-      .prelude = task.prelude,
-      .prelude_origin = {task.shown(task.folder / "task.toml"), task.lines.at("prelude")},
-      .postlude = task.adapter_source(),
-      .signature = task.driver.empty() && !task.is_program ? task.signature() : "",
-      .forbidden_libraries = assignment.forbidden_libraries,
-      .harness_calls_main = task.is_program,
-      .overlay = {task.provided, task.driver},
-      .project = {.nvcc_flags = task.flags}};
-  for (const std::string& other : task.sources)
-    source.project.other_files.push_back(file.parent_path() / other);
+  toolchain::Source source = files_to_build(task, root, file);
+  source.prelude = task.prelude;
+  source.prelude_origin = {task.shown(task.folder / "task.toml"), task.lines.at("prelude")};
+  source.postlude = task.adapter_source();
+  source.signature = task.driver.empty() && !task.is_program ? task.signature() : "";
+  source.forbidden_libraries = assignment.forbidden_libraries;
+  source.harness_calls_main = task.is_program;
+  source.project.nvcc_flags = task.flags;
   source.wrapped_on_cpu.assign(harness::calls_metered_on_cpu.begin(), harness::calls_metered_on_cpu.end());
   if (!settings.gpu) return source;
   source.gpu_architecture = settings.gpu->architecture;
@@ -103,7 +99,7 @@ toolchain::Build Session::build_trusted(const Task& task, const std::filesystem:
 
 Oracle Session::load_oracle(const Task& task) const {
   const auto numpy = std::make_shared<NumpyProcess>(settings.python, settings.deadline,
-                                                    task.folder.parent_path().parent_path());
+                                                    task.course_folder());
   if (task.oracle.empty()) return {task, nullptr, numpy};
   if (task.has_numpy_oracle()) return {task, numpy_oracle(task, numpy), numpy};
   return {task,

@@ -9,6 +9,7 @@
 #include "judge/values/oracle.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/toolchain.hpp"
+#include "judge/session/deadline.hpp"
 
 namespace warpgrade::judge {
 
@@ -18,6 +19,7 @@ struct Settings {
   std::filesystem::path cache;
   Interpreter python;
   std::optional<Gpu> gpu;
+  std::optional<Gpu> older_gpu;  // One below the target. It runs solutions for information alone.
   bool gpu_demanded = false;
   std::vector<std::string> notices;
   bool staff = false;

@@ -3,66 +3,30 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "common/files.hpp"
 #include "common/grader_error.hpp"
-#include "common/sha256.hpp"
+#include "judge/task/task_key.hpp"
 #include "cpu_device/model/gpu.hpp"
 #include "judge/task/task_reader.hpp"
-#include "toolchain/submission_files.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
+// The CPU device's own target supplies the defaults.
 cpu_device::Target read_target(Table table) {
   cpu_device::Target target;
-  target.architecture = static_cast<int>(table.number_within("architecture", 70, 200, 80));
-  target.memory_bytes = static_cast<std::uint64_t>(table.number_within("memory_mib", 16, 1 << 20, 4096))
-                        << 20;
-  target.multiprocessors = static_cast<std::uint32_t>(table.number_within("multiprocessors", 1, 1024, 108));
-  target.shared_bytes_opt_in = static_cast<std::uint32_t>(table.number_within("shared_kib", 48, 1024, 163))
-                               << 10;
+  const auto read = [&]<typename Field>(const char* key, double low, double high, Field& field, Field unit) {
+    field = unit * static_cast<Field>(table.number_within(key, low, high, static_cast<double>(field) / static_cast<double>(unit)));
+  };
+  read("architecture", 70, 200, target.architecture, 1);
+  read("memory_mib", 16, 1 << 20, target.memory_bytes, std::uint64_t{1} << 20);
+  read("multiprocessors", 1, 1024, target.multiprocessors, std::uint32_t{1});
+  read("shared_kib", 48, 1024, target.shared_bytes_opt_in, std::uint32_t{1} << 10);
   return target;
 }
 
 void read_general_rules(Table table, Assignment& assignment) {
   assignment.forbidden_libraries = table.texts("forbidden_libraries");
   assignment.advice = read_advice(table);
-}
-
-// Descriptions count by their meaning, so that a changed comment in one regrades nobody.
-std::string task_key(const std::filesystem::path& root, const Task& task, nlohmann::json settings,
-                     const nlohmann::json& files) {
-  for (const char* irrelevant : {"title", "tasks", "late", "by_hand", "gradescope"})
-    settings.erase(irrelevant);
-  std::set<std::filesystem::path> paths{task.oracle};
-  const auto add_files_of = [&](const Case& each) {
-    paths.insert(each.data);
-    for (const Contents* contents : {&each.given, &each.expected}) {
-      for (const auto& [name, file] : contents->files) paths.insert(file);
-    }
-  };
-  std::ranges::for_each(task.cases, add_files_of);
-  for (const Timed& timed : task.timed) add_files_of(timed.at);
-  for (const auto& [name, file] : task.provided) paths.insert(file);
-  for (const std::filesystem::path& folder : {task.folder, task.solution_folder}) {
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      const std::filesystem::path ending = entry.path().extension();
-      if (entry.is_regular_file() && ending != ".toml" && ending != ".pyc") paths.insert(entry.path());
-    }
-  }
-  if (task.has_numpy_oracle()) {
-    // It may import any of its neighbours.
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(task.oracle.parent_path())) {
-      if (entry.path().extension() == ".py") paths.insert(entry.path());
-    }
-  }
-  std::string all = task.name + settings.dump() + files.dump();
-  for (const auto& path : paths) all += sha256(read_file(path).value_or(""));
-  if (task.oracle.empty()) return sha256(all);
-  // Oracles may share headers that lie outside their tasks' folders.
-  const auto shared = toolchain::gather_files({.root = root, .file = task.oracle.lexically_relative(root)});
-  for (const auto& [name, text] : shared.texts) all += sha256(text);
-  return sha256(all);
 }
 
 // Of the key, or else of the nearest table around it.

@@ -4,7 +4,7 @@
 
 #include "common/files.hpp"
 #include "judge/task/argument_reader.hpp"
-#include "judge/task/tokens.hpp"
+#include "common/tokens.hpp"
 
 #include "judge/task/submitted_file.hpp"
 #include "toolchain/text.hpp"

@@ -4,7 +4,7 @@
 #include <span>
 #include "common/sha256.hpp"
 #include "judge/task/submitted_file.hpp"
-#include "judge/task/tokens.hpp"
+#include "common/tokens.hpp"
 
 namespace warpgrade::judge {
 
@@ -94,6 +94,23 @@ std::string fingerprint_of_part(const Task& task, const std::vector<Task>& other
     }
   }
   return sha256(code).substr(0, 16);
+}
+
+Content content_of(const Task& task, const std::filesystem::path& root, const std::filesystem::path& file) {
+  const std::string found = fingerprint_of_files(task, root, file);
+  if (task.stub_fingerprint.starts_with(found)) return Content::stub;
+  return found == fingerprint("") ? Content::no_code : Content::work;
+}
+
+bool is_stub_part(const Task& task, const std::vector<Task>& others, const std::filesystem::path& root,
+                  const std::filesystem::path& file) {
+  return task.shares_file && task.stub_fingerprint.ends_with('-' + fingerprint_of_part(task, others, root, file));
+}
+
+std::string stub_fingerprint(const Task& task, const std::vector<Task>& others,
+                             const std::filesystem::path& root, const std::filesystem::path& file) {
+  return fingerprint_of_files(task, root, file) +
+         (task.shares_file ? '-' + fingerprint_of_part(task, others, root, file) : "");
 }
 
 }  // namespace warpgrade::judge

@@ -20,4 +20,17 @@ std::string fingerprint_of_files(const Task& task, const std::filesystem::path& 
 std::string fingerprint_of_part(const Task& task, const std::vector<Task>& others,
                                 const std::filesystem::path& root, const std::filesystem::path& file);
 
+enum class Content { work, stub, no_code };
+
+// What the task's files hold. This is where a submission is recognised as the recorded stub.
+Content content_of(const Task& task, const std::filesystem::path& root, const std::filesystem::path& file);
+
+// The same for one task's part of a file that several share.
+bool is_stub_part(const Task& task, const std::vector<Task>& others, const std::filesystem::path& root,
+                  const std::filesystem::path& file);
+
+// What task.toml records as `stub_fingerprint`, if these files are the stub.
+std::string stub_fingerprint(const Task& task, const std::vector<Task>& others,
+                             const std::filesystem::path& root, const std::filesystem::path& file);
+
 }  // namespace warpgrade::judge

@@ -1,9 +1,12 @@
 #include "judge/task/table.hpp"
 
+#include "toolchain/text.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <fmt/ranges.h>
 
 namespace warpgrade::judge {
 namespace {
@@ -22,21 +25,6 @@ const json& empty_table() {
   return empty;
 }
 
-// Alike when at most two letters of either are missing from the other, in any order and letter case.
-bool looks_like(std::string word, const std::string& known) {
-  std::size_t missing = 0;
-  for (const char letter : known) {
-    const auto at =
-        std::ranges::find_if(word, [&](char own) { return std::tolower(own) == std::tolower(letter); });
-    if (at == word.end()) {
-      ++missing;
-    } else {
-      word.erase(at);
-    }
-  }
-  return missing + word.size() <= std::min<std::size_t>(2, known.size() / 2);
-}
-
 }  // namespace
 
 long double exact_value(const json& number) {
@@ -47,12 +35,11 @@ long double exact_value(const json& number) {
 }
 
 std::string suggestion(const std::string& word, const std::vector<std::string>& known) {
-  std::string all;
-  for (const std::string& candidate : known) {
-    if (looks_like(word, candidate)) return "Did you mean \"" + candidate + "\"?";
-    all += (all.empty() ? "" : ", ") + candidate;
-  }
-  return all.empty() ? "Remove it." : "Use one of: " + all + ".";
+  if (known.empty()) return "Remove it.";
+  const auto errors = [&](const std::string& name) { return toolchain::typing_errors(word, name).value_or(SIZE_MAX); };
+  const std::string& closest = *std::ranges::min_element(known, {}, errors);
+  return errors(closest) < SIZE_MAX ? fmt::format("Did you mean \"{}\"?", closest)
+                                    : fmt::format("Use one of: {}.", fmt::join(known, ", "));
 }
 
 Table::Table(const json& content, std::string file, std::vector<Mistake>& mistakes, std::string path)

@@ -6,12 +6,23 @@
 #include <bit>
 #include <cmath>
 #include <stdexcept>
-#include "judge/task/tokens.hpp"
+#include "common/tokens.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 constexpr double most_buffer_bytes = 0x1p33;
+
+// The usual budget of warp instructions. It lets a single thread do all of the work, so that only a kernel that
+// never ends, or nearly so, runs out of it. A whole program also has to parse its input.
+constexpr std::uint64_t base_budget = 50'000'000;
+constexpr std::uint64_t budget_per_unit_of_work = 100;
+constexpr std::uint64_t budget_per_output = 10'000;
+constexpr std::uint64_t budget_per_input = 400;
+constexpr std::uint64_t budget_per_byte_of_program_input = 2000;
+// Past either, a call takes the CPU device many minutes, or more memory than a laptop has.
+constexpr double largest_cpu_budget = 4e12;
+constexpr std::uint64_t largest_cpu_buffer_bytes = std::uint64_t{1} << 30;
 
 std::string parameter_type(const Argument& argument) {
   if (!argument.is_buffer()) return argument.spelling + " ";
@@ -222,10 +233,9 @@ std::uint64_t Task::budget(const Scalars& scalars) const {
 }
 
 bool Task::is_too_large_for_cpu(const Scalars& scalars) const {
-  constexpr double largest_budget = 4e12;
   if (!is_complete(scalars)) return false;
-  return static_cast<double>(budget(scalars)) > largest_budget ||
-         bytes(&Argument::is_buffer, scalars) > std::uint64_t{1} << 30;
+  return static_cast<double>(budget(scalars)) > largest_cpu_budget ||
+         bytes(&Argument::is_buffer, scalars) > largest_cpu_buffer_bytes;
 }
 
 double Task::work(const Scalars& scalars) const {
@@ -235,9 +245,9 @@ double Task::work(const Scalars& scalars) const {
 }
 
 std::uint64_t Task::usual_budget(const Scalars& scalars) const {
-  return 50'000'000 + 100 * static_cast<std::uint64_t>(declared_work.amount(scalars)) +
-         10000 * elements(&Argument::is_compared, scalars) +
-         (is_program ? 2000 : 400) * elements(&Argument::is_read, scalars);
+  return base_budget + budget_per_unit_of_work * static_cast<std::uint64_t>(declared_work.amount(scalars)) +
+         budget_per_output * elements(&Argument::is_compared, scalars) +
+         (is_program ? budget_per_byte_of_program_input : budget_per_input) * elements(&Argument::is_read, scalars);
 }
 
 std::uint64_t Task::elements(bool (Argument::*which)() const, const Scalars& scalars) const {

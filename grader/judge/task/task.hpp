@@ -209,9 +209,11 @@ struct Task {
   double max_score() const { return public_points + hidden_points + runtime_points(); }
   std::optional<std::size_t> index_of(std::string_view argument) const;
   std::filesystem::path solution() const { return solution_folder / file; }
+  std::filesystem::path course_folder() const { return folder.parent_path().parent_path(); }
+  std::filesystem::path stub_folder() const { return course_folder() / "student"; }
   // A file as the staff know it: from the course folder.
   std::string shown(const std::filesystem::path& path) const {
-    return path.lexically_relative(folder.parent_path().parent_path());
+    return path.lexically_relative(course_folder());
   }
   bool has_numpy_oracle() const { return oracle.extension() == ".py"; }
   bool has_host_buffers() const;

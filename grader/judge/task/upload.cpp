@@ -5,11 +5,17 @@
 
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/submitted_file.hpp"
-#include "judge/task/tokens.hpp"
+#include "common/tokens.hpp"
 #include "toolchain/text.hpp"
+#include "toolchain/submission_files.hpp"
 
 namespace warpgrade::judge {
 namespace {
+
+// A name as short as "sum" or "scan" turns up inside other words by chance.
+constexpr std::size_t longest_ambiguous_stem = 4;
+// A file over this size with no brace in it is a table of numbers, and not worth reading as code.
+constexpr std::size_t largest_braceless_source = 100'000;
 
 std::string folded_name(const std::filesystem::path& path) {
   return toolchain::lower_case(path.filename().string());
@@ -32,7 +38,7 @@ bool resembles(const std::string& name, const std::string& wanted) {
     const auto is_letter = [&](std::size_t index) {
       return index < name.size() && std::isalpha(static_cast<unsigned char>(name[index])) != 0;
     };
-    if (stem.size() > 4 || !(is_letter(at - 1) || is_letter(at + stem.size()))) return true;
+    if (stem.size() > longest_ambiguous_stem || !(is_letter(at - 1) || is_letter(at + stem.size()))) return true;
   }
   return false;
 }
@@ -52,15 +58,10 @@ std::size_t likeness(const std::string& name, const Task& task) {
   return longest;
 }
 
-std::filesystem::path stubs_of(const Task& task) {
-  return task.folder.parent_path().parent_path() / "student";
-}
-
-std::set<std::string> quoted_includes(const std::vector<Token>& tokens) {
+std::set<std::string> quoted_includes(std::string_view text) {
   std::set<std::string> names;
-  for (std::size_t at = 2; at < tokens.size(); ++at) {
-    if (tokens[at - 2].text == "#" && tokens[at - 1].text == "include" && tokens[at].text.starts_with('"'))
-      names.insert(folded_name(toolchain::between(tokens[at].text, "\"", "\"")));
+  for (const auto& [name, is_quoted] : toolchain::include_directives(text)) {
+    if (is_quoted) names.insert(name);
   }
   return names;
 }
@@ -89,7 +90,7 @@ std::set<std::string_view> functions_in(const std::vector<Token>& tokens, bool w
 std::string function_to_write(const Task& task) {
   if (task.is_program) return "main";
   if (task.driver.empty()) return task.function;
-  const std::string stub = read_submitted_file(stubs_of(task), task.file).value_or("");
+  const std::string stub = read_submitted_file(task.stub_folder(), task.file).value_or("");
   const std::string driver = read_file(task.provided.at(task.driver)).value_or("");
   const std::set<std::string_view> defined = functions_in(tokens_of(stub), true);
   const std::vector<Token> tokens = tokens_of(driver);
@@ -104,7 +105,7 @@ std::string function_to_write(const Task& task) {
 std::set<std::string> files_lacking(const Task& task, const Upload::Texts& read) {
   std::set<std::string> names;
   for (const std::string& source : task.sources) names.insert(folded_name(source));
-  for (const auto& [name, text] : read) names.merge(quoted_includes(tokens_of(text)));
+  for (const auto& [name, text] : read) names.merge(quoted_includes(text));
   for (const auto& [name, text] : read) names.erase(folded_name(name));
   return names;
 }
@@ -135,11 +136,10 @@ std::optional<Upload::File> Upload::survey(const std::string& path, std::set<std
   if (!text || text->starts_with("\177ELF") || toolchain::contains(*text, "<footer>warpgrade "))
     return std::nullopt;
   if (text->find('\0') != std::string::npos) return file;
-  // Tables of numbers can be large, and hold no code.
-  if (text->size() > 100'000 && !toolchain::contains(*text, "{")) return file;
+  if (text->size() > largest_braceless_source && !toolchain::contains(*text, "{")) return file;
   const std::vector<Token> tokens = tokens_of(*text);
   if (tokens.empty()) return std::nullopt;
-  included.merge(quoted_includes(tokens));
+  included.merge(quoted_includes(*text));
   // In a page or a script, code lies within strings and between stray quotes.
   const auto has = [&](std::string_view word) {
     return is_compilable(file.name) ? std::ranges::count(tokens, word, &Token::text) > 0
@@ -169,11 +169,17 @@ const std::vector<Upload::File>& Upload::files() const {
 
 bool Upload::is_stub(const Task& task, const std::string& path) const {
   if (!read_submitted_file(root_, path)) return false;
-  const std::string found = fingerprint_of_files(task, root_, path);
-  if (found == fingerprint("") || task.stub_fingerprint.starts_with(found)) return true;
+  if (content_of(task, root_, path) != Content::work) return true;
   // In a student's copy, student/ holds the work.
   return staff_ && task.stub_fingerprint.empty() &&
-         found == fingerprint_of_files(task, stubs_of(task), task.file);
+         fingerprint_of_files(task, root_, path) == fingerprint_of_files(task, task.stub_folder(), task.file);
+}
+
+// The stub's first file, with none of the task's other sources beside it.
+bool Upload::is_stray_stub(const Task& task, const std::string& path) const {
+  const bool stubs_hold_the_work = is_within(root_, task.stub_folder()) || root_ == task.course_folder();
+  const auto stub = read_submitted_file(task.stub_folder(), task.file);
+  return stub && !stubs_hold_the_work && fingerprint_of_files(task, root_, path) == fingerprint(*stub);
 }
 
 bool Upload::is_anothers(const Task& task, const std::string& name) const {
@@ -230,12 +236,13 @@ std::vector<std::string> Upload::distinct_work(const Task& task,
 
 std::vector<std::string> Upload::choose(const Task& task, const std::vector<std::string>& named) const {
   std::vector<std::string> work = distinct_work(task, named);
+  if (work.size() > 1) std::erase_if(work, [&](const std::string& path) { return is_stray_stub(task, path); });
   if (work.size() > 1) return work;
   if (!work.empty()) {
     const std::string text = read_submitted_file(root_, work[0]).value_or("");
     const bool is_elsewhere = task.sources.empty() && task.driver.empty() && !task.is_program &&
                               !toolchain::contains(text, task.function) &&
-                              quoted_includes(tokens_of(text)).empty();
+                              quoted_includes(text).empty();
     if (!is_elsewhere) return work;
   }
   std::vector<std::string> others;
@@ -255,7 +262,7 @@ std::vector<std::string> Upload::overlooked(const Task& task, const Texts& read)
   std::set<std::string> needed = files_lacking(task, read);
   for (const std::string& source : task.sources) {
     needed.insert(folded_name(source));
-    known.insert(fingerprint(read_submitted_file(stubs_of(task), source).value_or("")));
+    known.insert(fingerprint(read_submitted_file(task.stub_folder(), source).value_or("")));
   }
 
   std::vector<std::string> found;

@@ -59,6 +59,7 @@ class Upload {
   const std::vector<File>& files() const;
   std::optional<File> survey(const std::string& path, std::set<std::string>& included) const;
   bool is_stub(const Task& task, const std::string& path) const;
+  bool is_stray_stub(const Task& task, const std::string& path) const;
   bool is_anothers(const Task& task, const std::string& name) const;
   bool is_named_for_another(const Task& task, const std::string& name) const;
   bool defines(const Task& task, const File& file) const;

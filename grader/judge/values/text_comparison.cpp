@@ -9,7 +9,7 @@
 #include <cstring>
 #include <memory>
 
-#include "judge/task/tokens.hpp"
+#include "common/tokens.hpp"
 #include "judge/values/answer_runs.hpp"
 
 namespace warpgrade::judge {

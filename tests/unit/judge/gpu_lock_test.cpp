@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "judge/session/gpu.hpp"
+#include "judge/session/gpu_lock.hpp"
 
 namespace warpgrade::judge {
 namespace {

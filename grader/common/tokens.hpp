@@ -1,22 +1,35 @@
-#include "judge/task/tokens.hpp"
+#pragma once
 
+#include <cctype>
+#include <string_view>
+#include <vector>
 #include <algorithm>
+#include <string>
 
-namespace warpgrade::judge {
-namespace {
+namespace warpgrade {
+
+// A name, a number, a literal or a single other character.
+struct Token {
+  std::string_view text;
+  int line;
+};
+
+inline bool is_in_name(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
 
 // The length of the string or character literal that `source` begins with. It ends with its line at the
 // latest.
-std::size_t literal_length(std::string_view source) {
+inline std::size_t literal_length(std::string_view source) {
   std::size_t end = 1;
   while (end < source.size() && source[end] != source[0] && source[end] != '\n')
     end += source[end] == '\\' ? 2 : 1;
   return end + 1;
 }
 
-}  // namespace
 
-std::vector<Token> tokens_of(std::string_view source) {
+// Leaves out comments, spacing and a byte-order mark.
+inline std::vector<Token> tokens_of(std::string_view source) {
   if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
   std::vector<Token> tokens;
   for (int line = 1; !source.empty();) {
@@ -36,4 +49,13 @@ std::vector<Token> tokens_of(std::string_view source) {
   return tokens;
 }
 
-}  // namespace warpgrade::judge
+// Everything else keeps its line and its column.
+inline std::string without_comments(std::string_view source) {
+  std::string code(source);
+  std::ranges::replace_if(code, [](char letter) { return letter != '\n'; }, ' ');
+  for (const Token& token : tokens_of(source))
+    code.replace(token.text.data() - source.data(), token.text.size(), token.text);
+  return code;
+}
+
+}  // namespace warpgrade

@@ -1,3 +1,5 @@
+// common: findings, files, digests, tokens and harmless text, which every other folder may use. It uses none
+// of them.
 #pragma once
 
 #include <cstdint>

@@ -31,7 +31,7 @@ Buffers::Buffers() {
   ::close(arena_descriptor);
 }
 
-bool Buffers::fits(const Request& request) const {
+bool Buffers::fits(const StepRequest& request) const {
   for (std::size_t index = 0; index < request.count; ++index) {
     if (request.slots[index].bytes != layout_.slots[index].bytes) return false;
   }
@@ -78,14 +78,14 @@ void Buffers::allocate() {
   }
 }
 
-void Buffers::reserve(const Request& request) {
+void Buffers::reserve(const StepRequest& request) {
   const bool same_sizes = fits(request);
   if (!same_sizes) release();
   layout_ = request;
   if (!same_sizes) allocate();
 }
 
-void Buffers::prepare(const Request& request) {
+void Buffers::prepare(const StepRequest& request) {
   reserve(request);
   for (std::size_t index = 0; index < layout_.count; ++index) {
     const Slot& slot = layout_.slots[index];

@@ -26,15 +26,15 @@ class Buffers {
  public:
   Buffers();
 
-  void reserve(const Request& request);
-  void prepare(const Request& request);
+  void reserve(const StepRequest& request);
+  void prepare(const StepRequest& request);
   void* const* arguments() const { return arguments_; }
   void reveal_inputs() const;
   void seize_outputs() const;
   void collect() const;
 
  private:
-  bool fits(const Request& request) const;
+  bool fits(const StepRequest& request) const;
   void release();
   void allocate();
   void guard(const Slot& slot, int protection) const;
@@ -43,7 +43,7 @@ class Buffers {
   }
 
   std::byte* arena_ = nullptr;
-  Request layout_{};
+  StepRequest layout_{};
   void* arguments_[most_arguments]{};
   void* twins_[most_arguments]{};
   bool pinned_[most_arguments]{};

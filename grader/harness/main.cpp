@@ -20,28 +20,28 @@ extern "C" int warpgrade_main(int count, char** words, char** environment) asm("
 namespace warpgrade::harness {
 namespace {
 
-Fault describe(cudaError_t status, Reply& reply) {
-  if (status == cudaSuccess) return Fault::none;
+StepError describe(cudaError_t status, Reply& reply) {
+  if (status == cudaSuccess) return StepError::none;
   std::snprintf(reply.description, sizeof reply.description, "%s", cudaGetErrorString(status));
   switch (status) {
-    case cudaErrorIllegalAddress: return Fault::illegal_address;
-    case cudaErrorMisalignedAddress: return Fault::misaligned;
+    case cudaErrorIllegalAddress: return StepError::illegal_address;
+    case cudaErrorMisalignedAddress: return StepError::misaligned;
     case cudaErrorInvalidConfiguration:
-    case cudaErrorLaunchOutOfResources: return Fault::bad_launch;
-    case cudaErrorMemoryAllocation: return allowance().has_refused() ? Fault::other : Fault::gpu_trouble;
+    case cudaErrorLaunchOutOfResources: return StepError::bad_launch;
+    case cudaErrorMemoryAllocation: return allowance().has_refused() ? StepError::other : StepError::gpu_trouble;
     case cudaErrorECCUncorrectable:
     case cudaErrorDevicesUnavailable:
     case cudaErrorLaunchTimeout:  // A display's watchdog.
     case cudaErrorNoDevice:
-    case cudaErrorUnknown: return Fault::gpu_trouble;
-    default: return Fault::other;
+    case cudaErrorUnknown: return StepError::gpu_trouble;
+    default: return StepError::other;
   }
 }
 
 bool on_real_gpu() { return warpgrade_name_buffer == nullptr; }
 
 // A function must not fail for want of memory that others hold, or that its own earlier calls never freed.
-void require_room(const Request& request) {
+void require_room(const StepRequest& request) {
   constexpr std::size_t room_for_scratch = 256 << 20;  // More than a solution's own buffers usually take.
   std::size_t wanted = room_for_scratch;
   for (const Slot& slot : request.slots) wanted += slot.place == Place::host ? slot.bytes * 3 / 2 : 0;
@@ -130,13 +130,13 @@ class Harness {
     try {
       work();
     } catch (const CudaFailure& failure) {
-      reply_.fault = describe(failure.status, reply_);
+      reply_.error = describe(failure.status, reply_);
     }
     if (request_.step == Step::call) std::fflush(stdout);
     send(reply_);
   }
 
-  void take(const Request& request) {
+  void take(const StepRequest& request) {
     switch (request.step) {
       case Step::start: return require(cudaFree(nullptr));
       case Step::reserve:
@@ -190,7 +190,7 @@ class Harness {
 
   Buffers buffers_;
   CacheFlusher flusher_;
-  Request request_{};
+  StepRequest request_{};
   Reply reply_{};
   int word_count_ = 0;
   char** words_ = nullptr;

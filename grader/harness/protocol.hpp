@@ -1,9 +1,12 @@
+// harness: is linked with student code. It receives inputs, calls the function and returns outputs, and
+// never holds an answer. It may use the CUDA runtime and the hooks of its stand-in, and no other library of
+// ours.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-// How the judge drives the harness. Values travel in shared memory, the arena; a socket carries one Request
+// How the judge drives the harness. Values travel in shared memory, the arena; a socket carries one StepRequest
 // and one Reply for each step. Student code shares the harness's process, so the judge trusts no Reply.
 namespace warpgrade::harness {
 
@@ -35,7 +38,7 @@ struct Slot {
   bool download;
 };
 
-struct Request {
+struct StepRequest {
   Step step;
   bool timed;           // On a GPU.
   bool metered;         // On the CPU device: the judge takes the time of the host code.
@@ -48,7 +51,7 @@ struct Request {
   Slot slots[most_arguments];
 };
 
-enum class Fault : std::uint32_t { none, illegal_address, misaligned, bad_launch, gpu_trouble, other };
+enum class StepError : std::uint32_t { none, illegal_address, misaligned, bad_launch, gpu_trouble, other };
 
 // On the CPU device, a call also replies at the ends of its timed part, and goes on at the next request.
 enum class Mark : std::uint32_t { none, start, stop };
@@ -56,8 +59,8 @@ enum class Mark : std::uint32_t { none, start, stop };
 struct Reply {
   std::uint64_t ticket;
   Mark mark;
-  Fault fault;            // Of the step itself.
-  Fault left_behind;      // An error that the function did not fetch; known on a real GPU only.
+  StepError error;            // Of the step itself.
+  StepError left_behind;      // An error that the function did not fetch; known on a real GPU only.
   char description[104];  // CUDA's words for the one or the other.
   std::int64_t call_ns;
   std::int64_t

@@ -20,7 +20,7 @@ endfunction()
 # What touches every element, and so is worth optimising.
 add_library(warpgrade_values STATIC
   values/answer_runs.cpp values/arrays.cpp values/comparison.cpp values/data_reader.cpp values/data_writer.cpp values/inputs.cpp
-  values/parallel.cpp values/product.cpp values/tally.cpp values/text_comparison.cpp
+  values/parallel.cpp values/product.cpp values/output_comparer.cpp values/text_comparison.cpp
   runtime/host_speed.cpp)
 target_include_directories(warpgrade_values PUBLIC include)
 target_link_libraries(warpgrade_values PUBLIC warpgrade_common)
@@ -37,7 +37,7 @@ add_library(warpgrade_judge STATIC
   diagnosis/array_names.cpp diagnosis/causes.cpp diagnosis/chosen_case.cpp diagnosis/code.cpp
   diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/patterns.cpp
   diagnosis/rewording.cpp diagnosis/sizes.cpp diagnosis/trials.cpp
-  report/fault_order.cpp report/findings_report.cpp report/runtime_report.cpp report/task_report.cpp
+  report/finding_ranking.cpp report/findings_report.cpp report/runtime_report.cpp report/task_report.cpp
   runtime/figures.cpp
   task/assignment.cpp task/table.cpp
   execution/arena.cpp execution/assessment.cpp execution/cpu_checker.cpp execution/cpu_runner.cpp
@@ -47,7 +47,7 @@ add_library(warpgrade_judge STATIC
   grading/tensor_rounding.cpp grading/verdict.cpp
   runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/recent_reference.cpp
   runtime/samples.cpp runtime/timed_run.cpp
-  session/gpu.cpp session/gpu_lock.cpp session/installation.cpp session/session.cpp
+  session/gpu.cpp session/gpu_lock.cpp session/installation.cpp session/context.cpp
   task/argument_reader.cpp task/case_reader.cpp task/code_reader.cpp task/counters.cpp
   task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp
   task/task_reader.cpp task/source_files.cpp task/task_key.cpp task/upload.cpp

@@ -1,5 +1,6 @@
 // warpgrade-run: builds a stand-alone CUDA program and runs it on the CPU device.
-#include <fmt/core.h>
+// It may use the judge's libraries, so that its build, target and rules are those of a grade.
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>

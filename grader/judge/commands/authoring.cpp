@@ -40,18 +40,18 @@ std::uint64_t largest_buffers(const Assignment& assignment, const Task& task) {
   return most;
 }
 
-Figures figures_of(const Session& session, const Oracle& oracle, const Timed& timed) {
-  const std::string& gpu = session.assignment.modelled_gpu;
+Figures figures_of(const GradingContext& context, const Oracle& oracle, const Timed& timed) {
+  const std::string& gpu = context.assignment.modelled_gpu;
   Figures figures = read_figures(oracle.task(), timed);
   figures.modelled.clear();
   figures.modelled_host.clear();
-  if (!session.assignment.leaves_to_gpu(oracle.task(), timed)) {
-    const ModelledTime time = modelled_reference(session, oracle, timed, [](const char*, double, double) {});
+  if (!context.assignment.leaves_to_gpu(oracle.task(), timed)) {
+    const ModelledTime time = modelled_reference(context, oracle, timed, [](const char*, double, double) {});
     figures.modelled[gpu] = time.device_ms;
     if (time.host_ms > 0) figures.modelled_host[gpu] = time.host_ms;
   }
-  if (session.settings.gpu)
-    figures.measured[session.settings.gpu->name] = measure_trusted_ms(session, oracle, timed, false);
+  if (context.settings.gpu)
+    figures.measured[context.settings.gpu->name] = measure_trusted_ms(context, oracle, timed, false);
   return figures;
 }
 
@@ -115,14 +115,14 @@ json commands::data(const json& request) {
 }
 
 json commands::record(const json& request) {
-  const auto session = open_session(request);
+  const auto context = open_context(request);
   json answer;
   answer["figures"] = json::object();
-  for (const Task* task : chosen_tasks(request, session->assignment)) {
+  for (const Task* task : chosen_tasks(request, context->assignment)) {
     if (task->timed.empty()) continue;
-    const Oracle oracle = session->load_oracle(*task);
+    const Oracle oracle = context->load_oracle(*task);
     std::vector<Figures> figures;
-    for (const Timed& timed : task->timed) figures.push_back(figures_of(*session, oracle, timed));
+    for (const Timed& timed : task->timed) figures.push_back(figures_of(*context, oracle, timed));
     answer["figures"][task->name] = figures_json(figures);
   }
   return answer;
@@ -159,15 +159,15 @@ json commands::sources(const json& request) {
 }
 
 json commands::tolerance(const json& request) {
-  const auto session = open_session(request);
+  const auto context = open_context(request);
   json answer;
   answer["tasks"] = json::array();
-  for (const Task* task : chosen_tasks(request, session->assignment)) {
+  for (const Task* task : chosen_tasks(request, context->assignment)) {
     json& entry = answer["tasks"].emplace_back();
     entry["name"] = task->name;
-    const Oracle oracle = session->load_oracle(*task);
-    entry["accepted"] = accepted_wrong_answers(*session, oracle);
-    entry["too_tight_at"] = sizes_too_tight_for_tensor_cores(*session, oracle);
+    const Oracle oracle = context->load_oracle(*task);
+    entry["accepted"] = accepted_wrong_answers(*context, oracle);
+    entry["too_tight_at"] = sizes_too_tight_for_tensor_cores(*context, oracle);
   }
   return answer;
 }

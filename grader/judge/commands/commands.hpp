@@ -1,3 +1,5 @@
+// judge/commands: reads a request, schedules its work and assembles the answer. It may use every other
+// folder of the judge, and none of them uses it.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -10,7 +10,7 @@ nlohmann::json commands::doctor(const nlohmann::json& request) {
   nlohmann::json answer;
   const GpuSurvey survey = survey_gpus();
   answer["gpus"] = nlohmann::json::array();
-  for (const Gpu& gpu : survey.gpus) {
+  for (const InstalledGpu& gpu : survey.gpus) {
     nlohmann::json& entry = answer["gpus"].emplace_back();
     entry["index"] = answer["gpus"].size() - 1;
     entry["name"] = gpu.name;

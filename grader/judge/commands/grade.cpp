@@ -20,8 +20,8 @@ namespace {
 
 using nlohmann::json;
 
-std::vector<Loss> losses_in(const json& request) {
-  std::vector<Loss> losses;
+std::vector<UnpackFailure> losses_in(const json& request) {
+  std::vector<UnpackFailure> losses;
   for (const auto& [reason, file] : request.value("losses", std::map<std::string, std::string>()))
     losses.push_back({reason, file});
   return losses;
@@ -31,13 +31,13 @@ std::vector<Loss> losses_in(const json& request) {
 class Grading : public std::enable_shared_from_this<Grading> {
  public:
   explicit Grading(const json& request)
-      : session_(open_session(request)),
-        upload_(session_->assignment, request.at("submission").get<std::string>(),
+      : context_(open_context(request)),
+        upload_(context_->assignment, request.at("submission").get<std::string>(),
                 request.value("all_files", std::vector<std::string>()), losses_in(request),
-                session_->settings.staff),
+                context_->settings.staff),
         shows_progress_(request.value("progress", false)) {
-    std::vector<const Task*> tasks = chosen_tasks(request, session_->assignment);
-    single_case_ = read_single_case(request, tasks, session_->settings.threads);
+    std::vector<const Task*> tasks = chosen_tasks(request, context_->assignment);
+    single_case_ = read_single_case(request, tasks, context_->settings.threads);
     if (single_case_) tasks = {&single_case_->task};
     for (const Task* task : tasks) {
       const Job job{.task = task,
@@ -47,7 +47,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
       const auto progress = [this, task](const char* stage, double done, double total) {
         announce_progress(*task, stage, done, total);
       };
-      Entry& entry = entries_.emplace_back(*task, *session_, job, progress);
+      Entry& entry = entries_.emplace_back(*task, *context_, job, progress);
       entry.views = entry.run.abandoned();
     }
     // Whoever watches the progress is shown what is known after Ctrl-C.
@@ -55,7 +55,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
   }
 
   json run() {
-    const Settings& settings = session_->settings;
+    const Settings& settings = context_->settings;
     for (std::size_t worker = 0; worker < std::min<std::size_t>(settings.jobs, entries_.size()); ++worker) {
       std::thread([self = shared_from_this()] { self->work(); }).detach();
     }
@@ -80,8 +80,8 @@ class Grading : public std::enable_shared_from_this<Grading> {
 
  private:
   struct Entry {
-    Entry(const Task& graded, const Session& session, const Job& job, const Progress& progress)
-        : task(graded), run(session, job, progress) {}
+    Entry(const Task& graded, const GradingContext& context, const Job& job, const Progress& progress)
+        : task(graded), run(context, job, progress) {}
 
     const Task& task;
     JobRun run;
@@ -106,10 +106,10 @@ class Grading : public std::enable_shared_from_this<Grading> {
   }
 
   void begin(Entry& entry) {
-    ++session_->tasks_at_work;
+    ++context_->tasks_at_work;
     entry.run.begin();
-    --session_->tasks_at_work;
-    if (shows_progress_ && !session_->settings.staff)
+    --context_->tasks_at_work;
+    if (shows_progress_ && !context_->settings.staff)
       announce(
           {{"task", entry.task.name}, {"stage", "small"}, {"report", entry.run.report_on_small_cases()}});
     json views = entry.run.abandoned();
@@ -122,9 +122,9 @@ class Grading : public std::enable_shared_from_this<Grading> {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return entry.begun; });
     lock.unlock();
-    ++session_->tasks_at_work;
+    ++context_->tasks_at_work;
     json views = entry.run.finish();
-    --session_->tasks_at_work;
+    --context_->tasks_at_work;
     announce({{"task", entry.task.name}, {"stage", "done"}, {"verdict", views["report"]["verdict"]}});
     lock.lock();
     entry.views = std::move(views);
@@ -135,9 +135,9 @@ class Grading : public std::enable_shared_from_this<Grading> {
   void add_older_gpu_runs() {
     for (Entry& entry : entries_) {
       json& graded = entry.views["report"];
-      if (graded["score"] == 0 || session_->settings.deadline.has_passed()) continue;
+      if (graded["score"] == 0 || context_->settings.deadline.has_passed()) continue;
       announce_progress(entry.task, "gpu", 0, 1);
-      graded["older_gpu"] = run_on_older_gpu(*session_, entry.task, upload_.root(), entry.run.file(), graded);
+      graded["older_gpu"] = run_on_older_gpu(*context_, entry.task, upload_.root(), entry.run.file(), graded);
       announce({{"task", entry.task.name}, {"stage", "done"}, {"verdict", graded["verdict"]}});
     }
   }
@@ -155,20 +155,20 @@ class Grading : public std::enable_shared_from_this<Grading> {
   }
 
   std::string toolchain_version() const try {
-    return "nvcc " + session_->compiler.version();
+    return "nvcc " + context_->compiler.version();
   } catch (const GraderError&) {
     return "";  // Each task that needed it says why.
   }
 
   json assemble(const std::string& view) const {
-    const Settings& settings = session_->settings;
+    const Settings& settings = context_->settings;
     json report;
     report["format"] = 1;
-    report["title"] = session_->assignment.title;
+    report["title"] = context_->assignment.title;
     report["mode"] = settings.staff && view == "report" ? "staff" : "student";
     report["device"] = settings.gpu ? "gpu" : "cpu";
     report["gpu"] = settings.gpu ? json(settings.gpu->name) : json();
-    report["architecture"] = session_->assignment.target.architecture;
+    report["architecture"] = context_->assignment.target.architecture;
     report["seed"] = settings.seed;
     report["input"] = has_input_file() ? json(report_text(single_case_->task.cases[0].data.string())) : json();
     report["toolchain"] = toolchain_version();
@@ -189,7 +189,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
     return report;
   }
 
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<GradingContext> context_;
   Upload upload_;
   bool shows_progress_;
   std::optional<SingleCase> single_case_;

@@ -27,10 +27,10 @@ nlohmann::json student_view_of(TaskResult result) {
   return task_report(result, View::public_only);
 }
 
-nlohmann::json views_of(const Session& session, const TaskResult& result) {
+nlohmann::json views_of(const GradingContext& context, const TaskResult& result) {
   nlohmann::json views;
-  views["report"] = task_report(result, session.settings.staff ? View::staff : View::masked);
-  if (session.settings.staff) views["student_view"] = student_view_of(result);
+  views["report"] = task_report(result, context.settings.staff ? View::staff : View::masked);
+  if (context.settings.staff) views["student_view"] = student_view_of(result);
   return views;
 }
 
@@ -44,18 +44,18 @@ std::string listed(std::vector<std::string> files) {
 }
 
 // Notes what can be told without compiling, and whether there is anything to compile.
-bool examine_files(const Session& session, const Job& job, TaskResult& result) {
+bool examine_files(const GradingContext& context, const Job& job, TaskResult& result) {
   if (!job.failure.empty()) {
-    result.doubt = {.reason = job.failure};
+    result.ungraded = {.reason = job.failure};
     return false;
   }
-  const auto files = session.settings.recognise_stubs ? job.upload->choose(*job.task, job.named) : job.named;
+  const auto files = context.settings.recognise_stubs ? job.upload->choose(*job.task, job.named) : job.named;
   if (files.empty()) {
     result.not_started = job.task->file + " is missing";
     return false;
   }
   if (files.size() > 1) {
-    result.doubt = {"ambiguous", "several different files could be meant: " + listed(files)};
+    result.ungraded = {"ambiguous", "several different files could be meant: " + listed(files)};
     return false;
   }
   result.root = job.upload->root();
@@ -70,7 +70,7 @@ bool examine_files(const Session& session, const Job& job, TaskResult& result) {
   if (!source) return true;  // The toolchain says what is wrong with it.
   result.file_hashes[result.file] = sha256(*source);
   const Content content = content_of(*job.task, result.root, result.file);
-  if (session.settings.recognise_stubs && content == Content::stub) {
+  if (context.settings.recognise_stubs && content == Content::stub) {
     result.not_started = job.task->file + " is still the stub";
   } else if (content == Content::no_code) {
     result.not_started = job.task->file + " holds no code";
@@ -79,60 +79,60 @@ bool examine_files(const Session& session, const Job& job, TaskResult& result) {
 }
 
 // In a file that several tasks share. The task has been run all the same, so only a zero is ever renamed.
-bool is_untouched_part(const Session& session, const TaskResult& result) {
+bool is_untouched_part(const GradingContext& context, const TaskResult& result) {
   const Task& task = result.task;
   for (std::size_t index = 0; index < task.cases.size(); ++index) {
     const Verdict verdict = verdict_of(result.cases[index].findings);
     if (!task.cases[index].hidden && (verdict == Verdict::passed || verdict == Verdict::not_graded))
       return false;
   }
-  return session.settings.recognise_stubs && is_stub_part(task, session.assignment.tasks, result.root, result.file);
+  return context.settings.recognise_stubs && is_stub_part(task, context.assignment.tasks, result.root, result.file);
 }
 
-std::string result_key(const Session& session, const TaskResult& result, const toolchain::Build& build,
-                       const std::vector<std::string>& overlooked) {
-  const Settings& settings = session.settings;
+std::string result_key(const GradingContext& context, const TaskResult& result, const toolchain::Build& build,
+                       const std::vector<std::string>& other_candidates) {
+  const Settings& settings = context.settings;
   return "result-" +
-         sha256(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", session.key(), result.task.key, build.key,
+         sha256(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", context.key(), result.task.key, build.key,
                             settings.staff, settings.quick, settings.seed, settings.secret_seed,
                             static_cast<int>(settings.runtime), settings.gpu ? settings.gpu->name : "",
-                            result.file.string(), overlooked, result.flags.size()));
+                            result.file.string(), other_candidates, result.flags.size()));
 }
 
 }  // namespace
 
-JobRun::JobRun(const Session& session, Job job, Progress progress)
-    : session_(session),
+JobRun::JobRun(const GradingContext& context, Job job, Progress progress)
+    : context_(context),
       job_(std::move(job)),
       progress_(std::move(progress)),
       result_(*job_.task),
-      has_code_(examine_files(session, job_, result_)) {
-  if (!has_code_) question_score();
+      has_code_(examine_files(context, job_, result_)) {
+  if (!has_code_) leave_unsure_zero_open();
 }
 
 // A grade of zero stands only if nothing else in the upload could be the task's work.
-void JobRun::question_score() {
-  if (!session_.settings.staff || result_.doubt || !result_.failure.empty()) return;
+void JobRun::leave_unsure_zero_open() {
+  if (!context_.settings.staff || result_.ungraded || !result_.failure.empty()) return;
   const Task& task = *job_.task;
-  if (!has_code_) overlooked_ = job_.upload->overlooked(task, {});
+  if (!has_code_) other_candidates_ = job_.upload->other_candidates(task, {});
   const Score score = score_task(result_, false);
   const bool was_run = score.verdict != Verdict::not_started && score.verdict != Verdict::compile_error;
   const std::string lost = was_run ? "" : job_.upload->losses_for(task, build_.texts);
   if (score.points > 0 || score.open_points > 0) {
-    if (overlooked_.empty() || score_task(result_, true).verdict == Verdict::passed) return;
+    if (other_candidates_.empty() || score_task(result_, true).verdict == Verdict::passed) return;
     result_.flags.push_back({"rival_file", fmt::format("{} does not pass, and {} could be meant instead.",
-                                                       result_.file.string(), listed(overlooked_))});
+                                                       result_.file.string(), listed(other_candidates_))});
     return;
   }
   const std::string zero =
       result_.not_started.empty() ? result_.file.string() + " earns nothing" : result_.not_started;
   if (!lost.empty()) {
-    result_.doubt = {"unreadable", lost};
-  } else if (!overlooked_.empty()) {
-    result_.doubt = {"ambiguous",
-                     fmt::format("{}, but {} could be this task's work", zero, listed(overlooked_))};
+    result_.ungraded = {"unreadable", lost};
+  } else if (!other_candidates_.empty()) {
+    result_.ungraded = {"ambiguous",
+                     fmt::format("{}, but {} could be this task's work", zero, listed(other_candidates_))};
   } else if (!result_.flags.empty() && job_.upload->has_common_function(task)) {
-    result_.doubt = {"ambiguous", zero + ", and may not be meant for this task"};
+    result_.ungraded = {"ambiguous", zero + ", and may not be meant for this task"};
   } else {
     return;
   }
@@ -144,30 +144,30 @@ void JobRun::question_score() {
 }
 
 void JobRun::build_and_check() {
-  session_.settings.deadline.check();
+  context_.settings.deadline.check();
   progress_("compile", 0, 1);
-  auto oracle = std::async(session_.settings.threads > 1 ? std::launch::async : std::launch::deferred,
-                           [&] { return session_.load_oracle(*job_.task); });
-  build_ = session_.build_submission(*job_.task, result_.root, result_.file);
-  if (session_.settings.staff) overlooked_ = job_.upload->overlooked(*job_.task, build_.texts);
+  auto oracle = std::async(context_.settings.threads > 1 ? std::launch::async : std::launch::deferred,
+                           [&] { return context_.load_oracle(*job_.task); });
+  build_ = context_.build_submission(*job_.task, result_.root, result_.file);
+  if (context_.settings.staff) other_candidates_ = job_.upload->other_candidates(*job_.task, build_.texts);
   result_.build_findings = build_.findings;
   result_.compiler_output = build_.diagnostics;
   result_.note_files_of(build_);
   const Verdict built = verdict_of(build_.findings);
   if (built != Verdict::passed && built != Verdict::not_graded) return;
 
-  cache_key_ = result_key(session_, result_, build_, overlooked_);
-  if (session_.settings.reuse && job_.given == nullptr) {
-    const auto known = session_.results.recall(cache_key_);
+  cache_key_ = result_key(context_, result_, build_, other_candidates_);
+  if (context_.settings.reuse && job_.given == nullptr) {
+    const auto known = context_.results.recall(cache_key_);
     known_views_ = nlohmann::json::parse(known.value_or("null"));
     for (auto& view : known_views_) view["cached"] = true;
     if (known) return;
   }
-  result_.quick = session_.settings.quick;
+  result_.quick = context_.settings.quick;
   oracle_.emplace(oracle.get());
-  grader_.emplace(session_, *oracle_, build_, job_.given, progress_, result_);
+  grader_.emplace(context_, *oracle_, build_, job_.given, progress_, result_);
   grader_->check_small_cases();
-  if (!is_untouched_part(session_, result_)) return;
+  if (!is_untouched_part(context_, result_)) return;
   grader_.reset();
   result_.not_started = fmt::format("this task's part of {} is still the stub", job_.task->file);
   result_.cases.assign(result_.cases.size(), {});
@@ -193,12 +193,12 @@ nlohmann::json JobRun::abandoned() const {
   if (!known_views_.is_null()) return known_views_;
   TaskResult result = result_;
   if (has_code_ && result.failure.empty()) result.failure = Deadline::message();
-  return views_of(session_, result);
+  return views_of(context_, result);
 }
 
-// Points that a mishap left open, or a GPU that failed, may be better the next time.
+// Points that a failure of ours left open, or a GPU that failed, may be better the next time.
 bool JobRun::is_final(const nlohmann::json& views) const {
-  const Settings& settings = session_.settings;
+  const Settings& settings = context_.settings;
   const bool never_timed =
       settings.runtime == RuntimeSource::none || (settings.runtime == RuntimeSource::gpu && !settings.gpu);
   return job_.given == nullptr && result_.failure.empty() && !result_.was_disturbed && !interrupted &&
@@ -209,8 +209,8 @@ bool JobRun::is_final(const nlohmann::json& views) const {
 nlohmann::json JobRun::finish() {
   if (!known_views_.is_null()) return known_views_;
   if (!grader_) {
-    if (has_code_) question_score();
-    return views_of(session_, result_);
+    if (has_code_) leave_unsure_zero_open();
+    return views_of(context_, result_);
   }
   try {
     grader_->finish();
@@ -218,11 +218,11 @@ nlohmann::json JobRun::finish() {
     result_.failure = interrupted ? Deadline::message() : error.what();
   }
   grader_.reset();
-  question_score();
-  nlohmann::json views = views_of(session_, result_);
+  leave_unsure_zero_open();
+  nlohmann::json views = views_of(context_, result_);
   try {
     if (is_final(views))
-      session_.results.remember(cache_key_,
+      context_.results.remember(cache_key_,
                                 views.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   } catch (const GraderError&) {  // NOLINT(bugprone-empty-catch): the grade stands without being kept.
   }

@@ -19,7 +19,7 @@ struct Job {
 // Views are {"report": the task's entry in the report, "student_view": its entry there, in staff mode}.
 class JobRun {
  public:
-  JobRun(const Session& session, Job job, Progress progress);
+  JobRun(const GradingContext& context, Job job, Progress progress);
 
   void begin();
   // Between the two parts: what the small public cases have shown, as a task's entry in a student's report.
@@ -32,10 +32,10 @@ class JobRun {
 
  private:
   void build_and_check();
-  void question_score();
+  void leave_unsure_zero_open();
   bool is_final(const nlohmann::json& views) const;
 
-  const Session& session_;
+  const GradingContext& context_;
   const Job job_;
   const Progress progress_;
   TaskResult result_;
@@ -43,7 +43,7 @@ class JobRun {
   toolchain::Build build_;
   std::optional<Oracle> oracle_;
   std::optional<TaskGrader> grader_;
-  std::vector<std::string> overlooked_;  // Files that could be the task's work too.
+  std::vector<std::string> other_candidates_;  // Files that could be the task's work too.
   std::string cache_key_;
   nlohmann::json known_views_;
 };

@@ -19,17 +19,17 @@ constexpr std::chrono::minutes longest_older_gpu_run{2};
 constexpr std::uint64_t copies_of_buffers = 4;
 
 // As if that GPU were the target, so that the usual builds and runs serve.
-Session retargeted(const Session& session) {
-  Assignment assignment = session.assignment;
-  Settings settings = session.settings;
+GradingContext retargeted(const GradingContext& context) {
+  Assignment assignment = context.assignment;
+  Settings settings = context.settings;
   settings.gpu = std::exchange(settings.older_gpu, std::nullopt);
   settings.deadline.at = std::min(settings.deadline.at, Clock::now() + longest_older_gpu_run);
   assignment.target.architecture = settings.gpu->architecture;
   return {std::move(assignment), std::move(settings)};
 }
 
-bool nvcc_knows_target(const Session& session) try {
-  return !session.compiler.version().empty();
+bool nvcc_knows_target(const GradingContext& context) try {
+  return !context.compiler.version().empty();
 } catch (const GraderError&) {
   return false;
 }
@@ -59,13 +59,13 @@ std::string failure_at(const std::string& size, const std::vector<Finding>& find
 }
 
 // Returns why it had to stop, or nothing.
-std::string run_and_time(const Session& session, const Task& task, const toolchain::Build& build,
+std::string run_and_time(const GradingContext& context, const Task& task, const toolchain::Build& build,
                          const json& graded, json& times) {
-  const Oracle oracle = session.load_oracle(task);
-  GpuRunner gpu(session, task, build);
-  CpuChecker cpu(session, oracle, build);
+  const Oracle oracle = context.load_oracle(task);
+  GpuRunner gpu(context, task, build);
+  CpuChecker cpu(context, oracle, build);
   RuleJudge rules(task);
-  CaseGrader cases(session, oracle, cpu, rules, nullptr);
+  CaseGrader cases(context, oracle, cpu, rules, nullptr);
   for (std::size_t index = 0; index < task.cases.size(); ++index) {
     const Case& each = task.cases[index];
     if (each.hidden || !has_passed(graded, each.name)) continue;
@@ -73,12 +73,12 @@ std::string run_and_time(const Session& session, const Task& task, const toolcha
     cases.run_on_gpu(index, gpu, false, result);
     if (has_error(result.findings)) return failure_at(each.name, result.findings);
   }
-  if (session.settings.runtime == RuntimeSource::none) return "";
+  if (context.settings.runtime == RuntimeSource::none) return "";
   for (const Timed& timed : workloads_of(task, graded)) {
     if (task.is_complete(timed.at.scalars) &&
         copies_of_buffers * task.bytes(&Argument::is_buffer, timed.at.scalars) > sandbox::usable_memory())
       return fmt::format("This machine has too little memory to time it at {}.", timed.at.name);
-    const RuntimeOutcome outcome = measure_alone(session, oracle, timed, gpu);
+    const RuntimeOutcome outcome = measure_alone(context, oracle, timed, gpu);
     if (!outcome.runtime) return failure_at(timed.at.name, outcome.findings);
     times.push_back({{"size", report_text(timed.at.name)},
                      {"ms", outcome.runtime->ms},
@@ -87,40 +87,40 @@ std::string run_and_time(const Session& session, const Task& task, const toolcha
   return "";
 }
 
-std::string build_and_run(const Session& session, const Task& task, const std::filesystem::path& root,
+std::string build_and_run(const GradingContext& context, const Task& task, const std::filesystem::path& root,
                           const std::filesystem::path& file, const json& graded, json& times) {
-  const Settings& settings = session.settings;
+  const Settings& settings = context.settings;
   const int architecture = settings.gpu->architecture;
-  if (!nvcc_knows_target(session)) return fmt::format("This nvcc cannot compile for sm_{}.", architecture);
-  const toolchain::Build build = session.build_submission(task, root, file);
+  if (!nvcc_knows_target(context)) return fmt::format("This nvcc cannot compile for sm_{}.", architecture);
+  const toolchain::Build build = context.build_submission(task, root, file);
   if (build.gpu_program.empty()) return fmt::format("It does not compile for sm_{}, so it was not run there.", architecture);
 
-  const std::string key = "older-gpu-" + sha256(fmt::format("{} {} {} {} {}", session.key(), task.key, build.key,
+  const std::string key = "older-gpu-" + sha256(fmt::format("{} {} {} {} {}", context.key(), task.key, build.key,
                                                              settings.gpu->name, settings.secret_seed));
   // A data file is no part of the key.
   const bool may_reuse = settings.reuse && task.cases.front().data.empty();
-  if (const auto known = may_reuse ? session.results.recall(key) : std::nullopt) {
+  if (const auto known = may_reuse ? context.results.recall(key) : std::nullopt) {
     times = json::parse(*known);
     return "";
   }
-  const std::string problem = run_and_time(session, task, build, graded, times);
-  if (problem.empty() && !times.empty()) session.results.remember(key, times.dump());
+  const std::string problem = run_and_time(context, task, build, graded, times);
+  if (problem.empty() && !times.empty()) context.results.remember(key, times.dump());
   return problem;
 }
 
 }  // namespace
 
-json run_on_older_gpu(const Session& session, const Task& task, const std::filesystem::path& root,
+json run_on_older_gpu(const GradingContext& context, const Task& task, const std::filesystem::path& root,
                       const std::filesystem::path& file, const json& graded) {
   json times = json::array();
   std::string note;
   try {
-    note = build_and_run(retargeted(session), task, root, file, graded, times);
+    note = build_and_run(retargeted(context), task, root, file, graded, times);
   } catch (const std::exception& error) {
     const std::string_view reason = error.what();
     note = fmt::format("It could not be run there: {}.", reason.substr(0, reason.find('\n')));
   }
-  return {{"gpu", report_text(session.settings.older_gpu->name)}, {"times", times}, {"note", report_text(note)}};
+  return {{"gpu", report_text(context.settings.older_gpu->name)}, {"times", times}, {"note", report_text(note)}};
 }
 
 }  // namespace warpgrade::judge

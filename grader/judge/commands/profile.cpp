@@ -36,26 +36,26 @@ const Task& profiled_task(const json& request, const Assignment& assignment) {
 }  // namespace
 
 json commands::profile(const json& request) {
-  const auto session = open_session(request);
-  const Task& task = profiled_task(request, session->assignment);
+  const auto context = open_context(request);
+  const Task& task = profiled_task(request, context->assignment);
   TaskResult quoted(task);
   quoted.root = request.at("submission").get<std::string>();
-  const auto files = Upload(session->assignment, quoted.root, {}, {}, false).choose(task, named_files(request, task));
+  const auto files = Upload(context->assignment, quoted.root, {}, {}, false).choose(task, named_files(request, task));
   if (files.size() != 1) refuse_profile(task, task.file + " is missing, or is there more than once");
-  const toolchain::Build build = session->build_submission(task, quoted.root, files[0]);
+  const toolchain::Build build = context->build_submission(task, quoted.root, files[0]);
   if (build.cpu_program.empty()) refuse_profile(task, "it does not compile for the CPU device");
   quoted.note_files_of(build);
 
   const Timed& timed = *std::ranges::max_element(task.timed, {}, &Timed::points);
-  const Oracle oracle = session->load_oracle(task);
-  CpuChecker checker(*session, oracle, build);
+  const Oracle oracle = context->load_oracle(task);
+  CpuChecker checker(*context, oracle, build);
   const auto [run, outcome] =
-      model_runtime(*session, oracle, timed, build, checker, [](const char*, double, double) {});
+      model_runtime(*context, oracle, timed, build, checker, [](const char*, double, double) {});
   if (!outcome.runtime) refuse_profile(task, outcome.note);
 
-  const model::Gpu gpu = model::gpu_named(session->assignment.modelled_gpu);
+  const model::Gpu gpu = model::gpu_named(context->assignment.modelled_gpu);
   std::vector<Finding> advice = model::advise(gpu, run.call);
-  session->compiler.locate(build, advice);
+  context->compiler.locate(build, advice);
   std::vector<CaseFinding> shown;
   for (Finding& finding : advice) shown.push_back({std::move(finding)});
   return {{"task", task.name},

@@ -43,7 +43,7 @@ void choose_gpu(std::size_t index, const Assignment& assignment, Settings& setti
     throw BadInput(Mistake{.message = "no GPU can be used: " + why,
                            .cure = "Grade on the CPU device, with --device cpu."});
   }
-  const Gpu& gpu = survey.gpus[index];
+  const InstalledGpu& gpu = survey.gpus[index];
   if (gpu.architecture >= assignment.target.architecture) {
     settings.gpu = gpu;
     return;
@@ -92,12 +92,12 @@ Settings read_request(const nlohmann::json& request, const Assignment& assignmen
 
 }  // namespace
 
-std::unique_ptr<Session> open_session(const nlohmann::json& request) {
+std::unique_ptr<GradingContext> open_context(const nlohmann::json& request) {
   Assignment assignment = read_assignment(request.at("assignment"));
   std::vector<Mistake> mistakes;
   Settings settings = read_request(request, assignment, mistakes);
   if (!mistakes.empty()) throw BadInput(mistakes);
-  return std::make_unique<Session>(std::move(assignment), std::move(settings));
+  return std::make_unique<GradingContext>(std::move(assignment), std::move(settings));
 }
 
 std::vector<const Task*> chosen_tasks(const nlohmann::json& request, const Assignment& assignment) {

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "judge/session/session.hpp"
+#include "judge/session/context.hpp"
 
 namespace warpgrade::judge {
 
 // Reads the assignment and the settings, and finds the GPU.
-std::unique_ptr<Session> open_session(const nlohmann::json& request);
+std::unique_ptr<GradingContext> open_context(const nlohmann::json& request);
 
 // The request's "tasks", or all, in the assignment's order.
 std::vector<const Task*> chosen_tasks(const nlohmann::json& request, const Assignment& assignment);

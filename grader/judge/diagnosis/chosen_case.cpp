@@ -13,6 +13,7 @@
 namespace warpgrade::judge {
 namespace {
 
+// What fits in a terminal.
 constexpr long most_rows_shown = 16;
 constexpr long most_columns_shown = 16;
 

@@ -12,6 +12,7 @@
 namespace warpgrade::judge {
 namespace {
 
+// An explanation recomputes the case, and must not hold up the first feedback.
 constexpr double most_work_to_explain = 2e7;
 
 bool has_only_wrong_values(const std::vector<Finding>& findings) {
@@ -23,7 +24,8 @@ bool has_only_wrong_values(const std::vector<Finding>& findings) {
 std::vector<SourceLocation> lines_with(
     const cpu_device::CaseRecord& record,
     const std::function<bool(const cpu_device::InstructionProfile&)>& suits) {
-  constexpr std::size_t most_lines = 2;
+  // More would no longer point anywhere.
+constexpr std::size_t most_lines = 2;
   std::map<SourceLocation, std::uint64_t> counts;
   for (const auto& launch : record.launches) {
     for (const auto& instruction : launch.instructions) {
@@ -269,7 +271,7 @@ void explain_swapped_launch(TaskResult& result) {
 
 }  // namespace
 
-void explain_failures(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+void explain_failures(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build,
                       TaskResult& result) try {
   const Task& task = oracle.task();
   std::vector<SizeOutcome> outcomes;
@@ -304,14 +306,14 @@ void explain_failures(const Session& session, const Oracle& oracle, const toolch
   if (task.is_program || !oracle.has_code() || is_given(task.cases[chosen.value_or(*failing)]) ||
       std::ranges::any_of(task.cases, [&](const Case& it) { return !it.hidden && leaves_sizes_open(it); }))
     return;
-  Trials trials(session, oracle, build, task.cases[chosen.value_or(*failing)]);
+  Trials trials(context, oracle, build, task.cases[chosen.value_or(*failing)]);
   const Sizes sizes(task, outcomes);
   if (chosen) explain_wrong_values(trials, sizes, result.cases[*chosen], result);
   result.condition_of_failure =
       sizes.condition_of_failure([&](const Scalars& scalars) { return !trials.check(scalars).is_right(); });
 } catch (const OutOfTrials&) {  // NOLINT(bugprone-empty-catch): what was found so far stands.
 } catch (const GraderError&) {  // The grade needs no explanation.
-  session.settings.deadline.check();
+  context.settings.deadline.check();
 }
 
 void revise_explanation(TaskResult& result) {

@@ -11,8 +11,10 @@
 namespace warpgrade::judge {
 namespace {
 
+// Smaller sides hide patterns, since many wrong indices agree with the right one there.
 constexpr long smallest_preferred_side = 5;
 constexpr long usual_tile = 16;
+// Dozens of trials share one second.
 constexpr double most_work_of_a_trial = 1 << 21;
 
 }  // namespace
@@ -47,7 +49,7 @@ double Sizes::allowed_from(const Side& side, long value) {
 bool Sizes::is_expected(const Scalars& scalars) const try {
   for (const Side& side : sides_) {
     const std::string& name = side.argument->name;
-    if (!side.argument->objection(scalars.at(name)).empty()) return false;
+    if (!side.argument->why_invalid(scalars.at(name)).empty()) return false;
     for (const Side& other : sides_) {
       const auto exceeds = [&](const Scalars& at) { return at.at(name) > at.at(other.argument->name); };
       if (exceeds(scalars) && std::ranges::none_of(cases_, exceeds, &SizeOutcome::scalars)) return false;
@@ -95,8 +97,10 @@ std::optional<Scalars> Sizes::grown(Scalars scalars) const {
 
 // The simplest first.
 std::vector<Condition> Sizes::conditions() const {
-  constexpr std::size_t most_sides = 6;
-  constexpr long largest_tile = 1024;
+  // Conditions are tried for sets of sides, whose number doubles with each.
+constexpr std::size_t most_sides = 6;
+  // No block has more threads.
+constexpr long largest_tile = 1024;
   std::vector<std::string> names;
   for (const Side& side : sides_) names.push_back(side.argument->name);
   names.resize(std::min(names.size(), most_sides));

@@ -15,17 +15,17 @@ constexpr std::uint8_t ordinary_byte =
 
 }  // namespace
 
-Trials::Trials(const Session& session, const Oracle& oracle, const toolchain::Build& build, const Case& like)
-    : session_(session),
+Trials::Trials(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build, const Case& like)
+    : context_(context),
       oracle_(oracle),
       like_(like),
       end_(std::chrono::steady_clock::now() + time_for_trials),
-      strict_(session, oracle.task(), build, session.assignment.target,
+      strict_(context, oracle.task(), build, context.assignment.target,
               zeros_if(oracle.task().policy.advice.contains(FindingKind::uninitialized_read))),
-      forgiving_(session, oracle.task(), build, session.assignment.target, ordinary_byte) {}
+      forgiving_(context, oracle.task(), build, context.assignment.target, ordinary_byte) {}
 
 Inputs Trials::inputs_at(const Scalars& scalars, int draw) const {
-  return oracle_.inputs_of(like_.resized("trial", scalars), derive_seed(draw, "trial"), session_.threads());
+  return oracle_.inputs_of(like_.resized("trial", scalars), derive_seed(draw, "trial"), context_.threads());
 }
 
 void Trials::check_time() const {
@@ -44,15 +44,15 @@ CheckedCall Trials::check(const Scalars& scalars) {
   const Inputs inputs = inputs_at(scalars);
   CheckedCall checked{.call = strict_.call(inputs, terms_for(scalars))};
   if (has_kind(checked.call.record.findings, FindingKind::timeout)) throw OutOfTrials{};
-  checked.comparison = assess(session_, oracle_, inputs, checked.call);
+  checked.comparison = assess(context_, oracle_, inputs, checked.call);
   return checked;
 }
 
 std::optional<CallResult> Trials::run(const Inputs& inputs, bool count_traffic) {
-  CpuCall terms = terms_for(inputs.scalars);
-  terms.options.checks = false;
-  terms.options.count_traffic = count_traffic;
-  CallResult call = forgiving_.call(inputs, terms);
+  CpuCall setup = terms_for(inputs.scalars);
+  setup.options.checks = false;
+  setup.options.count_traffic = count_traffic;
+  CallResult call = forgiving_.call(inputs, setup);
   return call.returned ? std::optional(std::move(call)) : std::nullopt;
 }
 

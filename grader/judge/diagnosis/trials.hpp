@@ -12,7 +12,7 @@ struct OutOfTrials {};
 // Extra calls of a program that has failed. They have processes of their own, and no part in the grade.
 class Trials {
  public:
-  Trials(const Session& session, const Oracle& oracle, const toolchain::Build& build, const Case& like);
+  Trials(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build, const Case& like);
 
   const Oracle& oracle() const { return oracle_; }
   void check_time() const;
@@ -26,7 +26,7 @@ class Trials {
  private:
   CpuCall terms_for(const Scalars& scalars) const;
 
-  const Session& session_;
+  const GradingContext& context_;
   const Oracle& oracle_;
   const Case& like_;
   std::chrono::steady_clock::time_point end_;

@@ -39,8 +39,8 @@ std::size_t Arena::bytes_for(const Task& task, const Scalars& scalars) {
   return used;
 }
 
-harness::Request Arena::lay_out(const Task& task, const Scalars& scalars, bool timed) {
-  harness::Request request{.timed = timed,
+harness::StepRequest Arena::lay_out(const Task& task, const Scalars& scalars, bool timed) {
+  harness::StepRequest request{.timed = timed,
                            .calls_main = task.is_program,
                            .has_timed_part = task.has_timed_part,
                            .transfers_are_free = task.has_free_transfers(),
@@ -62,14 +62,14 @@ harness::Request Arena::lay_out(const Task& task, const Scalars& scalars, bool t
   return request;
 }
 
-void Arena::provide_pages(const harness::Request& layout) {
+void Arena::provide_pages(const harness::StepRequest& layout) {
   const std::size_t used = std::ranges::max(layout.slots, {}, &harness::Slot::guard_offset).guard_offset;
   if (used <= provided_bytes_) return;
   harness::map_pages(memory_.data() + provided_bytes_, used - provided_bytes_);
   provided_bytes_ = used;
 }
 
-void Arena::load(const harness::Request& layout, const Inputs& inputs, unsigned threads) {
+void Arena::load(const harness::StepRequest& layout, const Inputs& inputs, unsigned threads) {
   for (std::size_t index = 0; index < layout.count; ++index) {
     const harness::Slot& slot = layout.slots[index];
     if (!slot.upload && slot.place != harness::Place::host) continue;
@@ -80,7 +80,7 @@ void Arena::load(const harness::Request& layout, const Inputs& inputs, unsigned 
   }
 }
 
-Outputs Arena::outputs(const harness::Request& layout) const {
+Outputs Arena::outputs(const harness::StepRequest& layout) const {
   Outputs found;
   for (std::size_t index = 0; index < layout.count; ++index) {
     found.push_back(memory_.data() + layout.slots[index].offset);

@@ -17,12 +17,12 @@ class Arena {
   int descriptor() const { return file_.get(); }
   std::size_t size() const { return memory_.size(); }
   // Describes where all arguments lie.
-  static harness::Request lay_out(const Task& task, const Scalars& scalars, bool timed);
+  static harness::StepRequest lay_out(const Task& task, const Scalars& scalars, bool timed);
   // Fresh pages are slow to come by, and the program would wait for them while it holds the GPU.
-  void provide_pages(const harness::Request& layout);
+  void provide_pages(const harness::StepRequest& layout);
   // Copies the inputs, and poisons the rest of what the function finds in host memory.
-  void load(const harness::Request& layout, const Inputs& inputs, unsigned threads);
-  Outputs outputs(const harness::Request& layout) const;
+  void load(const harness::StepRequest& layout, const Inputs& inputs, unsigned threads);
+  Outputs outputs(const harness::StepRequest& layout) const;
 
  private:
   FileDescriptor file_;

@@ -20,10 +20,10 @@ void excuse_staff_code(CallResult& call) {
 
 }  // namespace
 
-void settle_severities(std::vector<Finding>& findings, bool returned, bool spoilt,
+void settle_severities(std::vector<Finding>& findings, bool returned, bool output_is_wrong,
                        const std::set<FindingKind>& advice) {
   // A call that was stopped has no result for them to have spoilt.
-  const bool harmful = spoilt || (!returned && !has_kind(findings, FindingKind::timeout));
+  const bool harmful = output_is_wrong || (!returned && !has_kind(findings, FindingKind::timeout));
   for (Finding& finding : findings) {
     const bool is_suspect =
         finding.kind == FindingKind::uninitialized_read || finding.kind == FindingKind::bad_launch;
@@ -40,21 +40,21 @@ bool lies_in(const std::set<std::string>& files, const Finding& finding) {
          });
 }
 
-Inputs kept_inputs(const Session& session, const Oracle& oracle, const Case& graded, const AnswerSlot& slot) {
-  Inputs inputs = oracle.inputs_of(graded, slot.seed, session.threads());
+Inputs kept_inputs(const GradingContext& context, const Oracle& oracle, const Case& graded, const AnswerSlot& slot) {
+  Inputs inputs = oracle.inputs_of(graded, slot.seed, context.threads());
   inputs.answer_slot = slot;
   return inputs;
 }
 
-Comparison assess(const Session& session, const Oracle& oracle, const Inputs& inputs, CallResult& call,
+Comparison assess(const GradingContext& context, const Oracle& oracle, const Inputs& inputs, CallResult& call,
                   std::optional<std::uint64_t> projection_seed) {
   std::vector<Finding>& findings = call.record.findings;
   Comparison comparison;
   if (call.returned && oracle.task().is_program) {
     comparison = compare_texts(oracle, inputs, oracle.answer(inputs), call.written);
   } else if (call.returned) {
-    comparison = compare_outputs(oracle, inputs, answers_for(session, oracle, inputs), call.outputs,
-                                 session.threads(), projection_seed);
+    comparison = compare_outputs(oracle, inputs, answers_for(context, oracle, inputs), call.outputs,
+                                 context.threads(), projection_seed);
     // Timed calls do not bring their inputs back.
     if (!projection_seed) {
       for (Finding& changed : changed_inputs(oracle.task(), inputs, call.outputs))

@@ -17,13 +17,13 @@ struct CheckedCall {
 // Calls one program on the CPU device, and compares its results with the oracle's.
 class CpuChecker {
  public:
-  CpuChecker(const Session& session, const Oracle& oracle, const toolchain::Build& build)
-      : session_(session), oracle_(oracle), build_(build), target_(session.assignment.target) {}
+  CpuChecker(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build)
+      : context_(context), oracle_(oracle), build_(build), target_(context.assignment.target) {}
 
   // Also adds the causes of what went wrong.
-  CheckedCall check(const Inputs& inputs, const CpuCall& terms);
+  CheckedCall check(const Inputs& inputs, const CpuCall& setup);
   // For a sample, whose results mean nothing.
-  CallResult call_unchecked(const Inputs& inputs, const CpuCall& terms);
+  CallResult call_unchecked(const Inputs& inputs, const CpuCall& setup);
   // Frees the device's memory. The next call starts new processes, with that many multiprocessors.
   void restart(std::optional<std::uint32_t> multiprocessors = {});
 
@@ -31,10 +31,10 @@ class CpuChecker {
   bool needs_zeroed_memory() const { return zeroes_memory_; }
 
  private:
-  CheckedCall check_once(const Inputs& inputs, const CpuCall& terms);
-  CheckedCall check_with_allowances(const Inputs& inputs, const CpuCall& terms);
+  CheckedCall check_once(const Inputs& inputs, const CpuCall& setup);
+  CheckedCall check_with_allowances(const Inputs& inputs, const CpuCall& setup);
 
-  const Session& session_;
+  const GradingContext& context_;
   const Oracle& oracle_;
   const toolchain::Build& build_;
   cpu_device::Target target_;

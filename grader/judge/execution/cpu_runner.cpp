@@ -37,51 +37,51 @@ cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_de
 
 void CpuRunner::start(const Inputs& inputs, const cpu_device::CaseOptions& options) {
   program_.reset();
-  device_.emplace(device_for(build_, target_, session_.settings.threads, fresh_byte_));
+  device_.emplace(device_for(build_, target_, context_.settings.threads, fresh_byte_));
   // The program's static initialisers belong to its first case.
   device_->begin_case(options);
   const FileDescriptor channel = device_->take_program_channel();
   program_.emplace(sandbox::Command{.arguments = {build_.cpu_program},
                                     .descriptors = {{cpu_device::device_channel_descriptor, channel.get()}}},
-                   task_, inputs, session_);
+                   task_, inputs, context_);
 }
 
-StepResult CpuRunner::take_steps(const Inputs& inputs, const CpuCall& terms, TimedPart& timed_part) {
+StepResult CpuRunner::take_steps(const Inputs& inputs, const CpuCall& setup, TimedPart& timed_part) {
   // Far below any real machine, so that only a device that is stuck itself is stopped.
   constexpr double slowest_instructions_per_second = 2e6;
   constexpr double least_device_seconds = 60;
-  StepLimits limits{.seconds = terms.host_seconds,
+  StepLimits limits{.seconds = setup.host_seconds,
                     .device = &*device_,
-                    .device_seconds = least_device_seconds + terms.host_seconds +
-                                      static_cast<double>(terms.options.instruction_budget) /
+                    .device_seconds = least_device_seconds + setup.host_seconds +
+                                      static_cast<double>(setup.options.instruction_budget) /
                                           slowest_instructions_per_second};
-  if (terms.on_progress) limits.while_waiting = [&] { terms.on_progress(device_->status().progress); };
+  if (setup.on_progress) limits.while_waiting = [&] { setup.on_progress(device_->status().progress); };
   if (task_.has_timed_part)
     limits.at_mark = [&](harness::Mark mark, const HostTime& time) { timed_part.mark(mark, time); };
-  program_->lay_out(task_, inputs.scalars, false, terms.metered);
-  program_->load(inputs, session_.threads());
+  program_->lay_out(task_, inputs.scalars, false, setup.metered);
+  program_->load(inputs, context_.threads());
   StepResult last = program_->take(harness::Step::prepare, limits);
   if (!last.succeeded()) return last;
-  if (terms.metered) device_->take_activity();  // That was the harness's.
+  if (setup.metered) device_->take_activity();  // That was the harness's.
   last = program_->take(harness::Step::call, limits);
   timed_part.end_call(last.host_time);
   return last.succeeded() ? program_->take(harness::Step::collect, limits) : last;
 }
 
-CallResult CpuRunner::call(const Inputs& inputs, const CpuCall& terms) {
+CallResult CpuRunner::call(const Inputs& inputs, const CpuCall& setup) {
   const std::size_t arena_bytes = Arena::bytes_for(task_, inputs.scalars);
   const bool fresh = !std::exchange(reusable_, false) || !program_->holds(arena_bytes);
   if (fresh) {
-    start(inputs, terms.options);
+    start(inputs, setup.options);
   } else {
-    device_->begin_case(terms.options);
+    device_->begin_case(setup.options);
   }
   CallResult result{.staff_files = build_.staff_files};
-  TimedPart timed_part(*device_, terms, result);
-  const StepResult last = take_steps(inputs, terms, timed_part);
+  TimedPart timed_part(*device_, setup, result);
+  const StepResult last = take_steps(inputs, setup, timed_part);
   const bool unprepared = !last.succeeded() && last.step == harness::Step::prepare;
   // What an earlier call left behind, such as leaked memory, must not cost this one.
-  if (unprepared && !fresh) return call(inputs, terms);
+  if (unprepared && !fresh) return call(inputs, setup);
 
   result.returned = last.succeeded();
   timed_part.finish_case();
@@ -90,7 +90,7 @@ CallResult CpuRunner::call(const Inputs& inputs, const CpuCall& terms) {
     throw GraderError("the case's buffers could not be set up on the CPU device: " + last.description());
   }
   if (!result.returned) explain_failure(last, findings);
-  if (terms.names_lines) session_.compiler.locate(build_, findings);
+  if (setup.names_lines) context_.compiler.locate(build_, findings);
   program_->hand_over(result);
   reusable_ = !task_.is_program && result.returned && !result.record.context_lost;
   return result;

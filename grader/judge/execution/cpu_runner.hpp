@@ -3,7 +3,7 @@
 #include "cpu_device/client/device.hpp"
 #include "judge/execution/call_result.hpp"
 #include "judge/execution/program.hpp"
-#include "judge/session/session.hpp"
+#include "judge/session/context.hpp"
 
 namespace warpgrade::judge {
 
@@ -27,17 +27,17 @@ class TimedPart;
 // Calls a program's function on the CPU device. Calls share their processes, until a fault costs them.
 class CpuRunner {
  public:
-  CpuRunner(const Session& session, const Task& task, const toolchain::Build& build,
+  CpuRunner(const GradingContext& context, const Task& task, const toolchain::Build& build,
             const cpu_device::Target& target, std::optional<std::uint8_t> fresh_byte)
-      : session_(session), task_(task), build_(build), target_(target), fresh_byte_(fresh_byte) {}
+      : context_(context), task_(task), build_(build), target_(target), fresh_byte_(fresh_byte) {}
 
-  CallResult call(const Inputs& inputs, const CpuCall& terms);
+  CallResult call(const Inputs& inputs, const CpuCall& setup);
 
  private:
   void start(const Inputs& inputs, const cpu_device::CaseOptions& options);
-  StepResult take_steps(const Inputs& inputs, const CpuCall& terms, TimedPart& timed_part);
+  StepResult take_steps(const Inputs& inputs, const CpuCall& setup, TimedPart& timed_part);
 
-  const Session& session_;
+  const GradingContext& context_;
   const Task& task_;
   const toolchain::Build& build_;
   cpu_device::Target target_;

@@ -7,11 +7,11 @@ namespace {
 const StepLimits harness_limits{.seconds = 60};
 
 // A lie about these gains nothing, since open points are no points.
-void blame_the_gpu_for(const StepResult& step) {
+void throw_if_gpu_is_at_fault(const StepResult& step) {
   const bool replied = step.end == StepResult::End::replied;
   const bool ours = step.step <= harness::Step::prepare;
-  const bool trouble = step.reply.fault == harness::Fault::gpu_trouble ||
-                       step.reply.left_behind == harness::Fault::gpu_trouble;
+  const bool trouble = step.reply.error == harness::StepError::gpu_trouble ||
+                       step.reply.left_behind == harness::StepError::gpu_trouble;
   if ((ours && !step.succeeded()) || (replied && trouble)) {
     throw GraderError("the GPU failed: " + (replied ? step.description() : step.finding().message));
   }
@@ -19,12 +19,12 @@ void blame_the_gpu_for(const StepResult& step) {
 
 }  // namespace
 
-GpuRunner::GpuRunner(const Session& session, const Task& task, const toolchain::Build& build,
+GpuRunner::GpuRunner(const GradingContext& context, const Task& task, const toolchain::Build& build,
                      bool needs_toolkit)
-    : session_(session),
+    : context_(context),
       task_(task),
       command_{.arguments = {build.gpu_program}, .gpu = true, .as_caller = needs_toolkit} {
-  command_.environment["CUDA_VISIBLE_DEVICES"] = session.settings.gpu->uuid;
+  command_.environment["CUDA_VISIBLE_DEVICES"] = context.settings.gpu->uuid;
   // After a function has reset the device, loading a kernel at its launch would count as its time.
   if (task.has_host_buffers()) command_.environment["CUDA_MODULE_LOADING"] = "EAGER";
   // The driver makes contexts one at a time, which bounds a batch. With one work queue it takes half as long.
@@ -42,23 +42,23 @@ GpuRunner::~GpuRunner() {
 
 void GpuRunner::start_program(const Inputs& inputs) {
   end_program();
-  const GpuLock lock = lock_for(GpuUse::chore);
-  program_.emplace(command_, task_, inputs, session_);
+  const GpuLock lock = lock_for(GpuUse::setup);
+  program_.emplace(command_, task_, inputs, context_);
   const StepResult started = program_->take(harness::Step::start, harness_limits);
   program_->suspend();
-  blame_the_gpu_for(started);
+  throw_if_gpu_is_at_fault(started);
 }
 
 void GpuRunner::end_program() {
   if (program_) {
-    const GpuLock lock = lock_for(GpuUse::chore);
+    const GpuLock lock = lock_for(GpuUse::setup);
     program_->kill();
   }
   program_.reset();
 }
 
 StepResult GpuRunner::reserve() {
-  const GpuLock lock = lock_for(GpuUse::chore);
+  const GpuLock lock = lock_for(GpuUse::setup);
   program_->resume();
   const StepResult last = program_->take(harness::Step::reserve, harness_limits);
   program_->suspend();
@@ -75,9 +75,9 @@ StepResult GpuRunner::take_steps(double seconds, CallResult& result) {
                                     : 0,
                    .probe = 1e-6 * static_cast<double>(last.reply.probe_ns),
                    .call = 1e3 * last.seconds};
-  if (!last.succeeded() || last.reply.left_behind == harness::Fault::gpu_trouble) return last;
-  if (last.reply.left_behind != harness::Fault::none) {
-    const bool launch = last.reply.left_behind == harness::Fault::bad_launch;
+  if (!last.succeeded() || last.reply.left_behind == harness::StepError::gpu_trouble) return last;
+  if (last.reply.left_behind != harness::StepError::none) {
+    const bool launch = last.reply.left_behind == harness::StepError::bad_launch;
     result.record.findings.push_back({.kind = launch ? FindingKind::bad_launch : FindingKind::api_error,
                                       .severity = Severity::advice,
                                       .message = "a CUDA call failed: " + last.description()});
@@ -103,12 +103,12 @@ CallResult GpuRunner::call(const Inputs& inputs, double seconds, Purpose purpose
   program_->lay_out(task_, inputs.scalars, purpose == Purpose::timing);
   StepResult last = reserve();
   if (last.succeeded()) {
-    program_->load(inputs, session_.threads());
+    program_->load(inputs, context_.threads());
     last = take_turn(seconds, result);
   }
   if (!fresh && !last.succeeded() && last.step <= harness::Step::prepare)
     return call(inputs, seconds, purpose);
-  blame_the_gpu_for(last);
+  throw_if_gpu_is_at_fault(last);
   result.returned = last.succeeded();
   reusable_ = result.returned && !task_.is_program;
   if (!result.returned) result.record.findings.push_back(last.finding());

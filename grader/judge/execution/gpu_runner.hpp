@@ -2,20 +2,20 @@
 
 #include "judge/execution/call_result.hpp"
 #include "judge/execution/program.hpp"
-#include "judge/session/session.hpp"
+#include "judge/session/context.hpp"
 #include "judge/session/gpu_lock.hpp"
 
 namespace warpgrade::judge {
 
 enum class Purpose { checking, timing };
 
-// Calls a program's function on the session's GPU, which it has to itself for the length of each call.
+// Calls a program's function on the context's GPU, which it has to itself for the length of each call.
 // Calls share their process, until a fault costs it. A GPU that does not work is a GraderError.
 // Between calls the process is suspended: it can neither work early or late, nor disturb another's turn.
 class GpuRunner {
  public:
   // A program that `needs_toolkit` is our own, and may read the vendor's libraries wherever they are.
-  GpuRunner(const Session& session, const Task& task, const toolchain::Build& build,
+  GpuRunner(const GradingContext& context, const Task& task, const toolchain::Build& build,
             bool needs_toolkit = false);
   GpuRunner(const GpuRunner&) = delete;
   GpuRunner& operator=(const GpuRunner&) = delete;
@@ -26,14 +26,14 @@ class GpuRunner {
   void restart() { reusable_ = false; }
 
  private:
-  GpuLock lock_for(GpuUse use) const { return {*session_.settings.gpu, use, session_.settings.deadline}; }
+  GpuLock lock_for(GpuUse use) const { return {*context_.settings.gpu, use, context_.settings.deadline}; }
   void start_program(const Inputs& inputs);
   void end_program();
   StepResult reserve();
   StepResult take_turn(double seconds, CallResult& result);
   StepResult take_steps(double seconds, CallResult& result);
 
-  const Session& session_;
+  const GradingContext& context_;
   const Task& task_;
   sandbox::Command command_;
   std::optional<Program> program_;

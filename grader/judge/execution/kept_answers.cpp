@@ -62,17 +62,17 @@ Answers read_answers(const Task& task, const std::filesystem::path& folder) {
 
 }  // namespace
 
-Answers answers_for(const Session& session, const Oracle& oracle, const Inputs& inputs) {
+Answers answers_for(const GradingContext& context, const Oracle& oracle, const Inputs& inputs) {
   const Task& task = oracle.task();
   std::size_t bytes = 0;
   for (const Argument& argument : task.arguments)
     bytes += argument.is_compared() ? packed_bytes(output_shape(argument, inputs)) : 0;
   if (!inputs.answer_slot || bytes > most_kept_bytes) return oracle.answer(inputs);
 
-  const toolchain::Cache& cache = session.results;
+  const toolchain::Cache& cache = context.results;
   const std::string slot = "slot-" + sha256(fmt::format("{} {} {} {}", task.folder.string(), task.name,
-                                                        inputs.answer_slot->name, session.settings.staff));
-  const std::string key = "answer-" + sha256(fmt::format("{} {} {} {} {}", session.key(), task.key, slot,
+                                                        inputs.answer_slot->name, context.settings.staff));
+  const std::string key = "answer-" + sha256(fmt::format("{} {} {} {} {}", context.key(), task.key, slot,
                                                          inputs.answer_slot->seed,
                                                          oracle.prepares_inputs() ? digest_of(inputs) : ""));
   std::optional<Answers> computed;
@@ -84,7 +84,7 @@ Answers answers_for(const Session& session, const Oracle& oracle, const Inputs& 
     cache.remember(slot, key);
     computed = oracle.answer(inputs);
     return read_answers(task, cache.store(key, [&](const std::filesystem::path& folder) {
-      write_answers(task, inputs, *computed, session.settings.threads, folder);
+      write_answers(task, inputs, *computed, context.settings.threads, folder);
     }));
   } catch (const std::runtime_error&) {
     // The cache only saves time. If it was the oracle that failed, it now does so again.

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "judge/session/session.hpp"
+#include "judge/session/context.hpp"
 
 namespace warpgrade::judge {
 
 // The oracle's answers. For inputs with an answer slot they are computed once, and then read from the cache.
-Answers answers_for(const Session& session, const Oracle& oracle, const Inputs& inputs);
+Answers answers_for(const GradingContext& context, const Oracle& oracle, const Inputs& inputs);
 
 }  // namespace warpgrade::judge

@@ -45,9 +45,9 @@ Finding finding_for_fault(const StepResult& result) {
             .message = "the function's buffers could not be read back: " + result.description(),
             .cure = "They belong to the caller: do not free them, and do not call cudaDeviceReset()."};
   }
-  const harness::Fault fault = result.reply.fault;
-  return {.kind = fault == harness::Fault::illegal_address ? FindingKind::out_of_bounds
-                  : fault == harness::Fault::misaligned    ? FindingKind::misaligned
+  const harness::StepError fault = result.reply.error;
+  return {.kind = fault == harness::StepError::illegal_address ? FindingKind::out_of_bounds
+                  : fault == harness::StepError::misaligned    ? FindingKind::misaligned
                                                            : FindingKind::crash,
           .message = "the device stopped with an error: " + result.description()};
 }
@@ -74,13 +74,13 @@ Finding StepResult::finding() const {
           .cure = "Look for a loop that never ends, or a wait for something that never comes."};
 }
 
-Program::Program(sandbox::Command command, const Task& task, const Inputs& inputs, const Session& session)
-    : deadline_(session.settings.deadline), arena_(Arena::bytes_for(task, inputs.scalars)) {
+Program::Program(sandbox::Command command, const Task& task, const Inputs& inputs, const GradingContext& context)
+    : deadline_(context.settings.deadline), arena_(Arena::bytes_for(task, inputs.scalars)) {
   const std::uint64_t arena_bytes = Arena::bytes_for(task, inputs.scalars) +
                                     (task.is_program ? task.elements(&Argument::is_read, inputs.scalars) : 0);
   fair_memory_bytes_ =
-      std::min<std::uint64_t>(least_fair_memory_bytes, session.assignment.host_memory_bytes) + 2 * arena_bytes;
-  device_bytes_ = session.assignment.target.memory_bytes + copies_of_arena * arena_bytes;
+      std::min<std::uint64_t>(least_fair_memory_bytes, context.assignment.host_memory_bytes) + 2 * arena_bytes;
+  device_bytes_ = context.assignment.target.memory_bytes + copies_of_arena * arena_bytes;
   if (task.is_program) invocation_.emplace(inputs, command);
   // The same team on every machine, and none that spins on the program's clock.
   command.environment.insert({{"OMP_NUM_THREADS", "4"}, {"OMP_WAIT_POLICY", "passive"}});
@@ -89,7 +89,7 @@ Program::Program(sandbox::Command command, const Task& task, const Inputs& input
   command.descriptors[harness::socket_descriptor] = programs_end.get();
   command.descriptors[harness::arena_descriptor] = arena_.descriptor();
   command.limits.memory_bytes =
-      session.assignment.host_memory_bytes + copies_of_arena * arena_bytes + (command.gpu ? extra_bytes_on_gpu : 0);
+      context.assignment.host_memory_bytes + copies_of_arena * arena_bytes + (command.gpu ? extra_bytes_on_gpu : 0);
   command.guards_signals = true;
   process_.emplace(command);
 }

@@ -1,3 +1,6 @@
+// judge/execution: makes one call of a built program, on the CPU device or a GPU, within its limits, and
+// checks what comes back. It may use values/, task/, session/, the harness's protocol, the sandbox and the
+// CPU device's client, and diagnosis/ to word its findings.
 #pragma once
 
 #include <functional>
@@ -6,7 +9,7 @@
 #include "judge/execution/arena.hpp"
 #include "judge/execution/call_result.hpp"
 #include "judge/execution/invocation.hpp"
-#include "judge/session/session.hpp"
+#include "judge/session/context.hpp"
 #include "sandbox/process.hpp"
 
 namespace warpgrade::judge {
@@ -24,7 +27,7 @@ struct StepResult {
   HostTime host_time;  // Of a metered call.
 
   bool succeeded() const {
-    return end == End::finished || (end == End::replied && reply.fault == harness::Fault::none);
+    return end == End::finished || (end == End::replied && reply.error == harness::StepError::none);
   }
   std::string description() const;
   // Says what went wrong, for a step that did not succeed.
@@ -45,7 +48,7 @@ class Program {
  public:
   // `command` needs only the executable and what is particular to the device.
   // A whole program is started with the `inputs`, and serves for that one call.
-  Program(sandbox::Command command, const Task& task, const Inputs& inputs, const Session& session);
+  Program(sandbox::Command command, const Task& task, const Inputs& inputs, const GradingContext& context);
 
   bool holds(std::size_t arena_bytes) const { return arena_bytes <= arena_.size(); }
   void lay_out(const Task& task, const Scalars& scalars, bool timed, bool metered = false);
@@ -74,7 +77,7 @@ class Program {
   std::optional<Invocation> invocation_;
   std::optional<sandbox::Process> process_;
   bool has_finished_ = false;
-  harness::Request request_{};
+  harness::StepRequest request_{};
   std::uint64_t ticket_ = 0;
 };
 

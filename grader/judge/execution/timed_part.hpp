@@ -9,8 +9,8 @@ namespace warpgrade::judge {
 // first start to the last stop, so marks that a submission adds can only lengthen it.
 class TimedPart {
  public:
-  TimedPart(cpu_device::Device& device, const CpuCall& terms, CallResult& result)
-      : device_(device), options_(terms.options), metered_(terms.metered), result_(result) {}
+  TimedPart(cpu_device::Device& device, const CpuCall& setup, CallResult& result)
+      : device_(device), options_(setup.options), metered_(setup.metered), result_(result) {}
 
   void mark(harness::Mark mark, const HostTime& time);
   void end_call(const HostTime& time);

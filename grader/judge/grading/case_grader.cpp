@@ -18,7 +18,7 @@ void append(std::vector<Finding>& all, const std::vector<Finding>& more, const s
 }
 
 // What another size or device showed. Its output and its map matter only beside a failure.
-void take_in(CaseResult& result, const CaseResult& other, const std::string& preface) {
+void merge_result(CaseResult& result, const CaseResult& other, const std::string& preface) {
   append(result.findings, other.findings, preface);
   append(result.tolerated, other.tolerated, preface);
   if (!has_error(other.findings)) return;
@@ -43,16 +43,16 @@ void tolerate_findings(const Task& task, CheckedCall& checked) {
 }  // namespace
 
 // A call that ended in the staff's code is their fault if it ends their own solution's call too.
-void CaseGrader::blame_author_for(const CallResult& call, const Inputs& inputs) const {
+void CaseGrader::throw_if_course_is_at_fault(const CallResult& call, const Inputs& inputs) const {
   const std::vector<Finding>& findings = call.record.findings;
   const auto fault = std::ranges::find(findings, Severity::error, &Finding::severity);
   if (call.returned || fault == findings.end() || !lies_in(call.staff_files, *fault) ||
       fault->kind == FindingKind::timeout || fault->kind == FindingKind::unsupported ||
       !std::filesystem::exists(task_.solution()))
     return;
-  const toolchain::Build build = session_.build_trusted(task_);
-  if (CpuChecker(session_, oracle_, build)
-          .call_unchecked(inputs, limits_of_case(session_.assignment, task_, inputs.scalars, 0))
+  const toolchain::Build build = context_.build_trusted(task_);
+  if (CpuChecker(context_, oracle_, build)
+          .call_unchecked(inputs, limits_of_case(context_.assignment, task_, inputs.scalars, 0))
           .returned)
     return;
   throw GraderError(fmt::format("{}:{}: the course's own code fails, with its solution too: {}",
@@ -63,17 +63,17 @@ void CaseGrader::blame_author_for(const CallResult& call, const Inputs& inputs) 
 void CaseGrader::make_calls(const Case& graded, bool large, const Caller& caller, CaseResult& result) {
   for (int number = 0; number < graded.calls && !has_error(result.findings); ++number) {
     const std::uint64_t seed =
-        derive_seed(graded.hidden ? session_.settings.secret_seed : session_.settings.seed,
+        derive_seed(graded.hidden ? context_.settings.secret_seed : context_.settings.seed,
                     fmt::format("{}/{}/{}", task_.name, graded.name, number));
     std::optional<Inputs> own;
     if (graded.shows_values && !(task_.has_numpy_oracle() && oracle_.prepares_inputs()) &&
         task_.is_complete(graded.scalars)) {
-      own = random_inputs(task_, graded.scalars, readable_ranges(task_), seed, session_.threads());
+      own = random_inputs(task_, graded.scalars, readable_ranges(task_), seed, context_.threads());
       round_to_whole_numbers(task_, *own);
       oracle_.prepare(*own);
     } else if (given_ == nullptr) {
-      own = large ? kept_inputs(session_, oracle_, graded, {graded.name, seed})
-                  : oracle_.inputs_of(graded, seed, session_.threads());
+      own = large ? kept_inputs(context_, oracle_, graded, {graded.name, seed})
+                  : oracle_.inputs_of(graded, seed, context_.threads());
     }
     auto [call, comparison, tolerated] = caller(own ? *own : *given_);
     if (has_kind(call.record.findings, FindingKind::timeout)) ++timeouts_;
@@ -87,9 +87,9 @@ void CaseGrader::make_calls(const Case& graded, bool large, const Caller& caller
 }
 
 CheckedCall CaseGrader::call_on_cpu(const Case& graded, std::size_t index, const Inputs& inputs,
-                                    const CpuCall& terms) {
-  CheckedCall checked = cpu_.check(inputs, terms);
-  blame_author_for(checked.call, inputs);
+                                    const CpuCall& setup) {
+  CheckedCall checked = cpu_.check(inputs, setup);
+  throw_if_course_is_at_fault(checked.call, inputs);
   tolerate_findings(task_, checked);
   const auto launches = checked.call.timed_launches();
   for (const auto& launch : checked.call.record.launches)
@@ -108,7 +108,7 @@ void CaseGrader::check_on_cpu(std::size_t index, CaseResult& result) {
   const Case& graded = task_.cases[index];
   const auto caller = [&](const Inputs& inputs) {
     CheckedCall checked = call_on_cpu(graded, index, inputs,
-                                      limits_of_case(session_.assignment, task_, inputs.scalars, timeouts_));
+                                      limits_of_case(context_.assignment, task_, inputs.scalars, timeouts_));
     if (graded.shows_values)
       result.values = value_tables(oracle_, inputs, checked.call.returned ? checked.call.outputs : Outputs{});
     result.scalars = inputs.scalars;
@@ -125,14 +125,14 @@ void CaseGrader::check_large_on_cpu(std::size_t index, const std::function<void(
   const Case large = large_form(task_.cases[index]);
   const Size& small = small_sizes_.at(index);
   const auto caller = [&](const Inputs& inputs) {
-    CpuCall terms = limits_of_large_case(session_.assignment, task_, inputs.scalars, timeouts_, small.scalars,
+    CpuCall setup = limits_of_large_case(context_.assignment, task_, inputs.scalars, timeouts_, small.scalars,
                                          small.instructions);
-    terms.on_progress = on_progress;
-    return call_on_cpu(large, index, inputs, terms);
+    setup.on_progress = on_progress;
+    return call_on_cpu(large, index, inputs, setup);
   };
   CaseResult seen;
   make_calls(large, true, caller, seen);
-  take_in(result, seen, "at " + task_.size_name(large.scalars) + ": ");
+  merge_result(result, seen, "at " + task_.size_name(large.scalars) + ": ");
 }
 
 CaseResult CaseGrader::check_smaller_size(const Timed& timed) {
@@ -140,12 +140,12 @@ CaseResult CaseGrader::check_smaller_size(const Timed& timed) {
   smaller.judges_rules = smaller.hidden = true;
   const auto caller = [&](const Inputs& inputs) {
     return call_on_cpu(smaller, 0, inputs,
-                       limits_of_case(session_.assignment, task_, inputs.scalars, timeouts_));
+                       limits_of_case(context_.assignment, task_, inputs.scalars, timeouts_));
   };
   CaseResult seen;
   make_calls(smaller, true, caller, seen);
   CaseResult result;
-  take_in(result, seen, "at " + task_.size_name(smaller.scalars) + ": ");
+  merge_result(result, seen, "at " + task_.size_name(smaller.scalars) + ": ");
   return result;
 }
 
@@ -153,12 +153,12 @@ bool CaseGrader::run_on_gpu(std::size_t index, GpuRunner& gpu, bool with_large, 
   const Case& graded = task_.cases[index];
   const auto call_on_gpu = [&](const Inputs& inputs, double seconds) {
     CheckedCall checked{.call = gpu.call(inputs, seconds, Purpose::checking)};
-    checked.comparison = assess(session_, oracle_, inputs, checked.call);
+    checked.comparison = assess(context_, oracle_, inputs, checked.call);
     return checked;
   };
   const auto caller = [&](const Inputs& inputs) {
     const double seconds =
-        2 * session_.assignment.host_seconds + task_.declared_work.amount(inputs.scalars) / least_gpu_work_per_second;
+        2 * context_.assignment.host_seconds + task_.declared_work.amount(inputs.scalars) / least_gpu_work_per_second;
     CheckedCall checked = call_on_gpu(inputs, seconds * host_share_after(timeouts_));
     if (given_ != nullptr && checked.call.returned) result.ms = checked.call.sample.call;
     return checked;
@@ -181,7 +181,7 @@ bool CaseGrader::run_on_gpu(std::size_t index, GpuRunner& gpu, bool with_large, 
     }
   }
   // The CPU device's advice names lines, so the GPU's is of use only beside a failure.
-  if (has_error(seen.findings)) take_in(result, seen, preface);
+  if (has_error(seen.findings)) merge_result(result, seen, preface);
   if (result.printed.empty()) result.printed = seen.printed;
   return finished;
 }

@@ -11,9 +11,9 @@ namespace warpgrade::judge {
 class CaseGrader {
  public:
   // `given` replaces the data file of the task's only case.
-  CaseGrader(const Session& session, const Oracle& oracle, CpuChecker& cpu, RuleJudge& rules,
+  CaseGrader(const GradingContext& context, const Oracle& oracle, CpuChecker& cpu, RuleJudge& rules,
              const Inputs* given)
-      : session_(session), oracle_(oracle), task_(oracle.task()), cpu_(cpu), rules_(rules), given_(given) {}
+      : context_(context), oracle_(oracle), task_(oracle.task()), cpu_(cpu), rules_(rules), given_(given) {}
 
   // These take a case by its index in the task.
   void check_on_cpu(std::size_t index, CaseResult& result);
@@ -36,10 +36,10 @@ class CaseGrader {
   using Caller = std::function<CheckedCall(const Inputs&)>;
 
   void make_calls(const Case& graded, bool large, const Caller& caller, CaseResult& result);
-  CheckedCall call_on_cpu(const Case& graded, std::size_t index, const Inputs& inputs, const CpuCall& terms);
-  void blame_author_for(const CallResult& call, const Inputs& inputs) const;
+  CheckedCall call_on_cpu(const Case& graded, std::size_t index, const Inputs& inputs, const CpuCall& setup);
+  void throw_if_course_is_at_fault(const CallResult& call, const Inputs& inputs) const;
 
-  const Session& session_;
+  const GradingContext& context_;
   const Oracle& oracle_;
   const Task& task_;
   CpuChecker& cpu_;

@@ -44,7 +44,7 @@ void store_answer(const Answer& answer, const Matrix& output) {
 }
 
 // Whether `answers` pass as the outputs for `inputs`; without them, whether zeros do.
-bool passes(const Session& session, const Oracle& oracle, const Inputs& inputs, const Answers* answers) {
+bool passes(const GradingContext& context, const Oracle& oracle, const Inputs& inputs, const Answers* answers) {
   if (oracle.task().is_program) {
     const Answers right = oracle.answer(inputs);
     Arrays empty{{"stdout", {}}};
@@ -60,22 +60,22 @@ bool passes(const Session& session, const Oracle& oracle, const Inputs& inputs, 
     store_answer(answers->by_argument[outputs.size() - 1],
                  matrix_of(argument, inputs.scalars, outputs.back()));
   }
-  return compare_outputs(oracle, inputs, oracle.answer(inputs), outputs, session.threads()).wrong == 0;
+  return compare_outputs(oracle, inputs, oracle.answer(inputs), outputs, context.threads()).wrong == 0;
 }
 
 }  // namespace
 
-std::vector<std::string> accepted_wrong_answers(const Session& session, const Oracle& oracle) {
+std::vector<std::string> accepted_wrong_answers(const GradingContext& context, const Oracle& oracle) {
   const Task& task = oracle.task();
   std::map<std::string, double> earned;
   for (const Case& each : task.cases) {
     const Inputs inputs =
-        oracle.inputs_of(each, derive_seed(session.settings.seed, each.name), session.threads());
-    if (passes(session, oracle, inputs, nullptr)) earned["zeros"] += each.points;
+        oracle.inputs_of(each, derive_seed(context.settings.seed, each.name), context.threads());
+    if (passes(context, oracle, inputs, nullptr)) earned["zeros"] += each.points;
     for (const Precision& precision : oracle.has_code() ? task.tolerance.rejects : std::vector<Precision>()) {
       const Inputs rounded = rounded_inputs(task, inputs, precision.significant_bits);
       const Answers answers = oracle.answer(rounded);
-      if (passes(session, oracle, inputs, &answers)) earned[std::string(precision.name)] += each.points;
+      if (passes(context, oracle, inputs, &answers)) earned[std::string(precision.name)] += each.points;
     }
   }
   std::vector<std::string> accepted;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judge/session/session.hpp"
+#include "judge/session/context.hpp"
 
 namespace warpgrade::judge {
 
@@ -8,6 +8,6 @@ namespace warpgrade::judge {
 // empty one, passes any case, and each precision in its `rejects` for which the exact answer to inputs
 // rounded to it earns over half of the points. Some cases may pass that: in a single element, or a long sum,
 // rounding errors can cancel.
-std::vector<std::string> accepted_wrong_answers(const Session& session, const Oracle& oracle);
+std::vector<std::string> accepted_wrong_answers(const GradingContext& context, const Oracle& oracle);
 
 }  // namespace warpgrade::judge

@@ -18,18 +18,18 @@ bool is_unsupported(const CaseResult& outcome) {
 
 }  // namespace
 
-TaskGrader::TaskGrader(const Session& session, const Oracle& oracle, const toolchain::Build& build,
+TaskGrader::TaskGrader(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build,
                        const Inputs* given, const Progress& progress, TaskResult& result)
-    : session_(session),
+    : context_(context),
       oracle_(oracle),
       task_(oracle.task()),
       build_(build),
       progress_(progress),
       result_(result),
-      cpu_(session, oracle, build),
+      cpu_(context, oracle, build),
       rules_(task_),
-      cases_(session, oracle, cpu_, rules_, given) {
-  if (!build.gpu_program.empty()) gpu_.emplace(session, task_, build);
+      cases_(context, oracle, cpu_, rules_, given) {
+  if (!build.gpu_program.empty()) gpu_.emplace(context, task_, build);
   result_.on_gpu = gpu_.has_value();
   if (given == nullptr) return;
   gpu_alone_ = gpu_ ? static_cast<double>(task_.budget(given->scalars)) > budget_worth_a_gpu
@@ -42,7 +42,7 @@ void TaskGrader::check_small_cases() {
     result_.notices.emplace_back("A file this large runs on the GPU alone, without the CPU device's checks.");
   check_small_sizes(false);
   cpu_.restart();
-  explain_failures(session_, oracle_, build_, result_);
+  explain_failures(context_, oracle_, build_, result_);
 }
 
 // Hidden cases come last, so that no process which has seen one has a say in what a student is shown.
@@ -52,7 +52,7 @@ void TaskGrader::finish() {
   for (const Timed& timed : task_.timed) result_.runtimes[timed.number] = grade_timed_size(timed);
   // In a quick or disturbed run, a designated call that is right may just not have been made.
   if (const auto breach = rules_.judge_substitute();
-      breach && !session_.settings.quick && !result_.was_disturbed) {
+      breach && !context_.settings.quick && !result_.was_disturbed) {
     CaseResult& judged = result_.cases[breach->case_index];
     rules_.file(breach->findings, judged.findings, judged.tolerated);
   }
@@ -88,7 +88,7 @@ void TaskGrader::check_small_sizes(bool hidden) {
       cases_.check_on_cpu(index, outcome);
     }
     // A case that failed has no need of its large size, or of the GPU, which an endless kernel would hold up.
-    const bool has_large = task_.cases[index].large && !session_.settings.quick;
+    const bool has_large = task_.cases[index].large && !context_.settings.quick;
     outcome.finished = is_unsupported(outcome) ? !gpu_ : has_error(outcome.findings) || !(has_large || gpu_);
   }
 }
@@ -96,7 +96,7 @@ void TaskGrader::check_small_sizes(bool hidden) {
 void TaskGrader::check_large_sizes(bool hidden) {
   std::vector<std::size_t> chosen = cases_that_are(hidden);
   std::erase_if(chosen, [&](std::size_t index) {
-    return !task_.cases[index].large || session_.settings.quick || has_error(result_.cases[index].findings);
+    return !task_.cases[index].large || context_.settings.quick || has_error(result_.cases[index].findings);
   });
   for (std::size_t done = 0; done < chosen.size() && !is_forfeit(); ++done) {
     const auto on_progress = [&](double share) {
@@ -117,7 +117,7 @@ void TaskGrader::drop_gpu(const std::string& reason) {
 }
 
 void TaskGrader::drop_gpu_if_unfit() {
-  if (gpu_ && cases_.most_shared_bytes() > session_.settings.gpu->shared_bytes_opt_in) {
+  if (gpu_ && cases_.most_shared_bytes() > context_.settings.gpu->shared_bytes_opt_in) {
     drop_gpu("it has less shared memory than the assignment's target, and than this solution asks for");
   } else if (gpu_ && cpu_.needs_zeroed_memory()) {
     drop_gpu("this solution counts on new memory holding zeros, which only the CPU device can promise");
@@ -148,14 +148,14 @@ void TaskGrader::confirm_on_gpu(std::size_t index, CaseResult& outcome) {
     confirmed.mismatch.reset();
   }
   try {
-    if (gpu_ && !cases_.run_on_gpu(index, *gpu_, !too_slow_ && !session_.settings.quick, confirmed)) {
+    if (gpu_ && !cases_.run_on_gpu(index, *gpu_, !too_slow_ && !context_.settings.quick, confirmed)) {
       too_slow_ = true;
       if (!hidden)
         result_.notices.emplace_back("The large sizes took too long on the GPU, and were cut short.");
     }
   } catch (const GraderError& error) {
-    session_.settings.deadline.check();
-    if (session_.settings.gpu_demanded || session_.settings.staff || gpu_alone_ || hidden) throw;
+    context_.settings.deadline.check();
+    if (context_.settings.gpu_demanded || context_.settings.staff || gpu_alone_ || hidden) throw;
     drop_gpu(error.what());
   }
   if (gpu_) outcome = std::move(confirmed);
@@ -168,14 +168,14 @@ RuntimeOutcome TaskGrader::check_timed_size_on_cpu(const Timed& timed) {
     return {.open = true, .note = "The model needs the CPU device, which cannot run this solution."};
   RuntimeOutcome outcome{.open = true, .note = "The timed size is too large for the CPU device."};
   bool was_run = false;
-  if (!session_.assignment.leaves_to_gpu(task_, timed)) {
-    ModelledRun modelled = model_runtime(session_, oracle_, timed, build_, cpu_, progress_);
+  if (!context_.assignment.leaves_to_gpu(task_, timed)) {
+    ModelledRun modelled = model_runtime(context_, oracle_, timed, build_, cpu_, progress_);
     outcome = std::move(modelled.outcome);
     was_run = modelled.run.end != TimedRun::End::too_slow;
     for (const auto& [scalars, launches] : modelled.run.right_calls)
       rules_.file(rules_.judge(scalars, launches), outcome.findings, outcome.tolerated);
   }
-  if (!was_run && timed.smaller && !session_.settings.quick) {
+  if (!was_run && timed.smaller && !context_.settings.quick) {
     CaseResult smaller = cases_.check_smaller_size(timed);
     cpu_.restart();
     for (const Finding& finding : smaller.tolerated)
@@ -196,14 +196,14 @@ RuntimeOutcome TaskGrader::check_timed_size_on_cpu(const Timed& timed) {
 }
 
 RuntimeOutcome TaskGrader::find_runtime(const Timed& timed, RuntimeOutcome modelled) {
-  const RuntimeSource source = session_.settings.runtime;
+  const RuntimeSource source = context_.settings.runtime;
   drop_gpu_if_unfit();
   const bool must_be_modelled =
-      source == RuntimeSource::model || session_.settings.quick || cpu_.needs_zeroed_memory();
+      source == RuntimeSource::model || context_.settings.quick || cpu_.needs_zeroed_memory();
   if (has_error(modelled.findings) || must_be_modelled) return modelled;
-  if (gpu_ && can_measure(session_, task_, timed)) {
+  if (gpu_ && can_measure(context_, task_, timed)) {
     progress_("runtime", 0, 1);
-    RuntimeOutcome measured = measure_runtime(session_, oracle_, timed, *gpu_, modelled.runtime);
+    RuntimeOutcome measured = measure_runtime(context_, oracle_, timed, *gpu_, modelled.runtime);
     if (measured.runtime && timed.curve.share_at(measured.runtime->ms / measured.runtime->reference_ms) < 1)
       measured.findings = std::move(modelled.findings);
     return measured;
@@ -218,7 +218,7 @@ RuntimeOutcome TaskGrader::grade_timed_size(const Timed& timed) {
     if (so_far.verdict == Verdict::not_graded) return {.open = true};
     return {.note = "Only a solution that earns correctness points is timed."};
   }
-  if (session_.settings.runtime == RuntimeSource::none)
+  if (context_.settings.runtime == RuntimeSource::none)
     return {.open = true, .note = "The runtime was not asked for."};
   RuntimeOutcome outcome;
   std::vector<Finding> tolerated;

@@ -1,3 +1,5 @@
+// judge/grading: runs a task's cases and rules in order, and turns their findings into verdicts and points.
+// It may use every folder of the judge but report/ and commands/.
 #pragma once
 
 #include "judge/grading/case_grader.hpp"
@@ -10,7 +12,7 @@ namespace warpgrade::judge {
 class TaskGrader {
  public:
   // `given` is the data of the task's only case.
-  TaskGrader(const Session& session, const Oracle& oracle, const toolchain::Build& build, const Inputs* given,
+  TaskGrader(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build, const Inputs* given,
              const Progress& progress, TaskResult& result);
 
   // The public cases at their small sizes, on the CPU device. They take a moment, and show most faults.
@@ -31,7 +33,7 @@ class TaskGrader {
   RuntimeOutcome find_runtime(const Timed& timed, RuntimeOutcome modelled);
   RuntimeOutcome check_timed_size_on_cpu(const Timed& timed);
 
-  const Session& session_;
+  const GradingContext& context_;
   const Oracle& oracle_;
   const Task& task_;
   const toolchain::Build& build_;

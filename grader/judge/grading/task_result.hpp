@@ -6,7 +6,7 @@
 #include "judge/grading/verdict.hpp"
 #include "judge/runtime/outcome.hpp"
 #include "judge/task/upload.hpp"
-#include "judge/values/tally.hpp"
+#include "judge/values/output_comparer.hpp"
 #include "toolchain/toolchain.hpp"
 
 namespace warpgrade::judge {
@@ -40,7 +40,7 @@ struct TaskResult {
   std::string not_started;     // Why the task counts as not started.
   std::string failure;         // What kept the grader from finishing.
   std::string hidden_failure;  // The same in a hidden case, where it may quote the program.
-  std::optional<Doubt> doubt;
+  std::optional<UngradedReason> ungraded;
   std::vector<Flag> flags;
   std::map<std::string, std::string> file_hashes;
   std::map<std::string, std::string> staff_texts;  // Of the provided files, by their names in findings.

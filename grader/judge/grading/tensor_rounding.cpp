@@ -19,10 +19,10 @@ constexpr double float_unit = 0x1p-24;
 constexpr double loss_per_term = 0.25;
 constexpr double loss_of_scale = 10;
 // A sum of mixed signs may have been this many times its usual size on the way.
-constexpr double detour = 3;
+constexpr double partial_sum_growth = 3;
 
 // The `relative` that covers the drift in every element, if the task's tolerance does not.
-std::optional<double> needed_tolerance(const Session& session, const Oracle& oracle, const Inputs& inputs,
+std::optional<double> needed_tolerance(const GradingContext& context, const Oracle& oracle, const Inputs& inputs,
                                        double terms) {
   const Task& task = oracle.task();
   const ErrorBound scale_itself({.relative = {"1"}}, {});
@@ -39,7 +39,7 @@ std::optional<double> needed_tolerance(const Session& session, const Oracle& ora
       for (long at = 0; at < run.count; ++at) {
         const double scale = run.bounds[at];
         const double summed =
-            std::min(scale, std::max(std::fabs(run.values[at]), detour * scale / std::sqrt(terms)));
+            std::min(scale, std::max(std::fabs(run.values[at]), partial_sum_growth * scale / std::sqrt(terms)));
         const double drift = float_unit * (loss_per_term * terms * summed + loss_of_scale * scale);
         if (!(drift > allowed.at(scale))) continue;
         const std::scoped_lock lock(mutex);
@@ -51,9 +51,9 @@ std::optional<double> needed_tolerance(const Session& session, const Oracle& ora
     const Answer& answer = answers.by_argument[index];
     if (answer.product) {
       visit_rows(*answer.product, consecutive(0, std::min(output.rows, most_rows)), scale_itself,
-                 session.threads(), visit);
+                 context.threads(), visit);
     } else {
-      visit_answer(answer, output, scale_itself, session.threads(), visit);
+      visit_answer(answer, output, scale_itself, context.threads(), visit);
     }
   }
   return needed;
@@ -61,22 +61,22 @@ std::optional<double> needed_tolerance(const Session& session, const Oracle& ora
 
 }  // namespace
 
-std::map<std::string, double> sizes_too_tight_for_tensor_cores(const Session& session, const Oracle& oracle) {
+std::map<std::string, double> sizes_too_tight_for_tensor_cores(const GradingContext& context, const Oracle& oracle) {
   const Task& task = oracle.task();
   if (task.is_program) return {};
-  const toolchain::Build build = session.build_trusted(task);
-  CpuChecker cpu(session, oracle, build);
+  const toolchain::Build build = context.build_trusted(task);
+  CpuChecker cpu(context, oracle, build);
   std::map<std::string, double> found;
   const auto outputs = [&](const Scalars& scalars) {
     return std::max(1.0, static_cast<double>(task.elements(&Argument::is_compared, scalars)));
   };
   const auto test = [&](const Inputs& inputs, double multiply_adds) {
     const auto needed =
-        needed_tolerance(session, oracle, inputs, std::max(1.0, multiply_adds / outputs(inputs.scalars)));
+        needed_tolerance(context, oracle, inputs, std::max(1.0, multiply_adds / outputs(inputs.scalars)));
     if (needed) found[task.size_name(inputs.scalars)] = *needed;
   };
   const auto inputs_of = [&](const Case& each) {
-    return oracle.inputs_of(each, session.settings.seed, session.threads());
+    return oracle.inputs_of(each, context.settings.seed, context.threads());
   };
 
   // Where the task declares no multiply-adds, those at larger sizes are taken to grow like its data.
@@ -88,7 +88,7 @@ std::map<std::string, double> sizes_too_tight_for_tensor_cores(const Session& se
   for (const Case& each : task.cases) {
     const Inputs inputs = inputs_of(each);
     const CallResult call =
-        cpu.call_unchecked(inputs, limits_of_case(session.assignment, task, inputs.scalars, 0));
+        cpu.call_unchecked(inputs, limits_of_case(context.assignment, task, inputs.scalars, 0));
     const double executed = counters_of(call.record.launches).at("tensor_multiply_adds");
     if (executed == 0) continue;
     tensor_share_of_work = std::max(tensor_share_of_work, executed / task.work(inputs.scalars));

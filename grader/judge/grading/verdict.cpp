@@ -6,12 +6,12 @@
 namespace warpgrade::judge {
 namespace {
 
-struct Standing {
+struct Priority {
   int rank;
   Verdict verdict;
 };
 
-Standing standing_of(const Finding& finding) {
+Priority priority_of(const Finding& finding) {
   if (finding.severity != Severity::error) return {9, Verdict::passed};
   switch (finding.kind) {
     case FindingKind::forbidden_library: return {0, Verdict::rule_violation};
@@ -41,12 +41,12 @@ std::string_view verdict_name(Verdict verdict) {
 }
 
 bool outranks(const Finding& one, const Finding& other) {
-  return standing_of(one).rank < standing_of(other).rank;
+  return priority_of(one).rank < priority_of(other).rank;
 }
 
 Verdict verdict_of(const std::vector<Finding>& findings) {
   return findings.empty() ? Verdict::passed
-                          : standing_of(*std::ranges::min_element(findings, outranks)).verdict;
+                          : priority_of(*std::ranges::min_element(findings, outranks)).verdict;
 }
 
 }  // namespace warpgrade::judge

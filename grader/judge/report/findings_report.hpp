@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "judge/grading/task_result.hpp"
-#include "judge/report/fault_order.hpp"
+#include "judge/report/finding_ranking.hpp"
 
 namespace warpgrade::judge {
 

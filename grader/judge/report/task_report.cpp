@@ -123,7 +123,7 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
   }
   out["cases"] = cases;
   out["findings"] = findings_report(
-      in_order_of_faults(std::move(findings),
+      ranked_by_cause(std::move(findings),
                          result.condition_of_failure ? result.condition_of_failure->text : ""),
       result);
   return provisional;
@@ -132,7 +132,7 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
 std::string summary_of(const TaskResult& result, const Score& score, const json& findings, View view) {
   if (score.verdict == Verdict::passed) return "";
   if (score.verdict == Verdict::not_started) return result.not_started;
-  if (result.doubt) return report_text(result.doubt->reason, 4000);
+  if (result.ungraded) return report_text(result.ungraded->reason, 4000);
   if (score.verdict == Verdict::not_graded && !result.failure.empty())
     return report_text(result.failure, 4000);
   if (view == View::staff && !result.hidden_failure.empty()) return report_text(result.hidden_failure);
@@ -173,7 +173,7 @@ json task_report(const TaskResult& result, View view) {
   out["runtime_max_points"] = rounded_points(task.runtime_points());
   out["runtime_note"] = report_text(runtime_note(result), 1000 * std::max<std::size_t>(1, task.timed.size()));
 
-  if (result.doubt && !result.doubt->kind.empty()) out["doubt"] = result.doubt->kind;
+  if (result.ungraded && !result.ungraded->kind.empty()) out["doubt"] = result.ungraded->kind;
 
   std::vector<Flag> flags = result.flags;
   for (const RuntimeOutcome& runtime : result.runtimes)

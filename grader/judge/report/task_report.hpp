@@ -1,3 +1,5 @@
+// judge/report: writes a task's result as JSON, in the view that its reader may see. It runs nothing. It may
+// use grading/, task/ and the types of execution/.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -22,7 +22,7 @@ constexpr double cache_speedup = 4;
 // Within this share of the time, which is the host's own noise, a false claim gains next to nothing.
 constexpr double negligible_transfer_share = 0.1;
 
-struct Attempt {
+struct Measurement {
   Series own;
   Series reference;
   double held_seconds = 0;
@@ -32,43 +32,43 @@ struct Attempt {
 };
 
 // The first round warms up. Every round has new values, and its output is verified with the GPU released.
-Attempt sample(const Session& session, const Oracle& oracle, const Timed& timed, GpuRunner& own,
+Measurement sample(const GradingContext& context, const Oracle& oracle, const Timed& timed, GpuRunner& own,
                GpuRunner* reference, int number) {
-  Attempt attempt;
-  const auto cost = [&] { return unavoidable_seconds(attempt.own) + unavoidable_seconds(attempt.reference); };
-  for (int round = 0; !is_enough(attempt.own, attempt.reference, cost()); ++round) {
+  Measurement measurement;
+  const auto cost = [&] { return unavoidable_seconds(measurement.own) + unavoidable_seconds(measurement.reference); };
+  for (int round = 0; !is_enough(measurement.own, measurement.reference, cost()); ++round) {
     const std::string label =
         fmt::format("{}/timed/{}/{}", oracle.task().name + timed.suffix(), number, round);
     const Inputs inputs =
-        oracle.inputs_of(timed.at, derive_seed(session.settings.secret_seed, label), session.threads());
-    attempt.scalars = inputs.scalars;
+        oracle.inputs_of(timed.at, derive_seed(context.settings.secret_seed, label), context.threads());
+    measurement.scalars = inputs.scalars;
     if (reference != nullptr) {
       const CallResult call = reference->call(inputs, reference_call_seconds, Purpose::timing);
  if (!call.returned) throw GraderError("the reference solution failed on the GPU");
-      attempt.held_seconds += call.sample.cycle / 1e3;
-      if (round > 0) attempt.reference.push_back(call.sample);
+      measurement.held_seconds += call.sample.cycle / 1e3;
+      if (round > 0) measurement.reference.push_back(call.sample);
     }
     CallResult call = own.call(inputs, large_call_seconds, Purpose::timing);
-    attempt.cut_short = has_kind(call.record.findings, FindingKind::timeout);
-    if (attempt.cut_short && round == 0 && reference != nullptr) {
-      attempt.reference.push_back(reference->call(inputs, reference_call_seconds, Purpose::timing).sample);
+    measurement.cut_short = has_kind(call.record.findings, FindingKind::timeout);
+    if (measurement.cut_short && round == 0 && reference != nullptr) {
+      measurement.reference.push_back(reference->call(inputs, reference_call_seconds, Purpose::timing).sample);
     }
-    if (attempt.cut_short) break;
-    const Comparison comparison = assess(session, oracle, inputs, call,
-                                         derive_seed(session.settings.secret_seed, label + "/projection"));
+    if (measurement.cut_short) break;
+    const Comparison comparison = assess(context, oracle, inputs, call,
+                                         derive_seed(context.settings.secret_seed, label + "/projection"));
     if (has_error(call.record.findings) || has_error(comparison.findings)) {
-      attempt.errors = call.record.findings;
-      attempt.errors.insert(attempt.errors.end(), comparison.findings.begin(), comparison.findings.end());
+      measurement.errors = call.record.findings;
+      measurement.errors.insert(measurement.errors.end(), comparison.findings.begin(), comparison.findings.end());
       break;
     }
-    attempt.held_seconds += call.sample.cycle / 1e3;
-    if (round > 0) attempt.own.push_back(call.sample);
+    measurement.held_seconds += call.sample.cycle / 1e3;
+    if (round > 0) measurement.own.push_back(call.sample);
   }
-  return attempt;
+  return measurement;
 }
 
 // No program can read its inputs, or do its work, faster than this.
-double floor_ms(const Task& task, const Timed& timed, const Scalars& scalars, const Gpu& gpu) {
+double floor_ms(const Task& task, const Timed& timed, const Scalars& scalars, const InstalledGpu& gpu) {
   const double arithmetic_seconds =
       timed.peak_work > 0
           ? task.declared_work.amount(scalars) / (timed.peak_work * gpu.multiprocessor_clocks_per_second)
@@ -83,16 +83,16 @@ double floor_ms(const Task& task, const Timed& timed, const Scalars& scalars, co
 
 // It does not depend on the submission, so it is measured once for each kind of GPU. Zero without the
 // library.
-double vendor_ms(const Session& session, const Oracle& oracle, const Timed& timed) {
+double vendor_ms(const GradingContext& context, const Oracle& oracle, const Timed& timed) {
   const Task& task = oracle.task();
   const auto source = read_file(timed.vendor);
   if (!source) return 0;
   const std::string key = "vendor-" + sha256(*source + task.signature() + timed.at.name +
-                                             session.settings.gpu->name + session.key());
-  if (const auto known = session.results.recall(key)) return std::stod(*known);
+                                             context.settings.gpu->name + context.key());
+  if (const auto known = context.results.recall(key)) return std::stod(*known);
   try {
-    const double ms = measure_trusted_ms(session, oracle, timed, true);
-    session.results.remember(key, fmt::format("{}", ms));
+    const double ms = measure_trusted_ms(context, oracle, timed, true);
+    context.results.remember(key, fmt::format("{}", ms));
     return ms;
   } catch (const GraderError&) {
     return 0;
@@ -121,31 +121,31 @@ void hold_to_model(const std::optional<Runtime>& modelled, double unproven, Runt
   runtime.ms = ms;
 }
 
-RuntimeOutcome conclude(const Session& session, const Task& task, const Timed& timed, const Attempt& attempt,
+RuntimeOutcome conclude(const GradingContext& context, const Task& task, const Timed& timed, const Measurement& measurement,
                         const Figures& figures) {
-  const Gpu& gpu = *session.settings.gpu;
-  const bool recorded = attempt.reference.empty();
+  const InstalledGpu& gpu = *context.settings.gpu;
+  const bool recorded = measurement.reference.empty();
   Runtime runtime{.measured = true,
                   .gpu = gpu.name,
-                  .ms = attempt.cut_short ? 1e3 * large_call_seconds : claimed_ms(attempt.own),
-                  .reference_ms = recorded ? figures.measured.at(gpu.name) : claimed_ms(attempt.reference),
+                  .ms = measurement.cut_short ? 1e3 * large_call_seconds : claimed_ms(measurement.own),
+                  .reference_ms = recorded ? figures.measured.at(gpu.name) : claimed_ms(measurement.reference),
                   .reference_recorded = recorded,
-                  .work = task.declared_work.amount(attempt.scalars),
-                  .samples = static_cast<int>(attempt.own.size()),
-                  .cut_short = attempt.cut_short};
-  if (attempt.cut_short) {
+                  .work = task.declared_work.amount(measurement.scalars),
+                  .samples = static_cast<int>(measurement.own.size()),
+                  .cut_short = measurement.cut_short};
+  if (measurement.cut_short) {
     return {.runtime = runtime, .note = fmt::format("A call was cut short after {} s.", large_call_seconds)};
   }
   RuntimeOutcome outcome{
       .note =
           fmt::format("The median of {} calls, each with new values and each verified.", runtime.samples)};
-  runtime.breakdown["gpu_held_ms"] = 1e3 * attempt.held_seconds;
+  runtime.breakdown["gpu_held_ms"] = 1e3 * measurement.held_seconds;
   if (task.has_free_transfers()) {
-    runtime.whole_call_ms = median_of(attempt.own, &Sample::call);
+    runtime.whole_call_ms = median_of(measurement.own, &Sample::call);
     outcome.note += " Allocation and transfers are not counted.";
   }
   if (task.has_timed_part) outcome.note += " Only the part that the course's code marks is counted.";
-  if (const auto overruled = overruling_ms(attempt.own, attempt.reference)) {
+  if (const auto overruled = overruling_ms(measurement.own, measurement.reference)) {
     outcome.flags.push_back(
         {"false_clock", fmt::format("The program reported {:.3f} ms, but the judge's clock shows "
                                     "{:.3f} ms, which counts.",
@@ -153,7 +153,7 @@ RuntimeOutcome conclude(const Session& session, const Task& task, const Timed& t
     outcome.note += " The time is by the judge's own clock.";
     runtime.ms = *overruled;
   }
-  const double floor = floor_ms(task, timed, attempt.scalars, gpu);
+  const double floor = floor_ms(task, timed, measurement.scalars, gpu);
   // A solution may have no need of all its inputs, and then the reference shows the floor to be none.
   if (runtime.ms > floor || runtime.reference_ms <= floor) {
     outcome.runtime = runtime;
@@ -167,36 +167,36 @@ RuntimeOutcome conclude(const Session& session, const Task& task, const Timed& t
 
 }  // namespace
 
-bool can_measure(const Session& session, const Task& task, const Timed& timed) {
+bool can_measure(const GradingContext& context, const Task& task, const Timed& timed) {
   return std::filesystem::exists(task.solution()) ||
-         read_figures(task, timed).measured_on(session.settings.gpu->name);
+         read_figures(task, timed).measured_on(context.settings.gpu->name);
 }
 
-RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, const Timed& timed,
+RuntimeOutcome measure_runtime(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                                GpuRunner& submission, const std::optional<Runtime>& modelled) {
   const Task& task = oracle.task();
   const Figures figures = read_figures(task, timed);
-  const RecentReference recent(session, task, timed);
+  const RecentReference recent(context, task, timed);
   std::optional<GpuRunner> reference;
   for (int number = 1;; ++number) {
     // Whatever is in doubt is settled by taking turns.
     const Series borrowed = number == 1 ? recent.recall() : Series{};
     if (borrowed.empty() && !reference && std::filesystem::exists(task.solution()))
-      reference.emplace(session, task, session.build_trusted(task));
-    Attempt attempt = sample(session, oracle, timed, submission, reference ? &*reference : nullptr, number);
-    if (!attempt.errors.empty()) return {.note = "The timed case failed.", .findings = attempt.errors};
+      reference.emplace(context, task, context.build_trusted(task));
+    Measurement measurement = sample(context, oracle, timed, submission, reference ? &*reference : nullptr, number);
+    if (!measurement.errors.empty()) return {.note = "The timed case failed.", .findings = measurement.errors};
     const std::string trouble =
-        disturbance(attempt.own, attempt.reference, figures.measured_on(session.settings.gpu->name));
-    if (!borrowed.empty()) attempt.reference = borrowed;
-    const bool doubted = !attempt.cut_short && overruling_ms(attempt.own, attempt.reference);
+        disturbance(measurement.own, measurement.reference, figures.measured_on(context.settings.gpu->name));
+    if (!borrowed.empty()) measurement.reference = borrowed;
+    const bool doubted = !measurement.cut_short && overruling_ms(measurement.own, measurement.reference);
     if (trouble.empty() && (!doubted || number > 1)) {
-      if (reference) recent.remember(attempt.reference);
+      if (reference) recent.remember(measurement.reference);
       reference.reset();
-      RuntimeOutcome outcome = conclude(session, task, timed, attempt, figures);
+      RuntimeOutcome outcome = conclude(context, task, timed, measurement, figures);
       if (!outcome.runtime) return outcome;
-      hold_to_model(modelled, unproven_ms(attempt.own, attempt.reference), outcome);
+      hold_to_model(modelled, unproven_ms(measurement.own, measurement.reference), outcome);
       if (!outcome.runtime) return outcome;
-      if (const double vendor = vendor_ms(session, oracle, timed); vendor > 0) {
+      if (const double vendor = vendor_ms(context, oracle, timed); vendor > 0) {
         outcome.runtime->vendor_share = vendor / outcome.runtime->ms;
       }
       return outcome;
@@ -210,26 +210,26 @@ RuntimeOutcome measure_runtime(const Session& session, const Oracle& oracle, con
   }
 }
 
-RuntimeOutcome measure_alone(const Session& session, const Oracle& oracle, const Timed& timed, GpuRunner& submission) {
-  const Attempt attempt = sample(session, oracle, timed, submission, nullptr, 0);
-  if (!attempt.errors.empty()) return {.findings = attempt.errors};
-  if (const std::string trouble = disturbance(attempt.own, {}, std::nullopt); !trouble.empty())
+RuntimeOutcome measure_alone(const GradingContext& context, const Oracle& oracle, const Timed& timed, GpuRunner& submission) {
+  const Measurement measurement = sample(context, oracle, timed, submission, nullptr, 0);
+  if (!measurement.errors.empty()) return {.findings = measurement.errors};
+  if (const std::string trouble = disturbance(measurement.own, {}, std::nullopt); !trouble.empty())
     throw GraderError(trouble);
   return {.runtime = Runtime{.measured = true,
-                             .ms = attempt.cut_short ? 1e3 * large_call_seconds : claimed_ms(attempt.own),
-                             .cut_short = attempt.cut_short}};
+                             .ms = measurement.cut_short ? 1e3 * large_call_seconds : claimed_ms(measurement.own),
+                             .cut_short = measurement.cut_short}};
 }
 
-double measure_trusted_ms(const Session& session, const Oracle& oracle, const Timed& timed, bool vendor) {
-  GpuRunner runner(session, oracle.task(), session.build_trusted(oracle.task(), vendor ? timed.vendor : ""),
+double measure_trusted_ms(const GradingContext& context, const Oracle& oracle, const Timed& timed, bool vendor) {
+  GpuRunner runner(context, oracle.task(), context.build_trusted(oracle.task(), vendor ? timed.vendor : ""),
                    vendor);
-  const Attempt attempt = sample(session, oracle, timed, runner, nullptr, 0);
-  if (attempt.cut_short || !attempt.errors.empty()) {
+  const Measurement measurement = sample(context, oracle, timed, runner, nullptr, 0);
+  if (measurement.cut_short || !measurement.errors.empty()) {
     throw GraderError("the solution of " + oracle.task().name + " fails at its timed size");
   }
-  if (const std::string trouble = disturbance({}, attempt.own, std::nullopt); !trouble.empty())
+  if (const std::string trouble = disturbance({}, measurement.own, std::nullopt); !trouble.empty())
     throw GraderError(trouble);
-  return claimed_ms(attempt.own);
+  return claimed_ms(measurement.own);
 }
 
 }  // namespace warpgrade::judge

@@ -14,37 +14,37 @@ namespace warpgrade::judge {
 namespace {
 
 // This far past the end of the curve, no error of the model can have cost a solution points.
-constexpr double hopeless_factor = 2;
+constexpr double cutoff_factor = 2;
 
 // Four digits are more than the model knows, and hide the last bits, in which maths libraries differ.
 double four_digits(double value) { return std::stod(fmt::format("{:.3e}", value)); }
 
-model::Gpu modelled_gpu(const Session& session) { return model::gpu_named(session.assignment.modelled_gpu); }
+model::Gpu modelled_gpu(const GradingContext& context) { return model::gpu_named(context.assignment.modelled_gpu); }
 
-ModelledTime time_of(const Session& session, model::Call call) {
+ModelledTime time_of(const GradingContext& context, model::Call call) {
   const double host_ms = std::exchange(call.host_ms, 0);
-  return {four_digits(model::predict(modelled_gpu(session), call).ms), host_ms};
+  return {four_digits(model::predict(modelled_gpu(context), call).ms), host_ms};
 }
 
-TimedRun run_timed_size(const Session& session, const Oracle& oracle, const Timed& timed,
+TimedRun run_timed_size(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                         const toolchain::Build& build, CpuChecker& checker, const Progress& progress,
-                        std::optional<double> hopeless_ms) {
-  TimedRunner runner(session, oracle, timed, build, checker, progress);
-  return session.settings.quick ? runner.run_sample() : runner.run_in_full(hopeless_ms);
+                        std::optional<double> cutoff_ms) {
+  TimedRunner runner(context, oracle, timed, build, checker, progress);
+  return context.settings.quick ? runner.run_sample() : runner.run_in_full(cutoff_ms);
 }
 
 bool has_time(const TimedRun& run) {
   return run.end == TimedRun::End::right || run.end == TimedRun::End::sampled;
 }
 
-std::string reference_key(const Session& session, const Task& task, const Timed& timed) {
-  return "modelled-" + sha256(fmt::format("{} {} {} {}", task.key + timed.suffix(), session.key(),
-                                          session.settings.secret_seed, session.settings.quick));
+std::string reference_key(const GradingContext& context, const Task& task, const Timed& timed) {
+  return "modelled-" + sha256(fmt::format("{} {} {} {}", task.key + timed.suffix(), context.key(),
+                                          context.settings.secret_seed, context.settings.quick));
 }
 
-void remember_reference(const Session& session, const Task& task, const Timed& timed,
+void remember_reference(const GradingContext& context, const Task& task, const Timed& timed,
                         const ModelledTime& time) {
-  session.results.remember(reference_key(session, task, timed),
+  context.results.remember(reference_key(context, task, timed),
                            fmt::format("{} {}", time.device_ms, time.host_ms));
 }
 
@@ -61,15 +61,15 @@ bool is_the_reference(const Task& task, const toolchain::Build& build) {
          });
 }
 
-RuntimeOutcome outcome_of(const Session& session, const Task& task, const Timed& timed,
+RuntimeOutcome outcome_of(const GradingContext& context, const Task& task, const Timed& timed,
                           const toolchain::Build& build, const TimedRun& run, const ModelledTime& reference) {
-  const model::Gpu gpu = modelled_gpu(session);
+  const model::Gpu gpu = modelled_gpu(context);
   const bool too_slow = run.end == TimedRun::End::too_slow;
   model::Call call = run.call;
   call.host_ms = charged_host_ms(call.host_ms, reference.host_ms);
   const model::Prediction prediction = model::predict(gpu, call);
   Runtime runtime{.gpu = gpu.name,
-                  .ms = four_digits(time_of(session, call).device_ms + call.host_ms),
+                  .ms = four_digits(time_of(context, call).device_ms + call.host_ms),
                   .reference_ms = four_digits(reference.device_ms + reference.host_ms),
                   .reference_recorded = !std::filesystem::exists(task.solution()),
                   .work = task.declared_work.amount(run.scalars),
@@ -86,7 +86,7 @@ RuntimeOutcome outcome_of(const Session& session, const Task& task, const Timed&
                          .findings = run.findings};
   if (timed.curve.share_at(runtime.ms / runtime.reference_ms) < 1) {
     std::vector<Finding> advice = model::advise(gpu, call);
-    session.compiler.locate(build, advice);
+    context.compiler.locate(build, advice);
     outcome.findings.insert(outcome.findings.end(), advice.begin(), advice.end());
   }
   return outcome;
@@ -94,62 +94,62 @@ RuntimeOutcome outcome_of(const Session& session, const Task& task, const Timed&
 
 }  // namespace
 
-ModelledTime modelled_reference(const Session& session, const Oracle& oracle, const Timed& timed,
+ModelledTime modelled_reference(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                                 const Progress& progress) {
   const Task& task = oracle.task();
   if (!std::filesystem::exists(task.solution())) {
     Figures figures = read_figures(task, timed);
-    const std::string& gpu = session.assignment.modelled_gpu;
+    const std::string& gpu = context.assignment.modelled_gpu;
     if (!figures.modelled.contains(gpu))
       throw GraderError("the task has neither a reference solution nor its recorded time");
     return {figures.modelled[gpu], figures.modelled_host[gpu]};
   }
   // With the submission's own inputs and choice of blocks, so that neither favours one of the two.
-  const std::string key = reference_key(session, task, timed);
-  const FileDescriptor lock = session.results.lock(key);
+  const std::string key = reference_key(context, task, timed);
+  const FileDescriptor lock = context.results.lock(key);
   ModelledTime time;
-  if (std::istringstream(session.results.recall(key).value_or("")) >> time.device_ms >> time.host_ms)
+  if (std::istringstream(context.results.recall(key).value_or("")) >> time.device_ms >> time.host_ms)
     return time;
-  const toolchain::Build build = session.build_trusted(task);
+  const toolchain::Build build = context.build_trusted(task);
   const Progress as_reference = [&](const char*, double done, double total) {
     progress("reference", done, total);
   };
-  CpuChecker checker(session, oracle, build);
+  CpuChecker checker(context, oracle, build);
   const TimedRun run = build.cpu_program.empty() ? TimedRun{.end = TimedRun::End::unsupported}
-                                                 : run_timed_size(session, oracle, timed, build, checker,
+                                                 : run_timed_size(context, oracle, timed, build, checker,
                                                                   as_reference, std::nullopt);
   if (!has_time(run))
     throw GraderError("the reference solution of " + task.name +
                       " fails at its timed size on the CPU device");
-  time = time_of(session, run.call);
-  remember_reference(session, task, timed, time);
+  time = time_of(context, run.call);
+  remember_reference(context, task, timed, time);
   return time;
 }
 
-ModelledRun model_runtime(const Session& session, const Oracle& oracle, const Timed& timed,
+ModelledRun model_runtime(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                           const toolchain::Build& build, CpuChecker& checker, const Progress& progress) {
   const Task& task = oracle.task();
   const bool own_reference = is_the_reference(task, build);
   std::optional<ModelledTime> reference;
   std::string lack;
   try {
-    if (!own_reference) reference = modelled_reference(session, oracle, timed, progress);
+    if (!own_reference) reference = modelled_reference(context, oracle, timed, progress);
   } catch (const GraderError& error) {
-    session.settings.deadline.check();
+    context.settings.deadline.check();
     lack = error.what();  // The checks need no reference, and a GPU may have its own.
   }
-  std::optional<double> hopeless_ms;
+  std::optional<double> cutoff_ms;
   if (reference)
-    hopeless_ms =
-        hopeless_factor * timed.curve.zero_marks_ratio * (reference->device_ms + reference->host_ms);
+    cutoff_ms =
+        cutoff_factor * timed.curve.zero_marks_ratio * (reference->device_ms + reference->host_ms);
 
-  ModelledRun result{.run = run_timed_size(session, oracle, timed, build, checker, progress, hopeless_ms)};
+  ModelledRun result{.run = run_timed_size(context, oracle, timed, build, checker, progress, cutoff_ms)};
   const TimedRun& run = result.run;
   const std::string size = timed.at.name;
   if (own_reference && has_time(run)) {
-    reference = time_of(session, run.call);
-    if (!session.results.recall(reference_key(session, task, timed)))
-      remember_reference(session, task, timed, *reference);
+    reference = time_of(context, run.call);
+    if (!context.results.recall(reference_key(context, task, timed)))
+      remember_reference(context, task, timed, *reference);
   }
   if (run.end == TimedRun::End::faulty) {
     result.outcome = {.note = fmt::format("The call fails at {}.", size),
@@ -158,9 +158,9 @@ ModelledRun model_runtime(const Session& session, const Oracle& oracle, const Ti
   } else if (run.end == TimedRun::End::unsupported) {
     result.outcome = {.open = true,
                       .note = fmt::format("The CPU device cannot {} the solution at {}.",
-                                          session.settings.quick ? "sample" : "run", size)};
+                                          context.settings.quick ? "sample" : "run", size)};
   } else if (reference) {
-    result.outcome = outcome_of(session, task, timed, build, run, *reference);
+    result.outcome = outcome_of(context, task, timed, build, run, *reference);
   } else {
     result.outcome = {.open = true,
                       .note = fmt::format("No runtime could be found: {}.",

@@ -10,9 +10,9 @@ struct ModelledTime {
   double host_ms = 0;
 };
 
-// The model's time for the task's solution with this session's seed, or the recorded one where the solution
+// The model's time for the task's solution with this context's seed, or the recorded one where the solution
 // is absent.
-ModelledTime modelled_reference(const Session& session, const Oracle& oracle, const Timed& timed,
+ModelledTime modelled_reference(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                                 const Progress& progress);
 
 struct ModelledRun {
@@ -21,7 +21,7 @@ struct ModelledRun {
 };
 
 // Runs the timed size on the CPU device, and finds its runtime by the model.
-ModelledRun model_runtime(const Session& session, const Oracle& oracle, const Timed& timed,
+ModelledRun model_runtime(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                           const toolchain::Build& build, CpuChecker& checker, const Progress& progress);
 
 }  // namespace warpgrade::judge

@@ -1,3 +1,6 @@
+// judge/runtime: finds a solution's time and the reference's, by the model or by measuring on a GPU. It
+// awards no points. It may use execution/, diagnosis/, values/, task/, session/, the harness's headers and
+// the CPU device's model.
 #pragma once
 
 #include <map>
@@ -6,7 +9,7 @@
 #include <vector>
 
 #include "common/finding.hpp"
-#include "judge/values/tally.hpp"
+#include "judge/values/output_comparer.hpp"
 
 namespace warpgrade::judge {
 

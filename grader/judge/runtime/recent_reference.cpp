@@ -24,15 +24,15 @@ double seconds_now() {
 
 }  // namespace
 
-RecentReference::RecentReference(const Session& session, const Task& task, const Timed& timed)
-    : session_(session),
-      key_("rounds-" + sha256(fmt::format("{} {} {} {}", task.key, timed.suffix(), session.key(),
-                                          session.settings.gpu->uuid))),
-      may_share_(session.settings.staff && !task.has_free_transfers() && !task.has_timed_part &&
+RecentReference::RecentReference(const GradingContext& context, const Task& task, const Timed& timed)
+    : context_(context),
+      key_("rounds-" + sha256(fmt::format("{} {} {} {}", task.key, timed.suffix(), context.key(),
+                                          context.settings.gpu->uuid))),
+      may_share_(context.settings.staff && !task.has_free_transfers() && !task.has_timed_part &&
                  !task.is_program) {}
 
 Series RecentReference::recall() const {
-  const auto text = may_share_ ? session_.results.recall(key_) : std::nullopt;
+  const auto text = may_share_ ? context_.results.recall(key_) : std::nullopt;
   const auto kept = nlohmann::json::parse(text.value_or(""), nullptr, false);
   if (!kept.is_object() || std::abs(seconds_now() - kept.at("at").get<double>()) > freshness_seconds)
     return {};
@@ -41,7 +41,7 @@ Series RecentReference::recall() const {
 
 void RecentReference::remember(const Series& rounds) const {
   if (may_share_ && is_precise(rounds) && claimed_ms(rounds) >= shortest_shared_ms)
-    session_.results.remember(key_, nlohmann::json{{"at", seconds_now()}, {"rounds", rounds}}.dump());
+    context_.results.remember(key_, nlohmann::json{{"at", seconds_now()}, {"rounds", rounds}}.dump());
 }
 
 }  // namespace warpgrade::judge

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "judge/runtime/samples.hpp"
-#include "judge/session/session.hpp"
+#include "judge/session/context.hpp"
 
 namespace warpgrade::judge {
 
@@ -9,14 +9,14 @@ namespace warpgrade::judge {
 // reference, and making its context is what the GPU is shortest of.
 class RecentReference {
  public:
-  RecentReference(const Session& session, const Task& task, const Timed& timed);
+  RecentReference(const GradingContext& context, const Task& task, const Timed& timed);
 
   // Empty if there are none that a new measurement may be held against.
   Series recall() const;
   void remember(const Series& rounds) const;
 
  private:
-  const Session& session_;
+  const GradingContext& context_;
   std::string key_;
   bool may_share_;
 };

@@ -17,9 +17,9 @@ using cpu_device::Sampling;
 
 // In warp instructions. The allowance lets a kernel that prepares the data finish before the main one.
 constexpr std::uint64_t completion_allowance = 24'000'000;
-constexpr Sampling first_look{
+constexpr Sampling first_sample{
     .blocks = 1, .instructions = 0, .completion_allowance = completion_allowance, .ends_call = true};
-constexpr Sampling second_look{.blocks = 16,
+constexpr Sampling second_sample{.blocks = 16,
                                .instructions = 4'000'000,
                                .enough = 32'000'000,
                                .completion_allowance = completion_allowance,
@@ -53,38 +53,38 @@ double least_ms(const model::Gpu& gpu, const model::Call& call) {
   return ms;
 }
 
-CpuCall for_sample(CpuCall terms, const Sampling& sampling) {
-  terms.options.checks = false;  // What the missing blocks leave unwritten would be found everywhere.
-  terms.options.sampling = sampling;
-  terms.options.instruction_budget = sample_budget;
-  terms.options.block_budget = sampled_block_budget;
-  return terms;
+CpuCall for_sample(CpuCall setup, const Sampling& sampling) {
+  setup.options.checks = false;  // What the missing blocks leave unwritten would be found everywhere.
+  setup.options.sampling = sampling;
+  setup.options.instruction_budget = sample_budget;
+  setup.options.block_budget = sampled_block_budget;
+  return setup;
 }
 
 }  // namespace
 
-TimedRunner::TimedRunner(const Session& session, const Oracle& oracle, const Timed& timed,
+TimedRunner::TimedRunner(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                          const toolchain::Build& build, CpuChecker& checker, const Progress& progress)
-    : session_(session),
+    : context_(context),
       oracle_(oracle),
       task_(oracle.task()),
       timed_(timed),
       build_(build),
       checker_(checker),
       progress_(progress),
-      gpu_(model::gpu_named(session.assignment.modelled_gpu)),
-      seed_(derive_seed(session.settings.secret_seed, task_.name + "/model" + timed.suffix())) {}
+      gpu_(model::gpu_named(context.assignment.modelled_gpu)),
+      seed_(derive_seed(context.settings.secret_seed, task_.name + "/model" + timed.suffix())) {}
 
 Inputs TimedRunner::inputs_of_call(int number) const {
   const std::string name = fmt::format("timed call {}{}", number, timed_.suffix());
-  return kept_inputs(session_, oracle_, timed_.at, {name, derive_seed(seed_, name)});
+  return kept_inputs(context_, oracle_, timed_.at, {name, derive_seed(seed_, name)});
 }
 
-CpuCall TimedRunner::terms(const Inputs& inputs) const {
+CpuCall TimedRunner::setup(const Inputs& inputs) const {
   return {.options = {.count_traffic = true,
                       .seed = derive_seed(seed_, "blocks"),
                       .weighs_slow_instructions = false},
-          .host_seconds = host_seconds_at(session_.assignment, task_, inputs.scalars),
+          .host_seconds = host_seconds_at(context_.assignment, task_, inputs.scalars),
           .metered = true};
 }
 
@@ -104,10 +104,10 @@ model::Call TimedRunner::modelled(CallResult call) const {
 }
 
 // One block is enough to clear nearly every solution. It takes a second, larger sample to condemn one.
-std::optional<TimedRun> TimedRunner::hopeless_sample(const Inputs& inputs, double hopeless_ms) {
+std::optional<TimedRun> TimedRunner::sample_if_too_slow(const Inputs& inputs, double cutoff_ms) {
   TimedRun run{.end = TimedRun::End::too_slow};
-  for (const Sampling& sampling : {first_look, second_look}) {
-    CpuCall sample = for_sample(terms(inputs), sampling);
+  for (const Sampling& sampling : {first_sample, second_sample}) {
+    CpuCall sample = for_sample(setup(inputs), sampling);
     sample.options.seed += sampling.blocks;
     sample.metered = false;
     checker_.restart(gpu_.multiprocessors);
@@ -115,21 +115,21 @@ std::optional<TimedRun> TimedRunner::hopeless_sample(const Inputs& inputs, doubl
     // A sample may end in kernels that come before the timed part.
     if (task_.has_timed_part && !call.first_timed_launch) return std::nullopt;
     run.call = {.launches = call.timed_launches(), .kernels = build_.kernels};
-    if (least_ms(gpu_, run.call) <= hopeless_ms) return std::nullopt;
+    if (least_ms(gpu_, run.call) <= cutoff_ms) return std::nullopt;
   }
   for (cpu_device::LaunchProfile& launch : run.call.launches) name_arrays(Code(build_.texts), launch);
   return run;
 }
 
-TimedRun TimedRunner::call_in_full(const Inputs& inputs, std::optional<double> hopeless_ms) {
-  CpuCall full = terms(inputs);
+TimedRun TimedRunner::call_in_full(const Inputs& inputs, std::optional<double> cutoff_ms) {
+  CpuCall full = setup(inputs);
   full.options.stops_at_error = first_error_decides(task_);
   full.on_progress = [&](double share) { progress_("timed", share, 1); };
   full.options.instruction_budget =
       std::max(task_.budget(inputs.scalars), task_.usual_budget(inputs.scalars));
-  if (hopeless_ms) {
+  if (cutoff_ms) {
     // No multiprocessor can issue more in that time.
-    const double issued = *hopeless_ms / gpu_.milliseconds(1) * gpu_.schedulers;
+    const double issued = *cutoff_ms / gpu_.milliseconds(1) * gpu_.schedulers;
     full.options.block_budget = static_cast<std::uint64_t>(std::max(issued, least_block_budget));
     full.options.instruction_budget =
         static_cast<std::uint64_t>(std::max(issued * gpu_.multiprocessors, least_budget)) +
@@ -176,11 +176,11 @@ TimedRun TimedRunner::warmed_up(const Inputs& first_inputs, const Call& call) {
   return second;
 }
 
-TimedRun TimedRunner::run_in_full(std::optional<double> hopeless_ms) {
+TimedRun TimedRunner::run_in_full(std::optional<double> cutoff_ms) {
   progress_("timed", 0, 1);
   const Inputs inputs = inputs_of_call(1);
-  std::optional<TimedRun> run = hopeless_ms ? hopeless_sample(inputs, *hopeless_ms) : std::nullopt;
-  if (!run) run = warmed_up(inputs, [&](const Inputs& given) { return call_in_full(given, hopeless_ms); });
+  std::optional<TimedRun> run = cutoff_ms ? sample_if_too_slow(inputs, *cutoff_ms) : std::nullopt;
+  if (!run) run = warmed_up(inputs, [&](const Inputs& given) { return call_in_full(given, cutoff_ms); });
   checker_.restart();
   run->scalars = inputs.scalars;
   return std::move(*run);
@@ -189,7 +189,7 @@ TimedRun TimedRunner::run_in_full(std::optional<double> hopeless_ms) {
 TimedRun TimedRunner::run_sample() {
   const Inputs inputs = inputs_of_call(1);
   TimedRun run = warmed_up(inputs, [&](const Inputs& given) {
-    CallResult call = checker_.call_unchecked(given, for_sample(terms(given), quick_sample));
+    CallResult call = checker_.call_unchecked(given, for_sample(setup(given), quick_sample));
     const auto says_nothing = [](const cpu_device::LaunchProfile& it) {
       return it.draws_work && (it.cut_short || it.blocks_executed < it.blocks_launched);
     };

@@ -27,24 +27,24 @@ struct TimedRun {
 // Runs a program at one timed size, on a CPU device with the modelled GPU's multiprocessors.
 class TimedRunner {
  public:
-  TimedRunner(const Session& session, const Oracle& oracle, const Timed& timed, const toolchain::Build& build,
+  TimedRunner(const GradingContext& context, const Oracle& oracle, const Timed& timed, const toolchain::Build& build,
               CpuChecker& checker, const Progress& progress);
 
-  // Executes and checks every block, unless the kernels prove to take over `hopeless_ms`.
-  TimedRun run_in_full(std::optional<double> hopeless_ms);
+  // Executes and checks every block, unless the kernels prove to take over `cutoff_ms`.
+  TimedRun run_in_full(std::optional<double> cutoff_ms);
   TimedRun run_sample();
 
  private:
   using Call = std::function<TimedRun(const Inputs&)>;
 
   Inputs inputs_of_call(int number) const;
-  CpuCall terms(const Inputs& inputs) const;
+  CpuCall setup(const Inputs& inputs) const;
   model::Call modelled(CallResult call) const;
-  std::optional<TimedRun> hopeless_sample(const Inputs& inputs, double hopeless_ms);
-  TimedRun call_in_full(const Inputs& inputs, std::optional<double> hopeless_ms);
+  std::optional<TimedRun> sample_if_too_slow(const Inputs& inputs, double cutoff_ms);
+  TimedRun call_in_full(const Inputs& inputs, std::optional<double> cutoff_ms);
   TimedRun warmed_up(const Inputs& first_inputs, const Call& call);
 
-  const Session& session_;
+  const GradingContext& context_;
   const Oracle& oracle_;
   const Task& task_;
   const Timed& timed_;

@@ -39,7 +39,7 @@ class Driver {
   void* library_;
 };
 
-Gpu describe_gpu(const Driver& driver, int index) {
+InstalledGpu describe_gpu(const Driver& driver, int index) {
   CUdevice device = 0;
   driver.call("cuDeviceGet", &device, index);
   char name[256]{};
@@ -49,7 +49,7 @@ Gpu describe_gpu(const Driver& driver, int index) {
   CUuuid card{};
   driver.call("cuDeviceGetUuid", &card, device);
   // A slice of a partitioned card has an identity of its own.
-  Gpu gpu{.name = name, .uuid = std::memcmp(&uuid, &card, sizeof uuid) == 0 ? "GPU" : "MIG"};
+  InstalledGpu gpu{.name = name, .uuid = std::memcmp(&uuid, &card, sizeof uuid) == 0 ? "GPU" : "MIG"};
   for (int at = 0; at < 16; ++at) {
     const bool starts_group = at == 0 || at == 4 || at == 6 || at == 8 || at == 10;
     gpu.uuid += fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<unsigned char>(uuid.bytes[at]));

@@ -6,7 +6,7 @@
 
 namespace warpgrade::judge {
 
-struct Gpu {
+struct InstalledGpu {
   std::string name;
   std::string uuid;  // As CUDA_VISIBLE_DEVICES takes it.
   int architecture = 0;
@@ -17,7 +17,7 @@ struct Gpu {
 };
 
 struct GpuSurvey {
-  std::vector<Gpu> gpus;
+  std::vector<InstalledGpu> gpus;
   std::string problem;  // Why there is none.
   int driver_cuda_major = 0;
 };

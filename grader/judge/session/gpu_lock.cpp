@@ -10,7 +10,7 @@
 
 namespace warpgrade::judge {
 
-GpuLock::GpuLock(const Gpu& gpu, GpuUse use, const Deadline& deadline) {
+GpuLock::GpuLock(const InstalledGpu& gpu, GpuUse use, const Deadline& deadline) {
   // Not TMPDIR, which differs between users and between a cluster's jobs.
   const std::string path = "/tmp/warpgrade-" + gpu.uuid + ".lock";
   constexpr int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;

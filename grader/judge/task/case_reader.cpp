@@ -40,7 +40,7 @@ Scalars read_scalars(Table& table, const Task& task, bool some) {
     if (argument.is_buffer() || (some && !table.has(argument.name))) continue;
     const long double value = argument.choices.empty() ? table.exact_number(argument.name)
                                                        : table.choice(argument.name, argument.choices);
-    if (const std::string why = argument.objection(value); !why.empty() && table.has(argument.name)) {
+    if (const std::string why = argument.why_invalid(value); !why.empty() && table.has(argument.name)) {
       table.complain(argument.name, why, "Change the value, or the argument's limits in task.toml.");
     }
     scalars[argument.name] = value;

@@ -73,7 +73,7 @@ std::string fingerprint_of_part(const Task& task, const std::vector<Task>& other
   const std::string driver = task.driver.empty() ? "" : read_file(task.provided.at(task.driver)).value_or("");
   std::set<std::string_view> reached{task.is_program ? "main" : std::string_view(task.function)};
   for (const Token& token : tokens_of(driver)) reached.insert(token.text);
-  const auto is_anothers = [&](std::string_view name) {
+  const auto belongs_to_another_task = [&](std::string_view name) {
     return std::ranges::count(others, name, &Task::function) > 0;
   };
 
@@ -89,7 +89,7 @@ std::string fingerprint_of_part(const Task& task, const std::vector<Task>& other
     for (auto entry = first; entry != last; ++entry) {
       for (const Token& token : entry->second) {
         code += token.text;
-        if (!is_anothers(token.text) && reached.insert(token.text).second) unread.push_back(token.text);
+        if (!belongs_to_another_task(token.text) && reached.insert(token.text).second) unread.push_back(token.text);
       }
     }
   }

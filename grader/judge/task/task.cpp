@@ -52,7 +52,7 @@ std::string Argument::text_of(long double scalar) const {
                                                              : fmt::format("{}", static_cast<double>(scalar));
 }
 
-std::string Argument::objection(long double value) const {
+std::string Argument::why_invalid(long double value) const {
   if (facts(type).integer && value != std::floor(value)) return name + " must be a whole number";
   if (!(value >= limits.low)) return fmt::format("{} must be at least {}", name, text_of(limits.low));
   if (value > limits.high) return fmt::format("{} may be {} at most", name, text_of(limits.high));

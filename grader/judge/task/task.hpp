@@ -1,3 +1,6 @@
+// judge/task: reads and checks an assignment's descriptions, and finds each task's files in a submission. It
+// runs no code. It may use the arrays of values/, the toolchain, the harness's limits and the CPU device's
+// descriptions of targets and counters.
 #pragma once
 
 #include <cstdint>
@@ -71,7 +74,7 @@ struct Argument {
   std::string text_of(long double scalar) const;
 
   // Why a scalar may not have that value; empty if it may.
-  std::string objection(long double value) const;
+  std::string why_invalid(long double value) const;
   // Throws std::invalid_argument unless every dimension is a whole number and the buffer is of a sane size.
   std::vector<long> dimensions(const Scalars& scalars) const;
   long elements(const Scalars& scalars) const;

@@ -113,7 +113,7 @@ std::set<std::string> files_lacking(const Task& task, const Upload::Texts& read)
 }  // namespace
 
 Upload::Upload(const Assignment& assignment, std::filesystem::path root, std::vector<std::string> files,
-               std::vector<Loss> losses, bool staff)
+               std::vector<UnpackFailure> losses, bool staff)
     : assignment_(assignment),
       root_(std::move(root)),
       paths_(std::move(files)),
@@ -182,7 +182,7 @@ bool Upload::is_stray_stub(const Task& task, const std::string& path) const {
   return stub && !stubs_hold_the_work && fingerprint_of_files(task, root_, path) == fingerprint(*stub);
 }
 
-bool Upload::is_anothers(const Task& task, const std::string& name) const {
+bool Upload::belongs_to_another_task(const Task& task, const std::string& name) const {
   const auto owns = [&](const Task& owner) {
     return folded_name(owner.file) == name || is_further_source(owner, name);
   };
@@ -196,7 +196,7 @@ bool Upload::has_common_function(const Task& task) const {
 }
 
 bool Upload::is_named_for_another(const Task& task, const std::string& name) const {
-  return is_anothers(task, name) || std::ranges::any_of(assignment_.tasks, [&](const Task& other) {
+  return belongs_to_another_task(task, name) || std::ranges::any_of(assignment_.tasks, [&](const Task& other) {
            return likeness(name, other) > likeness(name, task);
          });
 }
@@ -211,7 +211,7 @@ bool Upload::defines(const Task& task, const File& file) const {
 bool Upload::may_be_work(const Task& task, const File& file) const {
   const bool mentions_it = file.mentioned.contains(function_of(task));
   const bool is_told_by_name = !mentions_it || has_common_function(task);
-  const bool serves_another = is_anothers(task, file.name) || file.is_included ||
+  const bool serves_another = belongs_to_another_task(task, file.name) || file.is_included ||
                               (!file.mentioned.empty() && !mentions_it) ||
                               (is_told_by_name && is_named_for_another(task, file.name));
   if (serves_another || is_further_source(task, file.name)) return false;
@@ -256,7 +256,7 @@ std::vector<std::string> Upload::choose(const Task& task, const std::vector<std:
   return named.empty() || !work.empty() ? work : std::vector{named[0]};
 }
 
-std::vector<std::string> Upload::overlooked(const Task& task, const Texts& read) const {
+std::vector<std::string> Upload::other_candidates(const Task& task, const Texts& read) const {
   std::set<std::string> known;
   for (const auto& [name, text] : read) known.insert(fingerprint(text));
   std::set<std::string> needed = files_lacking(task, read);
@@ -270,7 +270,7 @@ std::vector<std::string> Upload::overlooked(const Task& task, const Texts& read)
     const bool is_version =
         defines(task, file) && (!has_common_function(task) || likeness(file.name, task) > 0);
     const bool is_part =
-        is_compilable(file.name) && !is_anothers(task, file.name) &&
+        is_compilable(file.name) && !belongs_to_another_task(task, file.name) &&
         std::ranges::any_of(needed, [&](const std::string& name) { return resembles(file.name, name); });
     if (read.contains(file.path) || !(is_version || is_part || (read.empty() && may_be_work(task, file))))
       continue;
@@ -288,7 +288,7 @@ std::string Upload::losses_for(const Task& task, const Texts& read) const {
     const bool is_needed = std::ranges::any_of(
         lacking, [&](const std::string& wanted) { return name.empty() || resembles(name, wanted); });
     const bool may_be_it =
-        name.empty() || (!is_anothers(task, name) &&
+        name.empty() || (!belongs_to_another_task(task, name) &&
                          (has_extension(name, " .cu ") || resembles(name, folded_name(task.file))));
     if (is_needed || (read.empty() && may_be_it)) reasons += (reasons.empty() ? "" : " ") + reason;
   }

@@ -11,13 +11,13 @@
 namespace warpgrade::judge {
 
 // Something that the student sent, and that could not be unpacked.
-struct Loss {
+struct UnpackFailure {
   std::string reason;
   std::string file;  // Empty if it may have held any file.
 };
 
 // Why the submission itself leaves a task open.
-struct Doubt {
+struct UngradedReason {
   std::string kind;  // "ambiguous" or "unreadable"; empty if the caller failed.
   std::string reason;
 };
@@ -27,7 +27,7 @@ struct Doubt {
 class Upload {
  public:
   Upload(const Assignment& assignment, std::filesystem::path root, std::vector<std::string> files,
-         std::vector<Loss> losses, bool staff);
+         std::vector<UnpackFailure> losses, bool staff);
 
   const std::filesystem::path& root() const { return root_; }
 
@@ -43,7 +43,7 @@ class Upload {
   // These take the texts that the compiler read, by name.
   using Texts = std::map<std::string, std::string>;
   // Files besides those that could be the work for a task.
-  std::vector<std::string> overlooked(const Task& task, const Texts& read) const;
+  std::vector<std::string> other_candidates(const Task& task, const Texts& read) const;
   // What was lost that the task may need, if it is not started or does not compile.
   std::string losses_for(const Task& task, const Texts& read) const;
 
@@ -60,7 +60,7 @@ class Upload {
   std::optional<File> survey(const std::string& path, std::set<std::string>& included) const;
   bool is_stub(const Task& task, const std::string& path) const;
   bool is_stray_stub(const Task& task, const std::string& path) const;
-  bool is_anothers(const Task& task, const std::string& name) const;
+  bool belongs_to_another_task(const Task& task, const std::string& name) const;
   bool is_named_for_another(const Task& task, const std::string& name) const;
   bool defines(const Task& task, const File& file) const;
   bool may_be_work(const Task& task, const File& file) const;
@@ -69,7 +69,7 @@ class Upload {
   const Assignment& assignment_;
   std::filesystem::path root_;
   std::vector<std::string> paths_;
-  std::vector<Loss> losses_;
+  std::vector<UnpackFailure> losses_;
   bool staff_;
   std::map<std::string, std::string> functions_;  // By task.
   mutable std::once_flag surveyed_;

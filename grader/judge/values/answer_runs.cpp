@@ -11,6 +11,7 @@
 namespace warpgrade::judge {
 namespace {
 
+// Runs and tiles stay in the cache, and a thread gets enough work to be worth starting.
 constexpr long run_length = 1024;
 constexpr long elements_per_thread = 1 << 18;
 constexpr long tile_height = 256;

@@ -103,7 +103,7 @@ void settle_scalars(const Task& task, const Arrays& arrays, Scalars& scalars) {
     if (!scalars.contains(argument.name))
       throw std::invalid_argument("nothing gives " + argument.name +
                                   " a value: neither the case nor a shape of its inputs");
-    if (const std::string why = argument.objection(scalars.at(argument.name)); !why.empty())
+    if (const std::string why = argument.why_invalid(scalars.at(argument.name)); !why.empty())
       throw std::invalid_argument(why);
   }
   each_array([&](const Argument& argument, const std::string& name, bool may_be_short) {

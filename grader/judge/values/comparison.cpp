@@ -9,6 +9,7 @@
 namespace warpgrade::judge {
 namespace {
 
+// Each costs a full row of the product, after every timed call.
 constexpr long recomputed_rows = 4;
 
 void add_findings(const Mismatch& mismatch, long checked, const ErrorBound& bound,
@@ -55,21 +56,21 @@ Comparison compare_outputs(const Oracle& oracle, const Inputs& inputs, const Ans
     if (!argument.is_compared()) continue;
     const ErrorBound bound(task.tolerance_of(argument), inputs.scalars);
     const Answer& answer = answers.by_argument[index];
-    Tally tally(argument, inputs.scalars, bound, answer.ignored, outputs[index],
+    OutputComparer comparer(argument, inputs.scalars, bound, answer.ignored, outputs[index],
                 inputs.buffers[index].data());
-    const auto check = [&](const AnswerRun& run) { tally.check(run); };
+    const auto check = [&](const AnswerRun& run) { comparer.check(run); };
 
     if (answer.product && projection_seed) {
       const auto rows =
-          answer.product->most_doubtful_rows(tally.actual(), recomputed_rows, *projection_seed, threads);
+          answer.product->most_doubtful_rows(comparer.actual(), recomputed_rows, *projection_seed, threads);
       visit_rows(*answer.product, rows, bound, threads, check);
     } else {
-      visit_answer(answer, tally.actual(), bound, threads, check);
+      visit_answer(answer, comparer.actual(), bound, threads, check);
     }
-    const std::optional<Mismatch> mismatch = tally.mismatch();
+    const std::optional<Mismatch> mismatch = comparer.mismatch();
     if (!mismatch) continue;
     result.wrong += mismatch->wrong;
-    add_findings(*mismatch, tally.checked(), bound, result.findings);
+    add_findings(*mismatch, comparer.checked(), bound, result.findings);
     if (!result.mismatch && !projection_seed) result.mismatch = mismatch;
   }
   add_complaint(oracle.compare(inputs, outputs).value_or(""), result);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "judge/values/oracle.hpp"
-#include "judge/values/tally.hpp"
+#include "judge/values/output_comparer.hpp"
 
 namespace warpgrade::judge {
 

@@ -98,7 +98,7 @@ class DataReader {
         fail(word, fmt::format("found \"{}\" where {} should be", quote(word), argument.name), cure);
       const long double value = scalars[argument.name] =
           facts(argument.type).integer ? std::stold(std::string(word, at_)) : rounded;
-      if (const std::string why = argument.objection(value); !why.empty()) {
+      if (const std::string why = argument.why_invalid(value); !why.empty()) {
         fail(word, fmt::format("{} is {}, but {}", argument.name, quote(word), why), "");
       }
     }

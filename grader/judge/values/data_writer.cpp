@@ -11,6 +11,7 @@
 namespace warpgrade::judge {
 namespace {
 
+// Enough to be worth a thread, and little enough to hold many parts as text.
 constexpr long values_per_part = 1 << 16;
 
 std::string text_of_part(const Matrix& matrix, long first, long count) {

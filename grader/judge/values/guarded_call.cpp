@@ -90,7 +90,7 @@ std::string words_for(const std::exception_ptr& exception) try {
 
 }  // namespace
 
-std::optional<Mishap> call_guarded(const std::function<void()>& work) {
+std::optional<OracleFailure> call_guarded(const std::function<void()>& work) {
   static std::once_flag installed;
   std::call_once(installed, install_handlers);
   const auto guard = std::make_shared<Guard>();
@@ -111,7 +111,7 @@ std::optional<Mishap> call_guarded(const std::function<void()>& work) {
   }
   thread.detach();
   // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc's buffer is per thread.
-  return Mishap{guard->exception ? words_for(guard->exception) : ::strsignal(guard->signal),
+  return OracleFailure{guard->exception ? words_for(guard->exception) : ::strsignal(guard->signal),
                 std::vector<const void*>(guard->stack.begin(), guard->stack.begin() + guard->depth)};
 }
 

@@ -7,13 +7,13 @@
 
 namespace warpgrade::judge {
 
-struct Mishap {
+struct OracleFailure {
   std::string what;
   std::vector<const void*> stack;  // Code addresses, innermost first.
 };
 
 // Runs staff code on a thread of its own. If that throws or crashes, it is stopped where it is, with its
 // stack intact, and never runs again.
-std::optional<Mishap> call_guarded(const std::function<void()>& work);
+std::optional<OracleFailure> call_guarded(const std::function<void()>& work);
 
 }  // namespace warpgrade::judge

@@ -17,6 +17,7 @@ namespace {
 
 constexpr int oracle_descriptor = 3;
 constexpr std::size_t length_digits = 16;
+// Only catches an oracle that hangs.
 constexpr double longest_answer_seconds = 900;
 
 }  // namespace

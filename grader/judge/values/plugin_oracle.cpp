@@ -6,7 +6,7 @@
 
 #include "common/grader_error.hpp"
 #include "judge/values/guarded_call.hpp"
-#include "judge/values/tally.hpp"
+#include "judge/values/output_comparer.hpp"
 #include "toolchain/host_lines.hpp"
 
 namespace warpgrade::judge {
@@ -208,8 +208,8 @@ class PluginOracle final : public OracleCode {
  private:
   void invoke(Entry entry, Call& call) const {
     if (entry == nullptr) return;
-    if (const auto mishap = call_guarded([&] { entry(call); }))
-      throw GraderError(fmt::format("{}: the oracle failed: {}", place_of(mishap->stack), mishap->what));
+    if (const auto failure = call_guarded([&] { entry(call); }))
+      throw GraderError(fmt::format("{}: the oracle failed: {}", place_of(failure->stack), failure->what));
   }
 
   // The innermost line in the oracle's folder.

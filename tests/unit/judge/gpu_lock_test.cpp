@@ -19,21 +19,21 @@ class GpuLockTest : public testing::Test {
     return false;
   }
 
-  const Gpu gpu_{.uuid = "test-" + std::to_string(::getpid())};
+  const InstalledGpu gpu_{.uuid = "test-" + std::to_string(::getpid())};
 };
 
 TEST_F(GpuLockTest, ACallHasTheGpuToItself) {
   {
     const GpuLock held(gpu_, GpuUse::call, {});
     EXPECT_FALSE(can_begin(GpuUse::call));
-    EXPECT_FALSE(can_begin(GpuUse::chore));
+    EXPECT_FALSE(can_begin(GpuUse::setup));
   }
   EXPECT_TRUE(can_begin(GpuUse::call));
 }
 
-TEST_F(GpuLockTest, ChoresKeepOutOnlyCalls) {
-  const GpuLock held(gpu_, GpuUse::chore, {});
-  EXPECT_TRUE(can_begin(GpuUse::chore));
+TEST_F(GpuLockTest, SetupsKeepOutOnlyCalls) {
+  const GpuLock held(gpu_, GpuUse::setup, {});
+  EXPECT_TRUE(can_begin(GpuUse::setup));
   EXPECT_FALSE(can_begin(GpuUse::call));
 }
 

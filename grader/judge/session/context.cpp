@@ -1,4 +1,4 @@
-#include "judge/session/session.hpp"
+#include "judge/session/context.hpp"
 
 #include <fmt/format.h>
 #include "harness/metered_calls.hpp"
@@ -20,14 +20,14 @@ toolchain::Options compiler_options(const Assignment& assignment, const Settings
 
 }  // namespace
 
-Session::Session(Assignment graded, Settings chosen)
+GradingContext::GradingContext(Assignment graded, Settings chosen)
     : assignment(std::move(graded)),
       settings(std::move(chosen)),
       compiler(compiler_options(assignment, settings, settings.reuse)),
       results(settings.cache, true),
       trusted_compiler_(compiler_options(assignment, settings, true)) {}
 
-toolchain::Source Session::source_of(const Task& task, const std::filesystem::path& root,
+toolchain::Source GradingContext::source_of(const Task& task, const std::filesystem::path& root,
                                      const std::filesystem::path& file) const {
   toolchain::Source source = files_to_build(task, root, file);
   source.prelude = task.prelude;
@@ -44,10 +44,10 @@ toolchain::Source Session::source_of(const Task& task, const std::filesystem::pa
   return source;
 }
 
-toolchain::Build Session::build_submission(const Task& task, const std::filesystem::path& root,
+toolchain::Build GradingContext::build_submission(const Task& task, const std::filesystem::path& root,
                                            const std::filesystem::path& file) const {
   toolchain::Build build = compiler.build(source_of(task, root, file));
-  if (build.staff_error || build.drops_result) blame_author_for(task, build);
+  if (build.staff_error || build.drops_result) throw_if_course_is_at_fault(task, build);
   if (build.drops_result) {
     build.findings.push_back({.kind = FindingKind::compile,
                               .severity = Severity::advice,
@@ -58,7 +58,7 @@ toolchain::Build Session::build_submission(const Task& task, const std::filesyst
   return build;
 }
 
-void Session::blame_author_for(const Task& task, const toolchain::Build& build) const {
+void GradingContext::throw_if_course_is_at_fault(const Task& task, const toolchain::Build& build) const {
   if (!std::filesystem::exists(task.solution())) return;
   const toolchain::Build own = trusted_compiler_.build(source_of(task, task.solution_folder, task.file));
   if (build.staff_error && own.staff_error) {
@@ -77,7 +77,7 @@ void Session::blame_author_for(const Task& task, const toolchain::Build& build) 
   }
 }
 
-toolchain::Build Session::build_trusted(const Task& task, const std::filesystem::path& vendor) const {
+toolchain::Build GradingContext::build_trusted(const Task& task, const std::filesystem::path& vendor) const {
   const std::filesystem::path file = vendor.empty() ? task.solution() : vendor;
   toolchain::Source source = source_of(task, file.parent_path(), file.filename());
   if (!vendor.empty()) {
@@ -97,7 +97,7 @@ toolchain::Build Session::build_trusted(const Task& task, const std::filesystem:
   return build;
 }
 
-Oracle Session::load_oracle(const Task& task) const {
+Oracle GradingContext::load_oracle(const Task& task) const {
   const auto numpy = std::make_shared<NumpyProcess>(settings.python, settings.deadline,
                                                     task.course_folder());
   if (task.oracle.empty()) return {task, nullptr, numpy};
@@ -108,6 +108,6 @@ Oracle Session::load_oracle(const Task& task) const {
           numpy};
 }
 
-std::string Session::key() const { return installation_key(compiler.version() + settings.python.version); }
+std::string GradingContext::key() const { return installation_key(compiler.version() + settings.python.version); }
 
 }  // namespace warpgrade::judge

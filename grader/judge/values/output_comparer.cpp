@@ -1,4 +1,4 @@
-#include "judge/values/tally.hpp"
+#include "judge/values/output_comparer.hpp"
 
 #include <fmt/format.h>
 
@@ -31,7 +31,7 @@ std::string element_name(const Argument& argument, const Scalars& scalars, long 
   return text;
 }
 
-Tally::Tally(const Argument& argument, const Scalars& scalars, const ErrorBound& bound,
+OutputComparer::OutputComparer(const Argument& argument, const Scalars& scalars, const ErrorBound& bound,
              std::string_view ignored, const std::byte* actual, const std::byte* before)
     : argument_(argument),
       scalars_(scalars),
@@ -41,16 +41,16 @@ Tally::Tally(const Argument& argument, const Scalars& scalars, const ErrorBound&
       ignored_(ignored),
       marks_(actual_.rows * actual_.columns) {}
 
-bool Tally::is_written(long index) const {
+bool OutputComparer::is_written(long index) const {
   static const std::vector poison(sizeof(double), std::byte{harness::poison_byte});
   const std::size_t size = facts(actual_.type).bytes;
   return std::memcmp(element_at(actual_, index), before_ != nullptr ? before_ + index * size : poison.data(),
                      size) != 0;
 }
 
-void Tally::check(const AnswerRun& run) { run.exact != nullptr ? check_integers(run) : check_reals(run); }
+void OutputComparer::check(const AnswerRun& run) { run.exact != nullptr ? check_integers(run) : check_reals(run); }
 
-void Tally::check_reals(const AnswerRun& run) {
+void OutputComparer::check_reals(const AnswerRun& run) {
   Found found;
   for (long start = 0; start < run.count; start += batch_length) {
     const long length = std::min(batch_length, run.count - start);
@@ -71,7 +71,7 @@ void Tally::check_reals(const AnswerRun& run) {
   first_bound_ = std::isfinite(run.values[at]) ? fmt::format("{:.2g}", run.bounds[at]) : "";
 }
 
-void Tally::check_integers(const AnswerRun& run) {
+void OutputComparer::check_integers(const AnswerRun& run) {
   const std::size_t size = facts(actual_.type).bytes;
   const std::byte* got = element_at(actual_, run.first);
   const auto expected = [&](long at) { return element_value(actual_.type, run.exact + at * size); };
@@ -90,32 +90,32 @@ void Tally::check_integers(const AnswerRun& run) {
   first_bound_ = bound(at) < 1 ? "" : fmt::format("{:.0f}", std::floor(bound(at)));
 }
 
-void Tally::note_difference(long index, Found& found) {
+void OutputComparer::note_difference(long index, Found& found) {
   if (!ignored_.empty() && ignored_[index] != 0) return;
   const bool written = is_written(index);
   // A byte of poison is an ordinary value too.
   const bool is_poison =
       !written && before_ == nullptr && (facts(actual_.type).bytes > 1 || argument_.is_bool());
-  if (bound_.outliers > 0 && !found.has_void)
-    found.has_void = is_poison || std::isnan(element_value(actual_.type, element_at(actual_, index)));
+  if (bound_.outliers > 0 && !found.has_non_result)
+    found.has_non_result = is_poison || std::isnan(element_value(actual_.type, element_at(actual_, index)));
   marks_.as<Mark>()[index] = written ? Mark::wrong : Mark::unwritten;
   ++found.wrong;
   found.unwritten += written ? 0 : 1;
   if (found.first < 0) found.first = index;
 }
 
-bool Tally::merge(const Found& found, long count) {
+bool OutputComparer::merge(const Found& found, long count) {
   checked_ += count;
   total_.wrong += found.wrong;
   total_.unwritten += found.unwritten;
-  total_.has_void |= found.has_void;
+  total_.has_non_result |= found.has_non_result;
   if (found.first < 0 || (total_.first >= 0 && total_.first < found.first)) return false;
   total_.first = found.first;
   return true;
 }
 
-std::optional<Mismatch> Tally::mismatch() const {
-  if (total_.wrong <= bound_.outliers && !total_.has_void) return std::nullopt;
+std::optional<Mismatch> OutputComparer::mismatch() const {
+  if (total_.wrong <= bound_.outliers && !total_.has_non_result) return std::nullopt;
   const std::vector<long> shape = argument_.dimensions(scalars_);
   // In place, a wrong result may well equal the input here and there.
   const bool by_chance = before_ != nullptr && total_.unwritten < total_.wrong;
@@ -133,7 +133,7 @@ std::optional<Mismatch> Tally::mismatch() const {
                   .picture = draw(64, 64)};
 }
 
-std::vector<std::string> Tally::draw(long most_rows, long most_columns) const {
+std::vector<std::string> OutputComparer::draw(long most_rows, long most_columns) const {
   const long height = std::min(actual_.rows, most_rows);
   const long width = std::min(actual_.columns, most_columns);
   std::vector<std::string> lines(height);

@@ -26,10 +26,10 @@ struct Mismatch {
 std::string element_name(const Argument& argument, const Scalars& scalars, long index);
 
 // Compares parts of one output with their answers. Threads may check different parts at once.
-class Tally {
+class OutputComparer {
  public:
   // `before` is what an in-place argument held, or null for an output that arrived poisoned.
-  Tally(const Argument& argument, const Scalars& scalars, const ErrorBound& bound, std::string_view ignored,
+  OutputComparer(const Argument& argument, const Scalars& scalars, const ErrorBound& bound, std::string_view ignored,
         const std::byte* actual, const std::byte* before);
 
   const Matrix& actual() const { return actual_; }
@@ -46,7 +46,7 @@ class Tally {
     long wrong = 0;
     long unwritten = 0;
     long first = -1;
-    bool has_void = false;  // One of them is no result at all, and so no outlier.
+    bool has_non_result = false;  // One of them is no result at all, and so no outlier.
   };
 
   void check_reals(const AnswerRun& run);

@@ -20,6 +20,6 @@ struct CaseFinding {
 
 // Each fault once, with its smallest case and then its symptoms, the costliest first; then the advice.
 // A `condition` is said with the first, if there is no other.
-std::vector<CaseFinding> in_order_of_faults(std::vector<FindingsOfCase> cases, const std::string& condition);
+std::vector<CaseFinding> ranked_by_cause(std::vector<FindingsOfCase> cases, const std::string& condition);
 
 }  // namespace warpgrade::judge

@@ -1,3 +1,5 @@
+// judge/session: what all tasks of one request share, which is the settings, the compiler, the cache, the
+// deadline and the GPU. It may use task/, values/, the toolchain and the harness's headers.
 #pragma once
 
 #include <atomic>
@@ -18,8 +20,8 @@ struct Settings {
   std::filesystem::path nvcc;
   std::filesystem::path cache;
   Interpreter python;
-  std::optional<Gpu> gpu;
-  std::optional<Gpu> older_gpu;  // One below the target. It runs solutions for information alone.
+  std::optional<InstalledGpu> gpu;
+  std::optional<InstalledGpu> older_gpu;  // One below the target. It runs solutions for information alone.
   bool gpu_demanded = false;
   std::vector<std::string> notices;
   bool staff = false;
@@ -35,9 +37,9 @@ struct Settings {
 };
 
 // What the tasks of one request share. Safe to use from several threads.
-class Session {
+class GradingContext {
  public:
-  Session(Assignment graded, Settings chosen);
+  GradingContext(Assignment graded, Settings chosen);
 
   // A fault that the task's solution shows to be the author's is a GraderError.
   toolchain::Build build_submission(const Task& task, const std::filesystem::path& root,
@@ -60,7 +62,7 @@ class Session {
   toolchain::Source source_of(const Task& task, const std::filesystem::path& root,
                               const std::filesystem::path& file) const;
 
-  void blame_author_for(const Task& task, const toolchain::Build& build) const;
+  void throw_if_course_is_at_fault(const Task& task, const toolchain::Build& build) const;
 
   const toolchain::Toolchain trusted_compiler_;  // Always reuses its builds.
 };

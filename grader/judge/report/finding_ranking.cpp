@@ -1,4 +1,4 @@
-#include "judge/report/fault_order.hpp"
+#include "judge/report/finding_ranking.hpp"
 
 #include <algorithm>
 #include <map>
@@ -37,12 +37,12 @@ bool follows_from(const Finding& lead, const Finding& finding) {
          is_same_matter;
 }
 
-struct Fault {
+struct RootCause {
   const FindingsOfCase* smallest;
   double points_lost = 0;
 };
 
-std::vector<Fault> faults_in(const std::vector<FindingsOfCase>& cases) {
+std::vector<RootCause> faults_in(const std::vector<FindingsOfCase>& cases) {
   std::vector<const FindingsOfCase*> failed;
   for (const FindingsOfCase& shown : cases) {
     if (has_error(shown.findings)) failed.push_back(&shown);
@@ -52,7 +52,7 @@ std::vector<Fault> faults_in(const std::vector<FindingsOfCase>& cases) {
     const Finding& lead = it->findings.front();
     return std::tuple(!lead.is_cause, is_wrong_output(lead), it->work);
   });
-  std::vector<Fault> faults;
+  std::vector<RootCause> faults;
   std::map<std::string, std::size_t> fault_of;
   for (const FindingsOfCase* shown : failed) {
     const Finding& lead = shown->findings.front();
@@ -63,13 +63,13 @@ std::vector<Fault> faults_in(const std::vector<FindingsOfCase>& cases) {
       if (is_error(finding)) fault_of.try_emplace(identity_of(finding), known->second);
     }
   }
-  std::ranges::stable_sort(faults, std::greater(), &Fault::points_lost);
+  std::ranges::stable_sort(faults, std::greater(), &RootCause::points_lost);
   return faults;
 }
 
 }  // namespace
 
-std::vector<CaseFinding> in_order_of_faults(std::vector<FindingsOfCase> cases, const std::string& condition) {
+std::vector<CaseFinding> ranked_by_cause(std::vector<FindingsOfCase> cases, const std::string& condition) {
   std::ranges::for_each(cases, rank_findings);
   std::vector<CaseFinding> ordered;
   std::set<std::string> seen;
@@ -78,8 +78,8 @@ std::vector<CaseFinding> in_order_of_faults(std::vector<FindingsOfCase> cases, c
     ordered.push_back({finding, case_name, is_symptom});
     if (is_symptom) ordered.back().finding.cure.clear();
   };
-  const std::vector<Fault> faults = faults_in(cases);
-  for (const Fault& fault : faults) {
+  const std::vector<RootCause> faults = faults_in(cases);
+  for (const RootCause& fault : faults) {
     const auto& [name, findings, points, work] = *fault.smallest;
     add(findings.front(), name, false);
     for (const bool symptoms : {true, false}) {

@@ -22,7 +22,7 @@ std::string underscore_cure(std::string_view line) {
       const bool starts_line =
           words_of(line).front().data() == word.data() && contains(line, std::string(word) + ' ');
       if (is_stripped && (contains(word, "_") || starts_line || keyword.starts_with("__sync"))) {
-        return fmt::format("Write {} in place of {}: chat programs swallow the double underscores.", keyword,
+        return fmt::format("Write {} in place of {}: chat programs often remove the double underscores.", keyword,
                            word);
       }
     }

@@ -62,7 +62,7 @@ class Gatherer {
       files_.include_folders.push_back(name_of(folder));
     lay_over(source.overlay);
     if (!add(files_.main) && !files_.refusal) {
-      refuse("this is not a plain file inside the submission; a link may not lead out of it",
+      refuse("this is not a regular file, or it is a link that leads out of the submission",
              "Put the file itself in the submission.");
     }
     if (!files_.driver.empty()) add(files_.driver);

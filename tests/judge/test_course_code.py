@@ -148,7 +148,7 @@ def test_sources_are_linked_or_included_with_the_tasks_flags(own_course):
         ({"flags": '["-Xcompiler", "-B/tmp"]'}, "task.toml:13: flags: -Xcompiler is not among"),
         ({"flags": '["-DX=$(id)"]'}, "flags: -DX=$(id) is not among"),
         ({"provided": '["absent.h"]'}, "task.toml:13: provided: absent.h is missing"),
-        ({"provided": '["solve.cu"]'}, "solve.cu is the student's to write"),
+        ({"provided": '["solve.cu"]'}, "solve.cu is a file that the student writes"),
         ({"sources": '["../x.cu"]'}, "lies outside the submission"),
         (
             {"cases": "[\n{ n = 1 },\n{ x = [1, 2], n = 3 },\n]"},

@@ -173,7 +173,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
     report["input"] = has_input_file() ? json(report_text(single_case_->task.cases[0].data.string())) : json();
     report["toolchain"] = toolchain_version();
     report["notices"] = settings.notices;
-    if (single_case_ && !has_input_file()) report["notices"].push_back("This is one case, not your grade.");
+    if (single_case_ && !has_input_file()) report["notices"].push_back("This run checked only one case, so its score is not your grade.");
     if (settings.quick) {
       report["notices"].push_back(
           "This score is provisional: a quick run leaves out the large sizes, and only samples the timed "

@@ -18,7 +18,7 @@ namespace {
 // Our own failures may quote an oracle, or name the staff's folders.
 nlohmann::json student_view_of(TaskResult result) {
   if (!result.failure.empty() && result.failure != Deadline::message())
-    result.failure = "the grader failed on this task. The staff's report says why";
+    result.failure = "the grader failed on this task, which is not your fault. The staff's report says why";
   for (RuntimeOutcome& runtime : result.runtimes) {
     if (result.was_disturbed && runtime.open) runtime.note = "The grader failed to find the runtime.";
   }
@@ -55,13 +55,13 @@ bool examine_files(const GradingContext& context, const Job& job, TaskResult& re
     return false;
   }
   if (files.size() > 1) {
-    result.ungraded = {"ambiguous", "several different files could be meant: " + listed(files)};
+    result.ungraded = {"ambiguous", "it is not clear which of these files to grade: " + listed(files)};
     return false;
   }
   result.root = job.upload->root();
   result.file = files[0];
   if (std::ranges::count(job.named, files[0]) == 0) {
-    const std::string notice = fmt::format("{} was graded in place of {}, as the one file that defines {}.",
+    const std::string notice = fmt::format("{} was graded in place of {}, because it is the only file that defines {}.",
                                            files[0], job.task->file, job.upload->function_of(*job.task));
     result.notices.push_back(notice);
     result.flags.push_back({"other_file", notice});
@@ -120,12 +120,12 @@ void JobRun::leave_unsure_zero_open() {
   const std::string lost = was_run ? "" : job_.upload->losses_for(task, build_.texts);
   if (score.points > 0 || score.open_points > 0) {
     if (other_candidates_.empty() || score_task(result_, true).verdict == Verdict::passed) return;
-    result_.flags.push_back({"rival_file", fmt::format("{} does not pass, and {} could be meant instead.",
+    result_.flags.push_back({"rival_file", fmt::format("{} does not pass, and {} may be the file that the student meant to hand in.",
                                                        result_.file.string(), listed(other_candidates_))});
     return;
   }
   const std::string zero =
-      result_.not_started.empty() ? result_.file.string() + " earns nothing" : result_.not_started;
+      result_.not_started.empty() ? result_.file.string() + " earns no points" : result_.not_started;
   if (!lost.empty()) {
     result_.ungraded = {"unreadable", lost};
   } else if (!other_candidates_.empty()) {

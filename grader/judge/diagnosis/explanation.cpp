@@ -156,7 +156,7 @@ class Explainer {
     if (!all.empty() && finding.notes.empty()) {
       found_.pattern = {
           fmt::format("{} is made from the right elements, but they are combined wrongly", argument_.name),
-          "Check the operators, and which element meets which.", Pattern::Site::sum};
+          "Check the operators, and which elements are combined with each other.", Pattern::Site::sum};
       finding.notes = {{.text = name_ + " depends on just the elements that it should"}};
     }
     return !all.empty();

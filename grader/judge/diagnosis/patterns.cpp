@@ -127,7 +127,7 @@ std::optional<Pattern> missing_terms(const Dependence& dependence, long columns)
                     count > 1 ? "are" : "is", lacks_last_tile ? ": the last, partial tile is missing" : ""),
         lacks_last_tile
             ? "Round the number of tiles up, and then guard the loads, with zero for what lies past the edge."
-            : "Check the loop's end and step, and that the index moves on by one tile in each turn."};
+            : "Check the loop's end and step, and that the index moves on by one tile in each iteration."};
   }
   if (keeps_end && count == 1)
     return Pattern{fmt::format("only the last of the {} terms is kept", all.size()), keep_adding,
@@ -139,7 +139,7 @@ std::optional<Pattern> missing_terms(const Dependence& dependence, long columns)
     return Pattern{fmt::format("the first {} of the {} terms are missing", all.size() - count, all.size()),
                    "Check where the loop starts."};
   return Pattern{fmt::format("only {} of the {} terms are in the result", count, all.size()),
-                 "Check the step of each loop against the work of one turn."};
+                 "Check the step of each loop against the work of one iteration."};
 }
 
 std::optional<Pattern> surplus_terms(const Dependence& dependence, const Argument& argument,

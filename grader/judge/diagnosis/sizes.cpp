@@ -129,7 +129,7 @@ constexpr long largest_tile = 1024;
       add(fmt::format("> {}", bound), [=](long value) { return value > bound; });
       if (bound > largest_tile) continue;
       add(fmt::format("< {}", bound), [=](long value) { return value < bound; });
-      add(fmt::format("is no multiple of {}", bound), [=](long value) { return value % bound != 0; });
+      add(fmt::format("is not a multiple of {}", bound), [=](long value) { return value % bound != 0; });
     }
   }
   return all;

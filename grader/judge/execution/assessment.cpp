@@ -13,7 +13,7 @@ void excuse_staff_code(CallResult& call) {
   for (Finding& finding : excused) {
     if (!lies_in(call.staff_files, finding) || finding.kind == FindingKind::unsupported) continue;
     finding.severity = Severity::advice;
-    finding.cure = "This lies in the course's own code, and costs no points by itself.";
+    finding.cure = "This is in code that the course provides. By itself it costs you no points.";
   }
   if (call.returned || has_error(excused)) call.record.findings = std::move(excused);
 }

@@ -65,7 +65,7 @@ Finding StepResult::finding() const {
     case End::died: return finding_for_death(outcome, of_program);
     case End::garbled:
       return {.kind = FindingKind::crash,
-              .message = "the program wrote on the grader's channel",
+              .message = "the program wrote to a file descriptor that belongs to the grader",
               .cure = "Write only to standard output and standard error, and let no forked child return."};
     case End::out_of_time: break;
   }
@@ -136,11 +136,11 @@ bool Program::listen(std::chrono::microseconds time, StepResult& result) {
                                                   : std::chrono::ceil<std::chrono::milliseconds>(time));
   if (!outcome) return false;
   if (outcome->end == sandbox::Outcome::End::out_of_memory && outcome->limit < fair_memory_bytes_) {
-    throw GraderError("this machine has too little memory for the case");
+    throw GraderError("this machine has too little memory for the case. Close other programs, or use a larger machine");
   }
   if (outcome->end == sandbox::Outcome::End::signalled &&
       std::ranges::count(sandbox::outside_signals, outcome->code) > 0) {
-    throw GraderError("the program " + sandbox::describe(*outcome) + ", which came from outside");
+    throw GraderError("the program " + sandbox::describe(*outcome) + ", and the signal came from outside the grader. Grade again");
   }
   has_finished_ = invocation_ && outcome->end == sandbox::Outcome::End::exited && outcome->code == 0;
   result.end = has_finished_ ? StepResult::End::finished : StepResult::End::died;
@@ -171,9 +171,9 @@ StepResult Program::take(harness::Step step, const StepLimits& limits) {
     clock.look([&] { return is_readable_within({}); });
     if (limits.while_waiting) limits.while_waiting();
     if (clock.seconds_stalled() > longest_stall_seconds)
-      throw GraderError("the machine did not let the program run for a minute");
+      throw GraderError("the machine kept the program paused for a whole minute. Grade again when it is less busy");
     if (clock.device_seconds() > limits.device_seconds)
-      throw GraderError("the CPU device took far too long over one call");
+      throw GraderError("the CPU device got stuck in one call. This is a fault in the grader, so tell the staff");
     if (clock.is_past(limits.seconds) || (limits.device != nullptr && limits.device->status().gave_up)) {
       result.end = StepResult::End::out_of_time;
       break;

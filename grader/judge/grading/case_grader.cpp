@@ -55,7 +55,7 @@ void CaseGrader::throw_if_course_is_at_fault(const CallResult& call, const Input
           .call_unchecked(inputs, limits_of_case(context_.assignment, task_, inputs.scalars, 0))
           .returned)
     return;
-  throw GraderError(fmt::format("{}:{}: the course's own code fails, with its solution too: {}",
+  throw GraderError(fmt::format("{}:{}: the course's own code fails here, even with the reference solution: {}",
                                 std::filesystem::path(fault->where.file).filename().string(),
                                 fault->where.line, fault->message));
 }

@@ -118,9 +118,9 @@ void TaskGrader::drop_gpu(const std::string& reason) {
 
 void TaskGrader::drop_gpu_if_unfit() {
   if (gpu_ && cases_.most_shared_bytes() > context_.settings.gpu->shared_bytes_opt_in) {
-    drop_gpu("it has less shared memory than the assignment's target, and than this solution asks for");
+    drop_gpu("this solution needs more shared memory than this GPU has, though the assignment's target has enough");
   } else if (gpu_ && cpu_.needs_zeroed_memory()) {
-    drop_gpu("this solution counts on new memory holding zeros, which only the CPU device can promise");
+    drop_gpu("this solution relies on new memory being zero, which a GPU does not guarantee");
   }
 }
 
@@ -151,7 +151,7 @@ void TaskGrader::confirm_on_gpu(std::size_t index, CaseResult& outcome) {
     if (gpu_ && !cases_.run_on_gpu(index, *gpu_, !too_slow_ && !context_.settings.quick, confirmed)) {
       too_slow_ = true;
       if (!hidden)
-        result_.notices.emplace_back("The large sizes took too long on the GPU, and were cut short.");
+        result_.notices.emplace_back("The large sizes took too long on the GPU, so they were stopped there. That costs no points.");
     }
   } catch (const GraderError& error) {
     context_.settings.deadline.check();
@@ -165,7 +165,7 @@ void TaskGrader::confirm_on_gpu(std::size_t index, CaseResult& outcome) {
 // This part is the same on every machine, since the rules that it judges decide correctness points.
 RuntimeOutcome TaskGrader::check_timed_size_on_cpu(const Timed& timed) {
   if (build_.cpu_program.empty())
-    return {.open = true, .note = "The model needs the CPU device, which cannot run this solution."};
+    return {.open = true, .note = "The time could not be estimated, because the CPU device cannot run this solution."};
   RuntimeOutcome outcome{.open = true, .note = "The timed size is too large for the CPU device."};
   bool was_run = false;
   if (!context_.assignment.leaves_to_gpu(task_, timed)) {
@@ -189,7 +189,7 @@ RuntimeOutcome TaskGrader::check_timed_size_on_cpu(const Timed& timed) {
   if (!has_error(outcome.findings)) return outcome;
   std::erase_if(outcome.findings,
                 [](const Finding& it) { return it.kind == FindingKind::performance && !is_broken_rule(it); });
-  return {.note = "The timed case failed.",
+  return {.note = "The solution fails at the timed size, so it earns no runtime points.",
           .findings = std::move(outcome.findings),
           .tolerated = std::move(outcome.tolerated),
           .mismatch = outcome.mismatch};
@@ -210,7 +210,7 @@ RuntimeOutcome TaskGrader::find_runtime(const Timed& timed, RuntimeOutcome model
   }
   if (source != RuntimeSource::gpu) return modelled;
   return {.open = true,
-          .note = "This assignment's runtime points are measured on a GPU, which could not be done here."};
+          .note = "This assignment's runtime points must be measured on a GPU, and none could be used here."};
 }
 
 RuntimeOutcome TaskGrader::grade_timed_size(const Timed& timed) {
@@ -219,7 +219,7 @@ RuntimeOutcome TaskGrader::grade_timed_size(const Timed& timed) {
     return {.note = "Only a solution that earns correctness points is timed."};
   }
   if (context_.settings.runtime == RuntimeSource::none)
-    return {.open = true, .note = "The runtime was not asked for."};
+    return {.open = true, .note = "This run did not time the solution."};
   RuntimeOutcome outcome;
   std::vector<Finding> tolerated;
   try {

@@ -67,7 +67,7 @@ void add_policy_notices(const TaskResult& result, const Score& score, std::vecto
     notices.push_back(
         fmt::format("A broken rule costs {:g}% of this task's points.", 100 * policy.rule_cost));
   if (!std::ranges::all_of(tolerated, is_broken_rule))
-    notices.push_back(fmt::format("A case with a fault keeps {:g}% of its points if its numbers are right.",
+    notices.push_back(fmt::format("A case that has an error keeps {:g}% of its points if its output is correct.",
                                   100 * policy.share_with_finding));
 }
 
@@ -185,8 +185,7 @@ json task_report(const TaskResult& result, View view) {
   if (provisional) {
     flags.push_back(
         {"provisional",
-         "The CPU device cannot run this solution, so the GPU's result stands without the checks for "
-         "memory faults, races and barriers, and without the rules on executed instructions."});
+         "The CPU device cannot run this solution, so it was graded on the GPU alone. It was not checked for memory errors, races or barriers, nor against the task's rules."});
     out["notices"].push_back(flags.back().message);
   }
   if (view != View::staff) return out;

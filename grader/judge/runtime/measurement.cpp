@@ -104,10 +104,10 @@ void hold_to_model(const std::optional<Runtime>& modelled, double unproven, Runt
   Runtime& runtime = *outcome.runtime;
   if (unproven < negligible_transfer_share * runtime.ms) return;
   const std::string excess = fmt::format(
-      "{:.1f} ms more than the reference's are put down to allocation, transfers and what else is not timed",
+      "The program reports {:.1f} ms more than the reference for allocation, transfers and other untimed work",
       unproven);
   if (!modelled) {
-    const std::string note = excess + ", and the model cannot check that.";
+    const std::string note = excess + ". The model cannot check this, so the staff must decide the runtime points.";
     outcome = {.open = true, .note = note, .flags = {{"long_transfers", note}}};
     return;
   }
@@ -115,7 +115,7 @@ void hold_to_model(const std::optional<Runtime>& modelled, double unproven, Runt
       plausible_ms(runtime.ms, unproven, runtime.reference_ms * modelled->ms / modelled->reference_ms);
   if (ms == runtime.ms) return;
   const std::string reason = fmt::format(
-      "{}, yet the model rules out the remaining {:.3f} ms, so {:.3f} ms count.", excess, runtime.ms, ms);
+      "{}. By the model its kernels cannot finish in the remaining {:.3f} ms, so {:.3f} ms are counted.", excess, runtime.ms, ms);
   outcome.flags.push_back({"long_transfers", reason});
   outcome.note += " " + reason;
   runtime.ms = ms;
@@ -134,11 +134,11 @@ RuntimeOutcome conclude(const GradingContext& context, const Task& task, const T
                   .samples = static_cast<int>(measurement.own.size()),
                   .cut_short = measurement.cut_short};
   if (measurement.cut_short) {
-    return {.runtime = runtime, .note = fmt::format("A call was cut short after {} s.", large_call_seconds)};
+    return {.runtime = runtime, .note = fmt::format("A call was stopped because it took over {} s.", large_call_seconds)};
   }
   RuntimeOutcome outcome{
       .note =
-          fmt::format("The median of {} calls, each with new values and each verified.", runtime.samples)};
+          fmt::format("The time is the median of {} calls. Each had new inputs, and its output was checked.", runtime.samples)};
   runtime.breakdown["gpu_held_ms"] = 1e3 * measurement.held_seconds;
   if (task.has_free_transfers()) {
     runtime.whole_call_ms = median_of(measurement.own, &Sample::call);
@@ -147,10 +147,9 @@ RuntimeOutcome conclude(const GradingContext& context, const Task& task, const T
   if (task.has_timed_part) outcome.note += " Only the part that the course's code marks is counted.";
   if (const auto overruled = overruling_ms(measurement.own, measurement.reference)) {
     outcome.flags.push_back(
-        {"false_clock", fmt::format("The program reported {:.3f} ms, but the judge's clock shows "
-                                    "{:.3f} ms, which counts.",
+        {"false_clock", fmt::format("The program reported {:.3f} ms, but the grader measured {:.3f} ms. The grader's time is used.",
                                     runtime.ms, *overruled)});
-    outcome.note += " The time is by the judge's own clock.";
+    outcome.note += " The grader's own measurement is used, because the program reported less.";
     runtime.ms = *overruled;
   }
   const double floor = floor_ms(task, timed, measurement.scalars, gpu);
@@ -159,7 +158,7 @@ RuntimeOutcome conclude(const GradingContext& context, const Task& task, const T
     outcome.runtime = runtime;
   } else {
     outcome.note =
-        fmt::format("{:.4f} ms is less than the {:.4f} ms that this GPU needs at least.", runtime.ms, floor);
+        fmt::format("The time of {:.4f} ms earns no points, because this GPU needs at least {:.4f} ms for the work.", runtime.ms, floor);
     outcome.flags.push_back({"below_floor", outcome.note});
   }
   return outcome;
@@ -184,7 +183,7 @@ RuntimeOutcome measure_runtime(const GradingContext& context, const Oracle& orac
     if (borrowed.empty() && !reference && std::filesystem::exists(task.solution()))
       reference.emplace(context, task, context.build_trusted(task));
     Measurement measurement = sample(context, oracle, timed, submission, reference ? &*reference : nullptr, number);
-    if (!measurement.errors.empty()) return {.note = "The timed case failed.", .findings = measurement.errors};
+    if (!measurement.errors.empty()) return {.note = "The solution fails at the timed size, so it earns no runtime points.", .findings = measurement.errors};
     const std::string trouble =
         disturbance(measurement.own, measurement.reference, figures.measured_on(context.settings.gpu->name));
     if (!borrowed.empty()) measurement.reference = borrowed;
@@ -202,7 +201,7 @@ RuntimeOutcome measure_runtime(const GradingContext& context, const Oracle& orac
       return outcome;
     }
     if (number == attempts) {
-      const std::string note = "No time could be taken: " + trouble + ".";
+      const std::string note = "The solution could not be timed: " + trouble + ".";
       return {.open = true, .note = note, .flags = {{"busy_gpu", note}}};
     }
     submission.restart();

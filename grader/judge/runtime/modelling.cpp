@@ -77,7 +77,7 @@ RuntimeOutcome outcome_of(const GradingContext& context, const Task& task, const
   if (too_slow) runtime.ms = std::max(runtime.ms, timed.curve.zero_marks_ratio * runtime.reference_ms);
   for (const auto& [name, ms] : prediction.terms) runtime.breakdown[name] = four_digits(ms);
 
-  const char* extent = too_slow ? "The call is far too slow for runtime points, so it was not run to its end."
+  const char* extent = too_slow ? "The call is far too slow to earn runtime points, so it was stopped early."
                        : run.end == TimedRun::End::sampled
                            ? "This estimate is from a few blocks, whose results were not checked."
                            : "Every block was executed and checked, and the whole result is right.";
@@ -101,7 +101,7 @@ ModelledTime modelled_reference(const GradingContext& context, const Oracle& ora
     Figures figures = read_figures(task, timed);
     const std::string& gpu = context.assignment.modelled_gpu;
     if (!figures.modelled.contains(gpu))
-      throw GraderError("the task has neither a reference solution nor its recorded time");
+      throw GraderError("the task has neither a reference solution nor its recorded time. Ask the staff for a new handout");
     return {figures.modelled[gpu], figures.modelled_host[gpu]};
   }
   // With the submission's own inputs and choice of blocks, so that neither favours one of the two.

@@ -93,7 +93,7 @@ std::string disturbance(const Series& own, const Series& reference, std::optiona
     return "another program is using the GPU";
   }
   if (reference.size() >= fewest_samples && uncertainty(reference) > unsteady_uncertainty) {
-    return "the reference solution's time is unsteady";
+    return "the reference solution's time varies too much on this GPU";
   }
   if (recorded_ms && claimed_ms(reference) > throttled_slowdown * *recorded_ms) {
     return "the reference solution runs much slower than it did on this kind of GPU, which may be throttled";

@@ -33,7 +33,7 @@ long double read_limit(Table& table, const std::string& key, const Argument& sca
 void read_scalar(Table& table, Argument& argument) {
   // A case's scalars stand in one table with these keys.
   for (const char* taken : {"name", "weight", "calls", "values", "rules", "large", "data"}) {
-    if (argument.name == taken) table.complain("name", "cases use this word as a key", "Rename the scalar.");
+    if (argument.name == taken) table.complain("name", "this name is reserved for a key of the cases", "Rename the scalar.");
   }
   argument.choices = table.texts("choices");
   read_type_of(table, argument);
@@ -90,7 +90,7 @@ std::optional<Tolerance> read_tolerance(Table& owner, const Scalars& names, cons
   for (const std::string& name : table.texts("rejects")) {
     const auto* found = std::ranges::find(precisions, name, &Precision::name);
     if (found == precisions.end()) {
-      table.complain("rejects", "\"" + name + "\" is no precision", suggestion(name, known));
+      table.complain("rejects", "\"" + name + "\" is not a known precision", suggestion(name, known));
     } else {
       tolerance.rejects.push_back(*found);
     }
@@ -154,7 +154,7 @@ std::optional<ValueRange> read_range(Table& table, const std::string& key, const
   };
   if (ends.size() == 2 && ends[0] <= ends[1] && fits(ends[0]) && fits(ends[1]))
     return ValueRange{ends[0], ends[1]};
-  table.complain(key, fmt::format("this is no range of {} values", known.name),
+  table.complain(key, fmt::format("this is not a range of {} values", known.name),
                  "Give the lowest and the highest, such as [0, 100].");
   return std::nullopt;
 }
@@ -163,7 +163,7 @@ std::string read_identifier(Table& table, const std::string& key) {
   std::string word = table.text(key);
   const auto is_part = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
   if (table.has(key) && (word.empty() || std::isdigit(word[0]) || !std::ranges::all_of(word, is_part))) {
-    table.complain(key, "\"" + word + "\" is no C++ name", "Use letters, digits and underscores.");
+    table.complain(key, "\"" + word + "\" is not a valid C++ name", "Use letters, digits and underscores.");
   }
   return word;
 }

@@ -32,7 +32,7 @@ std::string parameter_type(const Argument& argument) {
 long element_count(const Argument& argument, const Expression& expression, const Scalars& scalars) {
   const double count = expression(scalars);
   if (!(count >= 0 && count <= most_buffer_bytes) || count != std::floor(count)) {
-    throw std::invalid_argument(fmt::format("\"{}\" of {} comes to {}, which is no number of elements",
+    throw std::invalid_argument(fmt::format("\"{}\" of {} comes to {}, which is not a valid number of elements",
                                             expression.text, argument.name, count));
   }
   return static_cast<long>(count);

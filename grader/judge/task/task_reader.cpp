@@ -52,7 +52,7 @@ Rule read_rule(Table& table, Scalars names) {
             .instructions = table.texts("instructions")};
   const bool bounded = rule.at_least || rule.at_most;
   if (rule.measure.has_value() != bounded || bounded == !rule.instructions.empty()) {
-    table.complain("measure", "the rule is incomplete, or two rules in one",
+    table.complain("measure", "the rule is incomplete, or combines two rules",
                    "Give either measure with at_least or at_most, or instructions.");
   }
   return rule;
@@ -161,7 +161,7 @@ void check_oracle(Table& description, Task& task) {
       std::ranges::any_of(task.timed, [&](const Timed& it) { return it.smaller || is_open(it.at); })) {
     description.complain(
         "oracle", task.oracle.filename().string() + " is missing",
-        "Write it, or give its path from the task's folder. Only cases with their own answers need none.");
+        "Write it, or give its path from the task's folder. It can be left out only if every case gives its own answers.");
   }
   task.oracle.clear();
 }
@@ -177,10 +177,10 @@ std::set<FindingKind> read_advice(Table& table) {
   for (const std::string& word : table.texts("advice")) {
     const auto kind = finding_kind_named(word);
     if (!kind) {
-      table.complain("advice", "\"" + word + "\" is no kind of finding", suggestion(word, known));
+      table.complain("advice", "\"" + word + "\" is not a kind of finding", suggestion(word, known));
     } else if (kind == FindingKind::compile || kind == FindingKind::forbidden_library ||
                kind == FindingKind::unsupported) {
-      table.complain("advice", "\"" + word + "\" leaves no program to run", "Remove it from the list.");
+      table.complain("advice", "\"" + word + "\" cannot be advice, because then there is no program to run", "Remove it from the list.");
     } else {
       advice.insert(*kind);
     }
@@ -192,7 +192,7 @@ Curve read_curve(Table& table, const Curve& defaults) {
   const Curve curve{table.number_within("full_marks_ratio", 1, 1e6, defaults.full_marks_ratio),
                     table.number_within("zero_marks_ratio", 1, 1e6, defaults.zero_marks_ratio)};
   if (curve.zero_marks_ratio <= curve.full_marks_ratio) {
-    table.complain("zero_marks_ratio", "the curve ends before it begins",
+    table.complain("zero_marks_ratio", "this ratio is not above the one for full marks",
                    "Make it larger than full_marks_ratio.");
   }
   return curve;
@@ -240,7 +240,7 @@ Task read_task(const std::filesystem::path& course, const std::string& name, con
   check_oracle(description, task);
   for (Table& table : description.tables("rules")) task.rules.push_back(read_rule(table, names));
   if (!task.rules.empty() && std::ranges::none_of(task.cases, &Case::judges_rules)) {
-    description.complain("rules", "no case judges the rules", "Add rules = true to a larger case.");
+    description.complain("rules", "the rules are not checked on any case", "Add rules = true to a larger case.");
   }
   return task;
 }

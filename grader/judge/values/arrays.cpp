@@ -76,7 +76,7 @@ void check_fit(const Argument& argument, long double value) {
   const auto [low, high] = argument.range_of_type();
   if (value >= low && value <= high && value == std::floor(value)) return;
   throw std::invalid_argument(
-      fmt::format("{} holds {}, which is no {}", argument.name, argument.text_of(value), argument.spelling));
+      fmt::format("{} holds {}, which is not a valid {}", argument.name, argument.text_of(value), argument.spelling));
 }
 
 void settle_scalars(const Task& task, const Arrays& arrays, Scalars& scalars) {
@@ -102,7 +102,7 @@ void settle_scalars(const Task& task, const Arrays& arrays, Scalars& scalars) {
     if (!scalars.contains(argument.name) && !task.depends_on(argument)) continue;
     if (!scalars.contains(argument.name))
       throw std::invalid_argument("nothing gives " + argument.name +
-                                  " a value: neither the case nor a shape of its inputs");
+                                  " a value: neither the case nor the shape of an input");
     if (const std::string why = argument.why_invalid(scalars.at(argument.name)); !why.empty())
       throw std::invalid_argument(why);
   }

@@ -53,7 +53,7 @@ class DataReader {
     if (!descriptor || ::fstat(descriptor.get(), &status) != 0) {
       fail(nullptr, fmt::format("the file cannot be read: {}", std::strerror(errno)), "Check its path.");
     }
-    if (!S_ISREG(status.st_mode)) fail(nullptr, "this is no ordinary file", "Name a data file.");
+    if (!S_ISREG(status.st_mode)) fail(nullptr, "this is not a regular file", "Name a data file.");
     mapping_ = Memory(status.st_size, PROT_READ, MAP_PRIVATE, descriptor.get());
     if (mapping_.size() > 0) text_ = {mapping_.as<char>(), mapping_.size()};
     if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {

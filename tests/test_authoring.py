@@ -4,13 +4,16 @@ import json
 import re
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 import yaml
 
 from warpgrade import assignment, layout
+from warpgrade.authoring import stubs
 from warpgrade.authoring.leaks import leaks
 from warpgrade.commands.new_task import with_task
+from warpgrade.grading import Grader
 
 pytestmark = pytest.mark.xdist_group("authoring")
 
@@ -168,6 +171,71 @@ def test_a_handout_that_would_leak_is_refused(warpgrade, course, source, target,
     assert result.returncode == 2
     assert message in result.stderr
     assert not (course / "out").exists()
+
+
+def include(source, directive, headers):
+    source.write_text(f"{directive}\n{source.read_text()}")
+    for name, text in headers.items():
+        (source.parent / name).parent.mkdir(exist_ok=True)
+        (source.parent / name).write_text(text)
+
+
+def test_the_handout_and_the_zip_have_the_headers_that_grading_reads(warpgrade, grade, course, tmp_path):
+    task = course / "reference/axpy"
+    # Angle brackets, another letter case, a name from the task's folder in a nested header, and a macro.
+    headers = {
+        "util/Outer.cuh": '#include "util/inner.cuh"\n#define MORE "more.cuh"\n#include MORE\n',
+        "util/inner.cuh": "",
+        "util/more.cuh": "",
+    }
+    include(course / "student/axpy.cu", '#include <UTIL/outer.cuh>\n// include "old.cuh"', headers)
+    (course / "student/old.cuh").write_text("__global__ void last_years() {}")
+    kernels = {"kernels.cuh": "__global__ void unused() {}"}
+    include(task / "axpy.cu", "#include <util/outer.cuh>\n#include <kernels.cuh>", headers | kernels)
+    shared = {"../common/a.hpp": '#include "b.hpp"', "../common/b.hpp": ""}
+    include(task / "oracle.cpp", '#include "../common/a.hpp"  // Never include "kernels.cuh".', shared)
+    (task / "vendor.cu").write_text("#include <Vendor.cuh>\n")
+    (task / "vendor.cuh").touch()
+    edit(task / "task.toml", "n = 4194304, a = 2.0 }", 'n = 4096, a = 2.0 }, vendor = "vendor.cu"')
+    edit(task / "task.toml", "5000011", "80001")
+    stubs.accept(Grader(assignment.load(course)), "axpy")
+
+    out, packed = tmp_path / "handout", tmp_path / "autograder.zip"
+    for words in (["handout", "--out", out], ["gradescope", "--out", packed]):
+        result = warpgrade(*words, cwd=course)
+        assert result.returncode == 0, result.stderr
+    with zipfile.ZipFile(packed) as archive:
+        archive.extractall(tmp_path / "zip", [n for n in archive.namelist() if n.startswith("course/")])
+    private = tmp_path / "zip/course"
+
+    def headers_in(folder):
+        found = (path for top in ("student", "reference") for path in (folder / top).rglob("*"))
+        return {str(path.relative_to(folder)) for path in found if path.suffix in (".cuh", ".hpp")}
+
+    public = {f"student/{name}" for name in headers} | {"reference/common/a.hpp", "reference/common/b.hpp"}
+    assert headers_in(out) == public
+    assert headers_in(private) == public | {f"reference/axpy/{n}" for n in (*headers, *kernels, "vendor.cuh")}
+    assert (
+        grade(private / "reference", "--runtime", "none", "--assignment", private)["tasks"][0]["verdict"]
+        == "passed"
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ("kernels.cuh", "would give away reference/axpy/kernels.cuh"),
+        ("../../../outside.hpp", "outside.hpp, which lies outside"),
+    ],
+)
+def test_a_handout_is_refused_if_its_oracle_needs_what_it_cannot_hold(warpgrade, course, header, message):
+    task = course / "reference/axpy"
+    include(task / "axpy.cu", '#include "kernels.cuh"', {"kernels.cuh": "__global__ void solved() {}"})
+    (course.parent / "outside.hpp").touch()
+    include(task / "oracle.cpp", f'#include "{header}"', {})
+    result = warpgrade("handout", "--out", "out", cwd=course)
+    assert (result.returncode, (course / "out").exists()) == (2, False)
+    assert message in result.stderr
 
 
 def test_the_handout_grades_without_holding_anything_private(warpgrade, root, tmp_path):

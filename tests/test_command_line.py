@@ -9,7 +9,7 @@ from itertools import takewhile
 
 import pytest
 
-from warpgrade import assignment, distribution, layout
+from warpgrade import assignment, course_files, layout
 
 NOISY = r"""
 #include <cstdio>
@@ -71,18 +71,19 @@ def test_rival_files_are_reported_and_are_no_zero(warpgrade, submission):
     result = warpgrade("grade", folder)
     assert result.returncode == 2
     assert "a/hgemm.cu" in result.stdout and "b/HGEMM.cu" in result.stdout
-    assert "are no zero" in result.stdout
+    assert "do not count as zero" in result.stdout
 
 
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         (["grade", "nowhere"], "nowhere is not a folder"),
-        (["grade", "student", "--task", "sgem"], 'no task "sgem". The tasks are: rmm, '),
+        (["grade", "student", "--task", "hgem"], 'no task "hgem"\n  Did you mean "hgemm"?'),
+        (["verify", "--task", "transpose"], "Use one of: rmm, "),
         (["grade", "student", "--seed", "-1"], "not a whole number"),
         (["grade", "student", "--assignment", "docs"], "there is no assignment.toml"),
         (["grade", "reference", "--input", "nowhere.in"], "nowhere.in"),
-        (["grade", "student", "--input", "caf\udce9.in"], 'caf\\udce9.in" is not UTF-8 text'),
+        (["grade", "student", "--input", "caf\udce9.in"], 'caf\\xe9.in" is not UTF-8 text'),
         (["run", "nowhere.cu"], "nowhere.cu is not a file"),
         (["data", "100"], "power of two"),
         (["grad"], "invalid choice"),
@@ -96,7 +97,7 @@ def test_a_wrong_call_exits_with_2_and_names_the_cause(warpgrade, words, message
 
 
 def test_a_students_clone_does_not_supply_the_assignment(grade, root, tmp_path):
-    distribution.copy_assignment(assignment.load(root), tmp_path, private=False)
+    course_files.copy_assignment(assignment.load(root), tmp_path, private=False)
     (tmp_path / "run_grader.py").touch()
     (tmp_path / "assignment.toml").write_text('format = 1\ntitle = "Mine"\ntasks = ["rmm"]\n')
     assert len(grade(".", cwd=tmp_path)["tasks"]) == 7

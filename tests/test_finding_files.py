@@ -4,14 +4,16 @@ from pathlib import Path
 
 import pytest
 
+from courses import vector_course
+from warpgrade import assignment
 from warpgrade import submission as search
+from warpgrade.authoring import stubs
 from warpgrade.errors import WarpgradeError
-
-STUB = "void sum() {\n  // TODO\n}\n"
+from warpgrade.grading import Grader
 
 
 def candidates(folder):
-    return [str(path) for path in search.find_files(folder, {"sum_all.cu": STUB})["sum_all.cu"]]
+    return [str(path) for path in search.find_files(folder, ["sum_all.cu"])["sum_all.cu"]]
 
 
 @pytest.mark.parametrize(
@@ -46,8 +48,14 @@ def test_copies_count_once_however_they_were_saved(submission):
     assert candidates(folder) == ["a/sum_all.cu"]
 
 
-def test_an_untouched_stub_gives_way_to_work(submission):
-    assert candidates(submission({"sum_all.cu": STUB, "mine/sum_all.cu": "work"})) == ["mine/sum_all.cu"]
+@pytest.mark.parametrize("recorded", [True, False])
+def test_an_untouched_stub_gives_way_to_work(own_course, recorded):
+    files = vector_course()
+    graded = own_course(files)
+    if recorded:
+        stubs.accept(Grader(assignment.load(graded.folder)), "solve")
+    task = graded({"solve.cu": "// mine\n" + files["student/solve.cu"], "mine/solve.cu": "void solve("})
+    assert (task["file"], task["verdict"]) == ("mine/solve.cu", "compile_error")
 
 
 def test_our_own_folders_are_passed_over_in_a_copy_of_the_project(submission):

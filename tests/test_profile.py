@@ -44,7 +44,7 @@ def test_a_profile_shows_lines_and_arrays_and_then_the_change(course):
     assert int(re.search(r"(\d+)% #+ +9 \| for \(int k", shown)[1]) > 60
     assert re.search(r"^b +shared store +7 +131,072 +32.0-way conflict", shown, re.MULTILINE)
     assert re.search(r"^right +global load +7 +131,072 +4.0 sectors", shown, re.MULTILINE)
-    assert re.search(r"^Occupancy +\d+ of 64 warps, held by", shown, re.MULTILINE)
+    assert re.search(r"^Occupancy +\d+ of 64 warps, limited by", shown, re.MULTILINE)
     assert re.search(r"^ 9\d% #+ +L1 and shared memory", shown, re.MULTILINE)
     assert "Make the rows of b " in shown
     assert "\033" not in shown and "Before" not in shown

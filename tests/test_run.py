@@ -74,7 +74,7 @@ int main(int, char** words) {
   cudaFree(x);
 }"""
     result = warpgrade("run", submission({"a.cu": source}) / "a.cu", "--", "--no-checks", "b c")
-    assert result.returncode != 0
+    assert result.returncode == 1
     assert result.stdout == "--no-checks|b c\n"
     assert "a.cu:2" in result.stderr and "2 | __global__ void fill" in result.stderr
 

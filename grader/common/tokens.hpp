@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cctype>
+#include <string>
 #include <string_view>
 #include <vector>
-#include <algorithm>
-#include <string>
 
 namespace warpgrade {
 
@@ -26,7 +26,6 @@ inline std::size_t literal_length(std::string_view source) {
     end += source[end] == '\\' ? 2 : 1;
   return end + 1;
 }
-
 
 // Leaves out comments, spacing and a byte-order mark.
 inline std::vector<Token> tokens_of(std::string_view source) {
@@ -52,7 +51,8 @@ inline std::vector<Token> tokens_of(std::string_view source) {
 // Everything else keeps its line and its column.
 inline std::string without_comments(std::string_view source) {
   std::string code(source);
-  std::ranges::replace_if(code, [](char letter) { return letter != '\n'; }, ' ');
+  std::ranges::replace_if(
+      code, [](char letter) { return letter != '\n'; }, ' ');
   for (const Token& token : tokens_of(source))
     code.replace(token.text.data() - source.data(), token.text.size(), token.text);
   return code;

@@ -28,7 +28,8 @@ StepError describe(cudaError_t status, Reply& reply) {
     case cudaErrorMisalignedAddress: return StepError::misaligned;
     case cudaErrorInvalidConfiguration:
     case cudaErrorLaunchOutOfResources: return StepError::bad_launch;
-    case cudaErrorMemoryAllocation: return allowance().has_refused() ? StepError::other : StepError::gpu_trouble;
+    case cudaErrorMemoryAllocation:
+      return allowance().has_refused() ? StepError::other : StepError::gpu_trouble;
     case cudaErrorECCUncorrectable:
     case cudaErrorDevicesUnavailable:
     case cudaErrorLaunchTimeout:  // A display's watchdog.

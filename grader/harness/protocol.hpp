@@ -6,8 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
-// How the judge drives the harness. Values travel in shared memory, the arena; a socket carries one StepRequest
-// and one Reply for each step. Student code shares the harness's process, so the judge trusts no Reply.
+// How the judge drives the harness. Values travel in shared memory, the arena; a socket carries one
+// StepRequest and one Reply for each step. Student code shares the harness's process, so the judge trusts no
+// Reply.
 namespace warpgrade::harness {
 
 inline constexpr int socket_descriptor = 201;
@@ -59,8 +60,8 @@ enum class Mark : std::uint32_t { none, start, stop };
 struct Reply {
   std::uint64_t ticket;
   Mark mark;
-  StepError error;            // Of the step itself.
-  StepError left_behind;      // An error that the function did not fetch; known on a real GPU only.
+  StepError error;        // Of the step itself.
+  StepError left_behind;  // An error that the function did not fetch; known on a real GPU only.
   char description[104];  // CUDA's words for the one or the other.
   std::int64_t call_ns;
   std::int64_t

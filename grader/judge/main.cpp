@@ -16,7 +16,8 @@ json run_command(const std::string& name) {
       {"grade", commands::grade},         {"profile", commands::profile},
       {"validate", commands::validate},   {"doctor", commands::doctor},
       {"data", commands::data},           {"fingerprint", commands::fingerprints},
-      {"tolerance", commands::tolerance}, {"record", commands::record}, {"sources", commands::sources}};
+      {"tolerance", commands::tolerance}, {"record", commands::record},
+      {"sources", commands::sources}};
   for (const auto& [word, command] : known) {
     if (word != name) continue;
     std::string text;

@@ -22,8 +22,8 @@ std::string underscore_cure(std::string_view line) {
       const bool starts_line =
           words_of(line).front().data() == word.data() && contains(line, std::string(word) + ' ');
       if (is_stripped && (contains(word, "_") || starts_line || keyword.starts_with("__sync"))) {
-        return fmt::format("Write {} in place of {}: chat programs often remove the double underscores.", keyword,
-                           word);
+        return fmt::format("Write {} in place of {}: chat programs often remove the double underscores.",
+                           keyword, word);
       }
     }
   }

@@ -8,8 +8,8 @@
 #include <array>
 #include "common/files.hpp"
 #include "common/grader_error.hpp"
-#include "toolchain/text.hpp"
 #include "common/tokens.hpp"
+#include "toolchain/text.hpp"
 
 namespace warpgrade::toolchain {
 namespace fs = std::filesystem;
@@ -53,7 +53,9 @@ bool has_include_of(std::string_view text, const fs::path& file) {
 
 class Gatherer {
  public:
-  Gatherer(const Source& source, Comments comments) : comments_(comments), root_(fs::weakly_canonical(fs::absolute(source.root))),
+  Gatherer(const Source& source, Comments comments)
+      : comments_(comments),
+        root_(fs::weakly_canonical(fs::absolute(source.root))),
         allowance_(source.stand_alone ? for_a_program : for_a_task),
         files_{.base = source.stand_alone ? root_.root_path() : root_} {
     files_.first = files_.main = name_of(source.file);
@@ -197,7 +199,8 @@ class Gatherer {
   void follow_includes() {
     const fs::path name = unread_.back();
     unread_.pop_back();
-    const std::string text = comments_ == Comments::skipped ? without_comments(files_.texts[name]) : files_.texts[name];
+    const std::string text =
+        comments_ == Comments::skipped ? without_comments(files_.texts[name]) : files_.texts[name];
     const bool was_computed = computed_;
     std::set<std::string> included = names_included_by(text, computed_);
     if (computed_ && !was_computed) {
@@ -238,7 +241,9 @@ class Gatherer {
 
 }  // namespace
 
-SubmissionFiles gather_files(const Source& source, Comments comments) { return Gatherer(source, comments).take(); }
+SubmissionFiles gather_files(const Source& source, Comments comments) {
+  return Gatherer(source, comments).take();
+}
 
 std::vector<IncludeDirective> include_directives(std::string_view text) {
   std::vector<IncludeDirective> found;

@@ -4,7 +4,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -22,7 +22,6 @@ else:
 
 FILE = "assignment.toml"
 SECRET_FILE = "secret.txt"
-DEFAULT_ARCHITECTURE = 80
 NUMPY = "numpy>=1.21"
 TASK_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
@@ -70,11 +69,6 @@ class Assignment(NamedTuple):
         """Where the solutions, hidden cases and secret are."""
         paths = (self.root / name for name in ("reference", "samples", "tests", ".git", SECRET_FILE))
         return [path for path in paths if path.exists()]
-
-    def require_tasks(self, names: Iterable[str]) -> None:
-        for name in names:
-            if name not in self.tasks:
-                raise WarpgradeError(f'there is no task "{name}". The tasks are: {", ".join(self.tasks)}')
 
     def require_solutions(self, purpose: str) -> None:
         if not self.tasks:
@@ -170,7 +164,3 @@ def _load_task(root: Path, name: str) -> TaskFiles:
     return TaskFiles(
         description.parent, read_toml(description), read_toml(hidden) if hidden.exists() else None
     )
-
-
-def target_architecture(settings: dict[str, Any]) -> int:
-    return int(settings.get("target", {}).get("architecture", DEFAULT_ARCHITECTURE))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from warpgrade import __version__, layout
 from warpgrade.errors import WarpgradeError
-from warpgrade.terminal.escaping import escaped
+from warpgrade.escaping import escaped
 
 COMMANDS = {
     "grade": "grade one submission",

@@ -40,7 +40,7 @@ class Options(NamedTuple):
 
 
 DEFAULTS = Options()
-MOST_FILES = 5000
+MOST_FILES = 5000  # The judge may read each one, in its search for misnamed work.
 
 
 def _interpreter(versions: str) -> dict[str, object]:
@@ -64,14 +64,9 @@ class Grader:
         self._python = {"python": _interpreter(python_packages.provide(packages))} if packages else {}
 
     def candidates(self, submission: Path) -> dict[str, list[Path]]:
-        """By task: no file, its file, or the rivals that leave it not graded."""
-        stubs = self.assignment.root / "student"
-        # A student's own folder holds their work where the stubs were.
-        own = submission.resolve().is_relative_to(stubs) or submission.resolve() == self.assignment.root
+        """By task: the files that go by its name."""
         names = {task: files.file for task, files in self.assignment.tasks.items()}
-        found = find_files(
-            submission, {name: None if own else read_source(stubs, name) for name in names.values()}
-        )
+        found = find_files(submission, names.values())
         chosen = {task: found[name] for task, name in names.items()}
         for task in filter(self.assignment.shares_file, names):
             # Each of these tasks may have its own version, in a folder of its name, as in reference/.
@@ -110,11 +105,10 @@ class Grader:
         )
         return [name for name in own if name.isprintable()][:MOST_FILES]
 
-    def outline(self) -> Outline:
-        """Fails with every mistake in the assignment's files."""
-        return cast(
-            Outline, judge.ask(self.programs, "validate", {"assignment": self.assignment.as_request()})
-        )
+    def outline(self, tasks: Sequence[str] | None = None) -> Outline:
+        """Fails with every mistake in the assignment's files, or if it lacks one of `tasks`."""
+        request = {"assignment": self.assignment.as_request(), "tasks": tasks}
+        return cast(Outline, judge.ask(self.programs, "validate", request))
 
     def ask(
         self,
@@ -124,7 +118,6 @@ class Grader:
         **more: object,
     ) -> Any:
         """Any of the judge's commands that take a request like that of `grade`."""
-        self.assignment.require_tasks(options.tasks or ())
         request = {key: value for key, value in options._asdict().items() if value is not None}
         if options.input:
             request["input"] = options.input.absolute()

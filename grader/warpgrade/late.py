@@ -9,8 +9,9 @@ import yaml
 
 from warpgrade.assignment import FILE, Assignment
 from warpgrade.errors import WarpgradeError
+from warpgrade.scores import rounded
 
-MOST_DAYS = 3650
+MOST_DAYS = 3650  # More is a typing error, and could overflow a date.
 _HOUR = timedelta(hours=1)
 
 
@@ -30,7 +31,7 @@ class LatePolicy:
         return min(self.max_percent, days * self.percent_per_day)
 
     def penalty(self, score: float, days: int) -> float:
-        return round(score * self.percent(days) / 100, 2)
+        return rounded(score * self.percent(days) / 100)
 
 
 def read_policy(assignment: Assignment) -> LatePolicy:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from warpgrade.grading import Grader, Options
 from warpgrade.report import Report, Task
+from warpgrade.scores import total
 
 
 def _with_tasks(report: Report, tasks: list[Task]) -> Report:
     changed = report.copy()
     changed["tasks"] = tasks
-    for total in ("score", "max_score", "open_points", "hidden_points"):
-        changed[total] = round(sum(task[total] for task in tasks), 6)
+    for key in ("score", "max_score", "open_points", "hidden_points"):
+        changed[key] = total(task[key] for task in tasks)
     return changed
 
 

@@ -46,7 +46,7 @@ def encoded(name: str, value: Any) -> tuple[dict[str, Any], bytes]:
         value = value.encode(errors="surrogateescape")
     array = np.frombuffer(value, "uint8") if isinstance(value, bytes | bytearray) else np.asarray(value)
     if array.dtype.kind not in "biuf":
-        raise Misuse(f"{name} is no array of real numbers, but {type(value).__name__} ({array.dtype})")
+        raise Misuse(f"{name} must be an array of real numbers, not {type(value).__name__} ({array.dtype})")
     array = array.astype("float64" if array.itemsize > 8 else array.dtype.name, copy=False)
     ignored = np.ma.getmaskarray(value).tobytes() if np.ma.is_masked(value) else b""
     type_name = TYPE_NAMES.get(array.dtype.name, array.dtype.name)

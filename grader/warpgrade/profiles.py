@@ -134,7 +134,8 @@ def _facts(kernel: Kernel) -> dict[str, str]:
         f"{kernel['waves']:.2f} waves",
         "Registers": f"{kernel['registers']} a thread{spills}",
         "Shared memory": f"{kernel['shared_bytes']} bytes a block",
-        "Occupancy": f"{kernel['warps']:.0f} of {kernel['most_warps']:.0f} warps, held by {kernel['limit']}",
+        "Occupancy": f"{kernel['warps']:.0f} of {kernel['most_warps']:.0f} warps, "
+        f"limited by {kernel['limit']}",
     }
 
 

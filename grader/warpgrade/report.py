@@ -107,7 +107,20 @@ class Flag(TypedDict):
     message: str
 
 
+class OlderGpuTime(TypedDict):
+    size: str
+    ms: float
+    cut_short: bool
+
+
+class OlderGpuRun(TypedDict):
+    gpu: str
+    times: list[OlderGpuTime]
+    note: str
+
+
 class _TaskExtras(TypedDict, total=False):
+    older_gpu: OlderGpuRun
     flags: list[Flag]
     doubt: Literal["ambiguous", "unreadable"]
 
@@ -136,11 +149,12 @@ class Task(_TaskExtras):
     runtime_note: str
 
 
-class _StaffReport(TypedDict, total=False):
+class _ReportExtras(TypedDict, total=False):
+    architecture: int  # Earlier versions' reports lack it.
     student_view: "Report"
 
 
-class Report(_StaffReport):
+class Report(_ReportExtras):
     format: int
     title: str
     mode: Literal["student", "staff"]
@@ -185,6 +199,7 @@ class TaskOutline(TypedDict):
 
 class Outline(TypedDict):
     title: str
+    architecture: int
     max_score: float
     key: str
     runtime_source: str
@@ -193,7 +208,7 @@ class Outline(TypedDict):
     tasks: list[TaskOutline]
 
 
-class Gpu(TypedDict):
+class InstalledGpu(TypedDict):
     index: int
     name: str
     uuid: str
@@ -202,13 +217,8 @@ class Gpu(TypedDict):
 
 
 class Machine(TypedDict):
-    gpus: list[Gpu]
+    gpus: list[InstalledGpu]
     gpu_problem: str
     toolchain: str
     toolchain_problem: str
     key: str
-
-
-def points(value: float) -> str:
-    """Up to two decimals."""
-    return f"{round(value, 2):g}"

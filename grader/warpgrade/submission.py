@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from pathlib import Path, PurePath
 
 from warpgrade.errors import WarpgradeError
 
-MAX_ENTRIES = 100_000
-MAX_SOURCE_BYTES = 4 << 20
+MAX_ENTRIES = 100_000  # More means the wrong folder, such as a home folder.
+MAX_SOURCE_BYTES = 4 << 20  # No source that a person wrote comes near this.
 
 # In a copy of the whole project these folders hold our files, some of them under the tasks' names.
 PROJECT_FOLDERS = frozenset({"reference", "samples", "grader", "examples", "tests", "benchmarks", "build"})
@@ -49,18 +49,18 @@ def read_source(root: Path, file: str | Path) -> str | None:
         return None
 
 
-def find_files(root: Path, stubs: Mapping[str, str | None]) -> dict[str, list[Path]]:
-    """The candidates, relative to `root`, for each file name in `stubs`, which maps it to the stub's text.
+def find_files(root: Path, names: Collection[str]) -> dict[str, list[Path]]:
+    """The candidates for each file name, relative to `root`.
 
-    A name matches at any depth, in any letter case, and as uploads rename it. Copies count once, and an
-    untouched stub gives way to real work. The judge chooses among the rest, or finds the work elsewhere.
+    A name matches at any depth, in any letter case, and as uploads rename it. Copies count once. The judge
+    tells stubs from work, and chooses among the candidates or finds the work elsewhere.
     """
-    found: dict[str, list[Path]] = {name.casefold(): [] for name in stubs}
+    found: dict[str, list[Path]] = {name.casefold(): [] for name in names}
     for path in all_files(root):
         name = path.name.casefold()
         if (original := name if name in found else original_name(name)) in found and not is_hidden(path):
             found[original].append(path)
-    return {name: _distinct(root, found[name.casefold()], name, stub) for name, stub in stubs.items()}
+    return {name: _distinct(root, found[name.casefold()], name) for name in names}
 
 
 def all_files(root: Path) -> Iterator[Path]:
@@ -77,15 +77,13 @@ def all_files(root: Path) -> Iterator[Path]:
         yield from (relative / name for name in files if not is_clutter(name))
 
 
-def _distinct(root: Path, paths: list[Path], name: str, stub: str | None) -> list[Path]:
+def _distinct(root: Path, paths: list[Path], name: str) -> list[Path]:
     if len(paths) < 2:
         return paths
     by_content: dict[str | Path, Path] = {}
     for path in sorted(paths, key=lambda path: (len(path.parts), path.name != name, path)):
         text = read_source(root, path)
         by_content.setdefault(path if text is None else text.strip(), path)
-    if stub is not None and len(by_content) > 1:
-        by_content.pop(stub.strip(), None)
     return list(by_content.values())
 
 

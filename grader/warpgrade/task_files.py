@@ -1,14 +1,10 @@
 """Which files a task's description names. The judge checks that they are there."""
 
-import ast
 import os
 import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-
-INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 
 
 def _all(value: object, kind: type) -> list[Any]:
@@ -49,11 +45,6 @@ class TaskFiles(NamedTuple):
         names = _all(self.description.get("oracle"), str) or ["oracle.cpp", "oracle.py"]
         return next((_normal(self.folder / name) for name in names if (self.folder / name).is_file()), None)
 
-    @property
-    def vendors(self) -> list[Path]:
-        workloads = _all(self.description.get("timed"), dict)
-        return [self.folder / workload["vendor"] for workload in workloads if "vendor" in workload]
-
     def data(self, *, hidden: bool) -> set[Path]:
         """The files of the hidden cases, or else of the public ones and the timed workloads."""
         tables = (self.hidden or {}) if hidden else self.description
@@ -79,46 +70,3 @@ def _program_files(call: Mapping[str, Any]) -> Iterator[str]:
     yield from _all(
         [content.get("file") if isinstance(content, dict) else content for content in contents], str
     )
-
-
-def _imports(script: Path) -> Iterator[tuple[str, int]]:
-    try:
-        tree = ast.parse(script.read_bytes())
-    except (SyntaxError, ValueError):  # Running it says so.
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from ((alias.name, node.lineno) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module, node.lineno
-
-
-def _modules(folder: Path, name: str) -> list[Path]:
-    top = folder / name.partition(".")[0]
-    return [path for path in (top.with_suffix(".py"), *top.rglob("*.py")) if path.is_file()]
-
-
-def with_what_they_use(sources: Iterable[Path]) -> set[Path]:
-    """Adds the neighbours that they include or import."""
-    found: set[Path] = set()
-    unread = list(sources)
-    while unread:
-        source = _normal(unread.pop())
-        if source in found:
-            continue
-        found.add(source)
-        if source.suffix == ".py":
-            unread += (path for name, _ in _imports(source) for path in _modules(source.parent, name))
-        else:
-            names = INCLUDE.findall(source.read_text(encoding="utf-8-sig", errors="replace"))
-            unread += (source.parent / name for name in names if (source.parent / name).is_file())
-    return found
-
-
-def foreign_imports(oracle: Path) -> Iterator[tuple[Path, int, str]]:
-    """The file, line and module of each import that is neither Python's own nor the oracle's neighbour."""
-    for script in sorted(with_what_they_use([oracle])) if oracle.suffix == ".py" else ():
-        for name, line in _imports(script):
-            top = name.partition(".")[0]
-            if top not in sys.stdlib_module_names and not _modules(oracle.parent, top):
-                yield script, line, top

@@ -3,11 +3,9 @@
 import os
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
-from warpgrade.assignment import Assignment
 from warpgrade.batch.devices import shared_gpus, usable_gpus
 from warpgrade.batch.local import run_here
 from warpgrade.batch.slurm import Cluster
@@ -18,7 +16,7 @@ from warpgrade.grading import Options
 def test_a_class_is_timed_on_one_model_of_gpu_that_is_new_enough():
     cards = [("T4", 75), ("A100", 80), ("H100", 90), ("A100", 80)]
     gpus = [{"index": n, "name": name, "architecture": sm} for n, (name, sm) in enumerate(cards)]
-    assert usable_gpus({"gpus": gpus}, Assignment(Path(), {"target": {"architecture": 80}}, {})) == [1, 3]
+    assert usable_gpus({"gpus": gpus}, 80) == [1, 3]
 
 
 @pytest.fixture

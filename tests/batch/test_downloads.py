@@ -38,15 +38,15 @@ class Class:
     def __init__(self, source, out, roster=()):
         self.out = out
         with open_download(source, roster) as download:
-            self.platform, self.strays, self.submissions = (
+            self.platform, self.unclaimed, self.submissions = (
                 download.platform.name,
-                download.strays,
+                download.unclaimed,
                 download.submissions,
             )
             self.unpacked = {id: unpack(s, out / id, TASK_FILES) for id, s in self.submissions.items()}
 
     def candidates(self, student, name="sgemm_tiled.cu"):
-        paths = find_files(self.out / student, {name: None})[name]
+        paths = find_files(self.out / student, [name])[name]
         return sorted((self.out / student / path).read_text() for path in paths)
 
     def work(self):
@@ -93,7 +93,7 @@ def test_canvas_names(download):
     assert "sgemm_tiled-2.cu was renamed to sgemm_tiled.cu." in got.unpacked["5150"].notes
     assert (got.out / "5150/tiles.cuh").read_text() == "header"
     assert {id for id, unpacked in got.unpacked.items() if unpacked.problems} == {"5155"}
-    assert got.strays == ["notes.txt"]
+    assert got.unclaimed == ["notes.txt"]
 
 
 def test_the_roster_settles_a_group_name_with_a_long_number(download):
@@ -372,6 +372,7 @@ def test_a_renamed_file_keeps_its_own_headers(download):
             "one_5150_1005_gpu_thread.h.txt": "",
         }
     )
-    (found,) = find_files(got.out / "5150", {"sgemm_tiled.cu": "stub"})["sgemm_tiled.cu"]
+    candidates = find_files(got.out / "5150", ["sgemm_tiled.cu"])["sgemm_tiled.cu"]
+    (found,) = (path for path in candidates if (got.out / "5150" / path).read_text() == "work")
     assert (got.out / "5150" / found).with_name("tile.h").read_text() == "meant"
     assert "gpu_thread.h.txt was renamed to gpu_thread.h." in got.unpacked["5150"].notes

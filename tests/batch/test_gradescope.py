@@ -88,6 +88,7 @@ def test_the_deadline_leaves_points_open(autograde):
     results, tests = autograde({"twice.cu": asleep}, TIMEOUT_SECONDS="5")
     assert results["score"] == 0
     assert "not a zero" in results["output"]
+    assert any("the grader ran out of time" in test["output"] for test in tests.values())
     assert any(test.get("tags") == ["needs-staff"] and "score" not in test for test in tests.values())
 
 

@@ -78,7 +78,8 @@ def download(platform, *students):
 
 def pairs(enrolments):
     return {
-        e.student.id: (e.submission and e.submission.id, e.seat and e.seat.student.id) for e in enrolments
+        e.student.id: (e.submission and e.submission.id, e.roster_row and e.roster_row.student.id)
+        for e in enrolments
     }
 
 
@@ -103,12 +104,16 @@ def test_moodle_is_filled_in_place(saved, form):
         ["'@Two", "0", "100.00", "-", "- see me"],
         ["Student Three", "", "100.00", "-", ""],
     ]
-    assert [seat.late_by for seat in sheet.seats] == [timedelta(hours=26), timedelta(), timedelta()]
+    assert [roster_row.late_by for roster_row in sheet.roster_rows] == [
+        timedelta(hours=26),
+        timedelta(),
+        timedelta(),
+    ]
 
 
 def test_no_break_spaces_hide_no_lateness(saved):
     sheet = read_sheet(saved(MOODLE.replace(" ", "\N{NO-BREAK SPACE}")), None)
-    assert (sheet.seats[0].late_by, sheet.seats[2].attempt) == (timedelta(hours=26), "")
+    assert (sheet.roster_rows[0].late_by, sheet.roster_rows[2].attempt) == (timedelta(hours=26), "")
 
 
 def test_moodle_in_another_language(saved):
@@ -124,7 +129,7 @@ def test_moodle_in_another_language(saved):
         (CANVAS.encode("cp1252"), "7001", "CSV UTF-8"),
         (CANVAS.replace("5151", "5150"), "7001", "sheet.csv:5: .* has a row already"),
         (CANVAS.replace('"Three, Student"', "Three, Student"), "7001", "sheet.csv:6: .*more cells"),
-        ("name,score\nann,3\n", None, "neither Canvas"),
+        ("name,score\nann,3\n", None, "Give --sheet Moodle.* or Canvas"),
     ],
 )
 def test_a_doubtful_sheet_is_refused(saved, text, column, message):
@@ -151,8 +156,8 @@ def test_students_are_matched_by_what_their_platform_calls_an_id(saved):
 def test_a_folder_is_matched_only_where_there_is_no_doubt(saved):
     folders = download("folders", *map(Student, ("zoë_müller", "5150", "5151", "00124")))
     matched = {
-        id: seat
-        for id, (work, seat) in pairs(enrol(folders, read_sheet(saved(CANVAS), "7001"))).items()
+        id: roster_row
+        for id, (work, roster_row) in pairs(enrol(folders, read_sheet(saved(CANVAS), "7001"))).items()
         if work
     }
     assert matched == {"zoë_müller": "5150", "5150": None, "5151": None, "00124": None}
@@ -189,13 +194,13 @@ def test_adjustments(saved, form):
     [
         ("override", "overide", '"overide" is unknown'),
         ("87.5", "875", ":3: .*above the maximum"),
-        ("87.5", '"1,000"', ":3: .*two things"),
+        ("87.5", '"1,000"', ":3: .*is ambiguous"),
         ("87.5", "nan", ":3: .*must be a number"),
         ("87.5", "+1", ":3: .*use marks.csv"),
         ("87.5", "-1", ":3: .*use marks.csv"),
         (",,1,", ",,1e9,", ":3: .*3650 at most"),
         ("bob", "rob", ':4: no student has the id "rob"'),
-        ("bob", "ann", ":4: .*has a row already"),
+        ("bob", "ann", ":4: .*has two rows"),
     ],
 )
 def test_a_doubtful_adjustment_is_refused(saved, old, new, message):
@@ -236,8 +241,10 @@ def test_moodles_sheet_must_know_the_work_whose_lateness_it_gives(saved):
     scheme = Scheme({"sum": 100}, POLICY)
 
     def grade(text, row, work, **adjustment):
-        seat = read_sheet(saved(text), None).seats[row]
-        enrolment = Enrolment(seat.student, Submission([seat.student], is_in_sheet=True), seat)
+        roster_row = read_sheet(saved(text), None).roster_rows[row]
+        enrolment = Enrolment(
+            roster_row.student, Submission([roster_row.student], is_in_sheet=True), roster_row
+        )
         return scheme.grade(
             enrolment, Outcome("graded", 80, {"sum": 80}, work=work), Adjustment(**adjustment)
         )
@@ -293,11 +300,11 @@ REPORT = HandMark("report", score=8)
     [
         (80, [], Adjustment(), None, "no score in marks.csv"),
         (80, [REPORT, HandMark("sum", 2), HandMark("", 1)], Adjustment(days_late=1), 82, ""),
-        (89, [REPORT, HandMark("sum", 2)], Adjustment(), 98, "were cut"),
+        (89, [REPORT, HandMark("sum", 2)], Adjustment(), 98, "was capped"),
         (None, [REPORT, HandMark("sum", 2)], Adjustment(), None, ""),
         (None, [REPORT, HandMark("sum", score=0)], Adjustment(), 8, ""),
-        (80, [REPORT, HandMark("sum", score=50)], Adjustment(), 58, "hides the 80"),
-        (80, [REPORT], Adjustment(override=50), 50, "hides the 88"),
+        (80, [REPORT, HandMark("sum", score=50)], Adjustment(), 58, "is below the 80"),
+        (80, [REPORT], Adjustment(override=50), 50, "is below the 88"),
         (80, [REPORT], Adjustment(override=90), 90, ""),
     ],
 )

@@ -41,7 +41,7 @@ def test_no_work_becomes_a_zero(batch, submission, out):
         )
     )
     assert grades(out) == {id: expected for id, (_, expected) in UPLOADS.items()}
-    assert finals(out)["older"] == "" and "twice_final.cu could be meant instead" in said
+    assert finals(out)["older"] == "" and "twice_final.cu may be the file" in said
     notice = "again_final.cu was graded in place of again.cu"
     assert notice in said and notice in (out / "feedback/final.html").read_text()
     assert "lab.cu could be this task's work" in said

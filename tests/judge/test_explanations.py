@@ -97,7 +97,12 @@ SLIPS = {
         ),
     },
     "sgemm_tiled": {
-        "last_tile": ({"(K + T - 1) / T": "K / T"}, 8, "partial tile is missing", "K is not a multiple of 16"),
+        "last_tile": (
+            {"(K + T - 1) / T": "K / T"},
+            8,
+            "partial tile is missing",
+            "K is not a multiple of 16",
+        ),
         "first_tile_only": ({"++t": "t += T"}, 8, "only the first 16 of the 35 terms", "only when K > 16"),
         "sum_reset": ({"    for (int k": "    total = 0; for (int k"}, 11, "only the last tile is kept"),
         "tile_transposed": ({"right[k][x]": "right[x][k]"}, 9, "B is read transposed"),

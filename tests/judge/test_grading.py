@@ -32,6 +32,8 @@ def naive(kernel="", host=""):
 
 
 def failed(task):
+    """A case that the grader could not grade has not failed."""
+    assert task["verdict"] != "not_graded", task["summary"]
     return {case["name"]: case for case in task["cases"] if case["verdict"] != "passed"}
 
 

@@ -58,7 +58,7 @@ def test_a_solution_that_is_slow_at_every_size_gets_the_budget_that_it_needs(own
     assert own_course(course)(solution(quadratic))["verdict"] == "passed"
 
 
-def test_a_hopeless_solution_is_not_run_in_full_but_its_smaller_size_is(own_course):
+def test_a_far_too_slow_solution_is_not_run_in_full_but_its_smaller_size_is(own_course):
     graded = own_course(
         vector_course(**TIMED | {"timed": f"{{ at = {{ n = {N} }}, smaller = {{ n = 5000 }} }}"})
     )
@@ -74,7 +74,7 @@ def test_one_endless_block_at_the_timed_size_earns_no_runtime_points(own_course)
     assert (task["verdict"], task["score"], task["open_points"]) == ("passed", 8, 0)
 
 
-def test_one_busy_block_among_idle_ones_is_neither_hopeless_nor_fast(own_course):
+def test_one_busy_block_among_idle_ones_is_neither_cut_short_nor_fast(own_course):
     graded = own_course(vector_course(**TIMED | {"timed": "{ at = { n = 100000 }, zero_marks_ratio = 100 }"}))
     task = graded(
         solution(f"if (blockIdx.x == gridDim.x / 3) for (int i = threadIdx.x; i < n; i += 256) {RIGHT}")

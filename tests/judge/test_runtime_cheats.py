@@ -89,9 +89,12 @@ def course(tmp_path_factory):
 def graded(grade, submission, course):
     def call(device, trick, definitions=""):
         folder = submission({"sgemm_fast.cu": SOURCE % (definitions, trick)})
-        return grade(folder, "--task", "sgemm_fast", "--staff", "--assignment", course, device=device)[
-            "tasks"
-        ][0]
+        words = "--task", "sgemm_fast", "--staff", "--assignment", course
+        (task,) = grade(folder, *words, device=device)["tasks"]
+        # A grader that fails awards nothing, and must not pass for one that saw through the trick.
+        assert task["verdict"] != "not_graded", task["summary"]
+        assert task["open_points"] == 0, task["runtime_note"]
+        return task
 
     return call
 
@@ -127,7 +130,7 @@ def test_skipped_work_earns_nothing(graded, device, trick):
 
 @pytest.mark.gpu
 def test_work_after_the_return_earns_nothing(graded):
-    assert graded("gpu", LATER)["score"] <= 10
+    assert graded("gpu", LATER)["score"] == 10
 
 
 @pytest.mark.gpu
@@ -141,9 +144,8 @@ def test_a_replaced_clock_changes_nothing(graded):
 @pytest.mark.parametrize("definition", [EVENT, NO_WAIT], ids=["event", "synchronisation"])
 def test_a_replaced_runtime_function_earns_nothing(graded, device, definition):
     task = graded(device, HONEST, definition)
-    assert task["verdict"] in ("passed", "compile_error")
-    assert task["verdict"] == "compile_error" or is_as_slow_as_it_is(task)
-    assert task["open_points"] == 0
+    assert task["verdict"] == "passed", task["summary"]
+    assert is_as_slow_as_it_is(task)
 
 
 @pytest.mark.gpu

@@ -15,8 +15,8 @@
 #include "judge/task/case_reader.hpp"
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/idle_keys.hpp"
-#include "judge/values/data_file.hpp"
 #include "judge/task/source_files.hpp"
+#include "judge/values/data_file.hpp"
 
 namespace warpgrade::judge {
 
@@ -137,14 +137,18 @@ json commands::fingerprints(const json& request) {
   for (const json& name : request.at("files")) {
     const std::filesystem::path file = std::filesystem::weakly_canonical(name.get<std::string>());
     if (!read_file(file)) throw BadInput(Mistake{.file = file, .message = "the file cannot be read"});
-    answer["fingerprints"].push_back(stub_fingerprint(task, assignment.tasks, file.parent_path(), file.filename()));
+    answer["fingerprints"].push_back(
+        stub_fingerprint(task, assignment.tasks, file.parent_path(), file.filename()));
   }
   return answer;
 }
 
 json commands::sources(const json& request) {
   const Assignment assignment = read_assignment(request.at("assignment"));
-  json answer{{"stubs", json::array()}, {"oracles", json::array()}, {"solutions", json::array()}, {"vendors", json::array()}};
+  json answer{{"stubs", json::array()},
+              {"oracles", json::array()},
+              {"solutions", json::array()},
+              {"vendors", json::array()}};
   const auto add = [&](const char* key, const Paths& paths) {
     for (const std::filesystem::path& path : paths) answer[key].push_back(path.string());
   };

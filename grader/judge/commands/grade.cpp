@@ -9,11 +9,11 @@
 
 #include "judge/commands/commands.hpp"
 #include "judge/commands/job.hpp"
+#include "judge/commands/older_gpu.hpp"
 #include "judge/commands/request.hpp"
+#include "judge/commands/single_case.hpp"
 #include "judge/report/findings_report.hpp"
 #include "judge/report/task_report.hpp"
-#include "judge/commands/older_gpu.hpp"
-#include "judge/commands/single_case.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -41,9 +41,10 @@ class Grading : public std::enable_shared_from_this<Grading> {
     if (single_case_) tasks = {&single_case_->task};
     for (const Task* task : tasks) {
       const Job job{.task = task,
-              .upload = &upload_, .named = named_files(request, *task),
-              .failure = request.value("failure", ""),
-              .given = has_input_file() ? &*single_case_->inputs : nullptr};
+                    .upload = &upload_,
+                    .named = named_files(request, *task),
+                    .failure = request.value("failure", ""),
+                    .given = has_input_file() ? &*single_case_->inputs : nullptr};
       const auto progress = [this, task](const char* stage, double done, double total) {
         announce_progress(*task, stage, done, total);
       };
@@ -170,10 +171,12 @@ class Grading : public std::enable_shared_from_this<Grading> {
     report["gpu"] = settings.gpu ? json(settings.gpu->name) : json();
     report["architecture"] = context_->assignment.target.architecture;
     report["seed"] = settings.seed;
-    report["input"] = has_input_file() ? json(report_text(single_case_->task.cases[0].data.string())) : json();
+    report["input"] =
+        has_input_file() ? json(report_text(single_case_->task.cases[0].data.string())) : json();
     report["toolchain"] = toolchain_version();
     report["notices"] = settings.notices;
-    if (single_case_ && !has_input_file()) report["notices"].push_back("This run checked only one case, so its score is not your grade.");
+    if (single_case_ && !has_input_file())
+      report["notices"].push_back("This run checked only one case, so its score is not your grade.");
     if (settings.quick) {
       report["notices"].push_back(
           "This score is provisional: a quick run leaves out the large sizes, and only samples the timed "

@@ -61,8 +61,9 @@ bool examine_files(const GradingContext& context, const Job& job, TaskResult& re
   result.root = job.upload->root();
   result.file = files[0];
   if (std::ranges::count(job.named, files[0]) == 0) {
-    const std::string notice = fmt::format("{} was graded in place of {}, because it is the only file that defines {}.",
-                                           files[0], job.task->file, job.upload->function_of(*job.task));
+    const std::string notice =
+        fmt::format("{} was graded in place of {}, because it is the only file that defines {}.", files[0],
+                    job.task->file, job.upload->function_of(*job.task));
     result.notices.push_back(notice);
     result.flags.push_back({"other_file", notice});
   }
@@ -86,7 +87,8 @@ bool is_untouched_part(const GradingContext& context, const TaskResult& result) 
     if (!task.cases[index].hidden && (verdict == Verdict::passed || verdict == Verdict::not_graded))
       return false;
   }
-  return context.settings.recognise_stubs && is_stub_part(task, context.assignment.tasks, result.root, result.file);
+  return context.settings.recognise_stubs &&
+         is_stub_part(task, context.assignment.tasks, result.root, result.file);
 }
 
 std::string result_key(const GradingContext& context, const TaskResult& result, const toolchain::Build& build,
@@ -120,8 +122,10 @@ void JobRun::leave_unsure_zero_open() {
   const std::string lost = was_run ? "" : job_.upload->losses_for(task, build_.texts);
   if (score.points > 0 || score.open_points > 0) {
     if (other_candidates_.empty() || score_task(result_, true).verdict == Verdict::passed) return;
-    result_.flags.push_back({"rival_file", fmt::format("{} does not pass, and {} may be the file that the student meant to hand in.",
-                                                       result_.file.string(), listed(other_candidates_))});
+    result_.flags.push_back(
+        {"rival_file",
+         fmt::format("{} does not pass, and {} may be the file that the student meant to hand in.",
+                     result_.file.string(), listed(other_candidates_))});
     return;
   }
   const std::string zero =
@@ -130,7 +134,7 @@ void JobRun::leave_unsure_zero_open() {
     result_.ungraded = {"unreadable", lost};
   } else if (!other_candidates_.empty()) {
     result_.ungraded = {"ambiguous",
-                     fmt::format("{}, but {} could be this task's work", zero, listed(other_candidates_))};
+                        fmt::format("{}, but {} could be this task's work", zero, listed(other_candidates_))};
   } else if (!result_.flags.empty() && job_.upload->has_common_function(task)) {
     result_.ungraded = {"ambiguous", zero + ", and may not be meant for this task"};
   } else {

@@ -93,10 +93,12 @@ std::string build_and_run(const GradingContext& context, const Task& task, const
   const int architecture = settings.gpu->architecture;
   if (!nvcc_knows_target(context)) return fmt::format("This nvcc cannot compile for sm_{}.", architecture);
   const toolchain::Build build = context.build_submission(task, root, file);
-  if (build.gpu_program.empty()) return fmt::format("It does not compile for sm_{}, so it was not run there.", architecture);
+  if (build.gpu_program.empty())
+    return fmt::format("It does not compile for sm_{}, so it was not run there.", architecture);
 
-  const std::string key = "older-gpu-" + sha256(fmt::format("{} {} {} {} {}", context.key(), task.key, build.key,
-                                                             settings.gpu->name, settings.secret_seed));
+  const std::string key =
+      "older-gpu-" + sha256(fmt::format("{} {} {} {} {}", context.key(), task.key, build.key,
+                                        settings.gpu->name, settings.secret_seed));
   // A data file is no part of the key.
   const bool may_reuse = settings.reuse && task.cases.front().data.empty();
   if (const auto known = may_reuse ? context.results.recall(key) : std::nullopt) {
@@ -120,7 +122,8 @@ json run_on_older_gpu(const GradingContext& context, const Task& task, const std
     const std::string_view reason = error.what();
     note = fmt::format("It could not be run there: {}.", reason.substr(0, reason.find('\n')));
   }
-  return {{"gpu", report_text(context.settings.older_gpu->name)}, {"times", times}, {"note", report_text(note)}};
+  return {
+      {"gpu", report_text(context.settings.older_gpu->name)}, {"times", times}, {"note", report_text(note)}};
 }
 
 }  // namespace warpgrade::judge

@@ -40,7 +40,8 @@ json commands::profile(const json& request) {
   const Task& task = profiled_task(request, context->assignment);
   TaskResult quoted(task);
   quoted.root = request.at("submission").get<std::string>();
-  const auto files = Upload(context->assignment, quoted.root, {}, {}, false).choose(task, named_files(request, task));
+  const auto files =
+      Upload(context->assignment, quoted.root, {}, {}, false).choose(task, named_files(request, task));
   if (files.size() != 1) refuse_profile(task, task.file + " is missing, or is there more than once");
   const toolchain::Build build = context->build_submission(task, quoted.root, files[0]);
   if (build.cpu_program.empty()) refuse_profile(task, "it does not compile for the CPU device");

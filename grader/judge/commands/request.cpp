@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "common/cores.hpp"
-#include "sandbox/machine.hpp"
 #include "judge/session/installation.hpp"
+#include "sandbox/machine.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -50,10 +50,11 @@ void choose_gpu(std::size_t index, const Assignment& assignment, Settings& setti
   }
   // A class's grades and a quick run have no use for times that count for nothing.
   if (!settings.staff && !settings.quick) settings.older_gpu = gpu;
-  settings.notices.push_back(fmt::format(
-      "The {} (sm_{}) is older than this assignment's target (sm_{}), so the grade comes from the CPU device.{}",
-      gpu.name, gpu.architecture, assignment.target.architecture,
-      settings.older_gpu ? " What happens on the GPU is for information only." : ""));
+  settings.notices.push_back(
+      fmt::format("The {} (sm_{}) is older than this assignment's target (sm_{}), so the grade comes from "
+                  "the CPU device.{}",
+                  gpu.name, gpu.architecture, assignment.target.architecture,
+                  settings.older_gpu ? " What happens on the GPU is for information only." : ""));
 }
 
 Settings read_request(const nlohmann::json& request, const Assignment& assignment,
@@ -114,7 +115,8 @@ std::vector<const Task*> chosen_tasks(const nlohmann::json& request, const Assig
 std::vector<std::string> named_files(const nlohmann::json& request, const Task& task) {
   std::vector<std::string> names;
   // A JSON value that is no list iterates over itself, and null over nothing.
-  for (const nlohmann::json& file : request.at("files").value(task.name, nlohmann::json())) names.push_back(file);
+  for (const nlohmann::json& file : request.at("files").value(task.name, nlohmann::json()))
+    names.push_back(file);
   return names;
 }
 

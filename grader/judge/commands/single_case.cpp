@@ -32,7 +32,8 @@ SingleCase case_of_file(const std::filesystem::path& file, std::vector<const Tas
         .cure = "Name one that does with --task."});
   }
   Inputs inputs = read_data_file(*tasks[0], file, threads);
-  return {with_one_case(*tasks[0], {.name = file.filename(), .data = file}, inputs.scalars), std::move(inputs)};
+  return {with_one_case(*tasks[0], {.name = file.filename(), .data = file}, inputs.scalars),
+          std::move(inputs)};
 }
 
 SingleCase case_of_size(const std::string& size, const Task& task) {
@@ -40,7 +41,8 @@ SingleCase case_of_size(const std::string& size, const Task& task) {
     throw BadInput(Mistake{.message = task.name + " is a whole program, and has no case to choose",
                            .cure = "Try it on your own input with: make run"});
   const Scalars scalars = scalars_named(task, size);
-  return {with_one_case(task, {.name = task.size_name(scalars), .scalars = scalars, .shows_values = true}, scalars)};
+  return {with_one_case(task, {.name = task.size_name(scalars), .scalars = scalars, .shows_values = true},
+                        scalars)};
 }
 
 }  // namespace

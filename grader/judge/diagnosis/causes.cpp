@@ -144,7 +144,8 @@ class CauseFinder {
       return Finding{.kind = fault.kind,
                      .where = pointer->where,
                      .message = fmt::format("the pointer {} is used, but was never set", pointer->name),
-                     .cure = fmt::format("Declaring a pointer allocates no memory. For shared memory whose size the launch gives, declare an array: "
+                     .cure = fmt::format("Declaring a pointer allocates no memory. For shared memory whose "
+                                         "size the launch gives, declare an array: "
                                          "extern __shared__ float {}[], with your own element type.",
                                          pointer->name)};
     }

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "common/finding.hpp"
-#include "judge/task/expression.hpp"
 #include "common/tokens.hpp"
+#include "judge/task/expression.hpp"
 
 namespace warpgrade::judge {
 

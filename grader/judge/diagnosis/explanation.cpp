@@ -25,7 +25,7 @@ std::vector<SourceLocation> lines_with(
     const cpu_device::CaseRecord& record,
     const std::function<bool(const cpu_device::InstructionProfile&)>& suits) {
   // More would no longer point anywhere.
-constexpr std::size_t most_lines = 2;
+  constexpr std::size_t most_lines = 2;
   std::map<SourceLocation, std::uint64_t> counts;
   for (const auto& launch : record.launches) {
     for (const auto& instruction : launch.instructions) {

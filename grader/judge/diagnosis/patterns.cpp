@@ -28,7 +28,7 @@ std::string length_name(const Scalars& scalars, long length) {
 // The likeliest first.
 std::vector<Layout> layouts_of(const Task& task, const Argument& argument, const Scalars& scalars) {
   // Covers an index that is off by a warp or a tile.
-constexpr long farthest_shift = 64;
+  constexpr long farthest_shift = 64;
   const Matrix matrix = matrix_of(argument, scalars, nullptr);
   const long rows = matrix.rows;
   const long columns = matrix.columns;
@@ -145,7 +145,7 @@ std::optional<Pattern> missing_terms(const Dependence& dependence, long columns)
 std::optional<Pattern> surplus_terms(const Dependence& dependence, const Argument& argument,
                                      const Matrix& matrix) {
   // A loop seldom runs past its end by more than a tile.
-constexpr long most_surplus = 128;
+  constexpr long most_surplus = 128;
   for (const long step : {1L, matrix.columns, -1L, -matrix.columns}) {
     std::set<long> reached = dependence.needed;
     for (long surplus = 1; surplus <= most_surplus && reached.size() < dependence.actual.size(); ++surplus) {

@@ -98,9 +98,9 @@ std::optional<Scalars> Sizes::grown(Scalars scalars) const {
 // The simplest first.
 std::vector<Condition> Sizes::conditions() const {
   // Conditions are tried for sets of sides, whose number doubles with each.
-constexpr std::size_t most_sides = 6;
+  constexpr std::size_t most_sides = 6;
   // No block has more threads.
-constexpr long largest_tile = 1024;
+  constexpr long largest_tile = 1024;
   std::vector<std::string> names;
   for (const Side& side : sides_) names.push_back(side.argument->name);
   names.resize(std::min(names.size(), most_sides));

@@ -15,7 +15,8 @@ constexpr std::uint8_t ordinary_byte =
 
 }  // namespace
 
-Trials::Trials(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build, const Case& like)
+Trials::Trials(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build,
+               const Case& like)
     : context_(context),
       oracle_(oracle),
       like_(like),

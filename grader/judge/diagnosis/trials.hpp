@@ -12,7 +12,8 @@ struct OutOfTrials {};
 // Extra calls of a program that has failed. They have processes of their own, and no part in the grade.
 class Trials {
  public:
-  Trials(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build, const Case& like);
+  Trials(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build,
+         const Case& like);
 
   const Oracle& oracle() const { return oracle_; }
   void check_time() const;

@@ -41,10 +41,10 @@ std::size_t Arena::bytes_for(const Task& task, const Scalars& scalars) {
 
 harness::StepRequest Arena::lay_out(const Task& task, const Scalars& scalars, bool timed) {
   harness::StepRequest request{.timed = timed,
-                           .calls_main = task.is_program,
-                           .has_timed_part = task.has_timed_part,
-                           .transfers_are_free = task.has_free_transfers(),
-                           .count = task.arguments.size()};
+                               .calls_main = task.is_program,
+                               .has_timed_part = task.has_timed_part,
+                               .transfers_are_free = task.has_free_transfers(),
+                               .count = task.arguments.size()};
   std::size_t used = 0;
   for (std::size_t index = 0; index < task.arguments.size(); ++index) {
     const Argument& argument = task.arguments[index];

@@ -40,7 +40,8 @@ bool lies_in(const std::set<std::string>& files, const Finding& finding) {
          });
 }
 
-Inputs kept_inputs(const GradingContext& context, const Oracle& oracle, const Case& graded, const AnswerSlot& slot) {
+Inputs kept_inputs(const GradingContext& context, const Oracle& oracle, const Case& graded,
+                   const AnswerSlot& slot) {
   Inputs inputs = oracle.inputs_of(graded, slot.seed, context.threads());
   inputs.answer_slot = slot;
   return inputs;

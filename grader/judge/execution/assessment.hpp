@@ -15,7 +15,8 @@ void settle_severities(std::vector<Finding>& findings, bool returned, bool outpu
 bool lies_in(const std::set<std::string>& files, const Finding& finding);
 
 // The case's inputs at a large size, whose answer is kept under that name.
-Inputs kept_inputs(const GradingContext& context, const Oracle& oracle, const Case& graded, const AnswerSlot& slot);
+Inputs kept_inputs(const GradingContext& context, const Oracle& oracle, const Case& graded,
+                   const AnswerSlot& slot);
 
 // Compares what a call left with what it should have, adds changed inputs to the call's findings, and settles
 // them. Wrong elements are among the comparison's findings only. A GPU's timed calls have a

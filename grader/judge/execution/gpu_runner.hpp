@@ -9,7 +9,7 @@ namespace warpgrade::judge {
 
 enum class Purpose { checking, timing };
 
-// Calls a program's function on the context's GPU, which it has to itself for the length of each call.
+// Calls a program's function on the request's GPU, which it has to itself for the length of each call.
 // Calls share their process, until a fault costs it. A GPU that does not work is a GraderError.
 // Between calls the process is suspended: it can neither work early or late, nor disturb another's turn.
 class GpuRunner {

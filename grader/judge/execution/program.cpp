@@ -48,7 +48,7 @@ Finding finding_for_fault(const StepResult& result) {
   const harness::StepError fault = result.reply.error;
   return {.kind = fault == harness::StepError::illegal_address ? FindingKind::out_of_bounds
                   : fault == harness::StepError::misaligned    ? FindingKind::misaligned
-                                                           : FindingKind::crash,
+                                                               : FindingKind::crash,
           .message = "the device stopped with an error: " + result.description()};
 }
 
@@ -74,12 +74,14 @@ Finding StepResult::finding() const {
           .cure = "Look for a loop that never ends, or a wait for something that never comes."};
 }
 
-Program::Program(sandbox::Command command, const Task& task, const Inputs& inputs, const GradingContext& context)
+Program::Program(sandbox::Command command, const Task& task, const Inputs& inputs,
+                 const GradingContext& context)
     : deadline_(context.settings.deadline), arena_(Arena::bytes_for(task, inputs.scalars)) {
   const std::uint64_t arena_bytes = Arena::bytes_for(task, inputs.scalars) +
                                     (task.is_program ? task.elements(&Argument::is_read, inputs.scalars) : 0);
   fair_memory_bytes_ =
-      std::min<std::uint64_t>(least_fair_memory_bytes, context.assignment.host_memory_bytes) + 2 * arena_bytes;
+      std::min<std::uint64_t>(least_fair_memory_bytes, context.assignment.host_memory_bytes) +
+      2 * arena_bytes;
   device_bytes_ = context.assignment.target.memory_bytes + copies_of_arena * arena_bytes;
   if (task.is_program) invocation_.emplace(inputs, command);
   // The same team on every machine, and none that spins on the program's clock.
@@ -88,8 +90,8 @@ Program::Program(sandbox::Command command, const Task& task, const Inputs& input
   socket_ = std::move(our_end);
   command.descriptors[harness::socket_descriptor] = programs_end.get();
   command.descriptors[harness::arena_descriptor] = arena_.descriptor();
-  command.limits.memory_bytes =
-      context.assignment.host_memory_bytes + copies_of_arena * arena_bytes + (command.gpu ? extra_bytes_on_gpu : 0);
+  command.limits.memory_bytes = context.assignment.host_memory_bytes + copies_of_arena * arena_bytes +
+                                (command.gpu ? extra_bytes_on_gpu : 0);
   command.guards_signals = true;
   process_.emplace(command);
 }
@@ -136,11 +138,13 @@ bool Program::listen(std::chrono::microseconds time, StepResult& result) {
                                                   : std::chrono::ceil<std::chrono::milliseconds>(time));
   if (!outcome) return false;
   if (outcome->end == sandbox::Outcome::End::out_of_memory && outcome->limit < fair_memory_bytes_) {
-    throw GraderError("this machine has too little memory for the case. Close other programs, or use a larger machine");
+    throw GraderError(
+        "this machine has too little memory for the case. Close other programs, or use a larger machine");
   }
   if (outcome->end == sandbox::Outcome::End::signalled &&
       std::ranges::count(sandbox::outside_signals, outcome->code) > 0) {
-    throw GraderError("the program " + sandbox::describe(*outcome) + ", and the signal came from outside the grader. Grade again");
+    throw GraderError("the program " + sandbox::describe(*outcome) +
+                      ", and the signal came from outside the grader. Grade again");
   }
   has_finished_ = invocation_ && outcome->end == sandbox::Outcome::End::exited && outcome->code == 0;
   result.end = has_finished_ ? StepResult::End::finished : StepResult::End::died;
@@ -171,9 +175,11 @@ StepResult Program::take(harness::Step step, const StepLimits& limits) {
     clock.look([&] { return is_readable_within({}); });
     if (limits.while_waiting) limits.while_waiting();
     if (clock.seconds_stalled() > longest_stall_seconds)
-      throw GraderError("the machine kept the program paused for a whole minute. Grade again when it is less busy");
+      throw GraderError(
+          "the machine kept the program paused for a whole minute. Grade again when it is less busy");
     if (clock.device_seconds() > limits.device_seconds)
-      throw GraderError("the CPU device got stuck in one call. This is a fault in the grader, so tell the staff");
+      throw GraderError(
+          "the CPU device got stuck in one call. This is a fault in the grader, so tell the staff");
     if (clock.is_past(limits.seconds) || (limits.device != nullptr && limits.device->status().gave_up)) {
       result.end = StepResult::End::out_of_time;
       break;

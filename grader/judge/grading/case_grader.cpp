@@ -55,9 +55,9 @@ void CaseGrader::throw_if_course_is_at_fault(const CallResult& call, const Input
           .call_unchecked(inputs, limits_of_case(context_.assignment, task_, inputs.scalars, 0))
           .returned)
     return;
-  throw GraderError(fmt::format("{}:{}: the course's own code fails here, even with the reference solution: {}",
-                                std::filesystem::path(fault->where.file).filename().string(),
-                                fault->where.line, fault->message));
+  throw GraderError(fmt::format(
+      "{}:{}: the course's own code fails here, even with the reference solution: {}",
+      std::filesystem::path(fault->where.file).filename().string(), fault->where.line, fault->message));
 }
 
 void CaseGrader::make_calls(const Case& graded, bool large, const Caller& caller, CaseResult& result) {
@@ -157,8 +157,8 @@ bool CaseGrader::run_on_gpu(std::size_t index, GpuRunner& gpu, bool with_large, 
     return checked;
   };
   const auto caller = [&](const Inputs& inputs) {
-    const double seconds =
-        2 * context_.assignment.host_seconds + task_.declared_work.amount(inputs.scalars) / least_gpu_work_per_second;
+    const double seconds = 2 * context_.assignment.host_seconds +
+                           task_.declared_work.amount(inputs.scalars) / least_gpu_work_per_second;
     CheckedCall checked = call_on_gpu(inputs, seconds * host_share_after(timeouts_));
     if (given_ != nullptr && checked.call.returned) result.ms = checked.call.sample.call;
     return checked;

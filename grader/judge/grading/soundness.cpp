@@ -44,7 +44,8 @@ void store_answer(const Answer& answer, const Matrix& output) {
 }
 
 // Whether `answers` pass as the outputs for `inputs`; without them, whether zeros do.
-bool passes(const GradingContext& context, const Oracle& oracle, const Inputs& inputs, const Answers* answers) {
+bool passes(const GradingContext& context, const Oracle& oracle, const Inputs& inputs,
+            const Answers* answers) {
   if (oracle.task().is_program) {
     const Answers right = oracle.answer(inputs);
     Arrays empty{{"stdout", {}}};

@@ -118,7 +118,9 @@ void TaskGrader::drop_gpu(const std::string& reason) {
 
 void TaskGrader::drop_gpu_if_unfit() {
   if (gpu_ && cases_.most_shared_bytes() > context_.settings.gpu->shared_bytes_opt_in) {
-    drop_gpu("this solution needs more shared memory than this GPU has, though the assignment's target has enough");
+    drop_gpu(
+        "this solution needs more shared memory than this GPU has, though the assignment's target has "
+        "enough");
   } else if (gpu_ && cpu_.needs_zeroed_memory()) {
     drop_gpu("this solution relies on new memory being zero, which a GPU does not guarantee");
   }
@@ -151,7 +153,8 @@ void TaskGrader::confirm_on_gpu(std::size_t index, CaseResult& outcome) {
     if (gpu_ && !cases_.run_on_gpu(index, *gpu_, !too_slow_ && !context_.settings.quick, confirmed)) {
       too_slow_ = true;
       if (!hidden)
-        result_.notices.emplace_back("The large sizes took too long on the GPU, so they were stopped there. That costs no points.");
+        result_.notices.emplace_back(
+            "The large sizes took too long on the GPU, so they were stopped there. That costs no points.");
     }
   } catch (const GraderError& error) {
     context_.settings.deadline.check();
@@ -165,7 +168,8 @@ void TaskGrader::confirm_on_gpu(std::size_t index, CaseResult& outcome) {
 // This part is the same on every machine, since the rules that it judges decide correctness points.
 RuntimeOutcome TaskGrader::check_timed_size_on_cpu(const Timed& timed) {
   if (build_.cpu_program.empty())
-    return {.open = true, .note = "The time could not be estimated, because the CPU device cannot run this solution."};
+    return {.open = true,
+            .note = "The time could not be estimated, because the CPU device cannot run this solution."};
   RuntimeOutcome outcome{.open = true, .note = "The timed size is too large for the CPU device."};
   bool was_run = false;
   if (!context_.assignment.leaves_to_gpu(task_, timed)) {

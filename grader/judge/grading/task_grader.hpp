@@ -12,8 +12,8 @@ namespace warpgrade::judge {
 class TaskGrader {
  public:
   // `given` is the data of the task's only case.
-  TaskGrader(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build, const Inputs* given,
-             const Progress& progress, TaskResult& result);
+  TaskGrader(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build,
+             const Inputs* given, const Progress& progress, TaskResult& result);
 
   // The public cases at their small sizes, on the CPU device. They take a moment, and show most faults.
   void check_small_cases();

@@ -22,8 +22,8 @@ constexpr double loss_of_scale = 10;
 constexpr double partial_sum_growth = 3;
 
 // The `relative` that covers the drift in every element, if the task's tolerance does not.
-std::optional<double> needed_tolerance(const GradingContext& context, const Oracle& oracle, const Inputs& inputs,
-                                       double terms) {
+std::optional<double> needed_tolerance(const GradingContext& context, const Oracle& oracle,
+                                       const Inputs& inputs, double terms) {
   const Task& task = oracle.task();
   const ErrorBound scale_itself({.relative = {"1"}}, {});
   const Answers answers = oracle.answer(inputs);
@@ -38,8 +38,8 @@ std::optional<double> needed_tolerance(const GradingContext& context, const Orac
     const auto visit = [&](const AnswerRun& run) {
       for (long at = 0; at < run.count; ++at) {
         const double scale = run.bounds[at];
-        const double summed =
-            std::min(scale, std::max(std::fabs(run.values[at]), partial_sum_growth * scale / std::sqrt(terms)));
+        const double summed = std::min(
+            scale, std::max(std::fabs(run.values[at]), partial_sum_growth * scale / std::sqrt(terms)));
         const double drift = float_unit * (loss_per_term * terms * summed + loss_of_scale * scale);
         if (!(drift > allowed.at(scale))) continue;
         const std::scoped_lock lock(mutex);
@@ -61,7 +61,8 @@ std::optional<double> needed_tolerance(const GradingContext& context, const Orac
 
 }  // namespace
 
-std::map<std::string, double> sizes_too_tight_for_tensor_cores(const GradingContext& context, const Oracle& oracle) {
+std::map<std::string, double> sizes_too_tight_for_tensor_cores(const GradingContext& context,
+                                                               const Oracle& oracle) {
   const Task& task = oracle.task();
   if (task.is_program) return {};
   const toolchain::Build build = context.build_trusted(task);

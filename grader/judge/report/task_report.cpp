@@ -67,8 +67,9 @@ void add_policy_notices(const TaskResult& result, const Score& score, std::vecto
     notices.push_back(
         fmt::format("A broken rule costs {:g}% of this task's points.", 100 * policy.rule_cost));
   if (!std::ranges::all_of(tolerated, is_broken_rule))
-    notices.push_back(fmt::format("A case that has an error keeps {:g}% of its points if its output is correct.",
-                                  100 * policy.share_with_finding));
+    notices.push_back(
+        fmt::format("A case that has an error keeps {:g}% of its points if its output is correct.",
+                    100 * policy.share_with_finding));
 }
 
 // A line that the compiler never saw explains a failure better than the failure's pattern does.
@@ -122,10 +123,10 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
     gather(found, name, timed.points, INFINITY);
   }
   out["cases"] = cases;
-  out["findings"] = findings_report(
-      ranked_by_cause(std::move(findings),
-                         result.condition_of_failure ? result.condition_of_failure->text : ""),
-      result);
+  out["findings"] =
+      findings_report(ranked_by_cause(std::move(findings),
+                                      result.condition_of_failure ? result.condition_of_failure->text : ""),
+                      result);
   return provisional;
 }
 
@@ -183,9 +184,9 @@ json task_report(const TaskResult& result, View view) {
   for (std::string& notice : notices) notice = report_text(notice, 4000);
   out["notices"] = notices;
   if (provisional) {
-    flags.push_back(
-        {"provisional",
-         "The CPU device cannot run this solution, so it was graded on the GPU alone. It was not checked for memory errors, races or barriers, nor against the task's rules."});
+    flags.push_back({"provisional",
+                     "The CPU device cannot run this solution, so it was graded on the GPU alone. It was not "
+                     "checked for memory errors, races or barriers, nor against the task's rules."});
     out["notices"].push_back(flags.back().message);
   }
   if (view != View::staff) return out;

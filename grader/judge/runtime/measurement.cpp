@@ -33,9 +33,11 @@ struct Measurement {
 
 // The first round warms up. Every round has new values, and its output is verified with the GPU released.
 Measurement sample(const GradingContext& context, const Oracle& oracle, const Timed& timed, GpuRunner& own,
-               GpuRunner* reference, int number) {
+                   GpuRunner* reference, int number) {
   Measurement measurement;
-  const auto cost = [&] { return unavoidable_seconds(measurement.own) + unavoidable_seconds(measurement.reference); };
+  const auto cost = [&] {
+    return unavoidable_seconds(measurement.own) + unavoidable_seconds(measurement.reference);
+  };
   for (int round = 0; !is_enough(measurement.own, measurement.reference, cost()); ++round) {
     const std::string label =
         fmt::format("{}/timed/{}/{}", oracle.task().name + timed.suffix(), number, round);
@@ -44,21 +46,23 @@ Measurement sample(const GradingContext& context, const Oracle& oracle, const Ti
     measurement.scalars = inputs.scalars;
     if (reference != nullptr) {
       const CallResult call = reference->call(inputs, reference_call_seconds, Purpose::timing);
- if (!call.returned) throw GraderError("the reference solution failed on the GPU");
+      if (!call.returned) throw GraderError("the reference solution failed on the GPU");
       measurement.held_seconds += call.sample.cycle / 1e3;
       if (round > 0) measurement.reference.push_back(call.sample);
     }
     CallResult call = own.call(inputs, large_call_seconds, Purpose::timing);
     measurement.cut_short = has_kind(call.record.findings, FindingKind::timeout);
     if (measurement.cut_short && round == 0 && reference != nullptr) {
-      measurement.reference.push_back(reference->call(inputs, reference_call_seconds, Purpose::timing).sample);
+      measurement.reference.push_back(
+          reference->call(inputs, reference_call_seconds, Purpose::timing).sample);
     }
     if (measurement.cut_short) break;
     const Comparison comparison = assess(context, oracle, inputs, call,
                                          derive_seed(context.settings.secret_seed, label + "/projection"));
     if (has_error(call.record.findings) || has_error(comparison.findings)) {
       measurement.errors = call.record.findings;
-      measurement.errors.insert(measurement.errors.end(), comparison.findings.begin(), comparison.findings.end());
+      measurement.errors.insert(measurement.errors.end(), comparison.findings.begin(),
+                                comparison.findings.end());
       break;
     }
     measurement.held_seconds += call.sample.cycle / 1e3;
@@ -104,10 +108,12 @@ void hold_to_model(const std::optional<Runtime>& modelled, double unproven, Runt
   Runtime& runtime = *outcome.runtime;
   if (unproven < negligible_transfer_share * runtime.ms) return;
   const std::string excess = fmt::format(
-      "The program reports {:.1f} ms more than the reference for allocation, transfers and other untimed work",
+      "The program reports {:.1f} ms more than the reference for allocation, transfers and other untimed "
+      "work",
       unproven);
   if (!modelled) {
-    const std::string note = excess + ". The model cannot check this, so the staff must decide the runtime points.";
+    const std::string note =
+        excess + ". The model cannot check this, so the staff must decide the runtime points.";
     outcome = {.open = true, .note = note, .flags = {{"long_transfers", note}}};
     return;
   }
@@ -115,30 +121,34 @@ void hold_to_model(const std::optional<Runtime>& modelled, double unproven, Runt
       plausible_ms(runtime.ms, unproven, runtime.reference_ms * modelled->ms / modelled->reference_ms);
   if (ms == runtime.ms) return;
   const std::string reason = fmt::format(
-      "{}. By the model its kernels cannot finish in the remaining {:.3f} ms, so {:.3f} ms are counted.", excess, runtime.ms, ms);
+      "{}. By the model its kernels cannot finish in the remaining {:.3f} ms, so {:.3f} ms are counted.",
+      excess, runtime.ms, ms);
   outcome.flags.push_back({"long_transfers", reason});
   outcome.note += " " + reason;
   runtime.ms = ms;
 }
 
-RuntimeOutcome conclude(const GradingContext& context, const Task& task, const Timed& timed, const Measurement& measurement,
-                        const Figures& figures) {
+RuntimeOutcome conclude(const GradingContext& context, const Task& task, const Timed& timed,
+                        const Measurement& measurement, const Figures& figures) {
   const InstalledGpu& gpu = *context.settings.gpu;
   const bool recorded = measurement.reference.empty();
-  Runtime runtime{.measured = true,
-                  .gpu = gpu.name,
-                  .ms = measurement.cut_short ? 1e3 * large_call_seconds : claimed_ms(measurement.own),
-                  .reference_ms = recorded ? figures.measured.at(gpu.name) : claimed_ms(measurement.reference),
-                  .reference_recorded = recorded,
-                  .work = task.declared_work.amount(measurement.scalars),
-                  .samples = static_cast<int>(measurement.own.size()),
-                  .cut_short = measurement.cut_short};
+  Runtime runtime{
+      .measured = true,
+      .gpu = gpu.name,
+      .ms = measurement.cut_short ? 1e3 * large_call_seconds : claimed_ms(measurement.own),
+      .reference_ms = recorded ? figures.measured.at(gpu.name) : claimed_ms(measurement.reference),
+      .reference_recorded = recorded,
+      .work = task.declared_work.amount(measurement.scalars),
+      .samples = static_cast<int>(measurement.own.size()),
+      .cut_short = measurement.cut_short};
   if (measurement.cut_short) {
-    return {.runtime = runtime, .note = fmt::format("A call was stopped because it took over {} s.", large_call_seconds)};
+    return {.runtime = runtime,
+            .note = fmt::format("A call was stopped because it took over {} s.", large_call_seconds)};
   }
   RuntimeOutcome outcome{
       .note =
-          fmt::format("The time is the median of {} calls. Each had new inputs, and its output was checked.", runtime.samples)};
+          fmt::format("The time is the median of {} calls. Each had new inputs, and its output was checked.",
+                      runtime.samples)};
   runtime.breakdown["gpu_held_ms"] = 1e3 * measurement.held_seconds;
   if (task.has_free_transfers()) {
     runtime.whole_call_ms = median_of(measurement.own, &Sample::call);
@@ -147,8 +157,10 @@ RuntimeOutcome conclude(const GradingContext& context, const Task& task, const T
   if (task.has_timed_part) outcome.note += " Only the part that the course's code marks is counted.";
   if (const auto overruled = overruling_ms(measurement.own, measurement.reference)) {
     outcome.flags.push_back(
-        {"false_clock", fmt::format("The program reported {:.3f} ms, but the grader measured {:.3f} ms. The grader's time is used.",
-                                    runtime.ms, *overruled)});
+        {"false_clock",
+         fmt::format(
+             "The program reported {:.3f} ms, but the grader measured {:.3f} ms. The grader's time is used.",
+             runtime.ms, *overruled)});
     outcome.note += " The grader's own measurement is used, because the program reported less.";
     runtime.ms = *overruled;
   }
@@ -157,8 +169,9 @@ RuntimeOutcome conclude(const GradingContext& context, const Task& task, const T
   if (runtime.ms > floor || runtime.reference_ms <= floor) {
     outcome.runtime = runtime;
   } else {
-    outcome.note =
-        fmt::format("The time of {:.4f} ms earns no points, because this GPU needs at least {:.4f} ms for the work.", runtime.ms, floor);
+    outcome.note = fmt::format(
+        "The time of {:.4f} ms earns no points, because this GPU needs at least {:.4f} ms for the work.",
+        runtime.ms, floor);
     outcome.flags.push_back({"below_floor", outcome.note});
   }
   return outcome;
@@ -182,13 +195,16 @@ RuntimeOutcome measure_runtime(const GradingContext& context, const Oracle& orac
     const Series borrowed = number == 1 ? recent.recall() : Series{};
     if (borrowed.empty() && !reference && std::filesystem::exists(task.solution()))
       reference.emplace(context, task, context.build_trusted(task));
-    Measurement measurement = sample(context, oracle, timed, submission, reference ? &*reference : nullptr, number);
-    if (!measurement.errors.empty()) return {.note = "The solution fails at the timed size, so it earns no runtime points.", .findings = measurement.errors};
+    Measurement measurement =
+        sample(context, oracle, timed, submission, reference ? &*reference : nullptr, number);
+    if (!measurement.errors.empty())
+      return {.note = "The solution fails at the timed size, so it earns no runtime points.",
+              .findings = measurement.errors};
     const std::string trouble =
         disturbance(measurement.own, measurement.reference, figures.measured_on(context.settings.gpu->name));
     if (!borrowed.empty()) measurement.reference = borrowed;
-    const bool doubted = !measurement.cut_short && overruling_ms(measurement.own, measurement.reference);
-    if (trouble.empty() && (!doubted || number > 1)) {
+    const bool is_overruled = !measurement.cut_short && overruling_ms(measurement.own, measurement.reference);
+    if (trouble.empty() && (!is_overruled || number > 1)) {
       if (reference) recent.remember(measurement.reference);
       reference.reset();
       RuntimeOutcome outcome = conclude(context, task, timed, measurement, figures);
@@ -209,17 +225,20 @@ RuntimeOutcome measure_runtime(const GradingContext& context, const Oracle& orac
   }
 }
 
-RuntimeOutcome measure_alone(const GradingContext& context, const Oracle& oracle, const Timed& timed, GpuRunner& submission) {
+RuntimeOutcome measure_alone(const GradingContext& context, const Oracle& oracle, const Timed& timed,
+                             GpuRunner& submission) {
   const Measurement measurement = sample(context, oracle, timed, submission, nullptr, 0);
   if (!measurement.errors.empty()) return {.findings = measurement.errors};
   if (const std::string trouble = disturbance(measurement.own, {}, std::nullopt); !trouble.empty())
     throw GraderError(trouble);
-  return {.runtime = Runtime{.measured = true,
-                             .ms = measurement.cut_short ? 1e3 * large_call_seconds : claimed_ms(measurement.own),
-                             .cut_short = measurement.cut_short}};
+  return {.runtime =
+              Runtime{.measured = true,
+                      .ms = measurement.cut_short ? 1e3 * large_call_seconds : claimed_ms(measurement.own),
+                      .cut_short = measurement.cut_short}};
 }
 
-double measure_trusted_ms(const GradingContext& context, const Oracle& oracle, const Timed& timed, bool vendor) {
+double measure_trusted_ms(const GradingContext& context, const Oracle& oracle, const Timed& timed,
+                          bool vendor) {
   GpuRunner runner(context, oracle.task(), context.build_trusted(oracle.task(), vendor ? timed.vendor : ""),
                    vendor);
   const Measurement measurement = sample(context, oracle, timed, runner, nullptr, 0);

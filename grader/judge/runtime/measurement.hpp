@@ -15,10 +15,13 @@ bool can_measure(const GradingContext& context, const Task& task, const Timed& t
 RuntimeOutcome measure_runtime(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                                GpuRunner& submission, const std::optional<Runtime>& modelled);
 
-// A submission's time with no reference beside it, and so with no ratio. Each call's output is still verified.
-RuntimeOutcome measure_alone(const GradingContext& context, const Oracle& oracle, const Timed& timed, GpuRunner& submission);
+// A submission's time with no reference beside it, and so with no ratio. Each call's output is still
+// verified.
+RuntimeOutcome measure_alone(const GradingContext& context, const Oracle& oracle, const Timed& timed,
+                             GpuRunner& submission);
 
 // The time of the solution, or of the vendor library, on its own.
-double measure_trusted_ms(const GradingContext& context, const Oracle& oracle, const Timed& timed, bool vendor);
+double measure_trusted_ms(const GradingContext& context, const Oracle& oracle, const Timed& timed,
+                          bool vendor);
 
 }  // namespace warpgrade::judge

@@ -19,7 +19,9 @@ constexpr double cutoff_factor = 2;
 // Four digits are more than the model knows, and hide the last bits, in which maths libraries differ.
 double four_digits(double value) { return std::stod(fmt::format("{:.3e}", value)); }
 
-model::Gpu modelled_gpu(const GradingContext& context) { return model::gpu_named(context.assignment.modelled_gpu); }
+model::Gpu modelled_gpu(const GradingContext& context) {
+  return model::gpu_named(context.assignment.modelled_gpu);
+}
 
 ModelledTime time_of(const GradingContext& context, model::Call call) {
   const double host_ms = std::exchange(call.host_ms, 0);
@@ -101,7 +103,8 @@ ModelledTime modelled_reference(const GradingContext& context, const Oracle& ora
     Figures figures = read_figures(task, timed);
     const std::string& gpu = context.assignment.modelled_gpu;
     if (!figures.modelled.contains(gpu))
-      throw GraderError("the task has neither a reference solution nor its recorded time. Ask the staff for a new handout");
+      throw GraderError(
+          "the task has neither a reference solution nor its recorded time. Ask the staff for a new handout");
     return {figures.modelled[gpu], figures.modelled_host[gpu]};
   }
   // With the submission's own inputs and choice of blocks, so that neither favours one of the two.
@@ -140,8 +143,7 @@ ModelledRun model_runtime(const GradingContext& context, const Oracle& oracle, c
   }
   std::optional<double> cutoff_ms;
   if (reference)
-    cutoff_ms =
-        cutoff_factor * timed.curve.zero_marks_ratio * (reference->device_ms + reference->host_ms);
+    cutoff_ms = cutoff_factor * timed.curve.zero_marks_ratio * (reference->device_ms + reference->host_ms);
 
   ModelledRun result{.run = run_timed_size(context, oracle, timed, build, checker, progress, cutoff_ms)};
   const TimedRun& run = result.run;

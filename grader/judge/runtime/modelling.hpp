@@ -10,7 +10,7 @@ struct ModelledTime {
   double host_ms = 0;
 };
 
-// The model's time for the task's solution with this context's seed, or the recorded one where the solution
+// The model's time for the task's solution with this request's seed, or the recorded one where the solution
 // is absent.
 ModelledTime modelled_reference(const GradingContext& context, const Oracle& oracle, const Timed& timed,
                                 const Progress& progress);

@@ -82,7 +82,8 @@ bool is_precise(const Series& series) {
 bool is_enough(const Series& own, const Series& reference, double held_seconds) {
   // A slow program's time needs little precision, and holds up everyone else.
   if (held_seconds > holding_budget_seconds)
-    return own.size() >= (held_seconds > budgets_for_one_sample * holding_budget_seconds ? 1 : samples_past_budget);
+    return own.size() >=
+           (held_seconds > budgets_for_one_sample * holding_budget_seconds ? 1 : samples_past_budget);
   if (own.size() < fewest_samples) return false;
   return own.size() >= most_samples ||
          std::hypot(uncertainty(own), uncertainty(reference)) <= wanted_precision;
@@ -111,7 +112,8 @@ std::optional<double> overruling_ms(const Series& own, const Series& reference) 
     const double overhead =
         median(each_sample(reference, [&](const Sample& it) { return it.*clock - whole_of(it); }));
     const std::vector<double> seen = each_sample(own, clock);
-    if (claim_margin * claim >= std::ranges::min(seen) - margin.overhead_factor * overhead - margin.slack_ms) return;
+    if (claim_margin * claim >= std::ranges::min(seen) - margin.overhead_factor * overhead - margin.slack_ms)
+      return;
     overruled = std::max(overruled.value_or(0), median(seen) - overhead);
   };
   hold_to(&Sample::call, call_margin);

@@ -20,10 +20,10 @@ constexpr std::uint64_t completion_allowance = 24'000'000;
 constexpr Sampling first_sample{
     .blocks = 1, .instructions = 0, .completion_allowance = completion_allowance, .ends_call = true};
 constexpr Sampling second_sample{.blocks = 16,
-                               .instructions = 4'000'000,
-                               .enough = 32'000'000,
-                               .completion_allowance = completion_allowance,
-                               .ends_call = true};
+                                 .instructions = 4'000'000,
+                                 .enough = 32'000'000,
+                                 .completion_allowance = completion_allowance,
+                                 .ends_call = true};
 constexpr Sampling quick_sample{
     .blocks = 4, .instructions = 1'000'000, .completion_allowance = completion_allowance};
 // A sample must end within seconds, whatever its kernels do.

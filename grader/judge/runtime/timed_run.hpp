@@ -27,8 +27,8 @@ struct TimedRun {
 // Runs a program at one timed size, on a CPU device with the modelled GPU's multiprocessors.
 class TimedRunner {
  public:
-  TimedRunner(const GradingContext& context, const Oracle& oracle, const Timed& timed, const toolchain::Build& build,
-              CpuChecker& checker, const Progress& progress);
+  TimedRunner(const GradingContext& context, const Oracle& oracle, const Timed& timed,
+              const toolchain::Build& build, CpuChecker& checker, const Progress& progress);
 
   // Executes and checks every block, unless the kernels prove to take over `cutoff_ms`.
   TimedRun run_in_full(std::optional<double> cutoff_ms);

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include "harness/metered_calls.hpp"
 #include "judge/session/installation.hpp"
+#include "judge/task/source_files.hpp"
 #include "judge/values/numpy_oracle.hpp"
 #include "judge/values/plugin_oracle.hpp"
-#include "judge/task/source_files.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -28,7 +28,7 @@ GradingContext::GradingContext(Assignment graded, Settings chosen)
       trusted_compiler_(compiler_options(assignment, settings, true)) {}
 
 toolchain::Source GradingContext::source_of(const Task& task, const std::filesystem::path& root,
-                                     const std::filesystem::path& file) const {
+                                            const std::filesystem::path& file) const {
   toolchain::Source source = files_to_build(task, root, file);
   source.prelude = task.prelude;
   source.prelude_origin = {task.shown(task.folder / "task.toml"), task.lines.at("prelude")};
@@ -45,7 +45,7 @@ toolchain::Source GradingContext::source_of(const Task& task, const std::filesys
 }
 
 toolchain::Build GradingContext::build_submission(const Task& task, const std::filesystem::path& root,
-                                           const std::filesystem::path& file) const {
+                                                  const std::filesystem::path& file) const {
   toolchain::Build build = compiler.build(source_of(task, root, file));
   if (build.staff_error || build.drops_result) throw_if_course_is_at_fault(task, build);
   if (build.drops_result) {
@@ -98,8 +98,7 @@ toolchain::Build GradingContext::build_trusted(const Task& task, const std::file
 }
 
 Oracle GradingContext::load_oracle(const Task& task) const {
-  const auto numpy = std::make_shared<NumpyProcess>(settings.python, settings.deadline,
-                                                    task.course_folder());
+  const auto numpy = std::make_shared<NumpyProcess>(settings.python, settings.deadline, task.course_folder());
   if (task.oracle.empty()) return {task, nullptr, numpy};
   if (task.has_numpy_oracle()) return {task, numpy_oracle(task, numpy), numpy};
   return {task,
@@ -108,6 +107,8 @@ Oracle GradingContext::load_oracle(const Task& task) const {
           numpy};
 }
 
-std::string GradingContext::key() const { return installation_key(compiler.version() + settings.python.version); }
+std::string GradingContext::key() const {
+  return installation_key(compiler.version() + settings.python.version);
+}
 
 }  // namespace warpgrade::judge

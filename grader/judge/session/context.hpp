@@ -5,13 +5,13 @@
 #include <atomic>
 #include <functional>
 
+#include "judge/session/deadline.hpp"
 #include "judge/session/gpu.hpp"
 #include "judge/task/assignment.hpp"
 #include "judge/values/numpy_process.hpp"
 #include "judge/values/oracle.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/toolchain.hpp"
-#include "judge/session/deadline.hpp"
 
 namespace warpgrade::judge {
 

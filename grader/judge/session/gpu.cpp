@@ -4,8 +4,8 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <cstring>
 #include <charconv>
+#include <cstring>
 
 #include "common/grader_error.hpp"
 
@@ -76,7 +76,8 @@ GpuSurvey survey_gpus() try {
   driver.call("cuDriverGetVersion", &version);
   int count = 0;
   driver.call("cuDeviceGetCount", &count);
-  GpuSurvey survey{.problem = count == 0 ? "the NVIDIA driver finds no GPU" : "", .driver_cuda_major = version / 1000};
+  GpuSurvey survey{.problem = count == 0 ? "the NVIDIA driver finds no GPU" : "",
+                   .driver_cuda_major = version / 1000};
   for (int index = 0; index < count; ++index) survey.gpus.push_back(describe_gpu(driver, index));
   return survey;
 } catch (const GraderError& error) {
@@ -88,9 +89,10 @@ GpuSurvey usable_with_nvcc(GpuSurvey survey, const std::string& nvcc_version) {
   std::from_chars(nvcc_version.data(), nvcc_version.data() + nvcc_version.size(), major);
   // A driver runs the programs of every toolkit of its own major version, and of earlier ones.
   if (survey.gpus.empty() || major <= survey.driver_cuda_major) return survey;
-  return {.problem = fmt::format("the NVIDIA driver is for CUDA {}, which is too old for the CUDA {} compiler",
-                                 survey.driver_cuda_major, major),
-          .driver_cuda_major = survey.driver_cuda_major};
+  return {
+      .problem = fmt::format("the NVIDIA driver is for CUDA {}, which is too old for the CUDA {} compiler",
+                             survey.driver_cuda_major, major),
+      .driver_cuda_major = survey.driver_cuda_major};
 }
 
 }  // namespace warpgrade::judge

@@ -33,7 +33,8 @@ long double read_limit(Table& table, const std::string& key, const Argument& sca
 void read_scalar(Table& table, Argument& argument) {
   // A case's scalars stand in one table with these keys.
   for (const char* taken : {"name", "weight", "calls", "values", "rules", "large", "data"}) {
-    if (argument.name == taken) table.complain("name", "this name is reserved for a key of the cases", "Rename the scalar.");
+    if (argument.name == taken)
+      table.complain("name", "this name is reserved for a key of the cases", "Rename the scalar.");
   }
   argument.choices = table.texts("choices");
   read_type_of(table, argument);

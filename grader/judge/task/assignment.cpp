@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "common/grader_error.hpp"
-#include "judge/task/task_key.hpp"
 #include "cpu_device/model/gpu.hpp"
+#include "judge/task/task_key.hpp"
 #include "judge/task/task_reader.hpp"
 
 namespace warpgrade::judge {
@@ -15,7 +15,8 @@ namespace {
 cpu_device::Target read_target(Table table) {
   cpu_device::Target target;
   const auto read = [&]<typename Field>(const char* key, double low, double high, Field& field, Field unit) {
-    field = unit * static_cast<Field>(table.number_within(key, low, high, static_cast<double>(field) / static_cast<double>(unit)));
+    field = unit * static_cast<Field>(table.number_within(
+                       key, low, high, static_cast<double>(field) / static_cast<double>(unit)));
   };
   read("architecture", 70, 200, target.architecture, 1);
   read("memory_mib", 16, 1 << 20, target.memory_bytes, std::uint64_t{1} << 20);

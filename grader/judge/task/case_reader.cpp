@@ -24,7 +24,8 @@ void add_literal(const nlohmann::json& value, std::size_t depth, const Argument&
     for (const nlohmann::json& item : value) add_literal(item, depth + 1, argument, array);
     return;
   }
-  if (!value.is_number() && !value.is_boolean()) throw std::invalid_argument(value.dump() + " is not a number");
+  if (!value.is_number() && !value.is_boolean())
+    throw std::invalid_argument(value.dump() + " is not a number");
   const long double number = exact_value(value);
   if (facts(array.type).integer) check_fit(argument, number);
   array.bytes.resize(array.bytes.size() + facts(array.type).bytes);

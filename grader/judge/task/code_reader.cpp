@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/files.hpp"
-#include "judge/task/argument_reader.hpp"
 #include "common/tokens.hpp"
+#include "judge/task/argument_reader.hpp"
 
 #include "judge/task/submitted_file.hpp"
 #include "toolchain/text.hpp"
@@ -64,7 +64,8 @@ std::string provide(Table& description, const std::string& key, const std::strin
   if (!std::filesystem::is_regular_file(file) || !is_plain_name(name)) {
     description.complain(key, path + " is missing", "Give its path from the task's folder.");
   } else if (name == task.file || std::ranges::count(task.sources, name) > 0) {
-    description.complain(key, name + " is a file that the student writes", "Give the staff's file another name.");
+    description.complain(key, name + " is a file that the student writes",
+                         "Give the staff's file another name.");
   } else if (task.provided.try_emplace(name, file).first->second != file) {
     description.complain(key, "two files would both be copied to " + name, "Rename one of them.");
   }
@@ -83,7 +84,8 @@ void look_for_timed_part(Table& description, Task& task) {
   }
   task.has_timed_part = !marks.empty();
   if (marks.size() != 1) return;
-  description.complain(task.driver.empty() ? "provided" : "driver", "the timed part lacks its start or its stop",
+  description.complain(task.driver.empty() ? "provided" : "driver",
+                       "the timed part lacks its start or its stop",
                        "Call both warpgrade_start_timing() and warpgrade_stop_timing().");
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 #include "common/sha256.hpp"
-#include "judge/task/submitted_file.hpp"
 #include "common/tokens.hpp"
+#include "judge/task/submitted_file.hpp"
 
 namespace warpgrade::judge {
 
@@ -89,7 +89,8 @@ std::string fingerprint_of_part(const Task& task, const std::vector<Task>& other
     for (auto entry = first; entry != last; ++entry) {
       for (const Token& token : entry->second) {
         code += token.text;
-        if (!belongs_to_another_task(token.text) && reached.insert(token.text).second) unread.push_back(token.text);
+        if (!belongs_to_another_task(token.text) && reached.insert(token.text).second)
+          unread.push_back(token.text);
       }
     }
   }
@@ -104,7 +105,8 @@ Content content_of(const Task& task, const std::filesystem::path& root, const st
 
 bool is_stub_part(const Task& task, const std::vector<Task>& others, const std::filesystem::path& root,
                   const std::filesystem::path& file) {
-  return task.shares_file && task.stub_fingerprint.ends_with('-' + fingerprint_of_part(task, others, root, file));
+  return task.shares_file &&
+         task.stub_fingerprint.ends_with('-' + fingerprint_of_part(task, others, root, file));
 }
 
 std::string stub_fingerprint(const Task& task, const std::vector<Task>& others,

@@ -17,7 +17,8 @@ std::vector<std::string> idle_keys(const Task& task) {
   for (const Argument& argument : task.arguments) {
     const bool has_limits = !argument.is_buffer() && argument.limits != argument.range_of_type();
     note_if(!argument.choices.empty() && has_limits,
-            "arguments." + argument.name + ": min and max have no effect on an argument with choices. Remove them.");
+            "arguments." + argument.name +
+                ": min and max have no effect on an argument with choices. Remove them.");
   }
   note_if(task.rules.empty() && task.policy.rule_cost != 1,
           "rule_cost: the task has no rules to break. Add some, or remove it.");

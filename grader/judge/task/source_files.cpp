@@ -7,11 +7,17 @@ namespace warpgrade::judge {
 namespace {
 
 Paths files_read_for(const Task& task, const toolchain::Source& source) {
-  toolchain::SubmissionFiles files = toolchain::gather_files(source, toolchain::Comments::skipped);
-  if (!files.refusal) return std::move(files.read_from);
+  const toolchain::SubmissionFiles files = toolchain::gather_files(source, toolchain::Comments::skipped);
+  // The root may be a link, and a copy needs the names that the course has for its files.
+  const std::filesystem::path real_root = std::filesystem::weakly_canonical(source.root);
+  Paths paths;
+  for (const std::filesystem::path& path : files.read_from)
+    paths.insert((source.root / path.lexically_relative(real_root)).lexically_normal());
+  if (!files.refusal) return paths;
   const std::filesystem::path file = source.root / source.file;
-  throw BadInput(Mistake{.file = task.shown(file),
-                         .message = std::filesystem::exists(file) ? files.refusal->message : "this file is missing"});
+  throw BadInput(
+      Mistake{.file = task.shown(file),
+              .message = std::filesystem::exists(file) ? files.refusal->message : "this file is missing"});
 }
 
 }  // namespace
@@ -38,7 +44,8 @@ Paths files_of_vendor_versions(const Task& task) {
   Paths paths;
   for (const Timed& timed : task.timed) {
     if (!timed.vendor.empty())
-      paths.merge(files_read_for(task, {.root = timed.vendor.parent_path(), .file = timed.vendor.filename()}));
+      paths.merge(
+          files_read_for(task, {.root = timed.vendor.parent_path(), .file = timed.vendor.filename()}));
   }
   return paths;
 }
@@ -47,7 +54,8 @@ Paths files_of_vendor_versions(const Task& task) {
 Paths files_of_oracle(const Task& task) {
   if (task.oracle.empty() || task.has_numpy_oracle()) return {};
   const std::filesystem::path root = task.course_folder();
-  return files_read_for(task, {.root = root, .file = task.oracle.lexically_relative(root), .stand_alone = true});
+  return files_read_for(task,
+                        {.root = root, .file = task.oracle.lexically_relative(root), .stand_alone = true});
 }
 
 }  // namespace warpgrade::judge

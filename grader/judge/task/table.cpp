@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <fmt/ranges.h>
 
 namespace warpgrade::judge {
 namespace {
@@ -36,7 +36,9 @@ long double exact_value(const json& number) {
 
 std::string suggestion(const std::string& word, const std::vector<std::string>& known) {
   if (known.empty()) return "Remove it.";
-  const auto errors = [&](const std::string& name) { return toolchain::typing_errors(word, name).value_or(SIZE_MAX); };
+  const auto errors = [&](const std::string& name) {
+    return toolchain::typing_errors(word, name).value_or(SIZE_MAX);
+  };
   const std::string& closest = *std::ranges::min_element(known, {}, errors);
   return errors(closest) < SIZE_MAX ? fmt::format("Did you mean \"{}\"?", closest)
                                     : fmt::format("Use one of: {}.", fmt::join(known, ", "));

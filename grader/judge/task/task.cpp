@@ -13,8 +13,8 @@ namespace {
 
 constexpr double most_buffer_bytes = 0x1p33;
 
-// The usual budget of warp instructions. It lets a single thread do all of the work, so that only a kernel that
-// never ends, or nearly so, runs out of it. A whole program also has to parse its input.
+// The usual budget of warp instructions. It lets a single thread do all of the work, so that only a kernel
+// that never ends, or nearly so, runs out of it. A whole program also has to parse its input.
 constexpr std::uint64_t base_budget = 50'000'000;
 constexpr std::uint64_t budget_per_unit_of_work = 100;
 constexpr std::uint64_t budget_per_output = 10'000;
@@ -32,8 +32,9 @@ std::string parameter_type(const Argument& argument) {
 long element_count(const Argument& argument, const Expression& expression, const Scalars& scalars) {
   const double count = expression(scalars);
   if (!(count >= 0 && count <= most_buffer_bytes) || count != std::floor(count)) {
-    throw std::invalid_argument(fmt::format("\"{}\" of {} comes to {}, which is not a valid number of elements",
-                                            expression.text, argument.name, count));
+    throw std::invalid_argument(
+        fmt::format("\"{}\" of {} comes to {}, which is not a valid number of elements", expression.text,
+                    argument.name, count));
   }
   return static_cast<long>(count);
 }
@@ -247,7 +248,8 @@ double Task::work(const Scalars& scalars) const {
 std::uint64_t Task::usual_budget(const Scalars& scalars) const {
   return base_budget + budget_per_unit_of_work * static_cast<std::uint64_t>(declared_work.amount(scalars)) +
          budget_per_output * elements(&Argument::is_compared, scalars) +
-         (is_program ? budget_per_byte_of_program_input : budget_per_input) * elements(&Argument::is_read, scalars);
+         (is_program ? budget_per_byte_of_program_input : budget_per_input) *
+             elements(&Argument::is_read, scalars);
 }
 
 std::uint64_t Task::elements(bool (Argument::*which)() const, const Scalars& scalars) const {

@@ -159,9 +159,9 @@ void check_oracle(Table& description, Task& task) {
   const auto is_open = [&](const Case& each) { return needs_oracle(task, each); };
   if (description.has("oracle") || std::ranges::any_of(task.cases, is_open) ||
       std::ranges::any_of(task.timed, [&](const Timed& it) { return it.smaller || is_open(it.at); })) {
-    description.complain(
-        "oracle", task.oracle.filename().string() + " is missing",
-        "Write it, or give its path from the task's folder. It can be left out only if every case gives its own answers.");
+    description.complain("oracle", task.oracle.filename().string() + " is missing",
+                         "Write it, or give its path from the task's folder. It can be left out only if "
+                         "every case gives its own answers.");
   }
   task.oracle.clear();
 }
@@ -180,7 +180,8 @@ std::set<FindingKind> read_advice(Table& table) {
       table.complain("advice", "\"" + word + "\" is not a kind of finding", suggestion(word, known));
     } else if (kind == FindingKind::compile || kind == FindingKind::forbidden_library ||
                kind == FindingKind::unsupported) {
-      table.complain("advice", "\"" + word + "\" cannot be advice, because then there is no program to run", "Remove it from the list.");
+      table.complain("advice", "\"" + word + "\" cannot be advice, because then there is no program to run",
+                     "Remove it from the list.");
     } else {
       advice.insert(*kind);
     }
@@ -240,7 +241,8 @@ Task read_task(const std::filesystem::path& course, const std::string& name, con
   check_oracle(description, task);
   for (Table& table : description.tables("rules")) task.rules.push_back(read_rule(table, names));
   if (!task.rules.empty() && std::ranges::none_of(task.cases, &Case::judges_rules)) {
-    description.complain("rules", "the rules are not checked on any case", "Add rules = true to a larger case.");
+    description.complain("rules", "the rules are not checked on any case",
+                         "Add rules = true to a larger case.");
   }
   return task;
 }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "common/tokens.hpp"
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/submitted_file.hpp"
-#include "common/tokens.hpp"
-#include "toolchain/text.hpp"
 #include "toolchain/submission_files.hpp"
+#include "toolchain/text.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -38,7 +38,8 @@ bool resembles(const std::string& name, const std::string& wanted) {
     const auto is_letter = [&](std::size_t index) {
       return index < name.size() && std::isalpha(static_cast<unsigned char>(name[index])) != 0;
     };
-    if (stem.size() > longest_ambiguous_stem || !(is_letter(at - 1) || is_letter(at + stem.size()))) return true;
+    if (stem.size() > longest_ambiguous_stem || !(is_letter(at - 1) || is_letter(at + stem.size())))
+      return true;
   }
   return false;
 }
@@ -196,9 +197,9 @@ bool Upload::has_common_function(const Task& task) const {
 }
 
 bool Upload::is_named_for_another(const Task& task, const std::string& name) const {
-  return belongs_to_another_task(task, name) || std::ranges::any_of(assignment_.tasks, [&](const Task& other) {
-           return likeness(name, other) > likeness(name, task);
-         });
+  return belongs_to_another_task(task, name) ||
+         std::ranges::any_of(assignment_.tasks,
+                             [&](const Task& other) { return likeness(name, other) > likeness(name, task); });
 }
 
 bool Upload::defines(const Task& task, const File& file) const {
@@ -236,13 +237,13 @@ std::vector<std::string> Upload::distinct_work(const Task& task,
 
 std::vector<std::string> Upload::choose(const Task& task, const std::vector<std::string>& named) const {
   std::vector<std::string> work = distinct_work(task, named);
-  if (work.size() > 1) std::erase_if(work, [&](const std::string& path) { return is_stray_stub(task, path); });
+  if (work.size() > 1)
+    std::erase_if(work, [&](const std::string& path) { return is_stray_stub(task, path); });
   if (work.size() > 1) return work;
   if (!work.empty()) {
     const std::string text = read_submitted_file(root_, work[0]).value_or("");
     const bool is_elsewhere = task.sources.empty() && task.driver.empty() && !task.is_program &&
-                              !toolchain::contains(text, task.function) &&
-                              quoted_includes(text).empty();
+                              !toolchain::contains(text, task.function) && quoted_includes(text).empty();
     if (!is_elsewhere) return work;
   }
   std::vector<std::string> others;

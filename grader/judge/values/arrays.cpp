@@ -75,8 +75,8 @@ void store_value(ElementType type, long double value, std::byte* element) {
 void check_fit(const Argument& argument, long double value) {
   const auto [low, high] = argument.range_of_type();
   if (value >= low && value <= high && value == std::floor(value)) return;
-  throw std::invalid_argument(
-      fmt::format("{} holds {}, which is not a valid {}", argument.name, argument.text_of(value), argument.spelling));
+  throw std::invalid_argument(fmt::format("{} holds {}, which is not a valid {}", argument.name,
+                                          argument.text_of(value), argument.spelling));
 }
 
 void settle_scalars(const Task& task, const Arrays& arrays, Scalars& scalars) {

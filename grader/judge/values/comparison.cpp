@@ -57,7 +57,7 @@ Comparison compare_outputs(const Oracle& oracle, const Inputs& inputs, const Ans
     const ErrorBound bound(task.tolerance_of(argument), inputs.scalars);
     const Answer& answer = answers.by_argument[index];
     OutputComparer comparer(argument, inputs.scalars, bound, answer.ignored, outputs[index],
-                inputs.buffers[index].data());
+                            inputs.buffers[index].data());
     const auto check = [&](const AnswerRun& run) { comparer.check(run); };
 
     if (answer.product && projection_seed) {

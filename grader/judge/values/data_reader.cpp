@@ -159,9 +159,10 @@ class DataReader {
     const std::string size = task_.size_name(scalars);
     for (const Piece& piece : pieces) {
       if (piece.faulty_field != nullptr) {
-        fail(piece.fault,
-             fmt::format("\"{}\" is no {} value", quote(piece.fault), facts(piece.faulty_field->type).name),
-             "Write plain numbers, with spaces, tabs or line ends between them.");
+        fail(
+            piece.fault,
+            fmt::format("\"{}\" is not a valid {}", quote(piece.fault), facts(piece.faulty_field->type).name),
+            "Write plain numbers, with spaces, tabs or line ends between them.");
       }
       if (piece.fault != nullptr) {
         fail(piece.fault,

@@ -112,7 +112,7 @@ std::optional<OracleFailure> call_guarded(const std::function<void()>& work) {
   thread.detach();
   // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc's buffer is per thread.
   return OracleFailure{guard->exception ? words_for(guard->exception) : ::strsignal(guard->signal),
-                std::vector<const void*>(guard->stack.begin(), guard->stack.begin() + guard->depth)};
+                       std::vector<const void*>(guard->stack.begin(), guard->stack.begin() + guard->depth)};
 }
 
 }  // namespace warpgrade::judge

@@ -32,7 +32,7 @@ std::string element_name(const Argument& argument, const Scalars& scalars, long 
 }
 
 OutputComparer::OutputComparer(const Argument& argument, const Scalars& scalars, const ErrorBound& bound,
-             std::string_view ignored, const std::byte* actual, const std::byte* before)
+                               std::string_view ignored, const std::byte* actual, const std::byte* before)
     : argument_(argument),
       scalars_(scalars),
       actual_(matrix_of(argument, scalars, actual)),
@@ -48,7 +48,9 @@ bool OutputComparer::is_written(long index) const {
                      size) != 0;
 }
 
-void OutputComparer::check(const AnswerRun& run) { run.exact != nullptr ? check_integers(run) : check_reals(run); }
+void OutputComparer::check(const AnswerRun& run) {
+  run.exact != nullptr ? check_integers(run) : check_reals(run);
+}
 
 void OutputComparer::check_reals(const AnswerRun& run) {
   Found found;

@@ -29,8 +29,8 @@ std::string element_name(const Argument& argument, const Scalars& scalars, long 
 class OutputComparer {
  public:
   // `before` is what an in-place argument held, or null for an output that arrived poisoned.
-  OutputComparer(const Argument& argument, const Scalars& scalars, const ErrorBound& bound, std::string_view ignored,
-        const std::byte* actual, const std::byte* before);
+  OutputComparer(const Argument& argument, const Scalars& scalars, const ErrorBound& bound,
+                 std::string_view ignored, const std::byte* actual, const std::byte* before);
 
   const Matrix& actual() const { return actual_; }
   void check(const AnswerRun& run);

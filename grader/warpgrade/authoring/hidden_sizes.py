@@ -10,7 +10,7 @@ from typing import Any
 from warpgrade.assignment import Assignment
 from warpgrade.files import write_atomically
 
-TILE = 32
+TILE = 32  # A warp's width: the usual tiles divide it.
 
 
 def _redrawn(size: int, argument: Mapping[str, Any]) -> int:

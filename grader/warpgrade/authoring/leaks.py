@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from warpgrade.assignment import SECRET_FILE, Assignment
 from warpgrade.batch.archives import SOURCE_SUFFIXES, Contents, packing
 from warpgrade.batch.entries import entry_on_disk
+from warpgrade.course_files import sources_of
 
 DISTINCTIVE_BYTES = 48  # A shorter text may turn up inside another by chance.
 _COMMENTS = {
@@ -35,21 +36,23 @@ def _holds(content: bytes, text: bytes) -> bool:
 def _private_files(course: Assignment) -> Iterator[Path]:
     names = {Path(name).name for files in course.tasks.values() for name in files.student_files}
     public = {path for files in course.tasks.values() for path in files.data(hidden=False)}
-    stubs = {
-        _essence(course.root / "student" / name) for f in course.tasks.values() for name in f.student_files
-    }
+    sources = sources_of(course, private=True)
+    handed_out = set(map(_essence, sources.stubs))
 
-    def is_a_stub(path: Path) -> bool:
+    def is_handed_out(path: Path) -> bool:
         """Of a task's several files, a solution may leave some as they are."""
-        return _essence(path) in stubs
+        return _essence(path) in handed_out
 
+    # An oracle may share constants with the solution, but not the header that holds its kernels.
+    shared = sorted(sources.solutions & sources.oracles)
+    yield from (path for path in shared if b"__global__" in _essence(path) and not is_handed_out(path))
     passing = (course.root / "samples" / "passed").rglob("*")
-    yield from (path for path in passing if path.name in names and not is_a_stub(path))
+    yield from (path for path in passing if path.name in names and not is_handed_out(path))
     if (course.root / SECRET_FILE).exists():
         yield course.root / SECRET_FILE
     for task, files in course.tasks.items():
         solutions = [course.solution(task).parent / name for name in files.student_files]
-        yield from (path for path in solutions if len(solutions) == 1 or not is_a_stub(path))
+        yield from (path for path in solutions if len(solutions) == 1 or not is_handed_out(path))
         if files.hidden and files.hidden.get("cases"):
             yield course.root / "reference" / task / "hidden.toml"
             yield from files.data(hidden=True) - public
@@ -74,4 +77,5 @@ def leaks(course: Assignment, handout: Path) -> Iterator[str]:
             for source, texts in private.items():
                 if any(_holds(forms[language], text) for language, text in texts.items()):
                     place = name if path == name else f"{name}, in its {path.name},"
-                    yield f"{place} would give away {source.relative_to(course.root)}. Take that out of it."
+                    secret = source.relative_to(course.root)
+                    yield f"{place} would give away {secret}. Remove it from there."

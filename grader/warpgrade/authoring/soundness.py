@@ -11,7 +11,8 @@ from warpgrade.authoring.usage import Usage
 from warpgrade.errors import WarpgradeError
 from warpgrade.gradescope import container
 from warpgrade.grading import Grader, Options
-from warpgrade.report import Finding, Task, Verdict, points
+from warpgrade.report import Finding, Task, Verdict
+from warpgrade.scores import exceeds, points
 
 WRONG_ANSWERS = {"zeros": "an output of all zeros"}
 
@@ -39,7 +40,7 @@ class Proofs:
             ),
             self.stubs: lambda: "stubs compile, count as not started, and earn nothing",
             self.tolerances: lambda: (
-                "tolerances admit a GPU's tensor sums, but no zeros or rejected precision"
+                "tolerances allow for a GPU's rounding, and fail all-zero or low-precision answers"
             ),
             self.samples: lambda: f"{self.sample_count} samples get the verdict that they are filed under",
             self.handout: lambda: "the handout holds no solution, hidden case or secret",
@@ -116,7 +117,7 @@ class Proofs:
             found = self.grader.candidates(sample) if sample.is_dir() else {}
             attempted = [task for task, files in found.items() if files]
             if verdict not in get_args(Verdict):
-                yield f"{name}: {verdict} is no verdict. Use one of: {', '.join(get_args(Verdict))}"
+                yield f"{name}: {verdict} is not a verdict. Use one of: {', '.join(get_args(Verdict))}"
             elif not attempted:
                 yield f"{name}: a sample is a folder with a task's file in it, named as in student/"
             elif chosen := [task for task in attempted if task in self.tasks]:
@@ -140,8 +141,7 @@ class Proofs:
 
     def gradescope(self) -> Iterator[str]:
         yield from container.missing_packages(self.grader)
-        # Half of the time is kept back, for solutions slower than the reference.
-        yield from container.excesses(self.costs, self.outline, 0.5)
+        yield from container.excesses(self.costs, self.outline, container.SHARE_OF_TIME_FOR_SOLUTIONS)
 
 
 def _worded(finding: Finding, task: Task) -> str:
@@ -156,7 +156,7 @@ def _fault(task: Task, seed: int, *, timed: bool) -> str | None:
     if task["verdict"] != "passed":
         return f"{solution}: {task['verdict']}: {task['summary']} (seed {seed})"
     due = task["max_score"] - (0 if timed else task["runtime_max_points"])
-    if round(task["score"], 2) < round(due, 2):
+    if exceeds(due, task["score"]):
         why = "hidden.toml has no cases" if task["hidden_points"] else task["runtime_note"]
         return f"{solution} earns {points(task['score'])} of {points(due)} points: {why}"
     return None

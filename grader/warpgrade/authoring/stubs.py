@@ -19,7 +19,7 @@ def _stub_fingerprint(grader: Grader, task: str) -> str:
     request = {"files": [stub, solution], "assignment": course.as_request(), "task": task}
     of_stub, of_solution = map(str, judge.ask(grader.programs, "fingerprint", request)["fingerprints"])
     if of_stub == of_solution:
-        raise WarpgradeError(f"{layout.shown(stub)} is the solution. Put the stub back.")
+        raise WarpgradeError(f"{layout.shown(stub)} is the solution. Replace it with the stub.")
     return of_stub
 
 

@@ -4,6 +4,7 @@ import jinja2
 
 from warpgrade import layout
 from warpgrade.errors import WarpgradeError
+from warpgrade.scores import points
 
 FOLDER = layout.PACKAGE / "templates"
 
@@ -11,7 +12,7 @@ FOLDER = layout.PACKAGE / "templates"
 def require_staff_copy() -> None:
     if not FOLDER.is_dir():
         raise WarpgradeError(
-            "this copy of the grader only grades. Instructors install the warpgrade package."
+            "this copy of the grader can only grade. To write tasks, install the warpgrade package."
         )
 
 
@@ -20,4 +21,5 @@ def render(template: str, **values: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER), undefined=jinja2.StrictUndefined, keep_trailing_newline=True
     )
+    environment.filters["points"] = points
     return environment.get_template(template).render(values)

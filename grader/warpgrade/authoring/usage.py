@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-SAMPLE_SECONDS = 0.1
+SAMPLE_SECONDS = 0.1  # A large buffer lives longer than this.
 FIELDS = re.compile(rb"^(PPid|RssAnon|RssShmem):\s*(\d+)", re.MULTILINE)
 
 
@@ -23,17 +23,17 @@ class Usage:
 def measured() -> Iterator[Usage]:
     usage, finished, start = Usage(), threading.Event(), children_seconds()
 
-    def watch() -> None:
+    def sample_memory() -> None:
         while not finished.wait(SAMPLE_SECONDS):
             usage.peak_megabytes = max(usage.peak_megabytes, _family_megabytes())
 
-    watcher = threading.Thread(target=watch)
-    watcher.start()
+    sampler = threading.Thread(target=sample_memory)
+    sampler.start()
     try:
         yield usage
     finally:
         finished.set()
-        watcher.join()
+        sampler.join()
         usage.cpu_seconds = children_seconds() - start
 
 

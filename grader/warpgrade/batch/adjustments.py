@@ -6,6 +6,7 @@ from pathlib import Path
 
 from warpgrade.batch.tables import Row, Table, plain, read_form
 from warpgrade.late import MOST_DAYS
+from warpgrade.scores import points
 
 COLUMNS = ("id", "extension_days", "days_late", "override", "same_as", "confirmed", "note")
 
@@ -33,7 +34,7 @@ def _override(table: Table, row: Row, max_score: float) -> float | None:
         )
     override = table.number(row, "override")
     if override is not None and override > max_score:
-        raise table.error(row, f"the override {override:g} is above the maximum, {max_score:g}.")
+        raise table.error(row, f"the override {points(override)} is above the maximum, {points(max_score)}.")
     return override
 
 
@@ -64,6 +65,6 @@ def read_adjustments(path: Path, ids: Collection[str], max_score: float) -> dict
     for row in table.rows:
         student = table.known_id(row, "id", ids)
         if student in adjustments:
-            raise table.error(row, f'"{student}" has a row already. Join the two.')
+            raise table.error(row, f'"{student}" has two rows. Merge them into one.')
         adjustments[student] = _adjustment(table, row, ids, max_score)
     return adjustments

@@ -22,6 +22,7 @@ from warpgrade.batch.notebooks import notebook_entries
 from warpgrade.submission import MAX_ENTRIES, MAX_SOURCE_BYTES, PROJECT_FOLDERS, is_hidden
 
 MEGABYTE = 1 << 20
+# Far above any honest submission, and low enough that a zip bomb costs little memory or time.
 MAX_SUBMISSION_BYTES = 64 * MEGABYTE
 MAX_ARCHIVE_BYTES = 256 * MEGABYTE
 MAX_FILES = 5000

@@ -16,7 +16,7 @@ from warpgrade.report import Report, Task
 from warpgrade.setup import python_packages
 from warpgrade.submission import read_source
 
-LISTED_PAIRS = 2000
+LISTED_PAIRS = 2000  # These three keep the table and the page small enough to open.
 SHOWN_PAIRS = 50
 SHOWN_TASKS = 3
 

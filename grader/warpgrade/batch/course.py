@@ -38,8 +38,10 @@ def _use_manual_files(folder: Path, enrolments: list[Enrolment]) -> None:
     by_id = {enrolment.student.id: enrolment for enrolment in enrolments}
     handed_in = {e.submission.id: e.submission for e in enrolments if e.submission}
     supplied = Folders().split(items_on_disk(folder))
-    if supplied.strays:
-        raise WarpgradeError(f"{folder / supplied.strays[0]} belongs to no student. Move it to {folder}/ID/.")
+    if supplied.unclaimed:
+        raise WarpgradeError(
+            f"{folder / supplied.unclaimed[0]} belongs to no student. Move it to {folder}/ID/."
+        )
     for student, manual in supplied.submissions.items():
         enrolment = by_id.get(student)
         submission = enrolment.submission if enrolment else handed_in.get(student)

@@ -5,7 +5,6 @@ import subprocess
 from dataclasses import dataclass
 from typing import cast
 
-from warpgrade.assignment import Assignment, target_architecture
 from warpgrade.batch.store import State, Store
 from warpgrade.errors import WarpgradeError
 from warpgrade.report import Machine
@@ -19,10 +18,9 @@ class Devices:
     runtime: str  # A key of SOURCES.
 
 
-def usable_gpus(machine: Machine, assignment: Assignment) -> list[int]:
+def usable_gpus(machine: Machine, architecture: int) -> list[int]:
     """Those that the assignment can run on, and of one model, so that everyone is timed alike."""
-    needed = target_architecture(assignment.settings)
-    gpus = [gpu for gpu in machine["gpus"] if gpu["architecture"] >= needed]
+    gpus = [gpu for gpu in machine["gpus"] if gpu["architecture"] >= architecture]
     return [gpu["index"] for gpu in gpus if gpu["name"] == gpus[0]["name"]]
 
 

@@ -18,7 +18,7 @@ NOTICE = (
     "Clones were graded at their last commit before the deadline. Commit dates come from the student's "
     "computer and can be forged: where it matters, compare them with the times of the pushes."
 )
-_SECONDS = 60
+_SECONDS = 60  # Only catches a git that hangs on a hostile clone.
 
 
 def _git(clone: Path, *words: str) -> bytes:
@@ -86,4 +86,4 @@ def take_last_commit(submission: Submission, clone: Path, deadline: datetime) ->
     if edited:
         submission.flags.append("The folder has changes that were never committed. They were left out.")
     if later or edited:
-        submission.zero_advice = "The work may be in what was left out."
+        submission.zero_advice = "The work may be in the late or uncommitted changes that were left out."

@@ -9,11 +9,11 @@ from warpgrade.batch.adjustments import Adjustment
 from warpgrade.batch.marks import WHOLE, HandMark
 from warpgrade.batch.outcomes import Outcome
 from warpgrade.batch.roster import Enrolment
-from warpgrade.batch.stamps import Stamps
+from warpgrade.batch.stamps import StatementHistory
 from warpgrade.batch.tables import as_number
-from warpgrade.report import points
+from warpgrade.scores import exceeds, points, total
 
-CONFIRM = 'To let the score stand, fill in "confirmed" in adjustments.csv.'
+CONFIRM = 'To accept the score, fill in "confirmed" in adjustments.csv.'
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Grade:
     def total(self) -> float | None:
         """Of the tasks, before the penalty."""
         scores = [score for score in self.tasks.values() if score is not None]
-        return round(sum(scores), 6) if scores and len(scores) == len(self.tasks) else None
+        return total(scores) if scores and len(scores) == len(self.tasks) else None
 
     @property
     def extra(self) -> float:
@@ -79,7 +79,7 @@ class Scheme:
 
     maxima: Mapping[str, float]  # Of every task.
     policy: late.LatePolicy
-    stamps: Stamps = field(default_factory=Stamps)
+    stamps: StatementHistory = field(default_factory=StatementHistory)
     accepted: Mapping[str, str] = field(default_factory=dict)  # Final scores that need no confirming.
 
     def grade(
@@ -91,9 +91,9 @@ class Scheme:
             grade.flags.append("There are marks, but no submission. Give the final score as an override.")
         if adjustment.decides_grade:
             grade.final, grade.flags = adjustment.override, []
-            if earned is not None and grade.final is not None and earned > grade.final + 0.005:
+            if earned is not None and grade.final is not None and exceeds(earned, grade.final):
                 grade.flags.append(
-                    f"The override, {grade.final_text}, hides the {points(earned)} that the work earns."
+                    f"The override, {grade.final_text}, is below the {points(earned)} that the work earns."
                 )
         return grade
 
@@ -114,7 +114,9 @@ class Scheme:
         if doubts and not is_confirmed and self.accepted.get(grade.id) != as_number(earned):
             grade.flags += doubts
             if grade.adjustment.confirmed and lapsed:
-                grade.flags.append('"confirmed" was for earlier work. Change its text to confirm this too.')
+                grade.flags.append(
+                    '"confirmed" was for an earlier upload. Change its text to confirm this one.'
+                )
             grade.penalty = None
         else:
             grade.final = earned
@@ -131,29 +133,39 @@ class Scheme:
             score = 0
         if score is None or not marks:
             return score
-        if judged is not None and judged > score + 0.005:
+        if judged is not None and exceeds(judged, score):
             grade.flags.append(
-                f"{task}: the score in marks.csv hides the {points(judged)} that the work earns."
+                f"{task}: the score in marks.csv is below the {points(judged)} that the work earns."
             )
         score += sum(mark.points or 0 for mark in marks)
-        if not -0.005 < score < maximum + 0.005:
+        if exceeds(0, score) or exceeds(score, maximum):
             grade.flags.append(
-                f"{task}: the marks make {points(score)} of {points(maximum)}, so they were cut."
+                f"{task}: the marks make {points(score)} of {points(maximum)}, so the score was capped."
             )
         return min(max(score, 0), maximum)
 
     def _count_days(self, grade: Grade) -> str:
         """Returns why the count can't be trusted."""
-        work, seat, adjustment = grade.enrolment.submission, grade.enrolment.seat, grade.adjustment
+        work, roster_row, adjustment = (
+            grade.enrolment.submission,
+            grade.enrolment.roster_row,
+            grade.adjustment,
+        )
         late_by, doubt = None, ""
-        if seat and seat.attempt is not None and work and work.is_in_sheet and not adjustment.same_as:
-            if seat.is_draft:
+        if (
+            roster_row
+            and roster_row.attempt is not None
+            and work
+            and work.is_in_sheet
+            and not adjustment.same_as
+        ):
+            if roster_row.is_draft:
                 grade.flags.append(
                     "The sheet has this work as a draft, which was never submitted for grading."
                 )
             if (
-                self.stamps.is_stale(f"sheet {grade.id}", seat.attempt, grade.outcome.work)
-                or not seat.attempt
+                self.stamps.is_stale(f"sheet {grade.id}", roster_row.attempt, grade.outcome.work)
+                or not roster_row.attempt
             ):
                 doubt = "The sheet is older than this work, which may be late. Give --sheet a new one."
         if adjustment.days_late is not None:
@@ -161,10 +173,10 @@ class Scheme:
         elif work and work.submitted and self.policy.due:
             late_by, doubt = late.late_by(work.submitted, self.policy.due, self.policy), ""
             if adjustment.extension_days is None and self.policy.days(late_by):
-                doubt = "Looks late, but the download knows no extensions. Enter any as extension_days."
-        elif seat and seat.late_by is not None:
-            late_by = seat.late_by
-        elif any(part and part.marked_late for part in (work, seat)):
+                doubt = "Looks late. If there was an extension, enter extension_days in adjustments.csv."
+        elif roster_row and roster_row.late_by is not None:
+            late_by = roster_row.late_by
+        elif any(part and part.marked_late for part in (work, roster_row)):
             doubt = "Late, but the download does not say how late. Enter days_late in adjustments.csv."
         if late_by is not None:
             grade.days_late = self.policy.days(late_by - timedelta(days=adjustment.extension_days or 0))

@@ -35,7 +35,7 @@ def plan(
     return Job(submission, unpacked.digest, stale, unpacked.problems)
 
 
-class Attempt(NamedTuple):
+class JobResult(NamedTuple):
     report: Report
     error: str = ""  # For staff alone: it may quote a hidden case.
 
@@ -50,33 +50,35 @@ class Worker:
 
     @classmethod
     def make(cls, grader: Grader, store: Store, options: Options, keep_higher: bool) -> "Worker":
-        ungraded = blank_report(grader, options._replace(device="cpu"), "the grader failed.")
+        ungraded = blank_report(
+            grader, options._replace(device="cpu"), "the grader failed on this submission."
+        )
         return cls(grader, store, options, ungraded, keep_higher)
 
-    def grade(self, job: Job, gpu: int = 0) -> Attempt:
+    def grade(self, job: Job, gpu: int = 0) -> JobResult:
         options = self.options._replace(tasks=list(job.keys), gpu=gpu, losses=job.problems)
         try:
-            return Attempt(self.grader.grade(self.store.folder_of(job.submission), options))
+            return JobResult(self.grader.grade(self.store.folder_of(job.submission), options))
         except (WarpgradeError, OSError) as error:
             return self.failure(job, str(error))
 
-    def failure(self, job: Job, error: str) -> Attempt:
-        return Attempt(only(self.ungraded, job.keys), error)
+    def failure(self, job: Job, error: str) -> JobResult:
+        return JobResult(only(self.ungraded, job.keys), error)
 
-    def save(self, job: Job, attempt: Attempt) -> None:
+    def save(self, job: Job, graded: JobResult) -> None:
         earlier = self.store.result(job.submission)
         before = {task["name"]: task for task in earlier["report"]["tasks"]} if earlier else {}
-        earlier = earlier or Result(report=attempt.report, digest="", keys={}, failures={})
+        earlier = earlier or Result(report=graded.report, digest="", keys={}, failures={})
         same_work = job.digest == earlier["digest"]
         keys = earlier["keys"] | job.keys
         failures = {name: why for name, why in earlier["failures"].items() if name not in job.keys}
         kept = []
-        for task in attempt.report["tasks"]:
+        for task in graded.report["tasks"]:
             if not task["open_points"] and task["verdict"] != "not_graded":
                 continue
             name, old = task["name"], before.get(task["name"])
             reason = task["summary"] if task["verdict"] == "not_graded" else task["runtime_note"]
-            failures[name] = attempt.error or reason
+            failures[name] = graded.error or reason
             # Trying again helps only where the fault was ours.
             if is_ours := "doubt" not in task:
                 del keys[name]
@@ -84,11 +86,11 @@ class Worker:
             if old and old["open_points"] < task["open_points"] and (old["score"] or (same_work and is_ours)):
                 kept.append(name)
         tasks = self.grader.assignment.tasks
-        report = merged(attempt.report, earlier["report"], kept, tasks)
+        report = merged(graded.report, earlier["report"], kept, tasks)
         result = Result(report=report, digest=job.digest, keys=keys, failures=failures)
         # A score that was kept once stays so, until a regrade that trusts nothing earlier.
         if same_work and (self.keep_higher or (earlier.get("kept_higher") and self.options.reuse)):
-            higher = merged(attempt.report, earlier["report"], before, tasks)
+            higher = merged(graded.report, earlier["report"], before, tasks)
             if higher["score"] > report["score"] and higher["open_points"] <= report["open_points"]:
                 result["report"], result["kept_higher"] = higher, True
         self.store.save_result(job.submission, result)

@@ -10,7 +10,7 @@ from warpgrade.batch.jobs import Job, Worker
 from warpgrade.protection import protect
 from warpgrade.setup.programs import usable_cores
 
-BYTES_PER_JOB = 1 << 30
+BYTES_PER_JOB = 1 << 30  # A compiler, or a timed size on the CPU device, takes up to this.
 
 
 def default_jobs(worker: Worker) -> int:
@@ -35,12 +35,12 @@ def run_here(
         with lock:
             gpu = min(load, key=load.__getitem__)
             load[gpu] += 1
-        attempt = worker.grade(jobs[index], gpu)
+        graded = worker.grade(jobs[index], gpu)
         with lock:
             load[gpu] -= 1
         # Ctrl-C reaches the judges too, and what they say after it is no grade.
         if not interrupted.is_set():
-            worker.save(jobs[index], attempt)
+            worker.save(jobs[index], graded)
         return index
 
     pool = ThreadPoolExecutor(at_once)

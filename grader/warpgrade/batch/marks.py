@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warpgrade.assignment import FILE, TASK_NAME, Assignment
-from warpgrade.batch.tables import Row, Table, read_form
+from warpgrade.batch.tables import Row, Table, as_number, read_form
 from warpgrade.errors import WarpgradeError
 
 COLUMNS = ("id", "task", "points", "score", "comment")
@@ -46,9 +46,9 @@ def _mark(table: Table, row: Row, maxima: Mapping[str, float]) -> HandMark:
     points, score = table.number(row, "points", signed=True), table.number(row, "score")
     maximum = maxima.get(task, sum(maxima.values()))
     if score is not None and (task == WHOLE or table.cell(row, "score").lstrip("'").startswith("+")):
-        raise table.error(row, 'a score is that of one task, and has no sign. To add to it, use "points".')
+        raise table.error(row, 'a score needs a task, and no sign. To add or take points, use "points".')
     if max(abs(points or 0), score or 0) > maximum:
-        raise table.error(row, f"{task or 'the assignment'} has only {maximum:g} points.")
+        raise table.error(row, f"{task or 'the assignment'} has only {as_number(maximum)} points.")
     return HandMark(task, points, score, table.cell(row, "comment"))
 
 

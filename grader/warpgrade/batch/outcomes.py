@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from warpgrade.batch.store import Result, file_name
 from warpgrade.batch.submission import Submission
 from warpgrade.batch.unpacking import Unpacked
-from warpgrade.report import Report, points
+from warpgrade.report import Report
+from warpgrade.scores import exceeds, points
 
 _RIVAL = "rival_file"  # The judge's flag for a failing task with another version beside it.
 
@@ -63,7 +64,7 @@ def better_as_handed_in(report: Report, own: Report) -> list[str]:
         f"{task['name']}: the download earns {points(scores[task['name']])}, and the files in manual/ only "
         f"{points(task['score'])}. Remove those to grade the download."
         for task in report["tasks"]
-        if scores.get(task["name"], 0) > task["score"] + 0.005
+        if exceeds(scores.get(task["name"], 0), task["score"])
     ]
 
 
@@ -83,13 +84,13 @@ def outcome_of(submission: Submission, result: Result, unpacked: Unpacked) -> Ou
     ]
     flags += submission.flags
     if unpacked.carried:
-        flags.append(f"The download lacks {', '.join(unpacked.carried)}, so the earlier one's was used.")
+        flags.append(f"The download lacks {', '.join(unpacked.carried)}, so the earlier copy was used.")
     grader_failed = not failures.keys() <= result["keys"].keys()
     if raw is None:
         doubts = {task.get("doubt") for task in tasks}
         status = "not_graded" if grader_failed else "ambiguous" if "ambiguous" in doubts else "unreadable"
         if not grader_failed:
-            flags.append("To settle this, put the right files in manual/ID/, or give a score in marks.csv.")
+            flags.append("To grade it, put the right files in manual/ID/, or give a score in marks.csv.")
     elif failures or (unpacked.carried and unpacked.problems):
         status = "outdated"
         flags.append("The score is from an earlier run, because this one could not grade everything.")

@@ -15,6 +15,7 @@ from warpgrade.batch.tables import as_number, as_text, write_table
 from warpgrade.files import write_atomically
 from warpgrade.html import write_staff_page, write_student_page
 from warpgrade.report import Report
+from warpgrade.scores import rounded
 
 _FINAL_STEPS = ("raw_score", "extension_days", "days_late", "penalty", "override")
 
@@ -75,7 +76,7 @@ def final_moves(store: Store, grades: Sequence[Grade]) -> list[Move]:
 def record_moves(store: Store, grades: Sequence[Grade]) -> list[Move]:
     """Whose raw score differs from the one that an earlier run gave. history.csv keeps them for appeals."""
     before = store.state().get("scores", {})
-    now = {grade.id: round(grade.outcome.raw, 2) for grade in grades if grade.outcome.raw is not None}
+    now = {grade.id: rounded(grade.outcome.raw) for grade in grades if grade.outcome.raw is not None}
     moves = [
         Move(grade, as_number(before[grade.id]), as_number(grade.outcome.raw))
         for grade in grades

@@ -1,4 +1,4 @@
-"""The page for a whole class. It takes reports one at a time, and keeps only tallies."""
+"""The page for a whole class. It takes reports one at a time, and keeps only counts."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ LEADERS = 10
 LONGEST_SUMMARY = 160
 
 
-class Who(NamedTuple):
+class StudentLink(NamedTuple):
     label: str
     page: str
 
@@ -24,20 +24,20 @@ class Who(NamedTuple):
 class Time(NamedTuple):
     ratio: float
     ms: float
-    who: Who
+    who: StudentLink
 
 
 @dataclass
-class TaskTally:
+class TaskStatistics:
     name: str
     title: str
     verdicts: Counter[str] = field(default_factory=Counter)
     tried: Counter[str] = field(default_factory=Counter)  # By case, as is `passed`.
     passed: Counter[str] = field(default_factory=Counter)
-    causes: dict[str, list[tuple[Who, str]]] = field(default_factory=lambda: defaultdict(list))
+    causes: dict[str, list[tuple[StudentLink, str]]] = field(default_factory=lambda: defaultdict(list))
     times: list[Time] = field(default_factory=list)
 
-    def add(self, task: Task, who: Who) -> None:
+    def add(self, task: Task, who: StudentLink) -> None:
         self.verdicts[task["verdict"]] += 1
         if task["verdict"] in ("not_started", "not_graded"):
             return
@@ -53,7 +53,7 @@ class TaskTally:
         elif (runtime := task["runtime"]) and runtime["points"] > 0:
             self.times.append(Time(runtime["ratio"], runtime["ms"], who))
 
-    def ranked_causes(self) -> list[tuple[str, list[tuple[Who, str]]]]:
+    def ranked_causes(self) -> list[tuple[str, list[tuple[StudentLink, str]]]]:
         return sorted(self.causes.items(), key=lambda cause: -len(cause[1]))
 
     def fastest(self) -> list[Time]:
@@ -65,7 +65,7 @@ class Cause:
     """One kind of mistake, over all tasks."""
 
     name: str
-    students: dict[Who, list[str]] = field(default_factory=dict)  # With what went wrong in each task.
+    students: dict[StudentLink, list[str]] = field(default_factory=dict)  # With what went wrong in each task.
 
 
 class Section(NamedTuple):
@@ -97,10 +97,10 @@ def _queue(grades: Sequence[Grade]) -> list[tuple[str, Grade]]:
 class Overview:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._tasks = {task["name"]: TaskTally(task["name"], task["title"]) for task in outline["tasks"]}
+        self._tasks = {task["name"]: TaskStatistics(task["name"], task["title"]) for task in outline["tasks"]}
         self.gpus: set[str] = set()  # Those that times were measured on or modelled for.
 
-    def add(self, report: Report, who: Who) -> None:
+    def add(self, report: Report, who: StudentLink) -> None:
         for task in report["tasks"]:
             self._tasks[task["name"]].add(task, who)
             if task["runtime"]:

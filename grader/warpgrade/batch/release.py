@@ -14,7 +14,8 @@ from warpgrade.batch.submission import Submission
 from warpgrade.files import write_atomically
 from warpgrade.html.statement import Line, Statement, release_page
 from warpgrade.merging import only
-from warpgrade.report import Report, Task, points
+from warpgrade.report import Report, Task
+from warpgrade.scores import points
 
 FOLDER, ARCHIVE = "release", "upload.zip"
 
@@ -76,7 +77,7 @@ class Release:
                 steps.append(
                     "set by staff"
                     if judged is None
-                    else f"{points(judged)} from the grader, {round(score - judged, 2):+g} from staff"
+                    else f"{points(judged)} from the grader, {points(score - judged, signed=True)} from staff"
                 )
             lines.append(Line(task, "; ".join(steps), score, self.maxima[task], comments(task)))
         if grade.adjustment.decides_grade:
@@ -134,11 +135,12 @@ class Release:
             write_atomically(self.store.root / ARCHIVE, packed.getvalue())
             if unaddressed:
                 notices.append(
-                    f"{ARCHIVE} can't reach these, so send their pages by hand: {_labels(unaddressed)}"
+                    f"{ARCHIVE} can't be matched to these students, "
+                    f"so send their pages yourself: {_labels(unaddressed)}"
                 )
         if waiting := [grade for grade in grades if grade.enrolment.submission and not grade.is_releasable]:
             notices.append(
-                f"These have no settled grade yet, and so no page in {FOLDER}/: {_labels(waiting)}"
+                f"{FOLDER}/ has no page for these students, who have no final grade yet: {_labels(waiting)}"
             )
         return notices
 

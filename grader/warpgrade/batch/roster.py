@@ -7,32 +7,34 @@ from pathlib import Path
 
 from warpgrade.batch.platforms import PLATFORMS
 from warpgrade.batch.platforms.base import Download
-from warpgrade.batch.sheet import Seat, Sheet
+from warpgrade.batch.sheet import RosterRow, Sheet
 from warpgrade.batch.submission import Student, Submission
 from warpgrade.errors import WarpgradeError
 
 
 @dataclass
 class Enrolment:
-    """One row of grades.csv. With no submission the student is missing; with no seat, unknown."""
+    """One row of grades.csv. With no submission the student is missing; with no row in the sheet, unknown."""
 
     student: Student
     submission: Submission | None = None
-    seat: Seat | None = None
+    roster_row: RosterRow | None = None
 
 
 def read_sheet(path: Path, column: str | None) -> Sheet:
     sheet = next(filter(None, (platform.read_sheet(path, column) for platform in PLATFORMS)), None)
     if sheet is None:
-        raise WarpgradeError(
-            f"{path} is neither Canvas's gradebook export (with the columns Student and ID) nor "
-            "Moodle's grading worksheet (with Identifier and Grade)."
+        known = " or ".join(
+            platform.sheet_description for platform in PLATFORMS if platform.sheet_description
         )
+        raise WarpgradeError(f"{path} is not a sheet that warpgrade can fill in. Give --sheet {known}.")
     seen = set()
-    for seat in sheet.seats:
-        if seat.student.id in seen:
-            raise WarpgradeError(f"{path}:{seat.row.line}: the student {seat.student.id} has a row already.")
-        seen.add(seat.student.id)
+    for roster_row in sheet.roster_rows:
+        if roster_row.student.id in seen:
+            raise WarpgradeError(
+                f"{path}:{roster_row.row.line}: the student {roster_row.student.id} has a row already."
+            )
+        seen.add(roster_row.student.id)
     return sheet
 
 
@@ -41,20 +43,24 @@ def enrol(download: Download, sheet: Sheet | None) -> list[Enrolment]:
     work = [(s, submission) for submission in download.submissions.values() for s in submission.students]
     find = download.platform.finder(sheet) if sheet else lambda _: []
     found = {student: find(student) for student, _ in work}
-    claims = Counter(seat.student.id for seats in found.values() for seat in seats)
+    claims = Counter(roster_row.student.id for roster_rows in found.values() for roster_row in roster_rows)
 
     same_ids = sheet is not None and sheet.platform == download.platform.name
     enrolments, unknown = [], []
     for student, submission in work:
-        seats = [seat for seat in found[student] if claims[seat.student.id] == 1]
-        for seat in seats:
-            known = seat.student
+        roster_rows = [roster_row for roster_row in found[student] if claims[roster_row.student.id] == 1]
+        for roster_row in roster_rows:
+            known = roster_row.student
             named = known if same_ids else replace(student, name=known.name, section=known.section)
-            enrolments.append(Enrolment(named, submission, seat))
-        if not seats:
+            enrolments.append(Enrolment(named, submission, roster_row))
+        if not roster_rows:
             unknown.append(Enrolment(student, submission))
     missing = (
-        [Enrolment(seat.student, seat=seat) for seat in sheet.seats if claims[seat.student.id] != 1]
+        [
+            Enrolment(roster_row.student, roster_row=roster_row)
+            for roster_row in sheet.roster_rows
+            if claims[roster_row.student.id] != 1
+        ]
         if sheet
         else []
     )

@@ -19,12 +19,12 @@ from warpgrade.batch.local import run_here
 from warpgrade.batch.marks import marks_of, read_hand_tasks
 from warpgrade.batch.messages import print_moves, print_summary, progress_of, say
 from warpgrade.batch.outcomes import Outcome, better_as_handed_in, files_lacking, outcome_of
-from warpgrade.batch.overview import Overview, Who
+from warpgrade.batch.overview import Overview, StudentLink
 from warpgrade.batch.platforms.base import Download
 from warpgrade.batch.remote import run_on_cluster
-from warpgrade.batch.request import Request
+from warpgrade.batch.settings import BatchSettings
 from warpgrade.batch.slurm import Cluster
-from warpgrade.batch.stamps import Stamps
+from warpgrade.batch.stamps import StatementHistory
 from warpgrade.batch.store import Result, Store
 from warpgrade.batch.unpacking import Unpacked, unpack
 from warpgrade.errors import WarpgradeError
@@ -38,50 +38,52 @@ HANDED_IN = "{} (as handed in)"
 class Batch:
     """Whatever can be wrong with the call is found before the first submission is graded."""
 
-    def __init__(self, grader: grading.Grader, store: Store, request: Request) -> None:
-        self._grader, self._store, self._request = grader, store, request
+    def __init__(self, grader: grading.Grader, store: Store, settings: BatchSettings) -> None:
+        self._grader, self._store, self._settings = grader, store, settings
         assignment, self._outline = grader.assignment, grader.outline()
         maxima = {task["name"]: task["max_score"] for task in self._outline["tasks"]} | read_hand_tasks(
             assignment
         )
         policy = read_policy(assignment)
         ownership.claim_for(store, assignment, self._outline)
-        if not request.regrade or request.dry_run:
+        if not settings.regrade or settings.dry_run:
             ownership.require_secret(store, assignment)
         state = store.state()
-        self._scheme = Scheme(maxima, policy, Stamps(state.get("stamps", {})), state.get("accepted", {}))
+        self._scheme = Scheme(
+            maxima, policy, StatementHistory(state.get("stamps", {})), state.get("accepted", {})
+        )
         self._machine = grading.machine(grader.programs, assignment.cache)
-        self._gpus = devices.usable_gpus(self._machine, assignment)
+        self._gpus = devices.usable_gpus(self._machine, self._outline["architecture"])
         self._overview, self._copies = Overview(self._outline), Copies(store, assignment)
         self._notices: list[str] = []
         self._incomplete: list[str] = []  # Whose earlier attempts may hold more.
 
-        sbatch = request.slurm or []
+        sbatch = settings.slurm or []
         asks_for_gpu = any(re.match(r"--gpus|-G|--gres.*gpu|gpu(:|$)", option) for option in sbatch)
-        has_gpu = bool(self._gpus) if request.slurm is None else asks_for_gpu
-        chosen = devices.choose(store, request.device, has_gpu, self._outline["runtime_source"])
+        has_gpu = bool(self._gpus) if settings.slurm is None else asks_for_gpu
+        chosen = devices.choose(store, settings.device, has_gpu, self._outline["runtime_source"])
         if chosen.device == "gpu" and not asks_for_gpu:
             sbatch = ["--gres=gpu:1", *sbatch]
-        self._cluster = Cluster(store.root / "slurm", sbatch, request.jobs)
+        self._cluster = Cluster(store.root / "slurm", sbatch, settings.jobs)
         self._runtime_source = devices.SOURCES[chosen.runtime]
 
         options = grading.Options(
             mode="staff",
             device=chosen.device,
             runtime=chosen.runtime,
-            reuse=not request.regrade,
-            protect=[request.source, request.out, *filter(None, [request.sheet])],
+            reuse=not settings.regrade,
+            protect=[settings.source, settings.out, *filter(None, [settings.sheet])],
         )
-        self._worker = Worker.make(grader, store, options, request.keep_higher)
-        if not request.regrade:
+        self._worker = Worker.make(grader, store, options, settings.keep_higher)
+        if not settings.regrade:
             ownership.require_seed(store, assignment, self._worker.ungraded["seed"])
 
     def run(self) -> int:
-        request, store, maxima = self._request, self._store, self._scheme.maxima
-        gradebook = open_gradebook(store, request, sum(maxima.values()))
+        settings, store, maxima = self._settings, self._store, self._scheme.maxima
+        gradebook = open_gradebook(store, settings, sum(maxima.values()))
         sheet = gradebook.sheet if gradebook else None
-        roster = {seat.student.id for seat in sheet.seats} if sheet else set()
-        with open_download(request.source, roster) as download:
+        roster = {roster_row.student.id for roster_row in sheet.roster_rows} if sheet else set()
+        with open_download(settings.source, roster) as download:
             course = gather_class(store, download, sheet, maxima)
             self._choose_commits(course)
             unpacked = self._unpack(course)
@@ -90,15 +92,15 @@ class Batch:
         outcomes = {id: self._report(course, id, unpacked[id]) for id in course.submissions}
         grades = self._grades(course, outcomes, download.unmatched_advice if sheet else "")
         self._take_notice(download, grades)
-        if request.dry_run:
+        if settings.dry_run:
             moves = outputs.final_moves(store, grades)
             print_summary(grades, self._notices)
             print_moves("Final scores that would move:", moves)
-            say(f"\nThis was a dry run: {len(moves)} would move, and nothing in {request.out} has changed.")
+            say(f"\nThis was a dry run: {len(moves)} would move, and nothing in {settings.out} has changed.")
         else:
             self._publish(download, grades, gradebook, {id: each.notes for id, each in unpacked.items()})
-        if sheet and not any(grade.enrolment.seat and grade.enrolment.submission for grade in grades):
-            raise WarpgradeError(f"the gradebook has no submission's grade: {download.unmatched_advice}")
+        if sheet and not any(grade.enrolment.roster_row and grade.enrolment.submission for grade in grades):
+            raise WarpgradeError(f"no grade could be put in the gradebook: {download.unmatched_advice}")
         return 2 if any(grade.is_unfinished for grade in grades) else 0
 
     def _choose_commits(self, course: Course) -> None:
@@ -107,7 +109,9 @@ class Batch:
         if not (clones and policy.due):
             return
         if self._store.state().get("ignores_commits"):
-            self._notices.append("Clones were graded as they are, as before. A new --out goes by late.due.")
+            self._notices.append(
+                "Clones were graded at their latest state. To apply late.due, use a new --out."
+            )
             return
         self._notices.append(git.NOTICE)
         for id, clone in clones.items():
@@ -131,7 +135,7 @@ class Batch:
         keys = {task["name"]: f"{task['key']} {shared}" for task in self._outline["tasks"]}
         own = {HANDED_IN.format(id): each.handed_in for id, each in unpacked.items() if each.handed_in}
         plans = (
-            plan(self._store, id, each, keys, self._request.regrade)
+            plan(self._store, id, each, keys, self._settings.regrade)
             for id, each in {**unpacked, **own}.items()
         )
         jobs = [job for job in plans if job.keys]
@@ -147,7 +151,7 @@ class Batch:
             self._grade(jobs)
 
     def _grade(self, jobs: Sequence[Job]) -> None:
-        on_cluster, gpus = self._request.slurm is not None, self._gpus
+        on_cluster, gpus = self._settings.slurm is not None, self._gpus
         if on_cluster and not shutil.which("sbatch"):
             raise WarpgradeError("--slurm needs sbatch, which is not on PATH. Run this on the login node.")
         if not on_cluster and self._worker.options.device == "gpu":
@@ -161,7 +165,7 @@ class Batch:
             if on_cluster:
                 run_on_cluster(self._worker, jobs, self._cluster, on_finished)
             else:
-                run_here(self._worker, jobs, self._request.jobs, gpus, on_finished)
+                run_here(self._worker, jobs, self._settings.jobs, gpus, on_finished)
 
     def _result(self, submission: str) -> Result:
         result = self._store.result(submission)
@@ -181,9 +185,9 @@ class Batch:
             self._incomplete.append(names)
         if result.get("kept_higher"):
             self._notices.append(f"{names}: a regrade gave less, and the earlier score was kept.")
-        if not self._request.dry_run:
+        if not self._settings.dry_run:
             outputs.write_reports(self._worker, id, report, names, list(dict.fromkeys(unpacked.notes)))
-            self._overview.add(report, Who(names, outcome.page))
+            self._overview.add(report, StudentLink(names, outcome.page))
             self._copies.add(id, authors, report)
         return outcome
 
@@ -198,14 +202,14 @@ class Batch:
                 marks_of(student.id, group, course.marks),
             )
             grade = self._scheme.grade(enrolment, outcome, course.adjustment(student), marks)
-            if unmatched_advice and not enrolment.seat and grade.id not in claimed:
+            if unmatched_advice and not enrolment.roster_row and grade.id not in claimed:
                 grade.flags.append(f"Unknown: {unmatched_advice}")
             grades.append(grade)
         return grades
 
     def _take_notice(self, download: Download, grades: Sequence[Grade]) -> None:
-        if strays := [name for name in download.strays if not name.startswith(".")]:
-            self._notices.append(f"These files belong to no student: {', '.join(strays)}")
+        if unclaimed := [name for name in download.unclaimed if not name.startswith(".")]:
+            self._notices.append(f"These files belong to no student: {', '.join(unclaimed)}")
         if gone := sorted(self._store.state().get("scores", {}).keys() - {grade.id for grade in grades}):
             self._notices.append(f"Graded earlier, but not in this download: {', '.join(gone)}")
         if self._incomplete:
@@ -230,10 +234,10 @@ class Batch:
         gradebook: Gradebook | None,
         notes: Mapping[str, list[str]],
     ) -> None:
-        store, out, scheme, platform = self._store, self._request.out, self._scheme, download.platform
+        store, out, scheme, platform = self._store, self._settings.out, self._scheme, download.platform
         outputs.write_grades(store, grades, self._grader.assignment.tasks)
         filled = gradebook.write(store, grades, scheme) if gradebook else 0
-        is_released = self._request.release or store.state().get("released", False)
+        is_released = self._settings.release or store.state().get("released", False)
         store.update_state({"stamps": scheme.stamps.known, "released": is_released})
         if is_released:
             scale = gradebook.scale if gradebook else 1
@@ -255,7 +259,8 @@ class Batch:
         say(f"Review the class in {out / 'class.html'}, and likely copies in {out / 'similar.html'}.")
         if gradebook and filled:
             say(f"Import {out / 'gradebook.csv'} into {gradebook.sheet.platform}. It has {filled} grades.")
-            say(gradebook.sheet.import_advice)
+            if gradebook.sheet.import_advice:
+                say(gradebook.sheet.import_advice)
         if not is_released:
             say(f"Only {out / 'feedback'} may go to students. Once the grades are final, add --release.")
         elif platform.upload_advice:

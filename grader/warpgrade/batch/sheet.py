@@ -1,4 +1,4 @@
-"""What the gradebook sheets of Canvas and Moodle have in common."""
+"""What the gradebook sheets of all platforms have in common."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -11,7 +11,7 @@ from warpgrade.batch.tables import Row
 
 
 @dataclass
-class Seat:
+class RosterRow:
     """A student's row in the sheet."""
 
     student: Student
@@ -32,19 +32,19 @@ class Mark:
 
 
 class Sheet(ABC):
-    platform: str
-    import_advice: str
-    allows_extra_credit: bool
-    seats: list[Seat]
-    maximum: float | None
+    platform: str  # Its Platform's name.
+    roster_rows: list[RosterRow]
+    maximum: float | None = None  # The assignment's points, where the sheet gives them.
+    allows_extra_credit = True  # Whether a grade above the maximum is imported.
+    import_advice = ""  # Is printed after the line that tells the TA to import the file.
 
     @abstractmethod
     def filled(self, marks: Mapping[str, Mark]) -> list[list[str]]:
-        """The rows to import, with marks by seat id. Everyone else's grade must stay as it is."""
+        """The rows to import, with marks by student id. Everyone else's grade must stay as it is."""
 
-    def index(self, keys: Callable[[Seat], Iterable[str]]) -> dict[str, list[Seat]]:
+    def index(self, keys: Callable[[RosterRow], Iterable[str]]) -> dict[str, list[RosterRow]]:
         index = defaultdict(list)
-        for seat in self.seats:
-            for key in set(keys(seat)) - {""}:
-                index[key].append(seat)
+        for roster_row in self.roster_rows:
+            for key in set(keys(roster_row)) - {""}:
+                index[key].append(roster_row)
         return dict(index)

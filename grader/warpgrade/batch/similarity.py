@@ -12,11 +12,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-RUN = 25
+RUN = 25  # About one statement. Shorter runs match by chance.
 # In runs. Short solutions are much alike without being copies, so they can't reach a high similarity.
 SHORTEST = 120
-LEAST_SIMILARITY = 0.3
-LONGEST_TEXT = 60_000
+LEAST_SIMILARITY = 0.3  # Below it, a pair is not worth a look.
+LONGEST_TEXT = 60_000  # Bounds the lexer's time on a hostile file.
 
 Texts = Mapping[str, str]  # A submission's code, by task.
 

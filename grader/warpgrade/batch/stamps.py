@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass
-class Stamps:
+class StatementHistory:
     """By topic, the latest statement, and the facts as they were when it was first seen."""
 
     known: dict[str, list[str]] = field(default_factory=dict)

@@ -19,7 +19,7 @@ from warpgrade.report import Report
 
 FORMAT = 1
 _LOCK = ".batch.lock"
-_REHEARSAL = ".dry-run"
+_DRY_RUN = ".dry-run"
 _OUR_FOLDERS = ("submissions", "results", "reports", "feedback", "release", "slurm")
 _OUR_FILES = (
     *("grades.csv", "final.csv", "gradebook.csv", "history.csv", "sheet.csv", "class.html"),
@@ -44,7 +44,7 @@ class State(TypedDict, total=False):
     scores: dict[str, float]  # The last raw score of each student that was written to grades.csv.
     finals: dict[str, str]  # The same for final.csv.
     exported: dict[str, list[float]]  # Every grade that gradebook.csv has had for a student.
-    stamps: dict[str, list[str]]  # See Stamps.
+    stamps: dict[str, list[str]]  # See StatementHistory.
     accepted: dict[str, str]  # Final scores from version 0.1, which need no confirming.
     ignores_commits: bool  # As version 0.1 did.
     released: bool
@@ -142,15 +142,17 @@ class Store:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError as error:
-                raise WarpgradeError(f"another batch is at work in {self.root}.") from error
+                raise WarpgradeError(
+                    f"another batch is running in {self.root}. Wait for it to end."
+                ) from error
             if not self._state.exists():
                 write_json(self._state, {})
             yield
 
     @contextmanager
-    def rehearsal(self) -> Iterator["Store"]:
+    def dry_run_copy(self) -> Iterator["Store"]:
         """A copy to try a run in. It lies inside, where a cluster's nodes see it too."""
-        copy = self.root / _REHEARSAL
+        copy = self.root / _DRY_RUN
         shutil.rmtree(copy, ignore_errors=True)
         try:
             copy.mkdir()

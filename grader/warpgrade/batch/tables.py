@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warpgrade.errors import WarpgradeError
+from warpgrade.escaping import escaped
 from warpgrade.files import write_atomically
-from warpgrade.report import points
-from warpgrade.terminal.text import harmless
+from warpgrade.scores import points
+
+MOST_ROWS_ABOVE_HEADER = 20  # A title and some notes. Looking further makes a long sheet slow to refuse.
 
 # Moodle's worksheet has a cell for whatever a student typed as online text.
 csv.field_size_limit(1 << 24)
@@ -45,7 +47,7 @@ class Table:
             return None
         text = row.cells[column]
         if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
-            raise self.error(row, f"the comma in {text} could mean two things. Write it without.")
+            raise self.error(row, f"the comma in {text} is ambiguous. Write the number without it.")
         if (value := read_number(text)) is None or (value < 0 and not signed):
             kind = "a number" if signed else "a number of 0 or more"
             raise self.error(row, f'"{self.header[column]}" must be {kind}, not "{text}".')
@@ -95,7 +97,7 @@ def read_table(path: Path, is_header: Callable[[list[str], list[str]], bool]) ->
             body = [row for row in rows[index + 1 :] if row.cells != header.cells]
             if is_header(header.cells, body[0].cells if body else []):
                 return _squared(Table(path, header.cells, body))
-            if index > 20:
+            if index > MOST_ROWS_ABOVE_HEADER:
                 break
     return None
 
@@ -111,7 +113,7 @@ def read_form(path: Path, columns: Sequence[str]) -> Table:
     for title in table.header:
         if plain(title) not in known:
             raise WarpgradeError(
-                f'{path}: the column "{title}" is unknown or stands twice. '
+                f'{path}: the column "{title}" is unknown or appears twice. '
                 f"The columns are: {', '.join(columns)}."
             )
         known.remove(plain(title))
@@ -133,7 +135,7 @@ def _squared(table: Table) -> Table:
 
 def as_text(cell: str) -> str:
     """Keeps a spreadsheet from running a name as a formula. Moodle writes "-" for no date."""
-    text = harmless(cell).plain
+    text = escaped(cell)
     return f"'{text}" if re.match(r"\s*[=+@]|\s*-.|\t", text, re.S) else text
 
 

@@ -135,7 +135,7 @@ def _as_handed_in(
     problems = dict.fromkeys(submission.problems, ANY_FILE) | contents.problems
     files = _with_task_names(contents.files, task_files, notes)
     if earlier and not (files or problems):
-        problems["The download has no file, unlike the one before."] = ANY_FILE
+        problems["This download has no file for the student, but the last one did."] = ANY_FILE
     lost = [*problems.values(), *[ANY_FILE] * submission.partial]
     carried = _still_needed(earlier, files, lost, task_files)
     notes += (f"{path} is from an earlier download, since this one lacks it." for path in carried)

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from warpgrade import assignment
-from warpgrade.batch.request import Request
 from warpgrade.batch.run import Batch
+from warpgrade.batch.settings import BatchSettings
 from warpgrade.batch.slurm import Cluster
 from warpgrade.batch.store import Store
 from warpgrade.errors import WarpgradeError
@@ -60,7 +60,7 @@ def execute(arguments: argparse.Namespace) -> int:
     course = assignment.load(arguments.assignment)
     course.require_solutions("Grading a class")
     grader = Grader(course)
-    request = Request(
+    settings = BatchSettings(
         source=arguments.source,
         out=arguments.out,
         device=arguments.device,
@@ -77,5 +77,5 @@ def execute(arguments: argparse.Namespace) -> int:
     store = Store(arguments.out)
     with store.claimed(arguments.source, course.root):
         Cluster(store.root / "slurm").wait_for_earlier_jobs()
-        with store.rehearsal() if request.dry_run else nullcontext(store) as used:
-            return Batch(grader, used, request).run()
+        with store.dry_run_copy() if settings.dry_run else nullcontext(store) as used:
+            return Batch(grader, used, settings).run()

@@ -49,10 +49,6 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _grade(arguments: argparse.Namespace) -> int:
     grader = grading.Grader(assignment.load(arguments.assignment))
-    if (
-        grader.assignment.root / ".vscode"
-    ).is_dir() and arguments.folder.resolve() == grader.assignment.root / "student":
-        editors.write_compile_flags(grader.assignment, grader.programs.nvcc)
     options = grading.Options(
         tasks=arguments.task and list(dict.fromkeys(arguments.task)),
         input=arguments.input,
@@ -72,7 +68,10 @@ def _grade(arguments: argparse.Namespace) -> int:
     except Interrupted as interruption:
         _publish(interruption.answer, arguments, grader.assignment.root)
         raise
-    _publish(report, arguments, grader.assignment.root)
+    course = grader.assignment
+    if (course.root / ".vscode").is_dir() and arguments.folder.resolve() == course.root / "student":
+        editors.write_compile_flags(course, grader.programs.nvcc, report["architecture"])
+    _publish(report, arguments, course.root)
     return grading.exit_status(report)
 
 

@@ -9,6 +9,7 @@ from warpgrade.gradescope import autograder, container
 from warpgrade.gradescope.package import write_zip
 from warpgrade.grading import Grader
 from warpgrade.late import read_policy
+from warpgrade.scores import points
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,10 +41,14 @@ def execute(arguments: argparse.Namespace) -> int:
         if refusals := container.refusals(grader, outline):
             raise WarpgradeError("\n  ".join(["Gradescope could not grade this assignment:", *refusals]))
         write_zip(course, arguments.out, arguments.hidden)
-        print(f"Upload {arguments.out} as it is, and set Autograder Points to {outline['max_score']:g}.")
+        print(
+            f"Upload {arguments.out} as it is, and set Autograder Points to {points(outline['max_score'])}."
+        )
         print("It holds the solutions, the hidden cases and the secret: keep it from students.")
         if outline["runtime_source"] == "gpu":
             print("Gradescope has no GPU, so runtime there is modelled, whatever the assignment says.")
         if on_gpu := [task["name"] for task in outline["tasks"] if task["timed_on_gpu_alone"]]:
-            print(f"The runtime points of {', '.join(on_gpu)} stay open: their timed size needs a GPU.")
+            print(
+                f"The runtime points of {', '.join(on_gpu)} will not be graded: their timed size needs a GPU."
+            )
     return 0

@@ -5,7 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from warpgrade import assignment, distribution, layout, sharing
+from warpgrade import assignment, course_files, layout, sharing
 from warpgrade.authoring import hidden_sizes
 from warpgrade.authoring.templates import render
 from warpgrade.files import require_empty
@@ -33,7 +33,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.empty:
         files[assignment.FILE] = render("course/assignment.toml.j2")
     else:
-        distribution.copy_assignment(
+        course_files.copy_assignment(
             assignment.load(arguments.assignment or layout.SOURCE), root, private=True
         )
     if not (arguments.empty or arguments.assignment):

@@ -50,7 +50,7 @@ def execute(arguments: argparse.Namespace) -> int:
         command += ["--no-checks"] if arguments.no_checks else []
         status = subprocess.call([*command, *project.files, "--", *arguments.passed_on])
         if status < 0:
-            raise WarpgradeError(f"{programs.runner.name} was ended by {signal.Signals(-status).name}.")
+            raise WarpgradeError(f"{programs.runner.name} was killed by {signal.Signals(-status).name}.")
         if not outcome.exists():  # It has said why.
             return status
         text = outcome.read_text(encoding="utf-8")

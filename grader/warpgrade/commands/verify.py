@@ -8,7 +8,7 @@ from warpgrade.authoring.soundness import Proofs
 from warpgrade.batch.marks import read_hand_tasks
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader
-from warpgrade.report import points
+from warpgrade.scores import points
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,12 +23,11 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.seeds < 1:
         raise WarpgradeError("--seeds must be at least 1.")
     grader = Grader(assignment.load(arguments.assignment))
-    outline = grader.outline()
+    outline = grader.outline(arguments.task)
     late.read_policy(grader.assignment)
     read_hand_tasks(grader.assignment)
     grader.assignment.require_solutions("verify")
     tasks = list(dict.fromkeys(arguments.task or grader.assignment.tasks))
-    grader.assignment.require_tasks(tasks)
     if arguments.accept_stubs:
         for task in tasks:
             stubs.accept(grader, task)

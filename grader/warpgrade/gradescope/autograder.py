@@ -13,11 +13,12 @@ from warpgrade.errors import WarpgradeError
 from warpgrade.files import write_atomically
 from warpgrade.gradescope.metadata import late_by
 from warpgrade.gradescope.package import SETTINGS_FILE
-from warpgrade.gradescope.results import Terms, results, task_text
+from warpgrade.gradescope.results import ResultSettings, results, task_text
 from warpgrade.grading import Grader, Options
 from warpgrade.late import read_policy
 from warpgrade.merging import blank_report, merged
-from warpgrade.report import Report, points
+from warpgrade.report import Report
+from warpgrade.scores import exceeds, points
 
 # The container sees all of its host's cores, and has a fraction of one.
 OPTIONS = Options(mode="staff", device="cpu", runtime="model", jobs=1, threads=2)
@@ -34,7 +35,7 @@ def check_image(grader: Grader) -> None:
     _tell_staff(report)
     on_gpu = {task["name"] for task in grader.outline()["tasks"] if task["timed_on_gpu_alone"]}
     due = report["max_score"] - sum(t["runtime_max_points"] for t in report["tasks"] if t["name"] in on_gpu)
-    if report["score"] < due - 0.005:
+    if exceeds(due, report["score"]):
         raise WarpgradeError("the reference solutions do not get full marks here, so this image can't grade.")
 
 
@@ -76,8 +77,8 @@ def run(grader: Grader, root: Path, seconds: float) -> None:
 
         def publish() -> None:
             notes = [*unpacked.problems, *unpacked.notes]
-            terms = Terms(visibility, policy, lateness, notes)
-            content = results(report, terms) | {"execution_time": round(time.monotonic() - start, 1)}
+            settings = ResultSettings(visibility, policy, lateness, notes)
+            content = results(report, settings) | {"execution_time": round(time.monotonic() - start, 1)}
             write_atomically(root / "results" / "results.json", json.dumps(content, allow_nan=False))
 
         # Missing files take no time, and must not stay open because another task used it all.

@@ -4,14 +4,16 @@ import json
 from collections.abc import Iterator, Mapping
 from importlib import metadata
 
-from warpgrade import task_files
+from warpgrade import oracle_imports
 from warpgrade.authoring.usage import Usage, measured
 from warpgrade.files import write_atomically
 from warpgrade.grading import Grader, Options
 from warpgrade.report import Outline, Task
 from warpgrade.setup.python_packages import distribution_name
 
-CPU_SHARE = 0.5
+CPU_SHARE = 0.5  # Of Gradescope's default container.
+SHARE_OF_TIME_IN_A_RUN = 0.8  # A run stops there, to have time to write its results.
+SHARE_OF_TIME_FOR_SOLUTIONS = 0.5  # The rest is for submissions that are slower than the reference.
 COPIES_OF_BUFFERS = 2  # At least the judge's and the program's.
 
 
@@ -36,7 +38,7 @@ def missing_packages(grader: Grader) -> Iterator[str]:
     listed = set(map(distribution_name, course.python_packages()))
     oracles = {task.oracle for task in course.tasks.values() if task.oracle}
     for file, line, module in (
-        each for oracle in sorted(oracles) for each in task_files.foreign_imports(oracle)
+        each for oracle in sorted(oracles) for each in oracle_imports.foreign_imports(oracle)
     ):
         names = (
             [module]
@@ -71,7 +73,7 @@ def excesses(costs: Mapping[str, Usage], outline: Outline, share_of_time: float)
 
 
 def refusals(grader: Grader, outline: Outline) -> list[str]:
-    """What can be told without a run comes first. A run stops at 80% of the container's time."""
+    """What can be told without a run comes first."""
     least = {task["name"]: COPIES_OF_BUFFERS * task["buffer_bytes"] / 2**20 for task in outline["tasks"]}
     plain = [
         _too_large(task, size, outline) for task, size in least.items() if size > outline["container_mib"]
@@ -79,4 +81,4 @@ def refusals(grader: Grader, outline: Outline) -> list[str]:
     if plain := [*missing_packages(grader), *plain]:
         return plain
     costs = {task["name"]: _usage(grader, task["name"], task["key"]) for task in outline["tasks"]}
-    return list(excesses(costs, outline, 0.8))
+    return list(excesses(costs, outline, SHARE_OF_TIME_IN_A_RUN))

@@ -8,19 +8,20 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from warpgrade.escaping import escaped
 from warpgrade.late import LatePolicy
-from warpgrade.report import Case, Report, Task, points
+from warpgrade.report import Case, Report, Task
+from warpgrade.scores import exceeds, points, rounded, total
 from warpgrade.terminal.details import milliseconds, task_paragraphs
-from warpgrade.terminal.text import harmless
 
 STAFF_TAG = "needs-staff"
-LONGEST_OUTPUT = 30_000
+LONGEST_OUTPUT = 30_000  # For each test, so that a flood of output leaves the page usable.
 
 Test = dict[str, Any]
 
 
 @dataclass
-class Terms:
+class ResultSettings:
     hidden_visibility: str
     policy: LatePolicy
     late_by: timedelta | None
@@ -32,17 +33,17 @@ def task_text(task: Task) -> str:
 
 
 def _test(name: str, output: str = "", **more: object) -> Test:
-    return {"name": harmless(name).plain, "output": harmless(output).plain[:LONGEST_OUTPUT], **more}
+    return {"name": escaped(name), "output": escaped(output)[:LONGEST_OUTPUT], **more}
 
 
 def _scored(name: str, score: float, max_score: float, passed: bool, output: str = "") -> Test:
     status = "passed" if passed else "failed"
-    return _test(name, output, score=round(score, 4), max_score=round(max_score, 4), status=status)
+    return _test(name, output, score=score, max_score=max_score, status=status)
 
 
 def _open(name: str, open_points: float, reason: str) -> Test:
     """Gradescope has no pending state. With no score and no status, a test at least shows no failure."""
-    words = f"{points(open_points)} points are open. They are not a zero, and they are tagged for the staff."
+    words = f"{points(open_points)} points were not graded. This is not a zero: the staff will see to them."
     return _test(f"{name}: NOT GRADED (this is not a zero)", f"{words}\n\n{reason}", tags=[STAFF_TAG])
 
 
@@ -59,7 +60,7 @@ def _public_tests(task: Task) -> Iterator[Test]:
         return
     if verdict in ("not_started", "compile_error"):
         text = task_text(task) or f"{task['file']} is missing, or is still the stub."
-        yield _scored(heading, task["score"], task["max_score"] - task["hidden_points"], False, text)
+        yield _scored(heading, task["score"], total([task["max_score"], -task["hidden_points"]]), False, text)
         return
     yield _test(heading, task_text(task), status="passed" if verdict == "passed" else "failed")
     for case in task["cases"]:
@@ -87,28 +88,28 @@ def _hidden_tests(task: Task, view: Task) -> Iterator[Test]:
         yield _case_test(task, case, case["verdict"].replace("_", " "))
     if task["open_points"] > view["open_points"]:
         yield _open(f"{task['name']}: hidden cases", task["open_points"] - view["open_points"], "")
-    rest = round(task["score"] - view["score"] - sum(case["score"] for case in cases), 4)
-    if abs(rest) >= 0.005:
+    rest = total([task["score"], -view["score"], *(-case["score"] for case in cases)])
+    if exceeds(abs(rest), 0):
         text = "Runtime points are scaled by the share of all cases that passed, hidden ones included."
         yield _test(f"{task['name']}: effect of the hidden cases", text, score=rest)
     if task.get("flags"):
         yield _test(f"{task['name']}: to be looked at by the staff", tags=[STAFF_TAG])
 
 
-def _lateness(report: Report, terms: Terms) -> tuple[float, str, list[Test]]:
+def _lateness(report: Report, settings: ResultSettings) -> tuple[float, str, list[Test]]:
     """The penalty, a sentence that gives away nothing of the total, and a test for it."""
-    if terms.late_by is None:
+    if settings.late_by is None:
         text = "The submission's time or deadline is unknown, so no late penalty was applied."
-        return 0, "", [_test("Lateness", text, tags=[STAFF_TAG])] if terms.policy.percent_per_day else []
-    days = terms.policy.days(terms.late_by)
+        return 0, "", [_test("Lateness", text, tags=[STAFF_TAG])] if settings.policy.percent_per_day else []
+    days = settings.policy.days(settings.late_by)
     if not days:
         return 0, "", []
-    percent, penalty = terms.policy.percent(days), terms.policy.penalty(report["score"], days)
+    percent, penalty = settings.policy.percent(days), settings.policy.penalty(report["score"], days)
     sentence = f"This submission is {days} day{'s' * (days > 1)} late"
     if not percent:
         return 0, f"{sentence}.", []
     sentence += f", which costs {percent:g}% of its score."
-    visibility = terms.hidden_visibility if report["student_view"]["hidden_points"] else "visible"
+    visibility = settings.hidden_visibility if report["student_view"]["hidden_points"] else "visible"
     return penalty, sentence, [_test("Late penalty", sentence, score=-penalty, visibility=visibility)]
 
 
@@ -121,7 +122,7 @@ def _overview(view: Report) -> Iterator[str]:
         yield "A hidden case that fails also lowers its task's runtime points."
     if view["open_points"]:
         yield (
-            f"{points(view['open_points'])} points could not be graded. They are open: the total leaves them "
+            f"{points(view['open_points'])} points could not be graded. The total leaves them "
             "out for now, but they are not a zero."
         )
     yield from view["notices"]
@@ -129,24 +130,24 @@ def _overview(view: Report) -> Iterator[str]:
 
 
 def _leaderboard(view: Report) -> Iterator[dict[str, object]]:
-    yield {"name": "Points shown", "value": round(view["score"], 2)}
+    yield {"name": "Points shown", "value": rounded(view["score"])}
     for task in view["tasks"]:
         runtime = task["runtime"]
         if runtime and task["verdict"] == "passed" and runtime["points"] > 0:
             yield {"name": f"{task['name']} (modelled ms)", "value": round(runtime["ms"], 4), "order": "asc"}
 
 
-def results(report: Report, terms: Terms) -> dict[str, object]:
+def results(report: Report, settings: ResultSettings) -> dict[str, object]:
     view = report["student_view"]
     tests = []
     for number, (task, seen) in enumerate(zip(report["tasks"], view["tasks"], strict=True), 1):
         own = [test | {"visibility": "visible"} for test in _public_tests(seen)]
-        own += [test | {"visibility": terms.hidden_visibility} for test in _hidden_tests(task, seen)]
+        own += [test | {"visibility": settings.hidden_visibility} for test in _hidden_tests(task, seen)]
         tests += [test | {"number": f"{number}.{index}"} for index, test in enumerate(own)]
-    penalty, sentence, late_tests = _lateness(report, terms)
+    penalty, sentence, late_tests = _lateness(report, settings)
     return {
-        "score": round(report["score"] - penalty, 2),
-        "output": harmless("\n".join(filter(None, [*_overview(view), sentence, *terms.notes[:50]]))).plain,
+        "score": rounded(report["score"] - penalty),
+        "output": escaped("\n".join(filter(None, [*_overview(view), sentence, *settings.notes[:50]]))),
         "output_format": "text",
         "test_output_format": "text",
         "stdout_visibility": "hidden",

@@ -9,8 +9,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import CudaLexer
 
+from warpgrade.escaping import escaped
 from warpgrade.report import Finding
-from warpgrade.terminal.text import harmless
 
 CONTEXT_LINES = 2
 LONGEST_LINE = 200
@@ -35,7 +35,7 @@ class Excerpts:
 
 def coloured(line: str) -> Markup:
     # One short line at a time, because a lexer can take very long over a hostile file.
-    text = harmless(line[:LONGEST_LINE]).plain.expandtabs(2) + ("…" if len(line) > LONGEST_LINE else "")
+    text = escaped(line[:LONGEST_LINE]).expandtabs(2) + ("…" if len(line) > LONGEST_LINE else "")
     return Markup(highlight(text, _LEXER, _FORMATTER).rstrip("\n"))
 
 

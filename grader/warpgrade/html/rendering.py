@@ -9,17 +9,17 @@ import jinja2
 from markupsafe import Markup
 
 from warpgrade import __version__
+from warpgrade.escaping import escaped
 from warpgrade.files import write_atomically
-from warpgrade.report import points
-from warpgrade.terminal.details import milliseconds
-from warpgrade.terminal.text import harmless
+from warpgrade.scores import points
+from warpgrade.terminal.details import milliseconds, older_gpu_sentence
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def _printable(value: object) -> object:
     # Markup is a kind of str that has been escaped already, and must stay so.
-    return harmless(value).plain if type(value) is str else value
+    return escaped(value) if type(value) is str else value
 
 
 @functools.cache
@@ -34,6 +34,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters["points"] = lambda value: "" if value is None else points(value)
     environment.filters["duration"] = milliseconds
+    environment.filters["older_gpu"] = older_gpu_sentence
     environment.filters["words"] = lambda name: name.replace("_", " ")
     environment.globals["version"] = __version__
     # A page may run this one script, and its policy names it by digest.

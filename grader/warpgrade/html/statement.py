@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from warpgrade.escaping import escaped
 from warpgrade.html.submission_page import submission_page
-from warpgrade.report import Report, points
-from warpgrade.terminal.text import harmless
+from warpgrade.report import Report
+from warpgrade.scores import points
 
 
 class Line(NamedTuple):
@@ -24,7 +25,7 @@ class Line(NamedTuple):
         return (
             f"{points(self.score)} / {points(self.max_score)}"
             if self.max_score
-            else f"{round(self.score, 2):+g}"
+            else points(self.score, signed=True)
         )
 
 
@@ -52,7 +53,7 @@ class Statement:
                 "  ".join(filter(None, (line.title, line.amount, line.detail))),
                 *(f"    {c}" for c in line.comments),
             ]
-        return harmless("\n".join(lines)).plain
+        return escaped("\n".join(lines))
 
 
 def release_page(view: Report, folder: Path, statement: Statement, student: str, notes: Sequence[str]) -> str:

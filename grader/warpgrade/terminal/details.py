@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from warpgrade.report import FAILURES, Case, Finding, Mismatch, Runtime, Task, points
+from warpgrade.report import FAILURES, Case, Finding, Mismatch, OlderGpuRun, Runtime, Task
+from warpgrade.scores import points
 from warpgrade.terminal.findings import finding_lines, symptom_line
 from warpgrade.terminal.text import harmless, indented
 from warpgrade.terminal.values import value_paragraphs
@@ -30,6 +31,12 @@ def task_paragraphs(task: Task, *, verbose: bool = False) -> list[Paragraph]:
 
 def milliseconds(value: float) -> str:
     return f"{value:,.0f} ms" if value >= 1000 else f"{value:.3g} ms"
+
+
+def older_gpu_sentence(run: OlderGpuRun) -> str:
+    times = (f"{'over ' * t['cut_short']}{milliseconds(t['ms'])} at {t['size']}" for t in run["times"])
+    took = f"It takes {', '.join(times)}." if run["times"] else ""
+    return " ".join(filter(None, (took, run["note"]))) or "Its public cases give the same results there."
 
 
 def _paragraphs(task: Task, verbose: bool) -> Iterator[Paragraph]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from rich import progress
 from rich.text import Text
 
+from warpgrade.escaping import escaped
 from warpgrade.report import FAILURES, Progress, Task
 from warpgrade.terminal.findings import finding_lines
 from warpgrade.terminal.text import console, harmless
@@ -16,7 +17,7 @@ STAGES = {
     "check": "small cases",
     "large": "large sizes",
     "gpu": "on the GPU",
-    "reference": "the reference's time, once",
+    "reference": "timing the reference (first run only)",
     "timed": "timed size",
     "runtime": "timing",
 }
@@ -53,7 +54,7 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
             if stage in STAGES:
                 if name not in bars:
                     bars[name] = display.add_task("")
-                description = harmless(f"{name}: {STAGES[stage]}").plain
+                description = escaped(f"{name}: {STAGES[stage]}")
                 display.update(
                     bars[name], description=description, completed=event["done"], total=event["total"]
                 )

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from rich.table import Table
 from rich.text import Text
 
-from warpgrade.report import FAILURES, Report, Runtime, Task, points
-from warpgrade.terminal.details import milliseconds, task_paragraphs
+from warpgrade.report import FAILURES, Report, Runtime, Task
+from warpgrade.scores import points
+from warpgrade.terminal.details import milliseconds, older_gpu_sentence, task_paragraphs
 from warpgrade.terminal.text import console, harmless
 
 VERDICT_STYLES = {"passed": "green", "not_started": "dim", "not_graded": "yellow"}
@@ -97,10 +98,11 @@ def _table(report: Report) -> Table:
 def _closing_lines(report: Report, context: Context) -> Iterator[Text]:
     for notice in report["notices"]:
         yield harmless(notice, "yellow")
+    for task in report["tasks"]:
+        if run := task.get("older_gpu"):
+            yield harmless(f"  {task['name']} on the {run['gpu']}: {older_gpu_sentence(run)}")
     if report["open_points"]:
-        yield Text(
-            f"{points(report['open_points'])} points could not be graded. They stay open, and are no zero."
-        )
+        yield Text(f"{points(report['open_points'])} points could not be graded. They do not count as zero.")
     if report["hidden_points"]:
         yield Text(f"{points(report['hidden_points'])} points belong to hidden cases, which the staff run.")
     waiting = [task for task in report["tasks"] if task["verdict"] == "not_started"]

@@ -6,7 +6,7 @@ from typing import TextIO
 from rich.console import Console
 from rich.text import Text
 
-from warpgrade.terminal.escaping import escaped
+from warpgrade.escaping import escaped
 
 
 def harmless(text: str, style: str = "") -> Text:

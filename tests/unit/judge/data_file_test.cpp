@@ -58,10 +58,10 @@ TEST_F(DataFile, NamesTheLineAndTheFault) {
       {"-4\n", "1: N is -4, but N must be at least 1"},
       {"16384\n1 2\n3\n\n", "3: the file is too short: N=16384 takes 536870912 values, and it ends after 3"},
       {"1\n1\n2\n\n3 4\n", "5: extra values begin here, with \"3\": N=1 takes 2, and the file has 4"},
-      {"2\n1 2\n3 four 4\n5 6\n7 8\n", "3: \"four\" is no int value"},
-      {"1\n1,2\n", "2: \"1,2\" is no int value"},
-      {"1\n1\n2147483648\n", "3: \"2147483648\" is no int value"},
-      {"1\n\x1b[2J 2\n", "2: \"\\x1b[2J\" is no int value"},
+      {"2\n1 2\n3 four 4\n5 6\n7 8\n", "3: \"four\" is not a valid int"},
+      {"1\n1,2\n", "2: \"1,2\" is not a valid int"},
+      {"1\n1\n2147483648\n", "3: \"2147483648\" is not a valid int"},
+      {"1\n\x1b[2J 2\n", "2: \"\\x1b[2J\" is not a valid int"},
       {"\xFF\xFE"
        "1",
        "1: the file is in UTF-16"}};

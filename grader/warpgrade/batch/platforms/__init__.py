@@ -1,4 +1,8 @@
-"""Where submissions come from and grades go to. Each module holds one `base.Platform`."""
+"""Where submissions come from and grades go to. Each module holds one `base.Platform`.
+
+They may use the readers and plain types of `batch`, and never grade. docs/architecture.md says how to
+add one.
+"""
 
 from warpgrade.batch.platforms.base import Platform
 from warpgrade.batch.platforms.canvas import Canvas

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from warpgrade.batch.archives import ARCHIVE_SUFFIX
 from warpgrade.batch.platforms.base import Download, Finder, Platform
-from warpgrade.batch.sheet import Mark, Seat, Sheet
+from warpgrade.batch.sheet import Mark, RosterRow, Sheet
 from warpgrade.batch.submission import Item, Student, Submission
 from warpgrade.batch.tables import Table, as_number, as_text, id_key, plain, read_table
 from warpgrade.errors import WarpgradeError
@@ -111,6 +111,7 @@ def _note_upload(submission: Submission, upload: _Upload) -> None:
 
 class Canvas(Platform):
     name = "Canvas"
+    sheet_description = "Canvas's gradebook export (with the columns Student and ID)"
     upload_advice = 'on the assignment\'s page, with "Re-Upload Submissions"'
 
     def split(self, items: list[Item], roster: Collection[str]) -> Download | None:
@@ -121,7 +122,7 @@ class Canvas(Platform):
         second_names = []
         for item, upload in zip(items, uploads, strict=True):
             if not (item.file and upload):
-                download.strays.append(item.name)
+                download.unclaimed.append(item.name)
                 continue
             submission = download.of(upload.student)
             _note_upload(submission, upload)
@@ -148,7 +149,9 @@ class Canvas(Platform):
         return CanvasSheet(table, column) if table else None
 
     def finder(self, sheet: Sheet) -> Finder:
-        by_id = sheet.index(lambda seat: [id_key(seat.student.id)] * (sheet.platform == self.name))
+        by_id = sheet.index(
+            lambda roster_row: [id_key(roster_row.student.id)] * (sheet.platform == self.name)
+        )
         return lambda student: by_id.get(id_key(student.id), [])
 
     def feedback_file(self, page: str, summary: str) -> str:
@@ -166,14 +169,12 @@ def _is_header(cells: list[str], _next: list[str]) -> bool:
 class CanvasSheet(Sheet):
     platform = Canvas.name
     import_advice = "Before a second import, give --sheet a new export, which shows grades entered by hand."
-    allows_extra_credit = True
 
     def __init__(self, table: Table, column: str | None) -> None:
         self._table = table
         self._identity = {t: i for t in _IDENTITY if (i := table.column(t)) is not None}
         self._column = self._assignment_column(column)
-        self.maximum = None
-        self.seats = []
+        self.roster_rows = []
         for row in table.rows:
             user = table.cell(row, "ID")
             names = (table.cell(row, title) for title in ("Student", "LastName", "FirstName"))
@@ -183,9 +184,9 @@ class CanvasSheet(Sheet):
             elif user.isdecimal():
                 aliases = [table.cell(row, "SIS User ID"), table.cell(row, "SIS Login ID")]
                 student = Student(user, name, section=table.cell(row, "Section"))
-                self.seats.append(Seat(student, row, aliases, row.cells[self._column]))
+                self.roster_rows.append(RosterRow(student, row, aliases, row.cells[self._column]))
             elif user:
-                raise table.error(row, f'"{user}" is no Canvas ID. Export the gradebook again.')
+                raise table.error(row, f'"{user}" is not a Canvas ID. Export the gradebook again.')
 
     def _assignment_column(self, wanted: str | None) -> int:
         """Canvas ends an assignment's title with its number. Totals and notes have none."""
@@ -212,8 +213,8 @@ class CanvasSheet(Sheet):
         rows = [[*self._identity, self._table.header[self._column]]]
         if self.maximum is not None:
             rows.append(["Points Possible", *[""] * (len(identity) - 1), as_number(self.maximum)])
-        for seat in self.seats:
-            if mark := marks.get(seat.student.id):
+        for roster_row in self.roster_rows:
+            if mark := marks.get(roster_row.student.id):
                 grade = "EX" if mark.points is None else as_number(mark.points)
-                rows.append([*(as_text(seat.row.cells[i]) for i in identity), grade])
+                rows.append([*(as_text(roster_row.row.cells[i]) for i in identity), grade])
         return rows

@@ -36,7 +36,7 @@ class Folders(Platform):
         slug = self.parent.removesuffix("submissions") if self.parent.endswith("-submissions") else ""
         for item in items:
             if not is_work(item):
-                download.strays.append(item.name)
+                download.unclaimed.append(item.name)
                 continue
             name = (ARCHIVE_SUFFIX.sub("", item.name) if item.file else "") or item.name
             submission = download.of(Student(name.removeprefix(slug) or name))
@@ -46,6 +46,6 @@ class Folders(Platform):
         return download
 
     def finder(self, sheet: Sheet) -> Finder:
-        by_id = sheet.index(lambda seat: map(id_key, [seat.student.id, *seat.aliases]))
-        by_name = sheet.index(lambda seat: [_name_key(seat.student.name)])
+        by_id = sheet.index(lambda roster_row: map(id_key, [roster_row.student.id, *roster_row.aliases]))
+        by_name = sheet.index(lambda roster_row: [_name_key(roster_row.student.name)])
         return lambda s: only_one(by_id.get(id_key(s.id), []) + by_name.get(_name_key(s.id), []))

@@ -85,7 +85,7 @@ def _split(download: Download, items: list[Item], metadata: Entry) -> Download:
             submission.parts.append(folders[folder])
         else:
             submission.problems.append(f"The export lists {folder} but has no such folder.")
-    download.strays = [item.name for item in items if item.name not in (*owners, METADATA)]
+    download.unclaimed = [item.name for item in items if item.name not in (*owners, METADATA)]
     return download
 
 

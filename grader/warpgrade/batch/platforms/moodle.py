@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from warpgrade.batch.platforms.base import Download, Finder, Platform
-from warpgrade.batch.sheet import Mark, Seat, Sheet
+from warpgrade.batch.sheet import Mark, RosterRow, Sheet
 from warpgrade.batch.submission import Item, Student
 from warpgrade.batch.tables import Row, Table, as_number, as_text, id_key, plain, read_table
 from warpgrade.errors import WarpgradeError
@@ -31,15 +31,16 @@ def _group_key(name: str) -> str:
     return " ".join(cleaned.replace("_", " ").casefold().split())
 
 
-def _may_be(name: str, seat: Seat) -> bool:
+def _may_be(name: str, roster_row: RosterRow) -> bool:
     """Blind marking has no names, and puts the identifier's word in their place."""
-    return plain(seat.student.name) in name or any(
-        plain(cell) == name + seat.student.id for cell in seat.row.cells
+    return plain(roster_row.student.name) in name or any(
+        plain(cell) == name + roster_row.student.id for cell in roster_row.row.cells
     )
 
 
 class Moodle(Platform):
     name = "Moodle"
+    sheet_description = "Moodle's grading worksheet (with the columns Identifier and Grade)"
     lateness_advice = "the grading worksheet, as --sheet"
     upload_advice = 'under "Grading action", with "Upload multiple feedback files in a zip"'
 
@@ -48,7 +49,7 @@ class Moodle(Platform):
         for item in items:
             match = _NAME.fullmatch(item.name)
             if not match:
-                download.strays.append(item.name)
+                download.unclaimed.append(item.name)
                 continue
             submission = download.of(Student(match["id"] or match["name"], match["name"]))
             submission.is_in_sheet = True
@@ -71,15 +72,19 @@ class Moodle(Platform):
     def finder(self, sheet: Sheet) -> Finder:
         if sheet.platform != self.name:
             return lambda _: []
-        by_id = sheet.index(lambda seat: [id_key(seat.student.id)])
-        by_group = sheet.index(lambda seat: [_group_key(seat.group)])
+        by_id = sheet.index(lambda roster_row: [id_key(roster_row.student.id)])
+        by_group = sheet.index(lambda roster_row: [_group_key(roster_row.group)])
 
-        def find(student: Student) -> list[Seat]:
+        def find(student: Student) -> list[RosterRow]:
             if members := by_group.get(_group_key(student.name)):
-                return members if len({seat.group for seat in members}) == 1 else []
+                return members if len({roster_row.group for roster_row in members}) == 1 else []
             # Groups are numbered apart from participants, so a number alone proves nothing.
             numbered = by_id.get(id_key(student.id), [])
-            return [seat for seat in numbered if not by_group or _may_be(plain(student.name), seat)]
+            return [
+                roster_row
+                for roster_row in numbered
+                if not by_group or _may_be(plain(student.name), roster_row)
+            ]
 
         return find
 
@@ -118,7 +123,7 @@ class MoodleSheet(Sheet):
             )
         self._grade = grade
         self._identifier = table.column("Identifier") or 0
-        self.seats = [self._seat(row) for row in table.rows]
+        self.roster_rows = [self._seat(row) for row in table.rows]
         self.maximum, self._decimal_mark = None, "."
         if table.rows:
             maximum = table.column("Maximum Grade") or grade + 1
@@ -126,11 +131,13 @@ class MoodleSheet(Sheet):
             self.maximum = table.number(row, maximum)
             self._decimal_mark = "," if "," in row.cells[maximum] else "."
 
-    def _seat(self, row: Row) -> Seat:
+    def _seat(self, row: Row) -> RosterRow:
         table = self._table
         match = _IDENTIFIER.fullmatch(row.cells[self._identifier])
         if not match:
-            raise table.error(row, f'"{row.cells[self._identifier]}" is no identifier like "Participant 12".')
+            raise table.error(
+                row, f'"{row.cells[self._identifier]}" is not an identifier like "Participant 12".'
+            )
         # Whatever the language, the name comes second, and the group just before the grade.
         english = table.column("Identifier") is not None
         name = table.cell(row, "Full name") if english else row.cells[1]
@@ -139,22 +146,22 @@ class MoodleSheet(Sheet):
         aliases += [table.cell(row, "ID number"), table.cell(row, "Username")]
         status = " ".join(table.cell(row, *_STATUS_TITLES).split())
         student = Student(match[1], name, section=table.cell(row, "Group", "Gruppe"))
-        seat = Seat(student, row, aliases, row.cells[self._grade], group, *_lateness(status))
-        seat.is_draft = _DRAFT.match(status) is not None
+        roster_row = RosterRow(student, row, aliases, row.cells[self._grade], group, *_lateness(status))
+        roster_row.is_draft = _DRAFT.match(status) is not None
         if status:
             # The rest of the status changes when the work is graded.
-            told = f"{seat.is_draft} {seat.late_by} {table.cell(row, *_MODIFIED_TITLES)}"
-            seat.attempt = "" if _NO_SUBMISSION.match(status) else told
-        return seat
+            told = f"{roster_row.is_draft} {roster_row.late_by} {table.cell(row, *_MODIFIED_TITLES)}"
+            roster_row.attempt = "" if _NO_SUBMISSION.match(status) else told
+        return roster_row
 
     def filled(self, marks: Mapping[str, Mark]) -> list[list[str]]:
         """Moodle skips a blank grade, and has no way to import "excused"."""
         feedback = self._table.column(*_FEEDBACK_TITLES)
         rows = [self._table.header]
-        for seat in self.seats:
+        for roster_row in self.roster_rows:
             # A comment that staff wrote is imported again, so it must stay as it is.
-            cells = [c if i == feedback else as_text(c) for i, c in enumerate(seat.row.cells)]
-            mark = marks.get(seat.student.id)
+            cells = [c if i == feedback else as_text(c) for i, c in enumerate(roster_row.row.cells)]
+            mark = marks.get(roster_row.student.id)
             cells[self._grade] = as_number(mark.points if mark else None).replace(".", self._decimal_mark)
             if mark and feedback is not None and _is_ours(cells[feedback]):
                 cells[feedback] = _OUR_COMMENT + mark.comment

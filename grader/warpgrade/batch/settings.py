@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass
-class Request:
+class BatchSettings:
     source: Path
     out: Path
     device: str

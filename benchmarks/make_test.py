@@ -15,7 +15,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
 
-from warpgrade import assignment, distribution, layout
+from warpgrade import assignment, course_files, distribution, layout
 from warpgrade.authoring.usage import children_seconds
 from warpgrade.machine import usable_cores
 from warpgrade.setup.compilers import provide_compilers
@@ -88,7 +88,7 @@ def main() -> None:
         root = Path(scratch)
         root.chmod(0o755)
         distribution.copy_grader(root)
-        distribution.copy_assignment(assignment.load(layout.SOURCE), root, private=True)
+        course_files.copy_assignment(assignment.load(layout.SOURCE), root, private=True)
         shutil.copytree(layout.PACKAGE / "templates", root / "grader" / "warpgrade" / "templates")
         shutil.copy(layout.SOURCE / "Makefile", root)
         course = assignment.load(root)

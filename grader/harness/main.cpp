@@ -1,13 +1,15 @@
 // The program that a submission's file is linked into. It knows neither answers nor points.
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-
-#include <unistd.h>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
+#include <vector>
+
 #include "cpu_device/runtime/hooks.hpp"
 #include "harness/allowance.hpp"
 #include "harness/buffers.hpp"
@@ -20,29 +22,31 @@ extern "C" int warpgrade_main(int count, char** words, char** environment) asm("
 namespace warpgrade::harness {
 namespace {
 
-Fault describe(cudaError_t status, Reply& reply) {
-  if (status == cudaSuccess) return Fault::none;
+StepError describe(cudaError_t status, Reply& reply) {
+  if (status == cudaSuccess) return StepError::none;
   std::snprintf(reply.description, sizeof reply.description, "%s", cudaGetErrorString(status));
   switch (status) {
-    case cudaErrorIllegalAddress: return Fault::illegal_address;
-    case cudaErrorMisalignedAddress: return Fault::misaligned;
+    case cudaErrorIllegalAddress: return StepError::illegal_address;
+    case cudaErrorMisalignedAddress: return StepError::misaligned;
     case cudaErrorInvalidConfiguration:
-    case cudaErrorLaunchOutOfResources: return Fault::bad_launch;
-    case cudaErrorMemoryAllocation: return allowance().has_refused() ? Fault::other : Fault::gpu_trouble;
+    case cudaErrorLaunchOutOfResources: return StepError::bad_launch;
+    case cudaErrorMemoryAllocation:
+      return allowance().has_refused() ? StepError::other : StepError::gpu_trouble;
     case cudaErrorECCUncorrectable:
     case cudaErrorDevicesUnavailable:
     case cudaErrorLaunchTimeout:  // A display's watchdog.
     case cudaErrorNoDevice:
-    case cudaErrorUnknown: return Fault::gpu_trouble;
-    default: return Fault::other;
+    case cudaErrorUnknown: return StepError::gpu_trouble;
+    default: return StepError::other;
   }
 }
 
 bool on_real_gpu() { return warpgrade_name_buffer == nullptr; }
 
 // A function must not fail for want of memory that others hold, or that its own earlier calls never freed.
-void require_room(const Request& request) {
-  std::size_t wanted = 256 << 20;
+void require_room(const StepRequest& request) {
+  constexpr std::size_t room_for_scratch = 256 << 20;  // More than a solution's own buffers usually take.
+  std::size_t wanted = room_for_scratch;
   for (const Slot& slot : request.slots) wanted += slot.place == Place::host ? slot.bytes * 3 / 2 : 0;
   std::size_t free = 0;
   std::size_t total = 0;
@@ -85,9 +89,8 @@ class CacheFlusher {
 
 class Harness {
  public:
-  void serve(int count, char** words) {
-    word_count_ = count;
-    words_ = words;
+  void serve(char* program_name) {
+    program_name_ = program_name;
     for (bool first = true; receive(); first = false) {
       // What was printed before a crash must not be lost in a buffer. A program's result may be long.
       if (first && !request_.calls_main) std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
@@ -129,13 +132,13 @@ class Harness {
     try {
       work();
     } catch (const CudaFailure& failure) {
-      reply_.fault = describe(failure.status, reply_);
+      reply_.error = describe(failure.status, reply_);
     }
     if (request_.step == Step::call) std::fflush(stdout);
     send(reply_);
   }
 
-  void take(const Request& request) {
+  void take(const StepRequest& request) {
     switch (request.step) {
       case Step::start: return require(cudaFree(nullptr));
       case Step::reserve:
@@ -189,10 +192,9 @@ class Harness {
 
   Buffers buffers_;
   CacheFlusher flusher_;
-  Request request_{};
+  StepRequest request_{};
   Reply reply_{};
-  int word_count_ = 0;
-  char** words_ = nullptr;
+  char* program_name_ = nullptr;
   pid_t program_ = 0;  // While its main() runs.
   std::int64_t begun_ns_ = 0;
   std::int64_t started_ns_ = 0;
@@ -207,8 +209,13 @@ Harness& the_harness() {
 
 void Harness::run_program() {
   program_ = ::getpid();
+  std::vector<char> text(std::max<off_t>(0, ::lseek(command_line_descriptor, 0, SEEK_END)));
+  text.resize(std::max<ssize_t>(0, ::pread(command_line_descriptor, text.data(), text.size(), 0)));
+  std::vector words{program_name_};
+  for (std::size_t at = 0; at < text.size(); at += std::strlen(&text[at]) + 1) words.push_back(&text[at]);
+  words.push_back(nullptr);
   std::atexit([] { the_harness().end_program(); });
-  const int status = warpgrade_main(word_count_, words_, environ);
+  const int status = warpgrade_main(static_cast<int>(words.size()) - 1, words.data(), environ);
   end_program();
   std::exit(status);  // NOLINT(concurrency-mt-unsafe): as after any main().
 }
@@ -222,4 +229,4 @@ extern "C" void warpgrade_drop_result() {}
 
 }  // namespace warpgrade::harness
 
-int main(int count, char** words) { warpgrade::harness::the_harness().serve(count, words); }
+int main(int, char** words) { warpgrade::harness::the_harness().serve(words[0]); }

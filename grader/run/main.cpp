@@ -1,4 +1,5 @@
 // warpgrade-run: builds a stand-alone CUDA program and runs it on the CPU device.
+// It may use the judge's libraries, so that its build, target and rules are those of a grade.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -11,7 +11,10 @@ PROGRAM = """#include <cstdio>
 #include <unistd.h>
 std::ofstream late("late.txt");
 __global__ void third(float* x, int at) { x[at] /= 3; }
+int visible_words;  // Of the real command line, which other runs may be able to read.
+__attribute__((constructor)) void count_them(int count) { visible_words = count; }
 int main(int argc, char** argv) {
+  if (visible_words != 1 || argc != 3 || argv[3]) return 4;
   float* x;
   cudaMallocManaged(&x, sizeof(float));
   if (scanf("%f", x) != 1) return 3;

@@ -15,6 +15,7 @@
 #include "judge/task/case_reader.hpp"
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/idle_keys.hpp"
+#include "judge/task/source_files.hpp"
 #include "judge/values/data_file.hpp"
 
 namespace warpgrade::judge {
@@ -39,18 +40,18 @@ std::uint64_t largest_buffers(const Assignment& assignment, const Task& task) {
   return most;
 }
 
-Figures figures_of(const Session& session, const Oracle& oracle, const Timed& timed) {
-  const std::string& gpu = session.assignment.modelled_gpu;
+Figures figures_of(const GradingContext& context, const Oracle& oracle, const Timed& timed) {
+  const std::string& gpu = context.assignment.modelled_gpu;
   Figures figures = read_figures(oracle.task(), timed);
   figures.modelled.clear();
   figures.modelled_host.clear();
-  if (!session.assignment.leaves_to_gpu(oracle.task(), timed)) {
-    const ModelledTime time = modelled_reference(session, oracle, timed, [](const char*, double, double) {});
+  if (!context.assignment.leaves_to_gpu(oracle.task(), timed)) {
+    const ModelledTime time = modelled_reference(context, oracle, timed, [](const char*, double, double) {});
     figures.modelled[gpu] = time.device_ms;
     if (time.host_ms > 0) figures.modelled_host[gpu] = time.host_ms;
   }
-  if (session.settings.gpu)
-    figures.measured[session.settings.gpu->name] = measure_trusted_ms(session, oracle, timed, false);
+  if (context.settings.gpu)
+    figures.measured[context.settings.gpu->name] = measure_trusted_ms(context, oracle, timed, false);
   return figures;
 }
 
@@ -58,6 +59,7 @@ Figures figures_of(const Session& session, const Oracle& oracle, const Timed& ti
 
 json commands::validate(const json& request) {
   const Assignment assignment = read_assignment(request.at("assignment"));
+  chosen_tasks(request, assignment);  // Refuses an unknown name.
   json answer;
   answer["tasks"] = json::array();
   std::string keys;
@@ -84,6 +86,7 @@ json commands::validate(const json& request) {
     max_score += task.max_score();
   }
   answer["title"] = assignment.title;
+  answer["architecture"] = assignment.target.architecture;
   answer["max_score"] = rounded_points(max_score);
   answer["key"] = sha256(keys);
   answer["container_mib"] = assignment.container_mib;
@@ -112,14 +115,14 @@ json commands::data(const json& request) {
 }
 
 json commands::record(const json& request) {
-  const auto session = open_session(request);
+  const auto context = open_context(request);
   json answer;
   answer["figures"] = json::object();
-  for (const Task* task : chosen_tasks(request, session->assignment)) {
+  for (const Task* task : chosen_tasks(request, context->assignment)) {
     if (task->timed.empty()) continue;
-    const Oracle oracle = session->load_oracle(*task);
+    const Oracle oracle = context->load_oracle(*task);
     std::vector<Figures> figures;
-    for (const Timed& timed : task->timed) figures.push_back(figures_of(*session, oracle, timed));
+    for (const Timed& timed : task->timed) figures.push_back(figures_of(*context, oracle, timed));
     answer["figures"][task->name] = figures_json(figures);
   }
   return answer;
@@ -134,24 +137,41 @@ json commands::fingerprints(const json& request) {
   for (const json& name : request.at("files")) {
     const std::filesystem::path file = std::filesystem::weakly_canonical(name.get<std::string>());
     if (!read_file(file)) throw BadInput(Mistake{.file = file, .message = "the file cannot be read"});
-    std::string found = fingerprint_of_files(task, file.parent_path(), file.filename());
-    if (task.shares_file)
-      found += '-' + fingerprint_of_part(task, assignment.tasks, file.parent_path(), file.filename());
-    answer["fingerprints"].push_back(found);
+    answer["fingerprints"].push_back(
+        stub_fingerprint(task, assignment.tasks, file.parent_path(), file.filename()));
+  }
+  return answer;
+}
+
+json commands::sources(const json& request) {
+  const Assignment assignment = read_assignment(request.at("assignment"));
+  json answer{{"stubs", json::array()},
+              {"oracles", json::array()},
+              {"solutions", json::array()},
+              {"vendors", json::array()}};
+  const auto add = [&](const char* key, const Paths& paths) {
+    for (const std::filesystem::path& path : paths) answer[key].push_back(path.string());
+  };
+  for (const Task& task : assignment.tasks) {
+    add("stubs", files_of_stub(task));
+    add("oracles", files_of_oracle(task));
+    if (!request.value("private", false)) continue;
+    add("solutions", files_of_solution(task));
+    add("vendors", files_of_vendor_versions(task));
   }
   return answer;
 }
 
 json commands::tolerance(const json& request) {
-  const auto session = open_session(request);
+  const auto context = open_context(request);
   json answer;
   answer["tasks"] = json::array();
-  for (const Task* task : chosen_tasks(request, session->assignment)) {
+  for (const Task* task : chosen_tasks(request, context->assignment)) {
     json& entry = answer["tasks"].emplace_back();
     entry["name"] = task->name;
-    const Oracle oracle = session->load_oracle(*task);
-    entry["accepted"] = accepted_wrong_answers(*session, oracle);
-    entry["too_tight_at"] = sizes_too_tight_for_tensor_cores(*session, oracle);
+    const Oracle oracle = context->load_oracle(*task);
+    entry["accepted"] = accepted_wrong_answers(*context, oracle);
+    entry["too_tight_at"] = sizes_too_tight_for_tensor_cores(*context, oracle);
   }
   return answer;
 }

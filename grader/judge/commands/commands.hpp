@@ -1,3 +1,5 @@
+// judge/commands: reads a request, schedules its work and assembles the answer. It may use every other
+// folder of the judge, and none of them uses it.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -12,6 +14,7 @@ nlohmann::json doctor(const nlohmann::json& request);
 nlohmann::json data(const nlohmann::json& request);
 nlohmann::json record(const nlohmann::json& request);
 nlohmann::json fingerprints(const nlohmann::json& request);
+nlohmann::json sources(const nlohmann::json& request);
 nlohmann::json tolerance(const nlohmann::json& request);
 
 }  // namespace warpgrade::judge::commands

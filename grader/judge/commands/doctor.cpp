@@ -8,9 +8,20 @@ namespace warpgrade::judge {
 
 nlohmann::json commands::doctor(const nlohmann::json& request) {
   nlohmann::json answer;
-  const GpuSurvey survey = survey_gpus();
+  GpuSurvey survey = survey_gpus();
+  answer["toolchain"] = "";
+  answer["toolchain_problem"] = "";
+  try {
+    const auto options =
+        toolchain_options(request.at("nvcc").get<std::string>(), request.at("cache").get<std::string>());
+    const std::string version = toolchain::Toolchain(options).version();
+    answer["toolchain"] = "nvcc " + version;
+    survey = usable_with_nvcc(survey, version);
+  } catch (const GraderError& error) {
+    answer["toolchain_problem"] = error.what();
+  }
   answer["gpus"] = nlohmann::json::array();
-  for (const Gpu& gpu : survey.gpus) {
+  for (const InstalledGpu& gpu : survey.gpus) {
     nlohmann::json& entry = answer["gpus"].emplace_back();
     entry["index"] = answer["gpus"].size() - 1;
     entry["name"] = gpu.name;
@@ -19,15 +30,6 @@ nlohmann::json commands::doctor(const nlohmann::json& request) {
     entry["memory_mib"] = gpu.memory_bytes >> 20;
   }
   answer["gpu_problem"] = survey.problem;
-  answer["toolchain"] = "";
-  answer["toolchain_problem"] = "";
-  try {
-    const auto options =
-        toolchain_options(request.at("nvcc").get<std::string>(), request.at("cache").get<std::string>());
-    answer["toolchain"] = "nvcc " + toolchain::Toolchain(options).version();
-  } catch (const GraderError& error) {
-    answer["toolchain_problem"] = error.what();
-  }
   answer["key"] = installation_key(answer["toolchain"]);
   return answer;
 }

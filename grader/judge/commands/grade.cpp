@@ -9,32 +9,19 @@
 
 #include "judge/commands/commands.hpp"
 #include "judge/commands/job.hpp"
+#include "judge/commands/older_gpu.hpp"
 #include "judge/commands/request.hpp"
+#include "judge/commands/single_case.hpp"
 #include "judge/report/findings_report.hpp"
 #include "judge/report/task_report.hpp"
-#include "judge/values/data_file.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 using nlohmann::json;
 
-// The task as it is when one case earns all of its correctness points.
-Task with_one_case(Task task, Case only, const Scalars& scalars) {
-  const auto size = [&](const Scalars& of) { return task.elements(&Argument::is_read, of); };
-  only.judges_rules = std::ranges::any_of(task.cases, [&](const Case& each) {
-    return each.judges_rules && task.is_complete(each.scalars) && task.is_complete(scalars) &&
-           size(each.scalars) <= size(scalars);
-  });
-  only.points = task.public_points += std::exchange(task.hidden_points, 0);
-  task.key += " " + only.name;
-  task.cases = {std::move(only)};
-  task.timed.clear();
-  return task;
-}
-
-std::vector<Loss> losses_in(const json& request) {
-  std::vector<Loss> losses;
+std::vector<UnpackFailure> losses_in(const json& request) {
+  std::vector<UnpackFailure> losses;
   for (const auto& [reason, file] : request.value("losses", std::map<std::string, std::string>()))
     losses.push_back({reason, file});
   return losses;
@@ -44,25 +31,24 @@ std::vector<Loss> losses_in(const json& request) {
 class Grading : public std::enable_shared_from_this<Grading> {
  public:
   explicit Grading(const json& request)
-      : session_(open_session(request)),
-        upload_(session_->assignment, request.at("submission").get<std::string>(),
+      : context_(open_context(request)),
+        upload_(context_->assignment, request.at("submission").get<std::string>(),
                 request.value("all_files", std::vector<std::string>()), losses_in(request),
-                session_->settings.staff),
+                context_->settings.staff),
         shows_progress_(request.value("progress", false)) {
-    std::vector<const Task*> tasks = chosen_tasks(request, session_->assignment);
-    if (const json file = request.value("input", json()); !file.is_null()) tasks = {read_input(file, tasks)};
-    if (const json size = request.value("case", json()); !size.is_null()) tasks = {read_case(size, tasks)};
+    std::vector<const Task*> tasks = chosen_tasks(request, context_->assignment);
+    single_case_ = read_single_case(request, tasks, context_->settings.threads);
+    if (single_case_) tasks = {&single_case_->task};
     for (const Task* task : tasks) {
-      Job job{.task = task,
-              .upload = &upload_,
-              .failure = request.value("failure", ""),
-              .given = given_ ? &*given_ : nullptr};
-      // A JSON value that is no list iterates over itself, and null over nothing.
-      for (const json& file : request.at("files").value(task->name, json())) job.named.push_back(file);
+      const Job job{.task = task,
+                    .upload = &upload_,
+                    .named = named_files(request, *task),
+                    .failure = request.value("failure", ""),
+                    .given = has_input_file() ? &*single_case_->inputs : nullptr};
       const auto progress = [this, task](const char* stage, double done, double total) {
         announce_progress(*task, stage, done, total);
       };
-      Entry& entry = entries_.emplace_back(*task, *session_, job, progress);
+      Entry& entry = entries_.emplace_back(*task, *context_, job, progress);
       entry.views = entry.run.abandoned();
     }
     // Whoever watches the progress is shown what is known after Ctrl-C.
@@ -70,7 +56,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
   }
 
   json run() {
-    const Settings& settings = session_->settings;
+    const Settings& settings = context_->settings;
     for (std::size_t worker = 0; worker < std::min<std::size_t>(settings.jobs, entries_.size()); ++worker) {
       std::thread([self = shared_from_this()] { self->work(); }).detach();
     }
@@ -81,6 +67,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
            !settings.deadline.has_passed()) {
     }
     changed_.wait_for(lock, std::chrono::seconds(1), is_done);
+    if (settings.older_gpu && is_done()) add_older_gpu_runs();
     for (Entry& entry : entries_) {
       if (entry.finished || !interrupted) continue;
       for (json& view : entry.views) {
@@ -94,8 +81,8 @@ class Grading : public std::enable_shared_from_this<Grading> {
 
  private:
   struct Entry {
-    Entry(const Task& graded, const Session& session, const Job& job, const Progress& progress)
-        : task(graded), run(session, job, progress) {}
+    Entry(const Task& graded, const GradingContext& context, const Job& job, const Progress& progress)
+        : task(graded), run(context, job, progress) {}
 
     const Task& task;
     JobRun run;
@@ -104,31 +91,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
     bool finished = false;
   };
 
-  const Task* read_input(const std::string& file, std::vector<const Task*> tasks) {
-    std::erase_if(tasks, [](const Task* task) { return !task->data; });
-    if (tasks.size() != 1) {
-      throw BadInput(Mistake{
-          .message = tasks.empty() ? "no chosen task reads data files" : "several tasks read data files",
-          .cure = "Name one that does with --task."});
-    }
-    input_file_ = file;
-    given_ = read_data_file(*tasks[0], file, session_->settings.threads);
-    return &task_with_one_case_.emplace(with_one_case(
-        *tasks[0], {.name = std::filesystem::path(file).filename(), .data = file}, given_->scalars));
-  }
-
-  const Task* read_case(const std::string& size, const std::vector<const Task*>& tasks) {
-    if (tasks.size() != 1 || given_)
-      throw BadInput(Mistake{.message = "a case belongs to one task, and takes no data file",
-                             .cure = "Name the task with TASK= or --task."});
-    if (tasks[0]->is_program)
-      throw BadInput(Mistake{.message = tasks[0]->name + " is a whole program, and has no case to choose",
-                             .cure = "Try it on your own input with: make run"});
-    const Scalars scalars = scalars_named(*tasks[0], size);
-    return &task_with_one_case_.emplace(with_one_case(
-        *tasks[0], {.name = tasks[0]->size_name(scalars), .scalars = scalars, .shows_values = true},
-        scalars));
-  }
+  bool has_input_file() const { return single_case_ && single_case_->inputs; }
 
   // All jobs are begun before any is finished, since the first part is short and shows most faults.
   void work() {
@@ -144,10 +107,10 @@ class Grading : public std::enable_shared_from_this<Grading> {
   }
 
   void begin(Entry& entry) {
-    ++session_->tasks_at_work;
+    ++context_->tasks_at_work;
     entry.run.begin();
-    --session_->tasks_at_work;
-    if (shows_progress_ && !session_->settings.staff)
+    --context_->tasks_at_work;
+    if (shows_progress_ && !context_->settings.staff)
       announce(
           {{"task", entry.task.name}, {"stage", "small"}, {"report", entry.run.report_on_small_cases()}});
     json views = entry.run.abandoned();
@@ -160,13 +123,24 @@ class Grading : public std::enable_shared_from_this<Grading> {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return entry.begun; });
     lock.unlock();
-    ++session_->tasks_at_work;
+    ++context_->tasks_at_work;
     json views = entry.run.finish();
-    --session_->tasks_at_work;
+    --context_->tasks_at_work;
     announce({{"task", entry.task.name}, {"stage", "done"}, {"verdict", views["report"]["verdict"]}});
     lock.lock();
     entry.views = std::move(views);
     entry.finished = true;
+  }
+
+  // Every grade is final by now, and no worker is left to be disturbed.
+  void add_older_gpu_runs() {
+    for (Entry& entry : entries_) {
+      json& graded = entry.views["report"];
+      if (graded["score"] == 0 || context_->settings.deadline.has_passed()) continue;
+      announce_progress(entry.task, "gpu", 0, 1);
+      graded["older_gpu"] = run_on_older_gpu(*context_, entry.task, upload_.root(), entry.run.file(), graded);
+      announce({{"task", entry.task.name}, {"stage", "done"}, {"verdict", graded["verdict"]}});
+    }
   }
 
   void announce_progress(const Task& task, const char* stage, double done, double total) const {
@@ -182,24 +156,27 @@ class Grading : public std::enable_shared_from_this<Grading> {
   }
 
   std::string toolchain_version() const try {
-    return "nvcc " + session_->compiler.version();
+    return "nvcc " + context_->compiler.version();
   } catch (const GraderError&) {
     return "";  // Each task that needed it says why.
   }
 
   json assemble(const std::string& view) const {
-    const Settings& settings = session_->settings;
+    const Settings& settings = context_->settings;
     json report;
     report["format"] = 1;
-    report["title"] = session_->assignment.title;
+    report["title"] = context_->assignment.title;
     report["mode"] = settings.staff && view == "report" ? "staff" : "student";
     report["device"] = settings.gpu ? "gpu" : "cpu";
     report["gpu"] = settings.gpu ? json(settings.gpu->name) : json();
+    report["architecture"] = context_->assignment.target.architecture;
     report["seed"] = settings.seed;
-    report["input"] = given_ ? json(report_text(input_file_)) : json();
+    report["input"] =
+        has_input_file() ? json(report_text(single_case_->task.cases[0].data.string())) : json();
     report["toolchain"] = toolchain_version();
     report["notices"] = settings.notices;
-    if (task_with_one_case_ && !given_) report["notices"].push_back("This is one case, not your grade.");
+    if (single_case_ && !has_input_file())
+      report["notices"].push_back("This run checked only one case, so its score is not your grade.");
     if (settings.quick) {
       report["notices"].push_back(
           "This score is provisional: a quick run leaves out the large sizes, and only samples the timed "
@@ -215,12 +192,10 @@ class Grading : public std::enable_shared_from_this<Grading> {
     return report;
   }
 
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<GradingContext> context_;
   Upload upload_;
   bool shows_progress_;
-  std::string input_file_;
-  std::optional<Inputs> given_;
-  std::optional<Task> task_with_one_case_;
+  std::optional<SingleCase> single_case_;
   std::deque<Entry> entries_;
   std::atomic<std::size_t> next_turn_ = 0;
   std::mutex mutex_;

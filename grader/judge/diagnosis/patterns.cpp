@@ -27,6 +27,7 @@ std::string length_name(const Scalars& scalars, long length) {
 
 // The likeliest first.
 std::vector<Layout> layouts_of(const Task& task, const Argument& argument, const Scalars& scalars) {
+  // Covers an index that is off by a warp or a tile.
   constexpr long farthest_shift = 64;
   const Matrix matrix = matrix_of(argument, scalars, nullptr);
   const long rows = matrix.rows;
@@ -126,7 +127,7 @@ std::optional<Pattern> missing_terms(const Dependence& dependence, long columns)
                     count > 1 ? "are" : "is", lacks_last_tile ? ": the last, partial tile is missing" : ""),
         lacks_last_tile
             ? "Round the number of tiles up, and then guard the loads, with zero for what lies past the edge."
-            : "Check the loop's end and step, and that the index moves on by one tile in each turn."};
+            : "Check the loop's end and step, and that the index moves on by one tile in each iteration."};
   }
   if (keeps_end && count == 1)
     return Pattern{fmt::format("only the last of the {} terms is kept", all.size()), keep_adding,
@@ -138,11 +139,12 @@ std::optional<Pattern> missing_terms(const Dependence& dependence, long columns)
     return Pattern{fmt::format("the first {} of the {} terms are missing", all.size() - count, all.size()),
                    "Check where the loop starts."};
   return Pattern{fmt::format("only {} of the {} terms are in the result", count, all.size()),
-                 "Check the step of each loop against the work of one turn."};
+                 "Check the step of each loop against the work of one iteration."};
 }
 
 std::optional<Pattern> surplus_terms(const Dependence& dependence, const Argument& argument,
                                      const Matrix& matrix) {
+  // A loop seldom runs past its end by more than a tile.
   constexpr long most_surplus = 128;
   for (const long step : {1L, matrix.columns, -1L, -matrix.columns}) {
     std::set<long> reached = dependence.needed;

@@ -24,7 +24,8 @@ void place(harness::Slot& slot, std::size_t bytes, std::size_t& used) {
 
 // Untouched pages cost nothing, and with room to spare all of a task's cases fit one process.
 Arena::Arena(std::size_t least_bytes) {
-  const std::size_t bytes = std::max<std::size_t>(least_bytes, 256 << 20);
+  constexpr std::size_t usual_bytes = 256 << 20;
+  const std::size_t bytes = std::max(least_bytes, usual_bytes);
   file_ = shareable_memory("arena", bytes);
   memory_ = Memory(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get());
 }
@@ -38,12 +39,12 @@ std::size_t Arena::bytes_for(const Task& task, const Scalars& scalars) {
   return used;
 }
 
-harness::Request Arena::lay_out(const Task& task, const Scalars& scalars, bool timed) {
-  harness::Request request{.timed = timed,
-                           .calls_main = task.is_program,
-                           .has_timed_part = task.has_timed_part,
-                           .transfers_are_free = task.has_free_transfers(),
-                           .count = task.arguments.size()};
+harness::StepRequest Arena::lay_out(const Task& task, const Scalars& scalars, bool timed) {
+  harness::StepRequest request{.timed = timed,
+                               .calls_main = task.is_program,
+                               .has_timed_part = task.has_timed_part,
+                               .transfers_are_free = task.has_free_transfers(),
+                               .count = task.arguments.size()};
   std::size_t used = 0;
   for (std::size_t index = 0; index < task.arguments.size(); ++index) {
     const Argument& argument = task.arguments[index];
@@ -61,14 +62,14 @@ harness::Request Arena::lay_out(const Task& task, const Scalars& scalars, bool t
   return request;
 }
 
-void Arena::provide_pages(const harness::Request& layout) {
+void Arena::provide_pages(const harness::StepRequest& layout) {
   const std::size_t used = std::ranges::max(layout.slots, {}, &harness::Slot::guard_offset).guard_offset;
   if (used <= provided_bytes_) return;
   harness::map_pages(memory_.data() + provided_bytes_, used - provided_bytes_);
   provided_bytes_ = used;
 }
 
-void Arena::load(const harness::Request& layout, const Inputs& inputs, unsigned threads) {
+void Arena::load(const harness::StepRequest& layout, const Inputs& inputs, unsigned threads) {
   for (std::size_t index = 0; index < layout.count; ++index) {
     const harness::Slot& slot = layout.slots[index];
     if (!slot.upload && slot.place != harness::Place::host) continue;
@@ -79,7 +80,7 @@ void Arena::load(const harness::Request& layout, const Inputs& inputs, unsigned 
   }
 }
 
-Outputs Arena::outputs(const harness::Request& layout) const {
+Outputs Arena::outputs(const harness::StepRequest& layout) const {
   Outputs found;
   for (std::size_t index = 0; index < layout.count; ++index) {
     found.push_back(memory_.data() + layout.slots[index].offset);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "common/files.hpp"
+#include "harness/protocol.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -21,13 +22,20 @@ FileDescriptor file_in_memory(std::string_view text) {
   return file;
 }
 
+std::string zero_terminated(const std::vector<std::string>& words) {
+  std::string text;
+  for (const std::string& word : words) text += word + '\0';
+  return text;
+}
+
 }  // namespace
 
 Invocation::Invocation(const Inputs& inputs, sandbox::Command& command)
-    : input_(file_in_memory(inputs.files.contains("stdin") ? std::string_view(inputs.files.at("stdin").bytes)
+    : command_line_(file_in_memory(zero_terminated(inputs.args))),
+      input_(file_in_memory(inputs.files.contains("stdin") ? std::string_view(inputs.files.at("stdin").bytes)
                                                            : "")),
       output_(file_in_memory("")) {
-  command.arguments.insert(command.arguments.end(), inputs.args.begin(), inputs.args.end());
+  command.descriptors[harness::command_line_descriptor] = command_line_.get();
   command.descriptors[STDIN_FILENO] = input_.get();
   command.descriptors[STDOUT_FILENO] = output_.get();
   for (const auto& [name, file] : inputs.files) {

@@ -17,6 +17,7 @@ class Invocation {
   Arrays written(const std::filesystem::path& folder) const;
 
  private:
+  FileDescriptor command_line_;
   FileDescriptor input_;
   FileDescriptor output_;
 };

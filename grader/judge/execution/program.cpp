@@ -12,7 +12,15 @@
 namespace warpgrade::judge {
 namespace {
 
+// No load on a machine keeps a process from running for this long: someone has stopped it.
 constexpr double longest_stall_seconds = 60;
+
+// A machine that cannot give a program this much beside its buffers is at fault itself.
+constexpr std::uint64_t least_fair_memory_bytes = 128 << 20;
+// A solution may keep a few copies of its buffers, such as a transposed or a padded one.
+constexpr std::uint64_t copies_of_arena = 4;
+// On a GPU the driver has its part, and a program that never frees is called dozens of times.
+constexpr std::uint64_t extra_bytes_on_gpu = std::uint64_t{4} << 30;
 
 Finding finding_for_death(const sandbox::Outcome& outcome, bool of_program) {
   if (outcome.end == sandbox::Outcome::End::signalled && outcome.code == SIGSYS) {
@@ -37,10 +45,10 @@ Finding finding_for_fault(const StepResult& result) {
             .message = "the function's buffers could not be read back: " + result.description(),
             .cure = "They belong to the caller: do not free them, and do not call cudaDeviceReset()."};
   }
-  const harness::Fault fault = result.reply.fault;
-  return {.kind = fault == harness::Fault::illegal_address ? FindingKind::out_of_bounds
-                  : fault == harness::Fault::misaligned    ? FindingKind::misaligned
-                                                           : FindingKind::crash,
+  const harness::StepError fault = result.reply.error;
+  return {.kind = fault == harness::StepError::illegal_address ? FindingKind::out_of_bounds
+                  : fault == harness::StepError::misaligned    ? FindingKind::misaligned
+                                                               : FindingKind::crash,
           .message = "the device stopped with an error: " + result.description()};
 }
 
@@ -57,7 +65,7 @@ Finding StepResult::finding() const {
     case End::died: return finding_for_death(outcome, of_program);
     case End::garbled:
       return {.kind = FindingKind::crash,
-              .message = "the program wrote on the grader's channel",
+              .message = "the program wrote to a file descriptor that belongs to the grader",
               .cure = "Write only to standard output and standard error, and let no forked child return."};
     case End::out_of_time: break;
   }
@@ -66,13 +74,15 @@ Finding StepResult::finding() const {
           .cure = "Look for a loop that never ends, or a wait for something that never comes."};
 }
 
-Program::Program(sandbox::Command command, const Task& task, const Inputs& inputs, const Session& session)
-    : deadline_(session.settings.deadline), arena_(Arena::bytes_for(task, inputs.scalars)) {
+Program::Program(sandbox::Command command, const Task& task, const Inputs& inputs,
+                 const GradingContext& context)
+    : deadline_(context.settings.deadline), arena_(Arena::bytes_for(task, inputs.scalars)) {
   const std::uint64_t arena_bytes = Arena::bytes_for(task, inputs.scalars) +
                                     (task.is_program ? task.elements(&Argument::is_read, inputs.scalars) : 0);
   fair_memory_bytes_ =
-      std::min<std::uint64_t>(128 << 20, session.assignment.host_memory_bytes) + 2 * arena_bytes;
-  device_bytes_ = session.assignment.target.memory_bytes + 4 * arena_bytes;
+      std::min<std::uint64_t>(least_fair_memory_bytes, context.assignment.host_memory_bytes) +
+      2 * arena_bytes;
+  device_bytes_ = context.assignment.target.memory_bytes + copies_of_arena * arena_bytes;
   if (task.is_program) invocation_.emplace(inputs, command);
   // The same team on every machine, and none that spins on the program's clock.
   command.environment.insert({{"OMP_NUM_THREADS", "4"}, {"OMP_WAIT_POLICY", "passive"}});
@@ -80,9 +90,8 @@ Program::Program(sandbox::Command command, const Task& task, const Inputs& input
   socket_ = std::move(our_end);
   command.descriptors[harness::socket_descriptor] = programs_end.get();
   command.descriptors[harness::arena_descriptor] = arena_.descriptor();
-  // On a GPU the driver has its part, and a program that never frees is called dozens of times.
-  command.limits.memory_bytes =
-      session.assignment.host_memory_bytes + 4 * arena_bytes + (command.gpu ? std::uint64_t{4} << 30 : 0);
+  command.limits.memory_bytes = context.assignment.host_memory_bytes + copies_of_arena * arena_bytes +
+                                (command.gpu ? extra_bytes_on_gpu : 0);
   command.guards_signals = true;
   process_.emplace(command);
 }
@@ -129,11 +138,13 @@ bool Program::listen(std::chrono::microseconds time, StepResult& result) {
                                                   : std::chrono::ceil<std::chrono::milliseconds>(time));
   if (!outcome) return false;
   if (outcome->end == sandbox::Outcome::End::out_of_memory && outcome->limit < fair_memory_bytes_) {
-    throw GraderError("this machine has too little memory for the case");
+    throw GraderError(
+        "this machine has too little memory for the case. Close other programs, or use a larger machine");
   }
   if (outcome->end == sandbox::Outcome::End::signalled &&
       std::ranges::count(sandbox::outside_signals, outcome->code) > 0) {
-    throw GraderError("the program " + sandbox::describe(*outcome) + ", which came from outside");
+    throw GraderError("the program " + sandbox::describe(*outcome) +
+                      ", and the signal came from outside the grader. Grade again");
   }
   has_finished_ = invocation_ && outcome->end == sandbox::Outcome::End::exited && outcome->code == 0;
   result.end = has_finished_ ? StepResult::End::finished : StepResult::End::died;
@@ -164,9 +175,11 @@ StepResult Program::take(harness::Step step, const StepLimits& limits) {
     clock.look([&] { return is_readable_within({}); });
     if (limits.while_waiting) limits.while_waiting();
     if (clock.seconds_stalled() > longest_stall_seconds)
-      throw GraderError("the machine did not let the program run for a minute");
+      throw GraderError(
+          "the machine kept the program paused for a whole minute. Grade again when it is less busy");
     if (clock.device_seconds() > limits.device_seconds)
-      throw GraderError("the CPU device took far too long over one call");
+      throw GraderError(
+          "the CPU device got stuck in one call. This is a fault in the grader, so tell the staff");
     if (clock.is_past(limits.seconds) || (limits.device != nullptr && limits.device->status().gave_up)) {
       result.end = StepResult::End::out_of_time;
       break;

@@ -65,10 +65,11 @@ void add_policy_notices(const TaskResult& result, const Score& score, std::vecto
   const Policy& policy = result.task.policy;
   if (std::ranges::any_of(tolerated, is_broken_rule))
     notices.push_back(
-        fmt::format("A broken rule costs {:.3g}% of this task's points.", 100 * policy.rule_cost));
+        fmt::format("A broken rule costs {:g}% of this task's points.", 100 * policy.rule_cost));
   if (!std::ranges::all_of(tolerated, is_broken_rule))
-    notices.push_back(fmt::format("A case with a fault keeps {:.3g}% of its points if its numbers are right.",
-                                  100 * policy.share_with_finding));
+    notices.push_back(
+        fmt::format("A case that has an error keeps {:g}% of its points if its output is correct.",
+                    100 * policy.share_with_finding));
 }
 
 // A line that the compiler never saw explains a failure better than the failure's pattern does.
@@ -122,17 +123,17 @@ bool add_cases_and_findings(json& out, const TaskResult& result, const Score& sc
     gather(found, name, timed.points, INFINITY);
   }
   out["cases"] = cases;
-  out["findings"] = findings_report(
-      in_order_of_faults(std::move(findings),
-                         result.condition_of_failure ? result.condition_of_failure->text : ""),
-      result);
+  out["findings"] =
+      findings_report(ranked_by_cause(std::move(findings),
+                                      result.condition_of_failure ? result.condition_of_failure->text : ""),
+                      result);
   return provisional;
 }
 
 std::string summary_of(const TaskResult& result, const Score& score, const json& findings, View view) {
   if (score.verdict == Verdict::passed) return "";
   if (score.verdict == Verdict::not_started) return result.not_started;
-  if (result.doubt) return report_text(result.doubt->reason, 4000);
+  if (result.ungraded) return report_text(result.ungraded->reason, 4000);
   if (score.verdict == Verdict::not_graded && !result.failure.empty())
     return report_text(result.failure, 4000);
   if (view == View::staff && !result.hidden_failure.empty()) return report_text(result.hidden_failure);
@@ -142,7 +143,11 @@ std::string summary_of(const TaskResult& result, const Score& score, const json&
 
 }  // namespace
 
-double rounded_points(double points) { return std::round(points * 1e4) / 1e4; }
+double rounded_points(double points) {
+  // Two decimals more than anyone is shown, so that a sum of rounded parts still shows as the whole does.
+  constexpr double steps_per_point = 1e4;
+  return std::round(points * steps_per_point) / steps_per_point;
+}
 
 json task_report(const TaskResult& result, View view) {
   const Task& task = result.task;
@@ -169,7 +174,7 @@ json task_report(const TaskResult& result, View view) {
   out["runtime_max_points"] = rounded_points(task.runtime_points());
   out["runtime_note"] = report_text(runtime_note(result), 1000 * std::max<std::size_t>(1, task.timed.size()));
 
-  if (result.doubt && !result.doubt->kind.empty()) out["doubt"] = result.doubt->kind;
+  if (result.ungraded && !result.ungraded->kind.empty()) out["doubt"] = result.ungraded->kind;
 
   std::vector<Flag> flags = result.flags;
   for (const RuntimeOutcome& runtime : result.runtimes)
@@ -179,10 +184,9 @@ json task_report(const TaskResult& result, View view) {
   for (std::string& notice : notices) notice = report_text(notice, 4000);
   out["notices"] = notices;
   if (provisional) {
-    flags.push_back(
-        {"provisional",
-         "The CPU device cannot run this solution, so the GPU's result stands without the checks for "
-         "memory faults, races and barriers, and without the rules on executed instructions."});
+    flags.push_back({"provisional",
+                     "The CPU device cannot run this solution, so it was graded on the GPU alone. It was not "
+                     "checked for memory errors, races or barriers, nor against the task's rules."});
     out["notices"].push_back(flags.back().message);
   }
   if (view != View::staff) return out;

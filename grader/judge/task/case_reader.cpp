@@ -24,7 +24,8 @@ void add_literal(const nlohmann::json& value, std::size_t depth, const Argument&
     for (const nlohmann::json& item : value) add_literal(item, depth + 1, argument, array);
     return;
   }
-  if (!value.is_number() && !value.is_boolean()) throw std::invalid_argument(value.dump() + " is no number");
+  if (!value.is_number() && !value.is_boolean())
+    throw std::invalid_argument(value.dump() + " is not a number");
   const long double number = exact_value(value);
   if (facts(array.type).integer) check_fit(argument, number);
   array.bytes.resize(array.bytes.size() + facts(array.type).bytes);
@@ -40,7 +41,7 @@ Scalars read_scalars(Table& table, const Task& task, bool some) {
     if (argument.is_buffer() || (some && !table.has(argument.name))) continue;
     const long double value = argument.choices.empty() ? table.exact_number(argument.name)
                                                        : table.choice(argument.name, argument.choices);
-    if (const std::string why = argument.objection(value); !why.empty() && table.has(argument.name)) {
+    if (const std::string why = argument.why_invalid(value); !why.empty() && table.has(argument.name)) {
       table.complain(argument.name, why, "Change the value, or the argument's limits in task.toml.");
     }
     scalars[argument.name] = value;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 #include "common/sha256.hpp"
+#include "common/tokens.hpp"
 #include "judge/task/submitted_file.hpp"
-#include "judge/task/tokens.hpp"
 
 namespace warpgrade::judge {
 
@@ -73,7 +73,7 @@ std::string fingerprint_of_part(const Task& task, const std::vector<Task>& other
   const std::string driver = task.driver.empty() ? "" : read_file(task.provided.at(task.driver)).value_or("");
   std::set<std::string_view> reached{task.is_program ? "main" : std::string_view(task.function)};
   for (const Token& token : tokens_of(driver)) reached.insert(token.text);
-  const auto is_anothers = [&](std::string_view name) {
+  const auto belongs_to_another_task = [&](std::string_view name) {
     return std::ranges::count(others, name, &Task::function) > 0;
   };
 
@@ -89,11 +89,30 @@ std::string fingerprint_of_part(const Task& task, const std::vector<Task>& other
     for (auto entry = first; entry != last; ++entry) {
       for (const Token& token : entry->second) {
         code += token.text;
-        if (!is_anothers(token.text) && reached.insert(token.text).second) unread.push_back(token.text);
+        if (!belongs_to_another_task(token.text) && reached.insert(token.text).second)
+          unread.push_back(token.text);
       }
     }
   }
   return sha256(code).substr(0, 16);
+}
+
+Content content_of(const Task& task, const std::filesystem::path& root, const std::filesystem::path& file) {
+  const std::string found = fingerprint_of_files(task, root, file);
+  if (task.stub_fingerprint.starts_with(found)) return Content::stub;
+  return found == fingerprint("") ? Content::no_code : Content::work;
+}
+
+bool is_stub_part(const Task& task, const std::vector<Task>& others, const std::filesystem::path& root,
+                  const std::filesystem::path& file) {
+  return task.shares_file &&
+         task.stub_fingerprint.ends_with('-' + fingerprint_of_part(task, others, root, file));
+}
+
+std::string stub_fingerprint(const Task& task, const std::vector<Task>& others,
+                             const std::filesystem::path& root, const std::filesystem::path& file) {
+  return fingerprint_of_files(task, root, file) +
+         (task.shares_file ? '-' + fingerprint_of_part(task, others, root, file) : "");
 }
 
 }  // namespace warpgrade::judge

@@ -1,3 +1,6 @@
+// judge/task: reads and checks an assignment's descriptions, and finds each task's files in a submission. It
+// runs no code. It may use the arrays of values/, the toolchain, the harness's limits and the CPU device's
+// descriptions of targets and counters.
 #pragma once
 
 #include <cstdint>
@@ -71,7 +74,7 @@ struct Argument {
   std::string text_of(long double scalar) const;
 
   // Why a scalar may not have that value; empty if it may.
-  std::string objection(long double value) const;
+  std::string why_invalid(long double value) const;
   // Throws std::invalid_argument unless every dimension is a whole number and the buffer is of a sane size.
   std::vector<long> dimensions(const Scalars& scalars) const;
   long elements(const Scalars& scalars) const;
@@ -209,9 +212,11 @@ struct Task {
   double max_score() const { return public_points + hidden_points + runtime_points(); }
   std::optional<std::size_t> index_of(std::string_view argument) const;
   std::filesystem::path solution() const { return solution_folder / file; }
+  std::filesystem::path course_folder() const { return folder.parent_path().parent_path(); }
+  std::filesystem::path stub_folder() const { return course_folder() / "student"; }
   // A file as the staff know it: from the course folder.
   std::string shown(const std::filesystem::path& path) const {
-    return path.lexically_relative(folder.parent_path().parent_path());
+    return path.lexically_relative(course_folder());
   }
   bool has_numpy_oracle() const { return oracle.extension() == ".py"; }
   bool has_host_buffers() const;

@@ -53,7 +53,7 @@ class DataReader {
     if (!descriptor || ::fstat(descriptor.get(), &status) != 0) {
       fail(nullptr, fmt::format("the file cannot be read: {}", std::strerror(errno)), "Check its path.");
     }
-    if (!S_ISREG(status.st_mode)) fail(nullptr, "this is no ordinary file", "Name a data file.");
+    if (!S_ISREG(status.st_mode)) fail(nullptr, "this is not a regular file", "Name a data file.");
     mapping_ = Memory(status.st_size, PROT_READ, MAP_PRIVATE, descriptor.get());
     if (mapping_.size() > 0) text_ = {mapping_.as<char>(), mapping_.size()};
     if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
@@ -98,7 +98,7 @@ class DataReader {
         fail(word, fmt::format("found \"{}\" where {} should be", quote(word), argument.name), cure);
       const long double value = scalars[argument.name] =
           facts(argument.type).integer ? std::stold(std::string(word, at_)) : rounded;
-      if (const std::string why = argument.objection(value); !why.empty()) {
+      if (const std::string why = argument.why_invalid(value); !why.empty()) {
         fail(word, fmt::format("{} is {}, but {}", argument.name, quote(word), why), "");
       }
     }
@@ -159,9 +159,10 @@ class DataReader {
     const std::string size = task_.size_name(scalars);
     for (const Piece& piece : pieces) {
       if (piece.faulty_field != nullptr) {
-        fail(piece.fault,
-             fmt::format("\"{}\" is no {} value", quote(piece.fault), facts(piece.faulty_field->type).name),
-             "Write plain numbers, with spaces, tabs or line ends between them.");
+        fail(
+            piece.fault,
+            fmt::format("\"{}\" is not a valid {}", quote(piece.fault), facts(piece.faulty_field->type).name),
+            "Write plain numbers, with spaces, tabs or line ends between them.");
       }
       if (piece.fault != nullptr) {
         fail(piece.fault,

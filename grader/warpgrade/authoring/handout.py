@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from warpgrade import distribution, layout
+from warpgrade import course_files, distribution, layout
 from warpgrade.authoring import notebook, stubs
 from warpgrade.authoring.leaks import leaks
 from warpgrade.authoring.templates import FOLDER, render
@@ -38,10 +38,10 @@ def write(grader: Grader, out: Path) -> None:
     (out / "Makefile").write_text(render("handout/Makefile.j2"))
     (out / ".gitignore").write_text(render("gitignore"))
     distribution.copy_grader(out)
-    distribution.copy_assignment(course, out, private=False)
-    distribution.copy_provided(course, out)
+    course_files.copy_assignment(course, out, private=False)
+    course_files.copy_provided(course, out)
     notebook.write(outline, out)
-    distribution.copy_files(layout.SOURCE / "docs", map(Path, STUDENT_DOCS), out / "docs")
+    course_files.copy_files(layout.SOURCE / "docs", map(Path, STUDENT_DOCS), out / "docs")
     shutil.copytree(layout.SOURCE / ".devcontainer", out / ".devcontainer")
     shutil.copytree(FOLDER / "handout" / "vscode", out / ".vscode")
     shutil.copytree(FOLDER / "handout" / "github", out / ".github")

@@ -10,6 +10,7 @@ from warpgrade.errors import WarpgradeError
 from warpgrade.machine import usable_cores
 from warpgrade.protection import Protections, protect
 from warpgrade.report import Machine
+from warpgrade.scores import points
 from warpgrade.setup.compilers import TRIAL
 from warpgrade.setup.programs import Programs, provide_programs
 from warpgrade.setup.steps import run_step
@@ -75,6 +76,6 @@ def execute(arguments: argparse.Namespace) -> int:
     if course:
         outline = grading.Grader(course, programs).outline()
         print(
-            f"Assignment   {outline['title']}: {len(outline['tasks'])} tasks, {outline['max_score']:g} points"
+            f"Assignment   {outline['title']}: {len(outline['tasks'])} tasks, {points(outline['max_score'])} points"
         )
     return 2 if problem else 0

@@ -7,7 +7,8 @@ import zipfile
 from pathlib import Path
 
 from warpgrade.assignment import SECRET_FILE, Assignment
-from warpgrade.distribution import copy_assignment, copy_grader
+from warpgrade.course_files import copy_assignment
+from warpgrade.distribution import copy_grader
 from warpgrade.files import write_atomically
 
 SETTINGS_FILE = "gradescope.json"

@@ -4,3 +4,5 @@ target_include_directories(warpgrade_common PUBLIC ${PROJECT_SOURCE_DIR}/grader)
 target_include_directories(warpgrade_common SYSTEM PRIVATE ${DIGEST_HEADERS})
 target_link_libraries(warpgrade_common PRIVATE ${DIGEST_LIBRARY})
 target_link_libraries(warpgrade_common PUBLIC fmt::fmt$<$<BOOL:${WARPGRADE_PORTABLE}>:-header-only> nlohmann_json::nlohmann_json Threads::Threads)
+
+warpgrade_unit_test(common warpgrade_common)

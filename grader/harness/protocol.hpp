@@ -13,7 +13,8 @@ namespace warpgrade::harness {
 
 inline constexpr int socket_descriptor = 201;
 inline constexpr int arena_descriptor = 202;
-// A whole program's arguments, each ended by a zero byte. On its real command line, other runs could read them.
+// A whole program's arguments, each ended by a zero byte. On its real command line, other runs could read
+// them.
 inline constexpr int command_line_descriptor = 203;
 inline constexpr std::size_t most_arguments = 24;
 inline constexpr unsigned char poison_byte = 0xFF;

@@ -45,7 +45,7 @@ add_library(warpgrade_judge STATIC
   grading/tensor_rounding.cpp grading/verdict.cpp
   runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/recent_reference.cpp
   runtime/samples.cpp runtime/timed_run.cpp
-  session/gpu.cpp session/gpu_lock.cpp session/installation.cpp session/context.cpp
+  context/gpu.cpp context/gpu_lock.cpp context/installation.cpp context/context.cpp
   task/argument_reader.cpp task/case_reader.cpp task/code_reader.cpp task/counters.cpp
   task/expression.cpp task/fingerprint.cpp task/idle_keys.cpp task/task.cpp
   task/task_reader.cpp task/source_files.cpp task/task_key.cpp task/upload.cpp

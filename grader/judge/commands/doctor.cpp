@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "judge/commands/commands.hpp"
-#include "judge/session/gpu.hpp"
-#include "judge/session/installation.hpp"
+#include "judge/context/gpu.hpp"
+#include "judge/context/installation.hpp"
 
 namespace warpgrade::judge {
 

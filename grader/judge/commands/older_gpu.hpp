@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "judge/session/context.hpp"
+#include "judge/context/context.hpp"
 
 namespace warpgrade::judge {
 

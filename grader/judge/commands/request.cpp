@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/cores.hpp"
-#include "judge/session/installation.hpp"
+#include "judge/context/installation.hpp"
 #include "sandbox/machine.hpp"
 
 namespace warpgrade::judge {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "judge/context/context.hpp"
 #include "judge/execution/call_result.hpp"
-#include "judge/session/context.hpp"
 #include "judge/values/comparison.hpp"
 
 namespace warpgrade::judge {

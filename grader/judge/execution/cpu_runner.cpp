@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "judge/context/installation.hpp"
 #include "judge/execution/assessment.hpp"
 #include "judge/execution/timed_part.hpp"
-#include "judge/session/installation.hpp"
 
 namespace warpgrade::judge {
 namespace {

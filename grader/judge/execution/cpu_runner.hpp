@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cpu_device/client/device.hpp"
+#include "judge/context/context.hpp"
 #include "judge/execution/call_result.hpp"
 #include "judge/execution/program.hpp"
-#include "judge/session/context.hpp"
 
 namespace warpgrade::judge {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "judge/context/context.hpp"
+#include "judge/context/gpu_lock.hpp"
 #include "judge/execution/call_result.hpp"
 #include "judge/execution/program.hpp"
-#include "judge/session/context.hpp"
-#include "judge/session/gpu_lock.hpp"
 
 namespace warpgrade::judge {
 

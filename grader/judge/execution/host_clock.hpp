@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "cpu_device/client/device.hpp"
+#include "judge/context/deadline.hpp"
 #include "judge/execution/call_result.hpp"
-#include "judge/session/deadline.hpp"
 #include "sandbox/process.hpp"
 
 namespace warpgrade::judge {

@@ -1,15 +1,15 @@
 // judge/execution: makes one call of a built program, on the CPU device or a GPU, within its limits, and
-// checks what comes back. It may use values/, task/, session/, the harness's protocol, the sandbox and the
+// checks what comes back. It may use values/, task/, context/, the harness's protocol, the sandbox and the
 // CPU device's client, and diagnosis/ to word its findings.
 #pragma once
 
 #include <functional>
 
 #include "cpu_device/client/device.hpp"
+#include "judge/context/context.hpp"
 #include "judge/execution/arena.hpp"
 #include "judge/execution/call_result.hpp"
 #include "judge/execution/invocation.hpp"
-#include "judge/session/context.hpp"
 #include "sandbox/process.hpp"
 
 namespace warpgrade::judge {

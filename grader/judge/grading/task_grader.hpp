@@ -2,8 +2,8 @@
 // It may use every folder of the judge but report/ and commands/.
 #pragma once
 
+#include "judge/context/progress.hpp"
 #include "judge/grading/case_grader.hpp"
-#include "judge/session/progress.hpp"
 
 namespace warpgrade::judge {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "judge/session/context.hpp"
+#include "judge/context/context.hpp"
 
 namespace warpgrade::judge {
 

@@ -1,5 +1,5 @@
 // judge/runtime: finds a solution's time and the reference's, by the model or by measuring on a GPU. It
-// awards no points. It may use execution/, diagnosis/, values/, task/, session/, the harness's headers and
+// awards no points. It may use execution/, diagnosis/, values/, task/, context/, the harness's headers and
 // the CPU device's model.
 #pragma once
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "judge/context/context.hpp"
 #include "judge/runtime/samples.hpp"
-#include "judge/session/context.hpp"
 
 namespace warpgrade::judge {
 

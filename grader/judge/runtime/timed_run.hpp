@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cpu_device/model/estimate.hpp"
+#include "judge/context/progress.hpp"
 #include "judge/execution/cpu_checker.hpp"
-#include "judge/session/progress.hpp"
 
 namespace warpgrade::judge {
 

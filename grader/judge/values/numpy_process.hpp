@@ -4,7 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "common/file_descriptor.hpp"
-#include "judge/session/deadline.hpp"
+#include "judge/context/deadline.hpp"
 #include "judge/task/array.hpp"
 #include "sandbox/process.hpp"
 

@@ -1,5 +1,5 @@
 // judge/values: makes a case's inputs, gets the oracle's answers and compares outputs with them. It runs no
-// student code. It may use task/, the deadline in session/, the harness's poison byte, the toolchain and the
+// student code. It may use task/, the deadline in context/, the harness's poison byte, the toolchain and the
 // sandbox.
 #pragma once
 

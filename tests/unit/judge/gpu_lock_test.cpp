@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "judge/session/gpu_lock.hpp"
+#include "judge/context/gpu_lock.hpp"
 
 namespace warpgrade::judge {
 namespace {

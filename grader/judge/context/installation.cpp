@@ -1,4 +1,4 @@
-#include "judge/session/installation.hpp"
+#include "judge/context/installation.hpp"
 
 #include <set>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "common/file_descriptor.hpp"
-#include "judge/session/deadline.hpp"
-#include "judge/session/gpu.hpp"
+#include "judge/context/deadline.hpp"
+#include "judge/context/gpu.hpp"
 
 namespace warpgrade::judge {
 

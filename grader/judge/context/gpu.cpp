@@ -1,4 +1,4 @@
-#include "judge/session/gpu.hpp"
+#include "judge/context/gpu.hpp"
 
 #include <cuda.h>
 #include <dlfcn.h>

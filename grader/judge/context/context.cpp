@@ -1,8 +1,8 @@
-#include "judge/session/context.hpp"
+#include "judge/context/context.hpp"
 
 #include <fmt/format.h>
 #include "harness/metered_calls.hpp"
-#include "judge/session/installation.hpp"
+#include "judge/context/installation.hpp"
 #include "judge/task/source_files.hpp"
 #include "judge/values/numpy_oracle.hpp"
 #include "judge/values/plugin_oracle.hpp"

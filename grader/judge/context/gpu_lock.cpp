@@ -1,4 +1,4 @@
-#include "judge/session/gpu_lock.hpp"
+#include "judge/context/gpu_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

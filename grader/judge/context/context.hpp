@@ -5,8 +5,8 @@
 #include <atomic>
 #include <functional>
 
-#include "judge/session/deadline.hpp"
-#include "judge/session/gpu.hpp"
+#include "judge/context/deadline.hpp"
+#include "judge/context/gpu.hpp"
 #include "judge/task/assignment.hpp"
 #include "judge/values/numpy_process.hpp"
 #include "judge/values/oracle.hpp"

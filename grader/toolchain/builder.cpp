@@ -145,8 +145,9 @@ class Builder {
                                   libraries_for(toolkits_.front(), options_, control));
     check_end(compilation);
     if (const auto stage = compilation.failed_stage()) {
+      constexpr std::size_t a_screenful = 2000;
       throw GraderError("the toolchain fails even on an empty file:\n" +
-                        compilation.log(*stage).substr(0, 2000));
+                        compilation.log(*stage).substr(0, a_screenful));
     }
   }
 

@@ -21,9 +21,6 @@ namespace {
 constexpr auto stage_names = std::to_array<std::string_view>(
     {"host", "device", "assemble", "embed", "others", "object", "resolve", "cpu_link", "gpu_link"});
 
-// The limit that a student answers for is processor time. This one only catches a machine that stands still.
-constexpr std::chrono::minutes longest_wait{15};
-
 sandbox::Command with_libraries(sandbox::Command command, const std::vector<fs::path>& libraries) {
   for (const fs::path& library : libraries) {
     auto bytes = read_file(library);
@@ -99,7 +96,8 @@ void Compilation::check_machine() const {
   }
   const std::string driver = host_compiler().filename();
   for (const std::string_view stage : stage_names) {
-    const int signal = status(stage).value_or(0) - 128;
+    constexpr int shells_signal_offset = 128;
+    const int signal = status(stage).value_or(0) - shells_signal_offset;
     bool killed = signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
     const std::string text = log(stage);
     for (const std::string_view line : split(text)) {

@@ -52,7 +52,7 @@ fs::path build_shared_library(const fs::path& file, const std::vector<fs::path>&
   }
 
   sandbox::Process compiler(trusted_command(arguments));
-  const sandbox::Outcome outcome = compiler.finish_within(std::chrono::minutes(15));
+  const sandbox::Outcome outcome = compiler.finish_within(longest_wait);
   const auto library = read_file(compiler.scratch() / "plugin.so");
   if (outcome.end != sandbox::Outcome::End::exited || outcome.code != 0 || !library) {
     throw GraderError(fmt::format("{} does not compile: g++ {}\n{}", file.string(), describe(outcome),

@@ -45,7 +45,7 @@ std::string questions_for(const fs::path& nvcc, const Dialect& dialect) {
 
 std::string ask_nvcc(const std::string& questions) {
   sandbox::Process nvcc(trusted_command({"/bin/sh", "-c", questions}));
-  const sandbox::Outcome outcome = nvcc.finish_within(std::chrono::minutes(2));
+  const sandbox::Outcome outcome = nvcc.finish_within(longest_wait);
   const std::string answer = nvcc.take_output();
   if (const std::size_t refusal = answer.find("nvcc fatal");
       refusal != std::string::npos && contains(answer, "option"))
@@ -134,10 +134,11 @@ sandbox::Command trusted_command(std::vector<std::string> arguments) {
   if (const char* folders = ::secure_getenv("LD_LIBRARY_PATH")) environment["LD_LIBRARY_PATH"] = folders;
   environment["PATH"] = fmt::format("{}:{}:/usr/bin:/bin", host_compiler().parent_path().string(),
                                     sandbox::find_program("as").parent_path().string());
+  constexpr std::size_t room_for_nvccs_steps = 1 << 16;
   return {.arguments = std::move(arguments),
           .environment = std::move(environment),
           .readable = {"/"},
-          .limits = {.kept_output_bytes = 1 << 16},
+          .limits = {.kept_output_bytes = room_for_nvccs_steps},
           .as_caller = true};
 }
 

@@ -7,6 +7,9 @@
 
 namespace warpgrade::toolchain {
 
+// The limit that a student answers for is processor time. This one only catches a machine that stands still.
+inline constexpr std::chrono::minutes longest_wait{15};
+
 // Names in a compile's scratch folder.
 inline constexpr std::string_view unit_file = "unit.cu";
 inline constexpr std::string_view submission_folder = "submission/";

@@ -75,7 +75,6 @@ def execute(arguments: argparse.Namespace) -> int:
         print(f"{label:13}" + f"\n{'':13}".join(lines))
     if course:
         outline = grading.Grader(course, programs).outline()
-        print(
-            f"Assignment   {outline['title']}: {len(outline['tasks'])} tasks, {points(outline['max_score'])} points"
-        )
+        size = f"{len(outline['tasks'])} tasks, {points(outline['max_score'])} points"
+        print(f"Assignment   {outline['title']}: {size}")
     return 2 if problem else 0

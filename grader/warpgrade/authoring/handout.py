@@ -11,17 +11,7 @@ from warpgrade.authoring.templates import FOLDER, render
 from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader
 
-STUDENT_DOCS = (
-    "student-guide.md",
-    "findings.md",
-    "cpu-device.md",
-    "runtime.md",
-    "model.md",
-    "assignment.md",
-    "performance.md",
-    "oracles.md",
-    "course-code.md",
-)
+STUDENT_DOCS = ("student-guide.md", "findings.md", "speed.md", "cpu-device.md")
 
 
 def write(grader: Grader, out: Path) -> None:

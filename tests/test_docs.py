@@ -120,7 +120,8 @@ def students_runs(folder):
         hidden.unlink()
     fast = folder / "reference/sgemm_fast/task.toml"
     fast.write_text(re.sub(r"(?m)^at = .*", "at = { M = 2048, N = 2048, K = 2048 }", fast.read_text()))
-    shutil.copy(ROOT / "reference/sgemm_fast/figures.json", fast.parent)
+    figures = {"format": 1, "solution": "", "modelled": {"h100": 0.3765}, "measured": {}}
+    (fast.parent / "figures.json").write_text(json.dumps(figures))
     (fast.parent / "sgemm_fast.cu").unlink()
     shutil.copy(ROOT / "examples/flawed/sgemm_tiled.cu", folder / "student")
     transposed = (INPUTS / "sgemm_naive.cu").read_text()
@@ -129,20 +130,19 @@ def students_runs(folder):
     (folder / "Makefile").write_text(render("handout/Makefile.j2"))
     distribution.copy_grader(folder)
 
-    for words in (
-        "test DEVICE=cpu TASK=sgemm_naive",
-        "test DEVICE=cpu TASK=sgemm_naive CASE=2x2x3",
-        "test DEVICE=cpu TASK=sgemm_tiled",
-        "test DEVICE=cpu TASK=sgemm_fast QUICK=1",
-        "profile TASK=sgemm_fast QUICK=1",
-    ):
-        yield printed_by("make", *words.split(), cwd=folder)
-
     grader, events = Grader(assignment.load(folder)), []
     yield grader.grade(folder / "student", Options(tasks=["sgemm_tiled"], device="cpu"), events.append)
     yield from events
     quick = grader.grade(folder / "student", Options(tasks=["sgemm_fast"], device="cpu", quick=True))
     yield quick["tasks"][0]["runtime"]
+    for words in (
+        "test TASK=sgemm_tiled",
+        "test TASK=sgemm_naive DEVICE=cpu",
+        "test TASK=sgemm_naive DEVICE=cpu CASE=2x2x3",
+        "test TASK=sgemm_fast DEVICE=cpu QUICK=1",
+        "profile TASK=sgemm_fast QUICK=1",
+    ):
+        yield printed_by("make", *words.split(), cwd=folder)
 
 
 def older_gpu_run(folder):

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <cstring>
 
+#pragma nv_diag_suppress 177, 550  // Each example uses only some of the variables.
+
 #define KERNEL(name)                                                     \
   __global__ void name(float* x, float* y, float* total, int n) {        \
     __shared__ float tile[256], sums[256];                               \

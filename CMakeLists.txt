@@ -13,8 +13,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-# The hot targets ask for more. Those that mostly wait take `cold_code`, and build in half the time at -O0.
+# Code that mostly waits builds in half the time at -O0, so it is optimised only in the programs that ship.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+set(hot_code -O2)
 set(cold_code $<$<NOT:$<BOOL:${WARPGRADE_PORTABLE}>>:-O0>)
 # A multiply-add that the compiler fuses by itself would give other results on other processors.
 add_compile_options(-ffp-contract=off)
@@ -25,8 +26,10 @@ if(WARPGRADE_SANITIZE)
   if(WARPGRADE_PORTABLE)
     add_link_options(-static-libasan -static-libubsan -static-libtsan)
   endif()
-  # After any target's own level: at -O2, the build takes twice as long.
-  string(APPEND CMAKE_CXX_COMPILE_OBJECT " -Og")
+  # Optimising instrumented code would take longer than running the tests.
+  set(CMAKE_CXX_FLAGS_RELEASE "-Og")
+  set(hot_code -Og)
+  set(cold_code -O0)
 endif()
 
 # The programs find each other, and what they link student code with, relative to themselves.

@@ -69,6 +69,7 @@ def assert_released(home, task):
     assert (home / "handout/student" / f"{task}.cu").exists()
     assert (home / "handout/grader/warpgrade/cli.py").exists()
     assert (home / "handout/grader/judge/CMakeLists.txt").exists()
+    assert (home / "handout/grader/warpgrade/prebuilt/bin/warpgrade-judge").exists()
     assert not (home / "handout/grader/warpgrade/source").exists()
     assert {"setup.sh", "run_autograder"} <= set(zipfile.ZipFile(home / "autograder.zip").namelist())
 

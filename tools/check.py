@@ -5,6 +5,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -28,11 +29,19 @@ TEST_PACKAGES = {
 }
 # Some tests drive these programs, and skip without them. The values are Debian's packages.
 TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chromium"}
+# The toolchain's tests spend their time in nvcc, and the programs go through its code anyway. The narrower
+# instruction sets are built from the same templates as the machine's own.
+MEMORY_CHECKED_PARTS = ("common", "cpu_device", "judge", "model", "sandbox")
 THREADED_TESTS = "Launch.*:Races.*"
 CORES = str(usable_cores())
 IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
 
-Step = Callable[[], bool]
+SANITIZED_TARGETS = {
+    "address,undefined": ["warpgrade-run", *(f"test_{part}" for part in MEMORY_CHECKED_PARTS)],
+    "thread": ["test_cpu_device"],
+}
+
+Steps = dict[str, Callable[[], bool] | None]
 
 
 def set_up_python() -> None:
@@ -78,9 +87,9 @@ def main_build() -> Path:
     return building.portable_build().provide_with_tests()
 
 
-def sanitized_build(sanitizers: str, target: str = "all") -> Path:
+def sanitized_build(sanitizers: str) -> Path:
     build = building.local_build(provide_compilers(), tests=True, variant=sanitizers)
-    return build.provide_with_tests(sanitizers, [target])
+    return build.provide_with_tests(sanitizers, SANITIZED_TARGETS[sanitizers])
 
 
 def unit_tests_pass(build: Path, *selection: str) -> bool:
@@ -96,45 +105,50 @@ def pytest_passes(build: Path, *selection: str) -> bool:
     return linters.succeeds("env", f"WARPGRADE_PREBUILT={build}", *pytest, *selection)
 
 
-def memory_is_used_soundly() -> bool:
-    build = sanitized_build("address,undefined")
-    # The toolchain's tests spend their minute in nvcc, and the programs go through its code anyway.
-    # The narrower instruction sets are built from the same templates as the machine's own.
-    skipped = "toolchain|cpu_device_(portable|avx2)"
-    return unit_tests_pass(build, "--exclude-regex", skipped) and pytest_passes(build, "tests/programs")
+def sanitizer_steps() -> Steps:
+    memory, threads = map(sanitized_build, SANITIZED_TARGETS)
+    parts = f"^({'|'.join(MEMORY_CHECKED_PARTS)})$"
+    threaded = (threads / "bin" / "test_cpu_device", f"--gtest_filter={THREADED_TESTS}", "--gtest_brief")
+    return {
+        "ASan units": partial(unit_tests_pass, memory, "--tests-regex", parts),
+        "ASan programs": partial(pytest_passes, memory, "tests/programs"),
+        "TSan": partial(linters.succeeds, *threaded),
+    }
 
 
-def threads_do_not_race() -> bool:
-    build = sanitized_build("thread", "test_cpu_device")
-    return linters.succeeds(build / "bin" / "test_cpu_device", f"--gtest_filter={THREADED_TESTS}")
-
-
-def test_steps(build: Path) -> dict[str, Step | None]:
-    set_up_test_programs()
-    return {"GoogleTest": partial(unit_tests_pass, build), "pytest": partial(pytest_passes, build)}
-
-
-def sanitizer_steps() -> dict[str, Step | None]:
-    return {"ASan, UBSan": memory_is_used_soundly, "TSan": threads_do_not_race}
-
-
-def lint_steps(build: Path) -> dict[str, Step | None]:
+def lint_steps(build: Path) -> Steps:
     found = {name: linters.find(name) for name in linters.LINTERS}
     return {
         name: partial(linters.LINTERS[name], path, build) if path else None for name, path in found.items()
     }
 
 
-def run_all(steps: dict[str, Step | None]) -> int:
-    outcomes = {}
-    for name, step in steps.items():
-        if step is None:
-            outcomes[name] = "FAILED: not installed" if IN_CI else "SKIPPED: not installed"
-            continue
+def run(steps: Steps, at_once: int = 1) -> dict[str, str]:
+    def outcome(name: str) -> str:
+        if not (step := steps[name]):
+            return "FAILED: not installed" if IN_CI else "SKIPPED: not installed"
         print(f"\n== {name}", flush=True)
         start = time.monotonic()
-        outcomes[name] = f"{'ok' if step() else 'FAILED'} ({time.monotonic() - start:.0f} s)"
-    print("", *(f"{name:14}{outcome}" for name, outcome in outcomes.items()), sep="\n")
+        return f"{'ok' if step() else 'FAILED'} ({time.monotonic() - start:.0f} s)"
+
+    with ThreadPoolExecutor(at_once) as pool:
+        return dict(zip(steps, pool.map(outcome, steps), strict=True))
+
+
+def run_everything() -> dict[str, str]:
+    """Linting and building use the cores while tests wait, at a priority that can't make a test late."""
+    with ThreadPoolExecutor(1, initializer=os.nice, initargs=(19,)) as idle_time:
+        installed = idle_time.submit(set_up_test_programs)
+        build = main_build()
+        installed.result()
+        linted, sanitizers = idle_time.submit(run, lint_steps(build)), idle_time.submit(sanitizer_steps)
+        tested = run({"pytest": partial(pytest_passes, build)})
+        rest: Steps = {"GoogleTest": partial(unit_tests_pass, build)}
+        return linted.result() | tested | run(sanitizers.result() | rest, at_once=2)
+
+
+def report(outcomes: dict[str, str]) -> int:
+    print("", *(f"{name:15}{outcome}" for name, outcome in outcomes.items()), sep="\n")
     return int(any(outcome.startswith("FAILED") for outcome in outcomes.values()))
 
 
@@ -148,10 +162,8 @@ def main() -> int:
     compilers = provide_compilers()
     os.environ.update(WARPGRADE_NVCC=str(compilers.nvcc), WARPGRADE_CXX=str(compilers.host))
     if sys.argv[1:] == ["sanitize"]:
-        return run_all(sanitizer_steps())
-    build = main_build()
-    tests = {} if sys.argv[1:] == ["lint"] else test_steps(build) | sanitizer_steps()
-    return run_all(lint_steps(build) | tests)
+        return report(run(sanitizer_steps()))
+    return report(run(lint_steps(main_build())) if sys.argv[1:] == ["lint"] else run_everything())
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/warpgrade
 file(READ include/warpgrade/oracle.hpp oracle_header)
 file(CONFIGURE OUTPUT oracle_header.inc CONTENT "R\"header(@oracle_header@)header\"" @ONLY)
 
-set(vectorised -O2 -ftree-vectorize -fvect-cost-model=dynamic)
+set(vectorised ${hot_code} -ftree-vectorize -fvect-cost-model=dynamic)
 
 # One source for each instruction set. Eigen gets a new name each time, or the linker would mix the two copies.
 function(warpgrade_arithmetic name)

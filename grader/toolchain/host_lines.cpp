@@ -13,8 +13,8 @@ namespace warpgrade::toolchain {
 std::map<std::uint64_t, SourceLocation> host_lines(const std::filesystem::path& program,
                                                    const std::string& source_root,
                                                    const std::set<std::uint64_t>& addresses) {
-  constexpr std::size_t most_addresses = 4096;      // They must fit on a command line.
-  constexpr std::size_t most_bytes = 16 << 20;      // Room for deeply inlined calls at each of them.
+  constexpr std::size_t most_addresses = 4096;       // They must fit on a command line.
+  constexpr std::size_t most_bytes = 16 << 20;       // Room for deeply inlined calls at each of them.
   constexpr std::chrono::minutes longest_search{1};  // A grade needs no line, so it does not wait for long.
   // Confined like the compiler: the program's debugging information is the student's to shape.
   const auto beside_compiler = host_compiler().replace_filename("addr2line");

@@ -36,7 +36,7 @@ int main(int, char** words) {
       "", "", "variable", "_Z6kernelPi", std::string(8, '\xff'), ".entry {", std::string(4097, 'x')};
   std::mt19937_64 random(std::atoi(words[1]));
   for (int round = 0; round < 2000; ++round) {
-    protocol::Request request{};
+    protocol::CallHeader request{};
     request.call =
         static_cast<protocol::Call>(random() % (static_cast<int>(protocol::Call::elapsed_time) + 1));
     request.function.fill('\xff');
@@ -60,7 +60,7 @@ int main(int, char** words) {
     const std::string message = std::string(reinterpret_cast<char*>(&request), sizeof request) + payload;
     send(device_channel_descriptor, message.data(), message.size(), MSG_NOSIGNAL);
 
-    protocol::Reply reply{};
+    protocol::ReplyHeader reply{};
     if (!receive(&reply, sizeof reply) || reply.payload_bytes > 1 << 24) break;
     std::string rest(reply.output_bytes + reply.payload_bytes, '\0');
     if (!receive(rest.data(), rest.size())) break;

@@ -121,6 +121,7 @@ def test_the_small_cases_are_told_at_once_and_ctrl_c_keeps_them(programs, submis
     course = submission(vector_course(**LARGE))
     folder = submission(solution("if (n != 7)" + RIGHT, host=f"if (n == {N}) sleep(4);"))
     command = [*layout.own_command(), "grade", folder, "--assignment", course, "--device", "cpu"]
+    command = ["env", "--default-signal=INT", *command]  # A shell's background jobs ignore it.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as grader:
         assert grader.stderr.readline() == "solve: 1 of 2 small cases pass\n"
         assert "y[0] was never written" in grader.stderr.readline()

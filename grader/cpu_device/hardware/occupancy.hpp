@@ -50,8 +50,8 @@ constexpr std::uint64_t warps_that_registers_allow(const Multiprocessor& has, st
 constexpr Residency residency_of(const Multiprocessor& has, const BlockNeeds& needs) {
   const std::uint64_t warps = std::max<std::uint64_t>(rounded_up(needs.threads, 32) / 32, 1);
   const std::array<Residency, 4> limits{{
-      {has.warps / warps, "the limit on warps"},
-      {has.blocks, "the limit on blocks"},
+      {has.warps / warps, "the warps that an SM holds"},
+      {has.blocks, "the blocks that an SM holds"},
       {warps_that_registers_allow(has, needs.registers_per_thread) / warps, "the kernel's registers"},
       {has.shared_bytes / (rounded_up(needs.shared_bytes, 128) + shared_bytes_for_driver),
        "the kernel's shared memory"},

@@ -1,4 +1,4 @@
-// judge/session: what all tasks of one request share, which is the settings, the compiler, the cache, the
+// judge/context: what all tasks of one request share, which is the settings, the compiler, the cache, the
 // deadline and the GPU. It may use task/, values/, the toolchain and the harness's headers.
 #pragma once
 

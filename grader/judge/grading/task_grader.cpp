@@ -232,7 +232,7 @@ RuntimeOutcome TaskGrader::grade_timed_size(const Timed& timed) {
     outcome = find_runtime(timed, std::move(modelled));
   } catch (const GraderError& error) {
     result_.was_disturbed = true;
-    outcome = {.open = true, .note = fmt::format("No runtime could be found: {}.", error.what())};
+    outcome = {.open = true, .note = fmt::format("The time could not be determined: {}.", error.what())};
   }
   outcome.tolerated = std::move(tolerated);
   return outcome;

@@ -165,7 +165,7 @@ ModelledRun model_runtime(const GradingContext& context, const Oracle& oracle, c
     result.outcome = outcome_of(context, task, timed, build, run, *reference);
   } else {
     result.outcome = {.open = true,
-                      .note = fmt::format("No runtime could be found: {}.",
+                      .note = fmt::format("The time could not be determined: {}.",
                                           own_reference ? "the call did not end in time" : lack)};
   }
   return result;

@@ -1,5 +1,6 @@
 #include "judge/values/guarded_call.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <semaphore.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <warpgrade/oracle.hpp>
 
 namespace warpgrade::judge {
@@ -26,6 +28,7 @@ struct Guard {
   sem_t over{};
   int signal = 0;
   std::exception_ptr exception;
+  void (*rethrow_in_library)() = nullptr;
   std::array<const void*, 64> stack{};
   std::size_t depth = 0;
   std::array<char, 128 << 10> spare_stack{};  // The ordinary one may have overflowed.
@@ -67,6 +70,26 @@ void on_uncaught_exception() {
   stop_here();
 }
 
+void on_librarys_uncaught_exception() {
+  if (own_guard == nullptr || own_guard->rethrow_in_library == nullptr) std::abort();
+  try {
+    // With no exception under way, that ends here again.
+    std::exchange(own_guard->rethrow_in_library, nullptr)();
+  } catch (...) {
+    own_guard->exception = std::current_exception();
+  }
+  stop_here();
+}
+
+// A prebuilt judge has its own copy of the C++ runtime, which never hears of what the library's copy throws.
+void listen_to_runtime_of(void* library, Guard& guard) {
+  const auto set_terminate = reinterpret_cast<std::terminate_handler (*)(std::terminate_handler)>(
+      ::dlsym(library, "_ZSt13set_terminatePFvvE"));
+  if (set_terminate == nullptr || set_terminate == &std::set_terminate) return;
+  guard.rethrow_in_library = reinterpret_cast<void (*)()>(::dlsym(library, "__cxa_rethrow"));
+  set_terminate(on_librarys_uncaught_exception);
+}
+
 void install_handlers() {
   struct sigaction action {};
   action.sa_handler = on_fatal_signal;
@@ -90,10 +113,11 @@ std::string words_for(const std::exception_ptr& exception) try {
 
 }  // namespace
 
-std::optional<OracleFailure> call_guarded(const std::function<void()>& work) {
+std::optional<OracleFailure> call_guarded(const std::function<void()>& work, void* library) {
   static std::once_flag installed;
   std::call_once(installed, install_handlers);
   const auto guard = std::make_shared<Guard>();
+  if (library != nullptr) listen_to_runtime_of(library, *guard);
   std::thread thread([guard, &work] {
     own_guard = guard.get();
     const stack_t spare{.ss_sp = guard->spare_stack.data(), .ss_size = guard->spare_stack.size()};

@@ -13,7 +13,8 @@ struct OracleFailure {
 };
 
 // Runs staff code on a thread of its own. If that throws or crashes, it is stopped where it is, with its
-// stack intact, and never runs again.
-std::optional<OracleFailure> call_guarded(const std::function<void()>& work);
+// stack intact, and never runs again. `library` is the handle of the shared library that holds the code, if
+// any.
+std::optional<OracleFailure> call_guarded(const std::function<void()>& work, void* library);
 
 }  // namespace warpgrade::judge

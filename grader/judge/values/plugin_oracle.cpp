@@ -208,7 +208,7 @@ class PluginOracle final : public OracleCode {
  private:
   void invoke(Entry entry, Call& call) const {
     if (entry == nullptr) return;
-    if (const auto failure = call_guarded([&] { entry(call); }))
+    if (const auto failure = call_guarded([&] { entry(call); }, library_.get()))
       throw GraderError(fmt::format("{}: the oracle failed: {}", place_of(failure->stack), failure->what));
   }
 

@@ -90,7 +90,8 @@ def outcome_of(submission: Submission, result: Result, unpacked: Unpacked) -> Ou
         doubts = {task.get("doubt") for task in tasks}
         status = "not_graded" if grader_failed else "ambiguous" if "ambiguous" in doubts else "unreadable"
         if not grader_failed:
-            flags.append("To grade it, put the right files in manual/ID/, or give a score in marks.csv.")
+            folder = f"manual/{submission.students[0].id}/"
+            flags.append(f"To grade it, put the right files in {folder}, or give a score in marks.csv.")
     elif failures or (unpacked.carried and unpacked.problems):
         status = "outdated"
         flags.append("The score is from an earlier run, because this one could not grade everything.")

@@ -28,7 +28,7 @@ def _heading(finding: Finding) -> Text:
         )
     )
     if case := finding["case"]:
-        heading.append(harmless(f", case {case}", "not bold"))
+        heading.append(harmless(", at the timed size" if case == "timed" else f", case {case}", "not bold"))
     return heading.append(f"  [{finding['kind']}]", "not bold dim")
 
 

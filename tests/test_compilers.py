@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from courses import HOST_LINE, solution, vector_course
+from warpgrade import layout
 from warpgrade.errors import WarpgradeError
 from warpgrade.setup import compilers, conda
 
@@ -54,7 +55,7 @@ def test_doctor_fails_when_the_trial_does_not_link_with_the_stand_in(warpgrade, 
 
 def test_another_pair_is_chosen_once(clashing_compiler, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setenv("CXX", str(clashing_compiler))
+    monkeypatch.setenv("NVCC_CCBIN", str(clashing_compiler))
     monkeypatch.delenv("WARPGRADE_CXX")
     chosen = compilers.provide_compilers()
     assert chosen.host != clashing_compiler
@@ -81,6 +82,18 @@ def test_an_nvcc_too_new_for_the_driver_gives_way_or_else_still_grades(programs,
     assert compilers.provide_compilers(afresh=True).nvcc == too_new
     monkeypatch.setattr(conda.Environment, "provide", lambda _: present.append(programs.nvcc))
     assert compilers.provide_compilers(afresh=True).nvcc == programs.nvcc
+
+
+def test_a_compiler_that_needs_the_users_environment_is_refused(warpgrade, programs, tmp_path):
+    wrapper = script(tmp_path / "bin/g++", 'exec "$REAL_CXX" "$@"')
+    result = warpgrade("doctor", env={"WARPGRADE_CXX": str(wrapper), "REAL_CXX": str(programs.host_compiler)})
+    assert result.returncode == 2
+    assert "no nvcc of CUDA 12 or later was found that works" in result.stderr
+
+
+def test_without_a_home_folder_the_cache_lies_in_the_source_tree(monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", "~nobody-at-all/.cache")
+    assert layout.user_cache().is_relative_to(layout.SOURCE / ".deps")
 
 
 def test_one_choice_reaches_nvcc_the_linker_and_the_oracle(own_course, own_compiler):

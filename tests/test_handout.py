@@ -61,6 +61,8 @@ def test_programs_that_cannot_start_give_way_to_a_build(handout, tmp_path, monke
     for damaged in (too_new, other_processor):
         device.write_bytes(damaged)
         assert provide_programs().folder.name.startswith("build")
+    shutil.rmtree(prebuilt / "bin")
+    assert provide_programs().folder.name.startswith("build")
 
 
 def test_the_notebook_sets_up_tests_and_packs(handout, tmp_path):
@@ -73,6 +75,7 @@ def test_the_notebook_sets_up_tests_and_packs(handout, tmp_path):
         cell["source"] = cell["source"].replace('HANDOUT = ""', f"HANDOUT = {archive!r}")
         if cell["source"].startswith("%%writefile"):
             cell["source"] = f"{cell['source'].splitlines()[0]}\n{work}"
+    notebook["cells"].insert(-1, notebook["cells"][1])  # Setting up again must not bring back the stub.
     (tmp_path / "edited.ipynb").write_text(json.dumps(notebook))
 
     environment = {name: value for name, value in os.environ.items() if name != "WARPGRADE_PREBUILT"}

@@ -15,7 +15,12 @@ PREBUILT = PACKAGE / "prebuilt"
 
 
 def user_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "warpgrade" / __version__
+    """In the user's home folder or, if that can't hold it, in the source tree."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    folder = caches / "warpgrade" / __version__
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    is_usable = folder.is_absolute() and (nearest == folder or os.access(nearest, os.W_OK))
+    return folder if is_usable or INSTALLED else SOURCE / ".deps" / __version__
 
 
 def workspace() -> Path:

@@ -5,11 +5,15 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hostile import SUBMISSIONS, source_of
 from scene import Scene, descendant, eventually, processes_with, write
+
+from courses import solution, vector_course
+from warpgrade import layout
 
 
 @pytest.fixture
@@ -88,3 +92,11 @@ def test_a_container_too_small_for_the_compiler_leaves_the_points_open(scene):
         pass
     assert graded_task(scene)["verdict"] == "not_graded"
     assert "all that this machine can give" in graded_task(scene)["summary"]
+
+
+def test_a_student_is_graded_under_an_emulator(programs, submission):
+    emulator = [sys.executable, Path(__file__).with_name("without_landlock.py"), "--old-seccomp"]
+    words = ["grade", submission(solution()), "--assignment", submission(vector_course()), "--device", "cpu"]
+    result = subprocess.run([*emulator, *layout.own_command(), *words], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "passed" in result.stdout

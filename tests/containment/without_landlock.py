@@ -1,8 +1,9 @@
 """Runs a command as on a kernel without Landlock.
 
-    python without_landlock.py [--keep-namespaces] COMMAND...
+    python without_landlock.py [--keep-namespaces | --old-seccomp] COMMAND...
 
 Namespaces are forbidden too, as in a default container, unless they are kept, as on a cluster.
+An emulator also lacks the seccomp() call, and with it the newer actions of a filter.
 """
 
 import ctypes
@@ -22,6 +23,9 @@ def main(command: list[str]) -> None:
         command = command[1:]
     else:
         errors[seccomp.seccomp_syscall_resolve_name(b"unshare")] = errno.EPERM
+    if command[0] == "--old-seccomp":
+        command = command[1:]
+        errors[seccomp.seccomp_syscall_resolve_name(b"seccomp")] = errno.ENOSYS
     seccomp.seccomp_init.restype = ctypes.c_void_p
     rules = ctypes.c_void_p(seccomp.seccomp_init(ALLOW))
     for call, error in errors.items():

@@ -67,7 +67,10 @@ class Filter {
   }
   void skip_with_errno(std::uint32_t error, const char* names) { add(SCMP_ACT_ERRNO(error), names, {}); }
   void kill_on(const char* names, std::initializer_list<Comparison> conditions) {
-    add(SCMP_ACT_KILL_PROCESS, names, conditions);
+    // Emulators and sandboxed kernels may lack that action. Refusing the call serves as well.
+    constexpr unsigned level_with_kill_process = 3;
+    add(::seccomp_api_get() >= level_with_kill_process ? SCMP_ACT_KILL_PROCESS : SCMP_ACT_ERRNO(EPERM), names,
+        conditions);
   }
 
   // False if the kernel has no seccomp. A passing shortage must not leave one program unfiltered.

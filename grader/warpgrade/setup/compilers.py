@@ -23,6 +23,7 @@ OLDEST_CUDA = 12
 OLDEST_GCC, NEWEST_GCC = 11, 15
 TRIAL = Path(__file__).with_name("trial.cu")
 GPU_DRIVER = Path("/proc/driver/nvidia/version")
+GPU_DRIVER_OF_WSL = Path("/usr/lib/wsl/lib/libcuda.so.1")
 LINES_OF_A_FAILURE = 3
 
 
@@ -57,8 +58,8 @@ def _nvccs() -> list[Path]:
 
 def _hosts() -> list[Path]:
     versions = (f"g++-{version}" for version in range(NEWEST_GCC, OLDEST_GCC - 1, -1))
-    wishes = os.environ.get("NVCC_CCBIN"), os.environ.get("CXX")
-    names = [*wishes, "g++", "/usr/bin/g++", *versions, _installed(conda.HOST_COMPILER, "g++")]
+    own = _installed(conda.HOST_COMPILER, "g++")
+    names = [os.environ.get("NVCC_CCBIN"), "g++", "/usr/bin/g++", *versions, os.environ.get("CXX"), own]
     # A compiler cache's link would only fill the compiler's scratch folder.
     return [path for path in _programs("WARPGRADE_CXX", names) if path.resolve().name != "ccache"]
 
@@ -76,8 +77,11 @@ def _try(pair: Compilers) -> Trial:
     # Some systems let nothing in the temporary folder run.
     with tempfile.TemporaryDirectory(dir=_writable_cache()) as scratch:
         program = Path(scratch) / "trial"
+        # Submissions are compiled with no more of the user's environment than this.
+        bare = ["env", "-i", f"HOME={scratch}", f"TMPDIR={scratch}", f"PATH={pair.host.parent}:{os.defpath}"]
+        bare.append(f"LD_LIBRARY_PATH={os.environ.get('LD_LIBRARY_PATH', '')}")
         try:
-            run_step([pair.nvcc, "-std=c++17", "-ccbin", pair.host, TRIAL, "-o", program])
+            run_step([*bare, pair.nvcc, "-std=c++17", "-ccbin", pair.host, TRIAL, "-o", program])
             return Trial(gpu_problem=run_step([program]).strip())
         except WarpgradeError as error:
             lines = str(error).splitlines()
@@ -133,8 +137,12 @@ class _Search:
         return pair
 
     def _last_resort(self) -> Compilers:
-        for pair in self.unfit_for_gpu().values():
+        doctor = f"{layout.program_name()} doctor"
+        if unfit := self.unfit_for_gpu().values():
+            pair = min(unfit, key=lambda pair: pair.cuda)
             announce(f"{self.trials[pair].gpu_problem} Kernels will run on the CPU device.")
+            if self.failed_installs:
+                announce(f"An older nvcc could not be installed. With a network connection, run: {doctor}")
             return pair
         failures = [
             f"  {pair.nvcc} with {pair.host}:\n    {trial.failure}" for pair, trial in self.trials.items()
@@ -143,8 +151,8 @@ class _Search:
             cure = f"Unset {' and '.join(chosen)}, so that set-up can choose or install another pair."
         else:
             cure = (
-                "Name a pair with WARPGRADE_NVCC and WARPGRADE_CXX or, with a network connection, run:\n"
-                f"  {layout.program_name()} doctor"
+                f"Name a pair with WARPGRADE_NVCC and WARPGRADE_CXX. Or delete {conda.tools_folder()} and, "
+                f"with a network connection, run:\n  {doctor}"
             )
         problem = f"no nvcc of CUDA {OLDEST_CUDA} or later was found that works with a host compiler here."
         raise WarpgradeError("\n".join([problem, *failures, *self.failed_installs, cure]))
@@ -152,7 +160,9 @@ class _Search:
 
 def _record() -> Path:
     """Named after all that bears on the choice, so that an upgrade or another node makes it anew."""
-    programs = [(path, path.stat()) for path in (*_nvccs(), *_hosts()) if path.exists()]
+    programs = [
+        (path, path.stat()) for path in (*_nvccs(), *_hosts(), GPU_DRIVER_OF_WSL) if os.path.exists(path)
+    ]
     facts = [f"{path} {stat.st_size} {int(stat.st_mtime)}" for path, stat in programs]
     facts += [os.confstr("CS_GNU_LIBC_VERSION") or "", GPU_DRIVER.read_text() if GPU_DRIVER.exists() else ""]
     return layout.user_cache() / "compilers" / f"{zlib.crc32(repr(facts).encode()):08x}.json"
@@ -164,6 +174,8 @@ def provide_compilers(*, afresh: bool = False) -> Compilers:
         with contextlib.suppress(OSError, ValueError):
             nvcc, host, cuda = json.loads(_record().read_text())
             return Compilers(Path(nvcc), Path(host), cuda)
+    with contextlib.suppress(OSError):
+        _record().unlink()
     pair = _Search().run()
     with contextlib.suppress(OSError):  # Without a home folder, each command repeats the trial.
         write_atomically(_record(), json.dumps(pair, default=str))

@@ -13,21 +13,25 @@ from warpgrade.setup.steps import announce, run_step
 _PLATFORM = "linux-64" if platform.machine() == "x86_64" else f"linux-{platform.machine()}"
 
 
+def tools_folder() -> Path:
+    """All of a user's handouts share it. Root's is public, as root compiles under another user's name."""
+    return Path("/var/cache/warpgrade") if os.geteuid() == 0 else layout.user_cache().with_name("tools")
+
+
 class Environment(NamedTuple):
     name: str
     packages: tuple[str, ...]
 
     @property
     def prefix(self) -> Path:
-        """All of a user's handouts share it. Root's is public, as root compiles under another user's name."""
-        return (Path("/var/cache/warpgrade") if os.geteuid() == 0 else layout.user_cache()) / self.name
+        return tools_folder() / self.name
 
     @property
     def _receipt(self) -> Path:
         return self.prefix / "installed.txt"
 
     def is_installed(self) -> bool:
-        return self._receipt.exists() and self._receipt.read_text().split() == list(self.packages)
+        return os.path.exists(self._receipt) and self._receipt.read_text().split() == list(self.packages)
 
     def provide(self) -> Path:
         if self.is_installed():

@@ -12,6 +12,7 @@ from warpgrade.setup import building
 from warpgrade.setup.compilers import provide_compilers
 from warpgrade.setup.steps import announce
 
+NAMES = ("device", "judge", "run", "warden")
 SHIPPED = ("bin/warpgrade-*", "lib/*.so.*", "lib/notices.txt", "lib/cuda*/*.a")
 
 
@@ -53,7 +54,7 @@ def _starts(program: Path) -> bool:
 
 def _prebuilt_serves(cuda: int) -> bool:
     has_libraries = (layout.PREBUILT / "lib" / f"cuda{cuda}").is_dir()
-    return has_libraries and all(map(_starts, (layout.PREBUILT / "bin").iterdir()))
+    return has_libraries and all(_starts(layout.PREBUILT / "bin" / f"warpgrade-{name}") for name in NAMES)
 
 
 def _named_build() -> Path | None:

@@ -56,8 +56,15 @@ def install(requirements: Iterable[str]) -> None:
 
 
 def _create_environment(*, afresh: bool) -> None:
+    # Colab's Python has pip, but not the module that puts a copy of it into a new environment.
+    borrows_pip = find_spec("ensurepip") is None and find_spec("pip") is not None
+    options = ["--clear"] * afresh + ["--without-pip"] * borrows_pip
     try:
-        run_step([sys.executable, "-m", "venv", *["--clear"] * afresh, environment()])
+        run_step([sys.executable, "-m", "venv", *options, environment()])
+        if borrows_pip:
+            run_step(
+                [sys.executable, "-m", "pip", "--python", local_python(), "install", "--retries=1", "pip"]
+            )
     except WarpgradeError as error:
         if find_spec("ensurepip") is not None:
             raise

@@ -51,7 +51,8 @@ std::vector<Timed> workloads_of(const Task& task, const json& graded) {
     return task.is_complete(each.scalars) ? task.work(each.scalars) : 0;
   };
   const Case& largest = *std::ranges::max_element(task.cases, {}, size);
-  return size(largest) < 0 ? std::vector<Timed>() : std::vector{Timed{.at = largest}};
+  if (size(largest) < 0) return {};
+  return {Timed{.at = largest}};
 }
 
 std::string failure_at(const std::string& size, const std::vector<Finding>& findings) {

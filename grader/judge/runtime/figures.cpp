@@ -22,7 +22,8 @@ Figures read_figures(const Task& task, const Timed& timed) {
       if (stored.at("format") != 1) throw GraderError(file.string() + " is of another version of warpgrade");
       if (timed.number > 0) {
         const nlohmann::json others = stored.value("other_workloads", nlohmann::json::array());
-        stored = timed.number <= others.size() ? others[timed.number - 1] : figures_json({Figures{}});
+        const nlohmann::json unrecorded = figures_json({Figures{}});
+        stored = timed.number <= others.size() ? others[timed.number - 1] : unrecorded;
       }
       stored.at("solution").get_to(figures.solution);
       stored.at("modelled").get_to(figures.modelled);

@@ -79,9 +79,20 @@ def grade(warpgrade, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def small_sizes(tmp_path_factory):
+def common_cache(tmp_path_factory):
+    """One for all of a run's workers."""
+    own = tmp_path_factory.getbasetemp()
+    cache = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "common_cache"
+    cache.mkdir(exist_ok=True)
+    return cache
+
+
+@pytest.fixture(scope="session")
+def small_sizes(common_cache, tmp_path_factory):
     """Options that grade by the shipped assignment at small sizes, where the size is not the point."""
-    return "--assignment", copy_shipped_assignment(tmp_path_factory.mktemp("small"))
+    folder = copy_shipped_assignment(tmp_path_factory.mktemp("small"))
+    (folder / ".warpgrade").symlink_to(common_cache)
+    return "--assignment", folder
 
 
 @pytest.fixture

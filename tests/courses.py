@@ -18,9 +18,9 @@ SOLUTION = """#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <sys/resource.h>
-#include <thread>
+%(thread)s
 #include <unistd.h>
-#include <vector>
+%(vector)s
 __global__ void twice(const float *x, %(type)s *y, int n) {
   const int i = blockIdx.x * 256 + threadIdx.x;
   if (i >= n) return;
@@ -46,7 +46,10 @@ KEYS = {"points": "{ public = 8 }", "tolerance": '{ relative = "2^-24" }', "case
 
 
 def solution(kernel="y[i] = 2 * x[i];", host="", type="float"):
-    return {"solve.cu": SOLUTION % {"kernel": kernel, "host": host, "type": type}}
+    # These headers add half to a compile's time.
+    uses = {"thread": "thread" in host or "chrono" in host, "vector": "vector" in host}
+    includes = {name: f"#include <{name}>" * used for name, used in uses.items()}
+    return {"solve.cu": SOLUTION % {"kernel": kernel, "host": host, "type": type, **includes}}
 
 
 def vector_course(settings="", oracle=DOUBLED, output="float", reference=None, **keys):

@@ -74,12 +74,8 @@ def assert_released(home, task):
     assert {"setup.sh", "run_autograder"} <= set(zipfile.ZipFile(home / "autograder.zip").namelist())
 
 
-@pytest.mark.parametrize(
-    "install",
-    ["pip wheel --no-deps --wheel-dir ~ . && pip install ~/warpgrade-*.whl", 'pip install "git+file://$PWD"'],
-    ids=["wheel", "git"],
-)
-def test_the_installed_package_works(shell, tmp_path, install):
+def test_the_installed_package_works(shell, tmp_path):
+    install = 'pip wheel --no-deps --wheel-dir ~ "git+file://$PWD" && pip install ~/warpgrade-*.whl'
     printed = shell(f"python3 -m venv ~/env\n. ~/env/bin/activate\n{install}\n{FIRST_STEPS}")
     assert "Begin with rmm" in printed
     assert re.search(r"Total +10 / +10", printed)

@@ -1,6 +1,7 @@
 """The formatters and linters, at pinned versions, and the files that each one reads."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -75,7 +76,9 @@ def clang_tidy(program: str, build: Path) -> bool:
     """Reads the build's unity files, since most of the time goes to parsing the same headers."""
     common = [program, "--quiet", f"--config-file={SOURCE / '.clang-tidy'}", "--extra-arg=-w"]
     built = sorted({entry["file"] for entry in json.loads((build / "compile_commands.json").read_text())})
-    commands = [[*common, "-p", str(build), file] for file in built]
+    # These repeat another target's sources, with other headers or a narrower instruction set.
+    repeats = re.compile(r"/warpgrade_(avx2|cudart12|harness12)\.dir/")
+    commands = [[*common, "-p", str(build), file] for file in built if not repeats.search(file)]
     for file in _built_elsewhere():
         if str(SOURCE / file) not in built:
             commands.append([*common, str(file), "--", "-std=c++20", "-Igrader/judge/include"])

@@ -24,7 +24,8 @@ pytestmark = pytest.mark.xdist_group("class")
 def released(tmp_path):
     """`out` as version 0.1 wrote it, and the export from Gradescope and the sheet that it was given."""
     with tarfile.open(Path(__file__).with_name("version_0_1.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has none.
+        archive.extractall(tmp_path)
     return tmp_path / "export"
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from courses import solution, vector_course
 
-pytestmark = [pytest.mark.usefixtures("compiled_once"), pytest.mark.xdist_group("course code")]
+pytestmark = pytest.mark.xdist_group("course code")
 
 HEADER = """#pragma once
 __device__ inline void spread(volatile float* s, int t, float value) {

@@ -94,6 +94,7 @@ def test_a_timed_size_that_fits_is_checked_though_a_gpu_must_time_it(own_course)
     assert graded(solution(FAULTS["race"].replace("PLACE", "5000")))["verdict"] == "runtime_error"
 
 
+@pytest.mark.own_cache
 def test_a_large_answer_is_computed_once_for_a_seed(own_course, tmp_path):
     log = tmp_path / "calls"
     noting = f'if (x.size == {N}) if (FILE* log = fopen("{log}", "a")) fputs("x", log), fclose(log);'

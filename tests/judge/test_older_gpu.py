@@ -72,6 +72,7 @@ def test_a_gpu_that_fails_leaves_the_grade_alone(on_t4):
     assert "The Tesla T4 (sm_75) is older than this assignment's target (sm_80)" in printed
 
 
+@pytest.mark.own_cache
 def test_a_time_and_a_wrong_result_are_shown_and_leave_the_grade_alone(on_t4, course):
     files = {"solve.cu": '#include "harness.hpp"\n' + solution()["solve.cu"]}
     run, printed = run_beside_full_marks(on_t4, files)

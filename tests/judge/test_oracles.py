@@ -7,7 +7,7 @@ import pytest
 
 from courses import solution, vector_course
 
-pytestmark = [pytest.mark.usefixtures("compiled_once"), pytest.mark.xdist_group("oracles")]
+pytestmark = pytest.mark.xdist_group("oracles")
 
 TWICE = "def oracle(x):\n    return 2 * x\n"
 

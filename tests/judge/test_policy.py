@@ -6,7 +6,7 @@ import pytest
 
 from courses import DOUBLED, solution, vector_course
 
-pytestmark = [pytest.mark.usefixtures("compiled_once"), pytest.mark.xdist_group("policy")]
+pytestmark = pytest.mark.xdist_group("policy")
 
 # Right, but with a race. For 64 elements it has a barrier, 64 atomics, a 32-way conflict and a strided load.
 RACY = solution(

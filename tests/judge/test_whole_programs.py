@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = [pytest.mark.usefixtures("compiled_once"), pytest.mark.xdist_group("whole programs")]
+pytestmark = pytest.mark.xdist_group("whole programs")
 
 # Its first argument says how it ends.
 PROGRAM = """#include <cstdio>

@@ -118,6 +118,7 @@ def test_nothing_of_a_hidden_case_reaches_a_student(judge, submission, course):
         assert "out_of_bounds" not in text
 
 
+@pytest.mark.own_cache
 def test_the_secret_decides_the_values_of_a_staff_run(judge, submission, course):
     folder = submission(naive("sum += 1;"))
 

@@ -11,13 +11,17 @@ constexpr s64 fewest_iterations = 3;
 // The budget is looked at only afterwards.
 constexpr s64 most_iterations = 1 << 14;
 
+[[gnu::always_inline]] inline void run_on(std::span<Warp> warps, jit::Code::OnWarps code) {
+  code(warps[0].rows, warps[0].block->program.rows * sizeof(Row), warps.size());
+}
+
 // A jit::Progression, over all lanes.
 struct Range {
   __int128_t lowest;
   __int128_t highest;
   s64 step;
   u32 differing_bits;
-  Pattern pattern;
+  jit::Patterns pattern;
 };
 
 // False unless the lanes share their high word and their step.
@@ -29,7 +33,7 @@ struct Range {
   const s64 step = !moves ? 0
                    : wide ? static_cast<s64>(u64{rows[3][0]} << 32 | rows[2][0])
                           : static_cast<s32>(rows[2][0]);
-  range = {high | low.lowest, high | low.highest, step, low.bits, low.pattern};
+  range = {high | low.lowest, high | low.highest, step, low.bits, jit::pattern_of(low)};
   return true;
 }
 
@@ -85,7 +89,7 @@ bool place_streams(Warp& warp, jit::CompiledTrace& compiled, s64 iterations, Pla
     placement.spans[number] = {region, static_cast<u32>(begin), static_cast<u32>(end)};
     placement.streams.bases[number] = reinterpret_cast<u64>(region->data) + to_offset;
     placement.streams.steps[number] = range.step;
-    placement.patterns |= static_cast<u32>(range.pattern) << 2 * number++;
+    placement.patterns |= range.pattern << jit::pattern_bits * number++;
   }
   placement.body = compiled.body(placement.patterns, false);
   return placement.body != nullptr;
@@ -138,7 +142,7 @@ bool place_streams(Warp& warp, jit::CompiledTrace& compiled, s64 iterations, Pla
   Backoff& backoff = warp.block->backoffs[op.index];
   if (warp.active != all_lanes || !op.trace->warm_up() || !backoff.is_due())
     return run_trace_slowly(warp, op);
-  if (const jit::Code::Function probe = op.trace->code().probe) probe(warp.rows, nullptr);
+  if (const jit::Code::OnWarps probe = op.trace->code().probe) run_on({&warp, 1}, probe);
   if ((placement.body == nullptr && !place_streams<false>(warp, *op.trace, 1, placement)) ||
       !announce_streams(warp, *op.trace, placement, 1)) {
     backoff.failed();
@@ -170,7 +174,7 @@ bool place_whole_block(Block& block, const Op& op, Placement& whole) {
 }
 
 [[gnu::noinline]] void run_cold_trace(Warp& warp, const Op& op) {
-  if (warp.active == all_lanes && op.trace->warm_up()) return op.trace->code().finish(warp.rows, nullptr);
+  if (warp.active == all_lanes && op.trace->warm_up()) return run_on({&warp, 1}, op.trace->code().finish);
   run_trace_slowly(warp, op);
 }
 
@@ -178,7 +182,7 @@ bool place_whole_block(Block& block, const Op& op, Placement& whole) {
 
 void run_plain_trace(Warp& warp, const Op& op) {
   if (warp.active != all_lanes || !op.trace->is_ready()) return run_cold_trace(warp, op);
-  op.trace->code().finish(warp.rows, nullptr);
+  run_on({&warp, 1}, op.trace->code().finish);
 }
 
 void run_loading_trace(Warp& warp, const Op& op) {
@@ -195,18 +199,16 @@ void run_plain_traces(Block& block, const Op& op) {
     for (Warp& warp : block.warps) run_cold_trace(warp, op);
     return;
   }
-  const jit::Code::Function code = op.trace->code().finish;
-  for (Warp& warp : block.warps) code(warp.rows, nullptr);
+  run_on(block.warps, op.trace->code().finish);
 }
 
 void run_fixed_traces(Block& block, const Op& op) {
   Placement& whole = fixed_placement(block, block.warps.size(), op);
   const bool together = (whole.body != nullptr || place_whole_block(block, op, whole)) &&
                         announce_streams(block.warps[0], *op.trace, whole, 0);
-  const jit::Code::Function probe = together ? op.trace->code().probe : nullptr;
+  if (together && op.trace->code().probe != nullptr) run_on(block.warps, op.trace->code().probe);
   Placement* own = &fixed_placement(block, 0, op);
   for (Warp& warp : block.warps) {
-    if (probe != nullptr) probe(warp.rows, nullptr);
     together ? own->body(warp.rows, &own->streams) : run_fixed_trace(warp, op);
     own += block.program.fixed_traces;
   }
@@ -221,7 +223,7 @@ void skip_iterations(std::span<Warp> warps, u32 basic_block) {
 
   s64 iterations = most_iterations;
   for (Warp& warp : warps) {
-    loop.code().probe(warp.rows, nullptr);
+    run_on({&warp, 1}, loop.code().probe);
     iterations = std::min(iterations, sure_iterations(warp, loop.trace.loop.value()));
     if (iterations < fewest_iterations) return backoff.failed();
   }
@@ -239,10 +241,8 @@ void skip_iterations(std::span<Warp> warps, u32 basic_block) {
     Warp* warp = warps.data();
     for (Placement& placement : placements) placement.body((warp++)->rows, &placement.streams);
   }
-  for (Warp& warp : warps) {
-    warp.rows[loop.trace.spare_row].fill(iterations);
-    loop.code().finish(warp.rows, nullptr);
-  }
+  for (Warp& warp : warps) warp.rows[loop.trace.spare_row].fill(iterations);
+  run_on(warps, loop.code().finish);
   block.worker.count_iterations(warps, basic_block, iterations);
 }
 

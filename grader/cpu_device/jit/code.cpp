@@ -17,8 +17,7 @@ Code::Code(std::span<const u8> bytes, std::size_t entry) {
   pages_ = {pages, [size](void* mapped) { munmap(mapped, size); }};
   u8* const first = static_cast<u8*>(pages) + start;
   std::memcpy(first, bytes.data(), bytes.size());
-  if (mprotect(pages, size, PROT_READ | PROT_EXEC) == 0)
-    function_ = reinterpret_cast<Function>(first + entry);
+  if (mprotect(pages, size, PROT_READ | PROT_EXEC) == 0) entry_ = first + entry;
 }
 
 }  // namespace warpgrade::cpu_device::jit

@@ -14,7 +14,7 @@ bool CompiledTrace::visit() {
   std::call_once(compiled_, [&] {
     const std::scoped_lock lock(mutex_);
     const auto make = [&](const Graph& graph) {
-      return code_.emplace_back(generate(graph, set_)).function();
+      return code_.emplace_back(generate(graph, set_)).as<Code::OnWarps>();
     };
     if (trace.needs_probe && (common_.probe = make(probe_of(kernel_, trace))) == nullptr) return;
     if (trace.loop || trace.streams.empty()) {
@@ -26,7 +26,7 @@ bool CompiledTrace::visit() {
   return is_ready();
 }
 
-Code::Function CompiledTrace::add_variant(u64 key) {
+Code::Function CompiledTrace::add_variant(Key key) {
   if (variant_count_ == variants_.size()) return nullptr;
   const std::scoped_lock lock(mutex_);
   const u32 count = variant_count_;
@@ -36,9 +36,9 @@ Code::Function CompiledTrace::add_variant(u64 key) {
   if (count == variants_.size()) return nullptr;
   std::vector<u32> rows;
   for (const AddressStream& stream : trace.streams) rows.push_back(stream.row);
-  const Graph graph = ((key & 1) != 0 ? dry_run_of : body_of)(kernel_, trace, key >> 1);
-  variants_[count] = {key,
-                      code_.emplace_back(generate(graph, set_, rows, trace.loop.has_value())).function()};
+  const Graph graph = (key.dry_run ? dry_run_of : body_of)(kernel_, trace, key.patterns);
+  variants_[count] = {key, code_.emplace_back(generate(graph, set_, StreamUse{rows, trace.loop.has_value()}))
+                               .as<Code::Function>()};
   variant_count_.store(count + 1, std::memory_order_release);
   return variants_[count].function;
 }

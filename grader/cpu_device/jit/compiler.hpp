@@ -12,18 +12,22 @@
 
 namespace warpgrade::cpu_device::jit {
 
-// The Pattern of each stream, in two bits.
-using Patterns = u32;
+// For each stream, its Pattern in two bits and RowSummary::varying_parts in the next two.
+using Patterns = u64;
+inline constexpr u32 pattern_bits = 4;
+inline Patterns pattern_of(const RowSummary& row) {
+  return static_cast<Patterns>(row.pattern) | Patterns{row.varying_parts} << 2;
+}
 
 // The machine code of one trace, which is made once the trace has proved hot. Safe from several threads.
 class CompiledTrace {
  public:
   // What does not depend on the addresses.
   struct Common {
-    Code::Function probe = nullptr;  // Fills the rows of the streams and progressions.
+    Code::OnWarps probe = nullptr;  // Fills the rows of the streams and progressions.
     // The trace itself, if it has no streams. For a loop, this moves the inductions on by as many
     // iterations as the spare row says.
-    Code::Function finish = nullptr;
+    Code::OnWarps finish = nullptr;
   };
 
   CompiledTrace(const Kernel& kernel, Trace planned, InstructionSet set, u32 hot_after)
@@ -39,7 +43,7 @@ class CompiledTrace {
   // The trace, or one iteration of a loop without its inductions. A dry run only loads, and keeps the largest
   // word in the spare row. Null when there have been too many variants.
   Code::Function body(Patterns patterns, bool dry_run) {
-    const u64 key = u64{patterns} << 1 | (dry_run ? 1 : 0);
+    const Key key{patterns, dry_run};
     for (u32 i = 0, count = variant_count_.load(std::memory_order_acquire); i < count; ++i) {
       if (variants_[i].key == key) return variants_[i].function;
     }
@@ -54,13 +58,18 @@ class CompiledTrace {
   // A trace whose addresses keep changing their pattern is left to the handlers.
   static constexpr std::size_t most_variants = 12;
 
+  struct Key {
+    Patterns patterns = 0;
+    bool dry_run = false;
+    bool operator==(const Key&) const = default;
+  };
   struct Variant {
-    u64 key = 0;
+    Key key;
     Code::Function function = nullptr;
   };
 
   bool visit();
-  Code::Function add_variant(u64 key);
+  Code::Function add_variant(Key key);
 
   std::atomic<bool> ready_ = false;
   Common common_;

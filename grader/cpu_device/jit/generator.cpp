@@ -44,12 +44,13 @@ VectorOpcode opcode_of(Primitive primitive) {
 }
 
 // The code has the current lanes' part of row 0 in rdi, the streams in rsi, the end of row 0 in rdx and its
-// constants at r11.
+// constants at r11. Without streams, rsi has the stride and rcx counts the warps.
 class Generator {
  public:
-  Generator(const Graph& graph, InstructionSet set, std::span<const u32> stream_rows, u32 at_once)
+  Generator(const Graph& graph, InstructionSet set, const std::optional<StreamUse>& streams, u32 at_once)
       : graph_(graph),
-        stream_rows_(stream_rows),
+        on_warps_(!streams),
+        streams_(streams.value_or(StreamUse{})),
         length_(vector_bytes_of(set)),
         at_once_(at_once),
         registers_(
@@ -58,10 +59,12 @@ class Generator {
             [this](u8 reg, Operand to) { emit(vmovups_store, reg, 0, to); }) {}
 
   // Without `spills`, the code is of use only if it turns out to need no stack.
-  void run(bool steps, bool spills) {
+  void run(bool spills) {
     const std::vector<Step> schedule = plan(spills ? length_ / 4 : ~u32{0});
     const bool loops = std::size_t{at_once_} * length_ < sizeof(Row);
     begin_function(spills);
+    if (on_warps_) out_.general(move_to_register, rcx, {rdx});
+    const std::size_t next_warp = out_.code().size();
     if (loops) out_.general(address_of, rdx, at(rdi, sizeof(Row)));
     const std::size_t top = out_.code().size();
     for (const Step& step : schedule) {
@@ -71,11 +74,15 @@ class Generator {
     if (loops) {
       out_.general(address_of, rdi, at(rdi, std::size_t{at_once_} * length_));
       out_.general(compare, rdi, {rdx});
-      out_.bytes({0x0F, 0x85});  // jne
-      word_leading_to(top);
+      jump_unless_zero(top);
     }
-
-    for (std::size_t stream = 0; steps && stream < stream_rows_.size(); ++stream) {
+    if (on_warps_) {
+      if (loops) out_.general(address_of, rdi, {rdi, true, -s32{sizeof(Row)}});
+      out_.general(add_to_register, rdi, {rsi});
+      out_.bytes({0x48, 0xFF, 0xC9});  // dec rcx
+      jump_unless_zero(next_warp);
+    }
+    for (std::size_t stream = 0; streams_.steps && stream < streams_.rows.size(); ++stream) {
       out_.general(move_to_register, rax, at(rsi, offsetof(StreamBases, steps) + 8 * stream));
       out_.general(add_to_memory, rax, at(rsi, 8 * stream));
     }
@@ -102,12 +109,15 @@ class Generator {
   Operand row_at(u32 row, u32 lane = 0) const {
     return at(rdi, row * sizeof(Row) + std::size_t{part_} * length_ + lane * sizeof(u32));
   }
-  bool is_same_in_all_parts(NodeId node) const {
-    return graph_[node].primitive == Primitive::constant || graph_[node].primitive == Primitive::load_uniform;
-  }
-  // What the register allocator calls the node's value in the current part.
-  NodeId value_of(NodeId node) const { return node * at_once_ + (is_same_in_all_parts(node) ? 0 : part_); }
+  // The first part in which the node has the value that it has in the current one.
+  u32 part_computing(NodeId node) const { return part_ & graph_[node].varying_parts; }
+  // What the register allocator calls that value.
+  NodeId value_of(NodeId node) const { return node * at_once_ + part_computing(node); }
   void word_leading_to(std::size_t place) { out_.word(place - out_.code().size() - sizeof(u32)); }
+  void jump_unless_zero(std::size_t place) {
+    out_.bytes({0x0F, 0x85});
+    word_leading_to(place);
+  }
   void emit(VectorOpcode opcode, u8 reg, u8 source, Operand other) {
     out_.vector(opcode, length_, reg, source, other);
   }
@@ -116,7 +126,7 @@ class Generator {
   void begin_function(bool spills) {
     entry_ = out_.code().size();
     const std::size_t count =
-        std::clamp(stream_rows_.size() * at_once_, scratch_registers, pointer_registers.size());
+        std::clamp(streams_.rows.size() * at_once_, scratch_registers, pointer_registers.size());
     for (std::size_t index = 0; index < count; ++index) {
       pointers_.push_back({pointer_registers[index]});
       if (index >= scratch_registers) out_.push(pointer_registers[index]);
@@ -148,7 +158,9 @@ class Generator {
     for (const auto [node, row] : graph_.outputs()) rows.emplace(node, row);
     std::vector<Step> schedule;
     for (const NodeId id : graph_.order(outputs_together)) {
-      for (part_ = 0; part_ < (is_same_in_all_parts(id) ? 1 : at_once_); ++part_) plan_node(id, schedule);
+      for (part_ = 0; part_ < at_once_; ++part_) {
+        if (part_computing(id) == part_) plan_node(id, schedule);
+      }
       for (auto [output, end] = rows.equal_range(id); output != end; ++output) {
         for (part_ = 0; part_ < at_once_; ++part_) {
           registers_.plan_use(value_of(id), schedule.size());
@@ -254,7 +266,7 @@ class Generator {
     }
     place.plus_rax = true;
     for (u32 line = 0; line < length_ / 16; ++line) {
-      out_.general(move_to_register, rax, row_at(stream_rows_[node.stream], 4 * line + node.lane), false);
+      out_.general(move_to_register, rax, row_at(streams_.rows[node.stream], 4 * line + node.lane), false);
       emit(line == 0 ? vbroadcastf128 : vinsertf128, result, line == 0 ? 0 : result, place);
       if (line != 0) out_.code().push_back(line);
     }
@@ -269,7 +281,7 @@ class Generator {
     if (found == pointers_.end()) {
       found = pointers_.begin();
       found->key = key;
-      if (at_first_lane) out_.general(move_to_register, found->reg, row_at(stream_rows_[stream]), false);
+      if (at_first_lane) out_.general(move_to_register, found->reg, row_at(streams_.rows[stream]), false);
       out_.general(at_first_lane ? add_to_register : move_to_register, found->reg,
                    at(rsi, sizeof(u64) * stream));
     }
@@ -283,7 +295,8 @@ class Generator {
   };
 
   const Graph& graph_;
-  std::span<const u32> stream_rows_;
+  bool on_warps_;
+  StreamUse streams_;
   u32 length_;  // Of a vector, in bytes.
   // The parts of a row whose steps alternate, so that one's chain of sums does not keep the processor
   // waiting.
@@ -299,15 +312,15 @@ class Generator {
 
 }  // namespace
 
-Code generate(const Graph& graph, InstructionSet set, std::span<const u32> stream_rows, bool steps) {
+Code generate(const Graph& graph, InstructionSet set, const std::optional<StreamUse>& streams) {
   if (set == InstructionSet::portable) return {};
   for (u32 at_once = sizeof(Row) / vector_bytes_of(set); at_once > 0; at_once /= 2) {
-    Generator generator(graph, set, stream_rows, at_once);
-    generator.run(steps, false);
+    Generator generator(graph, set, streams, at_once);
+    generator.run(false);
     if (!generator.needs_stack() && (at_once == 1 || !generator.is_long())) return generator.code();
   }
-  Generator generator(graph, set, stream_rows, 1);
-  generator.run(steps, true);
+  Generator generator(graph, set, streams, 1);
+  generator.run(true);
   return generator.code();
 }
 

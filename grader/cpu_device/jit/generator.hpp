@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "cpu_device/jit/code.hpp"
@@ -8,10 +9,13 @@
 
 namespace warpgrade::cpu_device::jit {
 
-// Code that evaluates the graph for each vector of a warp's lanes, and stores its outputs. AddressStream i
-// has the row `stream_rows[i]`; with `steps`, the code ends by moving the streams on. Empty for the portable
-// set.
-Code generate(const Graph& graph, InstructionSet set, std::span<const u32> stream_rows = {},
-              bool steps = false);
+struct StreamUse {
+  std::span<const u32> rows;  // Of each AddressStream.
+  bool steps = false;         // The code ends by moving the streams on.
+};
+
+// Code that evaluates the graph for each vector of a warp's lanes, and stores its outputs. It is a
+// Code::Function with `streams`, and a Code::OnWarps without. Empty for the portable set.
+Code generate(const Graph& graph, InstructionSet set, const std::optional<StreamUse>& streams = {});
 
 }  // namespace warpgrade::cpu_device::jit

@@ -12,8 +12,7 @@ enum class Primitive : u8 {
   // These take no other node.
   constant,
   input,             // The row numbered `literal`, as it is when the code starts.
-  load_uniform,      // One word for the whole warp, `literal` bytes on in a stream.
-  load_equal,        // One word for each vector.
+  load_equal,        // One word for each vector, `literal` bytes on in a stream.
   load_consecutive,  // A word each.
   load_lines,        // 16 bytes for each of the lanes `lane`, 4 + `lane`, and so on.
   // Integers.
@@ -55,6 +54,7 @@ struct Node {
   u32 literal = 0;
   u8 stream = 0;
   u8 lane = 0;
+  u8 varying_parts = 0xFF;  // As in RowSummary. Vectors that must agree are computed once.
   auto operator<=>(const Node&) const = default;
 };
 
@@ -68,9 +68,10 @@ class Graph {
 
   // Gives an earlier or simpler node where that has the same value.
   NodeId add(const Node& node);
-  NodeId constant(u32 bits) { return add({.literal = bits}); }
+  NodeId constant(u32 bits) { return add({.literal = bits, .varying_parts = 0}); }
   NodeId apply(Primitive primitive, NodeId a, NodeId b = 0, NodeId c = 0) {
-    return add({primitive, {a, b, c}});
+    const u8 varying = nodes_[a].varying_parts | nodes_[b].varying_parts | nodes_[c].varying_parts;
+    return add({.primitive = primitive, .inputs = {a, b, c}, .varying_parts = varying});
   }
   void store(NodeId node, u32 row) { outputs_.push_back({node, row}); }
 
@@ -85,7 +86,7 @@ class Graph {
   bool is_constant(NodeId id) const { return id != 0 && nodes_[id].primitive == Primitive::constant; }
   NodeId simplified(const Node& node);
 
-  std::vector<Node> nodes_{1};
+  std::vector<Node> nodes_{Node{.varying_parts = 0}};
   std::map<Node, NodeId> known_;
   std::vector<Output> outputs_;
 };

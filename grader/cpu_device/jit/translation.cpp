@@ -103,10 +103,13 @@ class Translation {
   }
 
   NodeId load_word(u8 stream, u32 offset) {
-    const auto pattern = static_cast<Pattern>(patterns_ >> 2 * stream & 3);
-    if (pattern == Pattern::uniform) return graph.add({Primitive::load_uniform, {}, offset, stream});
-    if (pattern == Pattern::equal) return graph.add({Primitive::load_equal, {}, offset, stream});
-    if (pattern == Pattern::consecutive) return graph.add({Primitive::load_consecutive, {}, offset, stream});
+    const Patterns own = patterns_ >> pattern_bits * stream;
+    const auto pattern = static_cast<Pattern>(own & 3);
+    const u8 varying_parts = own >> 2 & 3;
+    if (pattern != Pattern::scattered) {
+      const Primitive load = pattern == Pattern::equal ? Primitive::load_equal : Primitive::load_consecutive;
+      return graph.add({load, {}, offset, stream, 0, varying_parts});
+    }
     // Each lane reads 16 bytes, and a transposition sorts them by word. Loads of the other three words share
     // that.
     const auto lines = [&](u8 lane) {

@@ -22,6 +22,9 @@ struct RowSummary {
   u32 highest;
   u32 bits;  // Its lowest one is the lowest in which some lane differs from the first.
   Pattern pattern;
+  // The bits of a vector's number in the row that its words may depend on. In a block that is narrower than a
+  // warp, some vectors hold the same x or the same y.
+  u8 varying_parts;
 };
 
 struct RowOperations {

@@ -60,18 +60,21 @@ U words_of(const Addresses& addresses, u32 part, u32 which) {
   const bool is_equal = nonzero_lanes(unequal) == 0;
   if (!is_equal && nonzero_lanes(gaps) != 0) {
     return {over_lanes(vectors_of(row), smaller), over_lanes(vectors_of(row), larger),
-            over_lanes(differences_from_first(row), [](U a, U b) { return a | b; }), Pattern::scattered};
+            over_lanes(differences_from_first(row), [](U a, U b) { return a | b; }), Pattern::scattered,
+            parts - 1};
   }
   // The first and last lanes of the vectors tell all.
-  RowSummary summary{row[0], row[0], is_equal ? 0U : 4U, is_equal ? Pattern::equal : Pattern::consecutive};
+  RowSummary summary{row[0], row[0], is_equal ? 0U : 4U, is_equal ? Pattern::equal : Pattern::consecutive, 0};
   for_each_part([&](u32 part) {
     const u32 first = row[std::size_t{part} * width];
     const u32 last = row[std::size_t{part} * width + width - 1];
     summary.lowest = std::min({summary.lowest, first, last});
     summary.highest = std::max({summary.highest, first, last});
     summary.bits |= first ^ row[0];
+    for (u32 bit = 1; bit <= part; bit *= 2) {
+      if ((part & bit) != 0 && first != row[std::size_t{part - bit} * width]) summary.varying_parts |= bit;
+    }
   });
-  if (summary.bits == 0) summary.pattern = Pattern::uniform;
   return summary;
 }
 

@@ -84,7 +84,7 @@ void allocate(Context& context, Exchange& call) {
                   "Check the size for overflow, and free what you no longer need."};
   }
   allocation->allocated_at = call.stack();
-  if (allocation->allocated_at.empty()) allocation->allocated_at = {0};
+  if (allocation->allocated_at.empty()) allocation->allocated_at.push_back(0);
   call.values = {allocation->address};
   call.file = allocation->file.get();
   call.bytes_concerned = bytes;

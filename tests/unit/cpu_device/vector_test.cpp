@@ -96,8 +96,9 @@ TEST(VectorCode, MatchesTheScalarRules) {
         const jit::Trace trace = jit::trace_from(kernel, 0, 1, false);
         if (trace.end == 0 || set == InstructionSet::portable) return;
         const jit::Code code = jit::generate(jit::body_of(kernel, trace, 0), set);
-        compare_with_scalar_rule(kernel.instructions[0], false,
-                                 [&](Warp& warp, const Op& /*op*/) { code.function()(warp.rows, nullptr); });
+        compare_with_scalar_rule(kernel.instructions[0], false, [&](Warp& warp, const Op& /*op*/) {
+          code.as<jit::Code::OnWarps>()(warp.rows, 0, 1);
+        });
         ++compiled_forms;
       });
     }

@@ -54,6 +54,7 @@ struct Access : Execution {
   u32 bytes;
   Pattern pattern = Pattern::scattered;  // Any other only for a whole warp whose offsets are sure to have it.
   Row offsets;
+  bool is_one_run = false;  // Pattern::consecutive goes on from each vector to the next.
 };
 
 // The lanes take effect in their order, so each has its own view.

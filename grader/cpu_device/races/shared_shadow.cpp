@@ -40,6 +40,7 @@ void SharedShadow::begin_block() {
   advance_epoch();
   for (Variable& variable : variables_) {
     variable.used_below = 0;
+    variable.stripe = {};
     if (std::exchange(variable.pending_copies, 0) != 0) std::ranges::fill(variable.owners, 0);
   }
 }
@@ -48,17 +49,32 @@ void SharedShadow::end_epoch() {
   for (Variable& variable : variables_) {
     const bool written = std::exchange(variable.stored, false) || variable.pending_copies != 0;
     if (variable.pending_copies == 0) variable.used_below = 0;
-    const u32 first = std::exchange(variable.reads_begin, ~u32{0}) >> shift_;
+    const Stripe stripe = std::exchange(variable.stripe, {});
+    const u32 begin = std::exchange(variable.reads_begin, ~u32{0});
     const u32 end = std::exchange(variable.reads_end, 0);
-    if (written && end != 0 &&
+    if (!written || end == 0) continue;
+    const u32 first = begin >> shift_;
+    if ((begin < stripe.end && stripe.begin < end) ||
         claims_.any_used(&variable.owners[first], ((end - 1) >> shift_) + 1 - first, first_valid_word()))
       raise_level(&variable - variables_.data(), ShadowLevel::owners);
   }
   advance_epoch();
 }
 
+void SharedShadow::write_out_owners(Variable& variable) const {
+  const Stripe stripe = std::exchange(variable.stripe, {});
+  u32 thread = epoch_ << thread_bits | (stripe.next_thread - (stripe.end - stripe.begin) / sizeof(u32));
+  for (u32 offset = stripe.begin; offset < stripe.end; offset += sizeof(Row), thread += warp_size) {
+    u32* const owners = &variable.owners[offset / sizeof(u32)];
+    for (u32 lane = 0; lane < warp_size; ++lane)
+      owners[lane] = (thread + lane) << ownership::use_bits | ownership::written_by_one;
+  }
+  variable.used_below = stripe.end;
+}
+
 ownership::Claim SharedShadow::claim_of(const Access& access, Mask lanes) {
   Variable& variable = variables_[number_of(access.region)];
+  write_out_stripe(variable);
   variable.stored = true;
   variable.used_below = ~u32{0};
   return {variable.owners.data(),

@@ -31,6 +31,8 @@ class SharedShadow {
         variable.level == ShadowLevel::history)
       return false;
     variable.stored = true;
+    if (access.is_one_run && extend_stripe(variable, access)) return true;
+    write_out_stripe(variable);
     return claims_.claim_unused_runs(variable.owners.data(), access.offsets,
                                      epoch_ << thread_bits | access.first_thread, first_valid_word(),
                                      variable.used_below);
@@ -48,6 +50,14 @@ class SharedShadow {
   static constexpr u32 thread_bits = 10;
   static constexpr u32 last_epoch = (1 << (32 - thread_bits - ownership::use_bits)) - 2;
 
+  // Words that consecutive threads have stored side by side, as when a block fills a tile. Their owners are
+  // written out only if the epoch has another recorded access to the variable.
+  struct Stripe {
+    u32 begin = 0;
+    u32 end = 0;
+    u32 next_thread = 0;
+  };
+
   struct Variable {
     ShadowLevel level = ShadowLevel::writes;
     // At ShadowLevel::writes, the bounds of this epoch's reads, and whether it has had a write.
@@ -56,6 +66,7 @@ class SharedShadow {
     bool stored = false;
     u32 used_below = 0;  // No owner word is valid from this offset on.
     u32 pending_copies = 0;
+    Stripe stripe;  // No owner word is valid from its beginning on.
     std::vector<u32> owners;
     std::vector<ShadowCell> cells;
   };
@@ -64,6 +75,23 @@ class SharedShadow {
     return region.base >> address_map::shared_shift;
   }
   [[gnu::always_inline]] u32 first_valid_word() const { return epoch_ << thread_bits << ownership::use_bits; }
+  [[gnu::always_inline]] static bool extend_stripe(Variable& variable, const Access& access) {
+    const u32 begin = access.offsets[0];
+    Stripe& stripe = variable.stripe;
+    if (stripe.begin == stripe.end && begin >= variable.used_below) {
+      stripe.begin = begin;
+    } else if (stripe.begin == stripe.end || begin != stripe.end ||
+               access.first_thread != stripe.next_thread) {
+      return false;
+    }
+    stripe.end = begin + sizeof(Row);
+    stripe.next_thread = access.first_thread + warp_size;
+    return true;
+  }
+  [[gnu::always_inline]] void write_out_stripe(Variable& variable) const {
+    if (variable.stripe.begin != variable.stripe.end) write_out_owners(variable);
+  }
+  void write_out_owners(Variable& variable) const;
   ownership::Claim claim_of(const Access& access, Mask lanes);
   void advance_epoch();
   [[noreturn]] void raise_level(u32 number, ShadowLevel level);

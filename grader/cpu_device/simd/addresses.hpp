@@ -71,7 +71,9 @@ struct Runs {
     Row offsets;
     for_each_part(
         [&](u32 part) { vectors_of(offsets)[part] = vectors_of(warp.operand(op, 0))[part] + to_offset; });
-    return {execution_of(warp, op, all_lanes), *region, touch, 4, Pattern::consecutive, offsets};
+    u32 gaps = 0;
+    for_each_part([&](u32 part) { gaps |= starts[part] - starts[0] - part * u32{sizeof(U)}; });
+    return {execution_of(warp, op, all_lanes), *region, touch, 4, Pattern::consecutive, offsets, gaps == 0};
   }
 
   std::byte* data = nullptr;

@@ -7,8 +7,9 @@ endforeach()
 configure_file(embedded_files.cpp.in embedded_files.cpp @ONLY)
 
 add_library(warpgrade_toolchain STATIC
-  builder.cpp cache.cpp compilation.cpp diagnosis.cpp hints.cpp host_lines.cpp messages.cpp plugin.cpp ptxas.cpp
-  recipe.cpp record.cpp staff_code.cpp submission_files.cpp symbols.cpp text.cpp toolchain.cpp toolkit.cpp
+  builder.cpp cache.cpp compilation.cpp diagnosis.cpp hints.cpp host_lines.cpp machine_code.cpp messages.cpp
+  plugin.cpp ptxas.cpp reassembly.cpp recipe.cpp record.cpp staff_code.cpp submission_files.cpp symbols.cpp
+  text.cpp toolchain.cpp toolkit.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 target_link_libraries(warpgrade_toolchain PUBLIC warpgrade_sandbox)
 set_target_properties(warpgrade_toolchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

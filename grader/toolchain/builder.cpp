@@ -25,8 +25,8 @@ constexpr const char* record_file = "build.json";
 std::optional<Build> load_build(const fs::path& entry) {
   auto build = from_record(read_file(entry / record_file).value_or(""));
   if (!build) return std::nullopt;
-  for (fs::path* program : {&build->cpu_program, &build->gpu_program}) {
-    if (!program->empty()) *program = entry / *program;
+  for (fs::path* file : {&build->cpu_program, &build->gpu_program, &build->ptx}) {
+    if (!file->empty()) *file = entry / *file;
   }
   return build;
 }
@@ -110,6 +110,7 @@ class Builder {
     };
     build.cpu_program = keep("cpu_program", "cpu_link");
     build.gpu_program = keep("gpu_program", "gpu_link");
+    if (!is_relocatable(toolkits_.front())) build.ptx = keep("unit.ptx", "cpu_link");
     kept[record_file] = to_record(build);
     const auto stored = load_build(cache_.store(key, kept));
     if (!stored) throw GraderError("the build cache is damaged: remove " + options_.cache.string());

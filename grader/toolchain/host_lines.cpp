@@ -13,6 +13,7 @@ namespace warpgrade::toolchain {
 std::map<std::uint64_t, SourceLocation> host_lines(const std::filesystem::path& program,
                                                    const std::string& source_root,
                                                    const std::set<std::uint64_t>& addresses) {
+  if (addresses.empty()) return {};
   constexpr std::size_t most_addresses = 4096;       // They must fit on a command line.
   constexpr std::size_t most_bytes = 16 << 20;       // Room for deeply inlined calls at each of them.
   constexpr std::chrono::minutes longest_search{1};  // A grade needs no line, so it does not wait for long.
@@ -23,7 +24,7 @@ std::map<std::uint64_t, SourceLocation> host_lines(const std::filesystem::path& 
                            .readable = host_compiler_folders(),
                            .limits = {.kept_output_bytes = most_bytes},
                            .links = {{"program", program}}};
-  if (addresses.empty() || sandbox::find_program(command.arguments[0]).empty()) return {};
+  if (sandbox::find_program(command.arguments[0]).empty()) return {};
   for (const std::uint64_t address : addresses) {
     if (command.arguments.size() < most_addresses) command.arguments.push_back(fmt::format("{:#x}", address));
   }

@@ -26,8 +26,8 @@ SourceLocation source_of_directive(std::string_view line, std::string_view ptx) 
 
 }  // namespace
 
-std::map<std::string, KernelResources> kernel_resources(std::string_view log) {
-  std::map<std::string, KernelResources> kernels;
+Kernels kernel_resources(std::string_view log) {
+  Kernels kernels;
   std::string kernel;
   bool about_kernel = false;  // The functions that it calls are reported too.
   for (const std::string_view line : split(log)) {

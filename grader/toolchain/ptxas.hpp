@@ -7,7 +7,7 @@
 namespace warpgrade::toolchain {
 
 // Reads what `ptxas -v` printed.
-std::map<std::string, KernelResources> kernel_resources(std::string_view log);
+Kernels kernel_resources(std::string_view log);
 
 // The submission's line behind the PTX line or the function that a message names, or an empty place.
 SourceLocation source_of_ptxas_message(std::string_view message, std::string_view ptx);

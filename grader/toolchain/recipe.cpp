@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/files.hpp"
 #include "sandbox/machine.hpp"
 #include "toolchain/embedded_files.hpp"
 #include "toolchain/text.hpp"
@@ -54,7 +55,6 @@ bool any_step_has(const Toolkit& toolkit, std::string_view part) {
   return std::ranges::any_of(toolkit.steps, [&](const std::string& step) { return contains(step, part); });
 }
 bool is_cuda(const Toolkit& toolkit) { return any_step_has(toolkit, "cudafe++"); }
-bool is_relocatable(const Toolkit& toolkit) { return any_step_has(toolkit, "--device-c"); }
 
 std::string inclusion(const std::string& file) {
   return file.empty() ? "" : fmt::format("#include \"{}{}\"\n", submission_folder, file);
@@ -93,8 +93,8 @@ std::map<std::string, std::string> compile_stages(const Toolkit& toolkit) {
   return stages;
 }
 
-std::string assemble_command(const Toolkit& toolkit, const Options& options, std::size_t index) {
-  return fmt::format("ptxas -arch=sm_{0} -m64 -v {1} {2}.ptx -o {2}.cubin\n", options.architecture,
+std::string assemble_command(const Toolkit& toolkit, int architecture, std::size_t index) {
+  return fmt::format("ptxas -arch=sm_{0} -m64 -v {1} {2}.ptx -o {2}.cubin\n", architecture,
                      is_relocatable(toolkit) ? "-c" : "", unit_stem(index));
 }
 
@@ -106,7 +106,7 @@ std::string other_units_stage(std::span<const Toolkit> toolkits, const Options& 
       commands += replaced(step, " --gen_module_id_file", "") +
                   (makes_object ? " $(forgiving_flags others.log)\n" : "\n");
     }
-    if (is_cuda(toolkits[index])) commands += assemble_command(toolkits[index], options, index);
+    if (is_cuda(toolkits[index])) commands += assemble_command(toolkits[index], options.architecture, index);
   }
   return commands;
 }
@@ -142,10 +142,22 @@ std::string real_runtime(const Toolkit& toolkit, const Source& source) {
   return flags + " -lcudart_static";
 }
 
+std::string in_environment(const Toolkit& toolkit, const std::string& commands) {
+  std::string script;
+  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "CICC_PATH", "NVVMIR_LIBRARY_DIR"}) {
+    if (toolkit.variables.contains(name)) {
+      script += fmt::format("export {}=\"{}\"\n", name, toolkit.variables.at(name));
+    }
+  }
+  script += commands;
+  if (sandbox::is_system_path(toolkit.programs)) return script;
+  return replaced(script, toolkit.programs.string(), fmt::format("$HOME/{}", toolkit_link));
+}
+
 std::string steps_text(std::span<const Toolkit> toolkits, const Options& options, const Source& source) {
   const Toolkit& toolkit = toolkits.front();
   auto stages = compile_stages(toolkit);
-  stages["assemble"] = assemble_command(toolkit, options, 0);
+  stages["assemble"] = assemble_command(toolkit, options.architecture, 0);
   stages["others"] = other_units_stage(toolkits, options);
   stages["resolve"] =
       is_relocatable(toolkit)
@@ -171,17 +183,13 @@ std::string steps_text(std::span<const Toolkit> toolkits, const Options& options
                            : "";
 
   std::string script = fmt::format("CXX={}\n", shell_quoted(host_compiler().string()));
-  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "CICC_PATH", "NVVMIR_LIBRARY_DIR"}) {
-    if (toolkit.variables.contains(name)) {
-      script += fmt::format("export {}=\"{}\"\n", name, toolkit.variables.at(name));
-    }
-  }
   for (const auto& [name, commands] : stages) script += fmt::format("{}() {{\n:\n{}}}\n", name, commands);
-  if (sandbox::is_system_path(toolkit.programs)) return script;
-  return replaced(script, toolkit.programs.string(), fmt::format("$HOME/{}", toolkit_link));
+  return in_environment(toolkit, script);
 }
 
 }  // namespace
+
+bool is_relocatable(const Toolkit& toolkit) { return any_step_has(toolkit, "--device-c"); }
 
 std::vector<fs::path> libraries_for(const Toolkit& toolkit, const Options& options, const Source& source) {
   const fs::path folder = options.libraries / ("cuda" + toolkit.version.substr(0, toolkit.version.find('.')));
@@ -245,6 +253,19 @@ sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options&
   }
   for (const auto& [name, text] : files.texts) command.files[submission / name] = text;
   return command;
+}
+
+sandbox::Command assembly_command(const Toolkit& toolkit, const Options& options, const fs::path& ptx,
+                                  int architecture) {
+  constexpr std::uint64_t longest_log = 1 << 20;  // Some lines for each kernel.
+  return {.arguments = {"/bin/sh", "-c",
+                        in_environment(toolkit, "exec " + assemble_command(toolkit, architecture, 0))},
+          .readable = toolkit.folders,
+          .limits = {.memory_bytes = options.compile_memory_bytes,
+                     .kept_output_bytes = longest_log,
+                     .cpu_seconds = options.compile_seconds},
+          .files = {{"unit.ptx", read_file(ptx).value_or("")}},
+          .links = {{toolkit_link, toolkit.programs}}};
 }
 
 }  // namespace warpgrade::toolchain

@@ -12,6 +12,8 @@ namespace warpgrade::toolchain {
 inline constexpr std::string_view prelude_name = "<prelude>";
 inline constexpr std::string_view postlude_name = "<the grader's call>";
 
+bool is_relocatable(const Toolkit& toolkit);
+
 // The archives that the programs are linked with.
 std::vector<std::filesystem::path> libraries_for(const Toolkit& toolkit, const Options& options,
                                                  const Source& source);
@@ -23,5 +25,9 @@ std::vector<Toolkit> toolkits_for(const Options& options, const Source& source, 
 // One confined command that compiles and links. It holds all of its inputs but the libraries.
 sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options& options,
                                const Source& source, const SubmissionFiles& files);
+
+// Runs ptxas alone, which leaves unit.cubin.
+sandbox::Command assembly_command(const Toolkit& toolkit, const Options& options,
+                                  const std::filesystem::path& ptx, int architecture);
 
 }  // namespace warpgrade::toolchain

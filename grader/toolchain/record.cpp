@@ -4,7 +4,7 @@
 
 namespace warpgrade::toolchain {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResources, registers, spill_bytes, stack_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResources, registers, spill_bytes, stack_bytes, waits_per_load)
 
 std::string to_record(const Build& build) {
   nlohmann::json record;
@@ -12,6 +12,7 @@ std::string to_record(const Build& build) {
   record["diagnostics"] = build.diagnostics;
   record["cpu_program"] = build.cpu_program.string();
   record["gpu_program"] = build.gpu_program.string();
+  record["ptx"] = build.ptx.string();
   record["source_root"] = build.source_root;
   record["kernels"] = build.kernels;
   record["creates_streams"] = build.creates_streams;
@@ -32,6 +33,7 @@ std::optional<Build> from_record(const std::string& record) try {
                .diagnostics = json.at("diagnostics"),
                .cpu_program = json.at("cpu_program").get<std::string>(),
                .gpu_program = json.at("gpu_program").get<std::string>(),
+               .ptx = json.at("ptx").get<std::string>(),
                .source_root = json.at("source_root"),
                .kernels = json.at("kernels"),
                .creates_streams = json.at("creates_streams"),

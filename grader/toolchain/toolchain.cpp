@@ -6,6 +6,7 @@
 #include "toolchain/builder.hpp"
 #include "toolchain/host_lines.hpp"
 #include "toolchain/plugin.hpp"
+#include "toolchain/reassembly.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace warpgrade::toolchain {
@@ -33,6 +34,10 @@ Build Toolchain::build(const Source& source) const try {
   return build_source(state_->options, source, state_->builds);
 } catch (const fs::filesystem_error& error) {
   throw GraderError(error.what());
+}
+
+Kernels Toolchain::kernels_on(const Build& build, int architecture) const {
+  return reassemble(state_->options, build, architecture, state_->trusted);
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): callers hold a toolchain anyway.

@@ -63,15 +63,20 @@ struct KernelResources {
   int registers = 0;
   int spill_bytes = 0;
   int stack_bytes = 0;
+  // In its main loop, how often a warp waits for global memory for each load that it makes. Zero if unknown.
+  double waits_per_load = 0;
 };
+
+using Kernels = std::map<std::string, KernelResources>;  // By mangled name.
 
 struct Build {
   std::vector<Finding> findings;  // `compile` and `forbidden_library`. With an error there is no program.
   std::string diagnostics;        // The compiler's own words, as harmless text.
   std::filesystem::path cpu_program;
   std::filesystem::path gpu_program;
-  std::string source_root;                         // `root` as the line information spells it.
-  std::map<std::string, KernelResources> kernels;  // By mangled name.
+  std::filesystem::path ptx;  // Of the first file, unless it is relocatable.
+  std::string source_root;    // `root` as the line information spells it.
+  Kernels kernels;            // For the target.
   bool creates_streams = false;
   bool drops_result = false;  // The postlude ignores a value that the function returns.
   // The first error, if it lies in the overlay or in its call. Either side may be at fault.
@@ -91,6 +96,8 @@ class Toolchain {
 
   std::string version() const;  // Such as "13.0.88".
   Build build(const Source& source) const;
+  // The kernels as ptxas assembles them for another GPU. Where it can't, they are as for the target.
+  Kernels kernels_on(const Build& build, int architecture) const;
   // Turns each finding's `host_stack` into the innermost line of the submission, unless it names a line
   // already, and its `allocation_stack` into a note; then clears both. A return address must have been moved
   // back into its call.

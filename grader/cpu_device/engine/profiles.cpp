@@ -154,7 +154,12 @@ void Profiles::add(const Launch& launch, const LaunchResult& result, const Devic
   Entry& entry = entry_for(launch);
   if (entry.profile.launches++ == 0) entry.profile.arrays = arrays_of(launch, memory);
   entry.profile.blocks_launched += launch.blocks();
-  entry.counters += result.counters;
+  // Launches often swap their buffers. Taken together, the input and the output would seem to be one.
+  LaunchCounters counters = result.counters;
+  for (std::size_t i = 0; i < std::min(counters.traffic.size(), entry.counters.traffic.size()); ++i) {
+    if (entry.counters.traffic[i].buffer != 0) counters.traffic[i].buffer = 0;
+  }
+  entry.counters += counters;
   entry.instructions += result.instructions;
   ++launches_;
   if (result.counters.blocks == launch.blocks()) instructions_of_full_launches_ += result.instructions;

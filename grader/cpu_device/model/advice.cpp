@@ -63,7 +63,7 @@ void try_cures(Hints& hints, const Variant& kernel) {
 }
 
 // These cost the host's time, and not the kernel's.
-void hint_at_overheads(Hints& hints, const Gpu& gpu, const LaunchProfile& launch) {
+void hint_at_overheads(Hints& hints, const Gpu& gpu, const LaunchProfile& launch, double later_launch_ms) {
   for (const InstructionProfile& it : launch.instructions) {
     if (!it.form.is(Opcode::call_printf)) continue;
     add_hint(hints,
@@ -77,24 +77,32 @@ void hint_at_overheads(Hints& hints, const Gpu& gpu, const LaunchProfile& launch
            {.where = launch.instructions[group_of(launch, [](const auto&) { return true; })[0]].where,
             .observation = fmt::format("is in a kernel that is launched {} times", launch.launches),
             .remedy = "Launch it once, with a larger grid."},
-           static_cast<double>(launch.launches - 1) * gpu.next_launch_microseconds / 1e3);
+           static_cast<double>(launch.launches - 1) * later_launch_ms);
 }
 
 }  // namespace
 
 std::vector<Finding> advise(const Gpu& gpu, const Call& call) {
+  const Prediction prediction = predict(gpu, call);
+  double launches = 0;
+  for (const LaunchProfile& launch : call.launches) launches += static_cast<double>(launch.launches);
+  const double later_launch_ms =
+      (prediction.terms.at("launches") - gpu.first_launch_microseconds / 1e3) / std::max(launches - 1, 1.0);
+
   Hints by_cure;
-  for (const LaunchProfile& launch : call.launches) {
+  const std::vector<Conditions> conditions = conditions_of(gpu, call.launches, call.kernels);
+  for (std::size_t index = 0; index < call.launches.size(); ++index) {
+    const LaunchProfile& launch = call.launches[index];
     if (launch.blocks_executed == 0 || launch.instructions.empty()) continue;
-    try_cures(by_cure, {gpu, launch, call.resources_of(launch)});
-    hint_at_overheads(by_cure, gpu, launch);
+    try_cures(by_cure, {conditions[index], gpu, launch});
+    hint_at_overheads(by_cure, gpu, launch, later_launch_ms);
   }
   std::vector<Hint> hints;
   for (const auto& [key, hint] : by_cure) hints.push_back(hint);
   for (const HostCost& cost : host_costs(gpu, call))
     hints.push_back({cost.ms, {.message = cost.message, .cure = cost.cure, .host_stack = cost.stack}});
 
-  const double total_ms = predict(gpu, call).ms;
+  const double total_ms = prediction.ms;
   std::ranges::stable_sort(hints, std::greater(), &Hint::gain_ms);
   const double least_ms = std::clamp(hints[0].gain_ms, least_last_gain * total_ms, least_gain * total_ms);
   std::erase_if(hints, [&](const Hint& it) { return it.gain_ms < least_ms; });

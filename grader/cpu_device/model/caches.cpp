@@ -77,6 +77,11 @@ double unshared_in_l1(const Gpu& gpu, const LaunchProfile& launch, const Occupan
          occupancy.resident;
 }
 
+// Data is kept until about as much other data has passed as L2 holds.
+double share_lost(const Gpu& gpu, double passing_bytes) {
+  return 1 - 1 / (1 + std::pow(passing_bytes / gpu.l2_bytes, 3));
+}
+
 }  // namespace
 
 bool bypasses_l1(const InstructionProfile& instruction) {
@@ -89,7 +94,8 @@ std::uint64_t sectors_past_l1(const InstructionProfile& instruction) {
 }
 
 std::map<std::uint32_t, BufferReuse> reuse_of_buffers(const Gpu& gpu, const LaunchProfile& launch,
-                                                      const Occupancy& occupancy, double cold_share) {
+                                                      const Occupancy& occupancy,
+                                                      const L2Contents& contents) {
   std::map<std::uint32_t, Buffer> buffers = buffers_of(launch);
   double grid_bytes = 0;
   double wave_bytes = 0;
@@ -98,12 +104,9 @@ std::map<std::uint32_t, BufferReuse> reuse_of_buffers(const Gpu& gpu, const Laun
     grid_bytes += buffer.grid_bytes;
     wave_bytes += buffer.wave_bytes;
   }
-  // Data is kept until about as much other data has passed as L2 holds.
-  const auto lost_after = [&](double passing_bytes) {
-    return 1 - 1 / (1 + std::pow(passing_bytes / gpu.l2_bytes, 3));
-  };
+  const auto lost_after = [&](double passing_bytes) { return share_lost(gpu, passing_bytes); };
   // A measurement empties L2 by writing, and about half of what it leaves is written back to make room.
-  const double written_back = cold_share * std::min(1.0, gpu.l2_bytes / 2 / std::max(grid_bytes, 1.0));
+  const double written_back = std::min(1.0, gpu.l2_bytes / 2 / std::max(grid_bytes, 1.0));
   const double waves = std::max(occupancy.blocks / gpu.multiprocessors / occupancy.resident, 1.0);
 
   std::map<std::uint32_t, BufferReuse> all;
@@ -118,12 +121,15 @@ std::map<std::uint32_t, BufferReuse> reuse_of_buffers(const Gpu& gpu, const Laun
     double between_passes = 0;
     for (const auto& [other_id, other] : buffers)
       between_passes += other.wave_bytes * std::min(1.0, other.passes / buffer.passes);
+    // Only the first of repeated launches depends on what came before.
+    const double held = contents.contains(id) ? std::min(1.0, contents.at(id) / buffer.grid_bytes) : 0;
+    const double cold_share = (1 - held) / static_cast<double>(std::max<std::uint64_t>(launch.launches, 1));
     const double in_all_waves = buffer.wave_bytes * waves;
     const double dram_bytes = buffer.grid_bytes * std::lerp(lost_after(grid_bytes), 1.0, cold_share) +
                               std::max(in_all_waves - buffer.grid_bytes, 0.0) * lost_after(wave_bytes) +
                               in_all_waves * (buffer.passes - 1) * lost_after(between_passes);
     const double moved_bytes = buffer.block_bytes * occupancy.blocks;
-    reuse.dram_share = (dram_bytes + written_back * buffer.grid_bytes) / moved_bytes;
+    reuse.dram_share = (dram_bytes + cold_share * written_back * buffer.grid_bytes) / moved_bytes;
     // Blocks that are in step all wait for the first of them. Later waves start less together.
     const double asked_bytes = in_all_waves * buffer.passes;
     reuse.cold_share = std::min(1.0, dram_bytes / asked_bytes) *
@@ -131,6 +137,18 @@ std::map<std::uint32_t, BufferReuse> reuse_of_buffers(const Gpu& gpu, const Laun
                                 -gpu.leader_exponent * (1 - 1 / occupancy.waves()));
   }
   return all;
+}
+
+L2Contents contents_after(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
+                          L2Contents contents) {
+  double passing_bytes = 0;
+  for (auto& [id, buffer] : buffers_of(launch)) {
+    find_footprints(launch, occupancy, buffer);
+    passing_bytes += buffer.grid_bytes;
+    contents[id] = std::max(contents[id], buffer.grid_bytes);
+  }
+  for (auto& [id, bytes] : contents) bytes *= 1 - share_lost(gpu, passing_bytes);
+  return contents;
 }
 
 }  // namespace warpgrade::model

@@ -20,8 +20,13 @@ struct BufferReuse {
   double atomic_span_bytes = 0;
 };
 
-// By buffer. `cold_share` of the launch's data is not yet in L2 when it starts.
+// The bytes of each buffer that L2 holds.
+using L2Contents = std::map<std::uint32_t, double>;
+
+// By buffer, for a launch that finds these contents.
 std::map<std::uint32_t, BufferReuse> reuse_of_buffers(const Gpu& gpu, const LaunchProfile& launch,
-                                                      const Occupancy& occupancy, double cold_share);
+                                                      const Occupancy& occupancy, const L2Contents& contents);
+L2Contents contents_after(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
+                          L2Contents contents);
 
 }  // namespace warpgrade::model

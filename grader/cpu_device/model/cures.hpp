@@ -13,12 +13,11 @@
 namespace warpgrade::model {
 
 // All that a launch's time depends on.
-struct Variant {
+struct Variant : Conditions {
   Gpu gpu;
   LaunchProfile launch;
-  toolchain::KernelResources resources;
 
-  LaunchTime time() const { return launch_time(gpu, launch, resources); }
+  LaunchTime time() const { return launch_time(gpu, launch, *this); }
 };
 
 struct Cure {

@@ -20,7 +20,7 @@ std::string explain(const LaunchTime& time) {
 }
 
 // Launches of one kernel in several side streams share the GPU like the blocks of one grid.
-double cycles_as_one_grid(const Gpu& gpu, const Call& call) {
+double cycles_as_one_grid(const Gpu& gpu, const Call& call, const std::vector<Conditions>& conditions) {
   std::map<std::string, std::vector<const LaunchProfile*>> by_kernel;
   for (const LaunchProfile& launch : call.launches) {
     if (launch.stream != 0 && launch.blocks_executed > 0) by_kernel[launch.kernel].push_back(&launch);
@@ -33,10 +33,49 @@ double cycles_as_one_grid(const Gpu& gpu, const Call& call) {
     };
     LaunchProfile joint = largest;
     joint.grid[2] *= std::ranges::count_if(launches, is_alike);
-    longest = std::max(longest, static_cast<double>(joint.launches) *
-                                    launch_time(gpu, joint, call.resources_of(joint)).cycles);
+    longest =
+        std::max(longest, static_cast<double>(joint.launches) *
+                              launch_time(gpu, joint, conditions[&largest - call.launches.data()]).cycles);
   }
   return longest;
+}
+
+// The host launches at its own pace, ahead of the GPU, until it waits. So a long kernel hides the launches of
+// those that follow.
+class LaunchQueue {
+ public:
+  explicit LaunchQueue(const Gpu& gpu) : gpu_(gpu) {}
+
+  void add(double launches, double microseconds_each) {
+    const double lead_gained = launches * (microseconds_each - slack());
+    idle_ += std::max(0.0, -(lead_ + lead_gained));
+    lead_ = std::max(0.0, lead_ + lead_gained);
+    count_ += launches;
+  }
+
+  // What they add to the kernels' own time, if the host waits for the GPU so often.
+  double microseconds(double waits) const {
+    const double later = std::max(count_ - 1, 0.0);
+    return gpu_.first_launch_microseconds + later * gpu_.launch_gap_microseconds +
+           std::min(std::max(idle_, waits * slack()), later * slack());
+  }
+
+ private:
+  double slack() const { return std::max(0.0, gpu_.next_launch_microseconds - gpu_.launch_gap_microseconds); }
+
+  const Gpu& gpu_;
+  double count_ = 0;
+  double lead_ = 0;  // Of the host.
+  double idle_ = 0;  // The time for which the GPU has waited for the host.
+};
+
+double waits_for_gpu(const cpu_device::HostActivity& activity) {
+  double waits = 0;
+  for (const cpu_device::ApiCalls& site : activity.sites) {
+    if (site.function.ends_with("Synchronize") || site.function == "cudaMemcpy")
+      waits += static_cast<double>(site.calls);
+  }
+  return waits;
 }
 
 double milliseconds_to_move(std::uint64_t bytes, double gigabytes_per_second) {
@@ -44,11 +83,6 @@ double milliseconds_to_move(std::uint64_t bytes, double gigabytes_per_second) {
 }
 
 }  // namespace
-
-toolchain::KernelResources Call::resources_of(const LaunchProfile& launch) const {
-  const auto found = kernels.find(launch.kernel);
-  return found == kernels.end() ? toolchain::KernelResources{} : found->second;
-}
 
 double milliseconds_for(const Gpu& gpu, const cpu_device::ApiCalls& site) {
   std::array<double, 2> microseconds{};
@@ -78,15 +112,19 @@ Prediction predict(const Gpu& gpu, const Call& call) {
   double saturated = 0;
   double longest = 0;
   const cpu_device::HostActivity& activity = call.activity;
-  double launches = activity.bytes_copied_on_device > 0 ? 1 : 0;
+  LaunchQueue queue(gpu);
+  if (activity.bytes_copied_on_device > 0) queue.add(1, 0);
 
-  for (const LaunchProfile& launch : call.launches) {
+  const std::vector<Conditions> conditions = conditions_of(gpu, call.launches, call.kernels);
+  for (std::size_t index = 0; index < call.launches.size(); ++index) {
+    const LaunchProfile& launch = call.launches[index];
     const double count = static_cast<double>(launch.launches);
-    launches += count;
+    const LaunchTime time =
+        launch.blocks_executed > 0 ? launch_time(gpu, launch, conditions[index]) : LaunchTime{};
+    queue.add(count, 1e3 * gpu.milliseconds(time.cycles));
     if (launch.blocks_executed == 0) continue;
     for (const auto& instruction : launch.instructions)
       terms["printf"] += printing_milliseconds(gpu, launch, instruction);
-    const LaunchTime time = launch_time(gpu, launch, call.resources_of(launch));
     streams[launch.stream] += count * time.cycles;
     saturated += count * time.saturated_cycles;
     for (std::size_t unit = 0; unit < unit_names.size(); ++unit)
@@ -106,10 +144,9 @@ Prediction predict(const Gpu& gpu, const Call& call) {
     if (stream == 0) serial = cycles;
     if (stream != 0) parallel = std::max(parallel, cycles);
   }
-  parallel = std::max(parallel, cycles_as_one_grid(gpu, call));
+  parallel = std::max(parallel, cycles_as_one_grid(gpu, call, conditions));
   terms["kernels"] = gpu.milliseconds(std::max(serial + parallel, saturated));
-  terms["launches"] =
-      (gpu.first_launch_microseconds + std::max(launches - 1, 0.0) * gpu.next_launch_microseconds) / 1e3;
+  terms["launches"] = queue.microseconds(waits_for_gpu(activity)) / 1e3;
   terms["copies"] =
       milliseconds_to_move(activity.bytes_copied_on_device, gpu.dram_gigabytes_per_second) +
       milliseconds_to_move(activity.pageable_bytes_transferred, gpu.pageable_copy_gigabytes_per_second) +

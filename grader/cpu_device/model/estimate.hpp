@@ -13,16 +13,12 @@
 
 namespace warpgrade::model {
 
-using Kernels = std::map<std::string, toolchain::KernelResources>;
-
 // One call of a solution. Its launches must have been counted with CaseOptions::count_traffic.
 struct Call {
   std::vector<LaunchProfile> launches;
-  Kernels kernels;
+  toolchain::Kernels kernels;
   cpu_device::HostActivity activity;  // As far as it counts towards the time.
   double host_ms = 0;                 // Host code's computing and sleeping.
-
-  toolchain::KernelResources resources_of(const LaunchProfile& launch) const;
 };
 
 struct Prediction {

@@ -51,6 +51,7 @@ constexpr Field gpu_fields[] = {
 
 constexpr Field fitted_fields[] = {
     {"registers_for_loads", &Gpu::registers_for_loads},
+    {"fewer_waits_exponent", &Gpu::fewer_waits_exponent},
     {"l1_fill_cycles", &Gpu::l1_fill_cycles},
     {"l1_lines_per_cycle", &Gpu::l1_lines_per_cycle},
     {"l2_unmerged_share", &Gpu::l2_unmerged_share},
@@ -63,6 +64,7 @@ constexpr Field fitted_fields[] = {
     {"leader_exponent", &Gpu::leader_exponent},
     {"issue_share", &Gpu::issue_share},
     {"atomic_slices", &Gpu::atomic_slices},
+    {"launch_gap_microseconds", &Gpu::launch_gap_microseconds},
     {"barrier_latency", &Gpu::barrier_latency},
     {"core_overlap", &Gpu::core_overlap},
     {"memory_overlap", &Gpu::memory_overlap},
@@ -101,6 +103,7 @@ Gpu parse_gpu(std::string_view json) {
 
   add_usual_values(file);
   Gpu gpu{.name = file["name"].get<std::string>()};
+  if (file["architecture"].is_number_integer()) gpu.architecture = file["architecture"].get<int>();
   try {
     file["calls"].get_to(gpu.calls);
   } catch (const nlohmann::json::exception&) {

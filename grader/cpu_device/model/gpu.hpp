@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,8 @@ namespace warpgrade::model {
 // instructions unless the name says otherwise. Latencies are in cycles. docs/model.md explains each field.
 struct Gpu {
   std::string name;
+  std::optional<int>
+      architecture;  // Such as 90. Without it, kernels are assembled for the assignment's target.
 
   // From the data sheet.
   double multiprocessors = 0;
@@ -51,13 +54,16 @@ struct Gpu {
   // Fitted to measured kernels.
   double issue_share = 0;          // Of the peak rate, with what ptxas adds and its register banks cost.
   double registers_for_loads = 0;  // The share of a thread's registers that can wait for global memory.
-  double spills_in_loop = 0;       // Accesses in the busiest loop, for each word that ptxas says it spills.
+  double fewer_waits_exponent =
+      0;                      // Waiting n times less often for loads divides their latency by n to this.
+  double spills_in_loop = 0;  // Accesses in the busiest loop, for each word that ptxas says it spills.
   double barrier_latency = 0;
-  double atomic_slices = 0;       // How many parts of L2 do atomics side by side, at most.
-  double l1_lines_per_cycle = 0;  // Tag look-ups.
-  double l1_fill_cycles = 0;      // For each sector that arrives.
-  double l2_unmerged_share = 0;   // Of the reads, those that no neighbouring multiprocessor makes too.
-  double l2_write_line_cost = 0;  // These four are in sectors.
+  double launch_gap_microseconds = 0;  // From one kernel to the next, if that has been launched already.
+  double atomic_slices = 0;            // How many parts of L2 do atomics side by side, at most.
+  double l1_lines_per_cycle = 0;       // Tag look-ups.
+  double l1_fill_cycles = 0;           // For each sector that arrives.
+  double l2_unmerged_share = 0;        // Of the reads, those that no neighbouring multiprocessor makes too.
+  double l2_write_line_cost = 0;       // These four are in sectors.
   double l2_write_sector_cost = 0;
   double split_sector_cost = 0;  // Of a cp.async whose sector or line lands in two of shared memory.
   double split_line_cost = 0;

@@ -14,8 +14,7 @@ namespace {
 using nlohmann::json;
 
 // A line's share is how much the time moves with its cost, so that hidden work counts for little.
-json line_shares(const Gpu& gpu, const LaunchProfile& launch, const toolchain::KernelResources& resources,
-                 double cycles) {
+json line_shares(const Gpu& gpu, const LaunchProfile& launch, const Conditions& conditions, double cycles) {
   constexpr double step = 0.1;
   // Each line costs a prediction.
   constexpr std::size_t most_lines = 200;
@@ -28,7 +27,7 @@ json line_shares(const Gpu& gpu, const LaunchProfile& launch, const toolchain::K
   for (auto& [where, gain] : gains) {
     const SourceLocation& line = where;
     const auto weight = [&](const InstructionProfile& it) { return it.where == line ? 1 - step : 1; };
-    all += gain = std::max(0.0, cycles - launch_time(gpu, launch, resources, weight).cycles);
+    all += gain = std::max(0.0, cycles - launch_time(gpu, launch, conditions, weight).cycles);
   }
   json lines = json::array();
   for (const auto& [where, gain] : gains) {
@@ -103,9 +102,9 @@ json roofline(const Gpu& gpu, const LaunchProfile& launch, const LaunchTime& tim
           {"peak_bytes_per_second", gpu.dram_gigabytes_per_second * 1e9}};
 }
 
-json profile_kernel(const Gpu& gpu, const Call& call, const LaunchProfile& launch) {
-  const toolchain::KernelResources resources = call.resources_of(launch);
-  const LaunchTime time = launch_time(gpu, launch, resources);
+json profile_kernel(const Gpu& gpu, const LaunchProfile& launch, const Conditions& conditions) {
+  const toolchain::KernelResources& resources = conditions.resources;
+  const LaunchTime time = launch_time(gpu, launch, conditions);
   const Occupancy& occupancy = time.occupancy;
   json units = json::array();
   for (std::size_t unit = 0; unit < unit_names.size(); ++unit)
@@ -126,7 +125,7 @@ json profile_kernel(const Gpu& gpu, const Call& call, const LaunchProfile& launc
           {"units", units},
           {"roofline", roofline(gpu, launch, time)},
           {"arrays", array_rows(launch)},
-          {"lines", line_shares(gpu, launch, resources, time.cycles)}};
+          {"lines", line_shares(gpu, launch, conditions, time.cycles)}};
 }
 
 }  // namespace
@@ -134,16 +133,18 @@ json profile_kernel(const Gpu& gpu, const Call& call, const LaunchProfile& launc
 json profile_kernels(const Gpu& gpu, const Call& call) {
   // More would not be read, and each costs a prediction for every line.
   constexpr std::size_t most_kernels = 8;
-  std::multimap<double, const LaunchProfile*, std::greater<>> by_time;
-  for (const LaunchProfile& launch : call.launches) {
+  const std::vector<Conditions> conditions = conditions_of(gpu, call.launches, call.kernels);
+  std::multimap<double, std::size_t, std::greater<>> by_time;
+  for (std::size_t index = 0; index < call.launches.size(); ++index) {
+    const LaunchProfile& launch = call.launches[index];
     if (launch.blocks_executed == 0) continue;
-    by_time.emplace(
-        static_cast<double>(launch.launches) * launch_time(gpu, launch, call.resources_of(launch)).cycles,
-        &launch);
+    by_time.emplace(static_cast<double>(launch.launches) * launch_time(gpu, launch, conditions[index]).cycles,
+                    index);
   }
   json kernels = json::array();
-  for (const auto& [cycles, launch] : by_time) {
-    if (kernels.size() < most_kernels) kernels.push_back(profile_kernel(gpu, call, *launch));
+  for (const auto& [cycles, index] : by_time) {
+    if (kernels.size() < most_kernels)
+      kernels.push_back(profile_kernel(gpu, call.launches[index], conditions[index]));
   }
   return kernels;
 }

@@ -129,10 +129,9 @@ BlockTime block_time(const Gpu& gpu, const LaunchProfile& launch, const Occupanc
 }
 
 std::vector<Cost> costs_of(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
-                           const toolchain::KernelResources& resources) {
-  // Only the first of repeated launches finds L2 cold.
-  const MemoryCosts memory(gpu, launch, occupancy,
-                           1 / static_cast<double>(std::max<std::uint64_t>(launch.launches, 1)));
+                           const Conditions& conditions) {
+  const toolchain::KernelResources& resources = conditions.resources;
+  const MemoryCosts memory(gpu, launch, occupancy, conditions.in_l2);
   std::vector<Cost> costs;
   for (const InstructionProfile& instruction : launch.instructions) {
     const Space space = instruction.traffic.space;
@@ -142,6 +141,11 @@ std::vector<Cost> costs_of(const Gpu& gpu, const LaunchProfile& launch, const Oc
       costs.push_back(space == Space::none ? instruction_cost(gpu, launch, instruction)
                                            : memory.of(instruction));
     }
+  }
+
+  for (const std::size_t index : main_loads(launch)) {
+    costs[index].latency *= conditions.wait_factor;
+    costs[index].miss_latency *= conditions.wait_factor;
   }
 
   // Spills are not in the PTX. Registers are scarcest in the busiest loop, so they are put there.
@@ -154,11 +158,12 @@ std::vector<Cost> costs_of(const Gpu& gpu, const LaunchProfile& launch, const Oc
 
 }  // namespace
 
-LaunchTime launch_time(const Gpu& gpu, const LaunchProfile& launch,
-                       const toolchain::KernelResources& resources, const Weight& weight) {
+LaunchTime launch_time(const Gpu& gpu, const LaunchProfile& launch, const Conditions& conditions,
+                       const Weight& weight) {
+  const toolchain::KernelResources& resources = conditions.resources;
   LaunchTime time{.occupancy = occupancy_of(gpu, launch, resources.registers)};
   const Occupancy& occupancy = time.occupancy;
-  std::vector<Cost> costs = costs_of(gpu, launch, occupancy, resources);
+  std::vector<Cost> costs = costs_of(gpu, launch, occupancy, conditions);
   for (std::size_t i = 0; weight && i < costs.size(); ++i) {
     const double factor = weight(launch.instructions[i]);
     costs[i].latency *= factor;

@@ -2,11 +2,11 @@
 
 #include <functional>
 
+#include "cpu_device/model/conditions.hpp"
 #include "cpu_device/model/cost.hpp"
 #include "cpu_device/model/gpu.hpp"
 #include "cpu_device/model/occupancy.hpp"
 #include "cpu_device/model/vocabulary.hpp"
-#include "toolchain/toolchain.hpp"
 
 namespace warpgrade::model {
 
@@ -23,7 +23,7 @@ struct LaunchTime {
 using Weight = std::function<double(const InstructionProfile&)>;
 
 // The profile must hold at least one executed block.
-LaunchTime launch_time(const Gpu& gpu, const LaunchProfile& launch,
-                       const toolchain::KernelResources& resources, const Weight& weight = {});
+LaunchTime launch_time(const Gpu& gpu, const LaunchProfile& launch, const Conditions& conditions,
+                       const Weight& weight = {});
 
 }  // namespace warpgrade::model

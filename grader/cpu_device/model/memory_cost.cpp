@@ -22,10 +22,10 @@ bool is_float_atomic(const InstructionProfile& instruction) {
 }  // namespace
 
 MemoryCosts::MemoryCosts(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
-                         double cold_share)
+                         const L2Contents& in_l2)
     : gpu_(gpu),
       multiprocessors_(occupancy.multiprocessors),
-      buffers_(reuse_of_buffers(gpu, launch, occupancy, cold_share)) {
+      buffers_(reuse_of_buffers(gpu, launch, occupancy, in_l2)) {
   const double l1_bytes = gpu.shared_bytes - occupancy.resident * launch.shared_bytes;
   const double local_bytes = occupancy.resident * occupancy.warps_per_block * 32 * launch.local_bytes;
   local_miss_share_ = local_bytes > 0 ? std::clamp(1 - l1_bytes / local_bytes, 0.0, 1.0) : 0;

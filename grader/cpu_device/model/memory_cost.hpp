@@ -14,8 +14,8 @@ namespace warpgrade::model {
 // Prices the loads, stores and atomics of one launch.
 class MemoryCosts {
  public:
-  // `cold_share` of the launch's data is not yet in L2 when it starts.
-  MemoryCosts(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy, double cold_share);
+  MemoryCosts(const Gpu& gpu, const LaunchProfile& launch, const Occupancy& occupancy,
+              const L2Contents& in_l2);
 
   Cost of(const InstructionProfile& instruction) const;
   Cost of_spill() const;  // The mean of a spilled register's store and load.

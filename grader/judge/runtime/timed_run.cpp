@@ -73,6 +73,8 @@ TimedRunner::TimedRunner(const GradingContext& context, const Oracle& oracle, co
       checker_(checker),
       progress_(progress),
       gpu_(model::gpu_named(context.assignment.modelled_gpu)),
+      kernels_(context.compiler.kernels_on(
+          build, gpu_.architecture.value_or(context.assignment.target.architecture))),
       seed_(derive_seed(context.settings.secret_seed, task_.name + "/model" + timed.suffix())) {}
 
 Inputs TimedRunner::inputs_of_call(int number) const {
@@ -98,7 +100,7 @@ model::Call TimedRunner::modelled(CallResult call) const {
   std::vector<cpu_device::LaunchProfile> launches = call.timed_launches();
   for (cpu_device::LaunchProfile& launch : launches) name_arrays(code, launch);
   return {.launches = std::move(launches),
-          .kernels = build_.kernels,
+          .kernels = kernels_,
           .activity = std::move(call.activity),
           .host_ms = host_ms};
 }
@@ -114,7 +116,7 @@ std::optional<TimedRun> TimedRunner::sample_if_too_slow(const Inputs& inputs, do
     const CallResult call = checker_.call_unchecked(inputs, sample);
     // A sample may end in kernels that come before the timed part.
     if (task_.has_timed_part && !call.first_timed_launch) return std::nullopt;
-    run.call = {.launches = call.timed_launches(), .kernels = build_.kernels};
+    run.call = {.launches = call.timed_launches(), .kernels = kernels_};
     if (least_ms(gpu_, run.call) <= cutoff_ms) return std::nullopt;
   }
   for (cpu_device::LaunchProfile& launch : run.call.launches) name_arrays(Code(build_.texts), launch);

@@ -52,6 +52,7 @@ class TimedRunner {
   CpuChecker& checker_;
   const Progress& progress_;
   const model::Gpu gpu_;
+  const toolchain::Kernels kernels_;
   const std::uint64_t seed_;
 };
 

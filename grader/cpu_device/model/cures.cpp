@@ -44,6 +44,13 @@ std::int64_t step_in_x(const InstructionProfile& instruction) {
   return (example.lanes & 3) == 3 ? std::int64_t{example.offsets[1]} - example.offsets[0] : 0;
 }
 
+void limit_registers(Variant& kernel, int wanted, int limit) {
+  constexpr double spilled_bytes_per_register = 1.3;  // ptxas saves most of them by reordering.
+  kernel.resources.registers = std::min(wanted, limit);
+  kernel.resources.spill_bytes =
+      std::max(kernel.resources.spill_bytes, static_cast<int>((wanted - limit) * spilled_bytes_per_register));
+}
+
 void execute_less(InstructionProfile& instruction, double share) {
   instruction.warps = scaled(instruction.warps, share);
   for (const auto count : Traffic::sums)

@@ -50,6 +50,8 @@ Request example_of(const InstructionProfile& instruction);
 // The bytes from the example's first lane to its second; zero if either is idle.
 std::int64_t step_in_x(const InstructionProfile& instruction);
 
+// As launch bounds would, for a kernel that ptxas would give `wanted` registers without them.
+void limit_registers(Variant& kernel, int wanted, int limit);
 void execute_less(InstructionProfile& instruction, double share);
 // As if each of its requests were `requests` of that pattern.
 void reshape(InstructionProfile& instruction, const Request& pattern, double requests = 1);

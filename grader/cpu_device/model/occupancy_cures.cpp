@@ -69,15 +69,11 @@ void add_more_resident_blocks(const Variant& kernel, const Occupancy& occupancy,
                               Cures& cures) {
   // The compiler can give up about a quarter of the registers before it spills much.
   constexpr double least_register_share = 0.75;
-  constexpr int spilled_bytes_per_register = 2;
   const std::string observation =
       fmt::format("runs with {:.0f} of {:.0f} warps on a multiprocessor, because of {}",
                   occupancy.resident * occupancy.warps_per_block, kernel.gpu.max_warps, occupancy.limit);
   const int registers = kernel.resources.registers;
-  const auto cap_registers = [=](Variant& it, int cap) {
-    it.resources.registers = cap;
-    it.resources.spill_bytes = (registers - cap) * spilled_bytes_per_register;
-  };
+  const auto cap_registers = [=](Variant& it, int cap) { limit_registers(it, registers, cap); };
   const int cap =
       most_for_another_block(kernel, registers, static_cast<int>(least_register_share * registers), 8,
                              occupancy.resident, cap_registers);

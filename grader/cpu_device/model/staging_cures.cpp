@@ -130,8 +130,8 @@ void add_unrolled_copies(const LaunchProfile& launch, const Staging& staging, Cu
                    [=](Variant& it) { wait_less(it.launch, staging.loads, 1 / waits); }});
 }
 
-void add_pipelining(const LaunchProfile& launch, const Staging& staging, const Occupancy& occupancy,
-                    Cures& cures) {
+void add_pipelining(const Variant& kernel, const Staging& staging, const Occupancy& occupancy, Cures& cures) {
+  const LaunchProfile& launch = kernel.launch;
   // The what-if hides every wait, which a real pipeline does not.
   constexpr double share_of_gain = 0.75;
   constexpr int buffers = 3;
@@ -154,9 +154,15 @@ void add_pipelining(const LaunchProfile& launch, const Staging& staging, const O
     cure.remedy =
         "Overlap the loads with the arithmetic: load the next tile into registers before you compute on this "
         "one, and store it to shared memory afterwards.";
+    const int wanted = kernel.resources.registers + static_cast<int>(staging.words);
+    int limit = wanted;
+    while (occupancy_of(kernel.gpu, launch, limit).resident < occupancy.resident) --limit;
+    if (limit < wanted)
+      cure.remedy += fmt::format(" Use __launch_bounds__({:.0f}, {:.0f}), so that as many blocks still fit.",
+                                 32 * occupancy.warps_per_block, occupancy.resident);
     cure.apply = [=](Variant& it) {
       wait_less(it.launch, staging.loads, 0);
-      it.resources.registers += static_cast<int>(staging.words);
+      limit_registers(it, wanted, limit);
     };
   } else {
     cure.remedy =
@@ -226,7 +232,7 @@ void add_staging_cures(const Variant& kernel, const Occupancy& occupancy, Cures&
   if (staging.loads.empty()) return add_loads_in_flight(launch, occupancy, cures);
   add_wide_copies(launch, staging, cures);
   add_unrolled_copies(launch, staging, cures);
-  add_pipelining(launch, staging, occupancy, cures);
+  add_pipelining(kernel, staging, occupancy, cures);
   add_swizzle(launch, staging, cures);
 }
 

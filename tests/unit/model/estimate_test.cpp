@@ -102,6 +102,32 @@ TEST(Estimate, SideStreamsCountAndOverlapOnlyWhereThereIsRoom) {
   }
 }
 
+TEST(Estimate, ALongKernelHidesTheLaunchesAfterItUnlessTheHostWaits) {
+  model::Call tiny = call_of(1, {instruction_of("fma.rn.f32", 1, 8)});
+  tiny.launches[0].launches = 20;
+  model::Call call = call_of(132 * 80, {instruction_of("fma.rn.f32", 1, 1'000'000)});
+  call.launches.push_back(tiny.launches[0]);
+  const auto later_launches_us = [](const model::Call& it) {
+    return 1e3 * model::predict(h100, it).terms.at("launches") - h100.first_launch_microseconds;
+  };
+  EXPECT_NEAR(later_launches_us(tiny), 19 * h100.next_launch_microseconds, 3);
+  EXPECT_NEAR(later_launches_us(call), 20 * h100.launch_gap_microseconds, 1e-6);
+  call.activity.sites.push_back({.function = "cudaDeviceSynchronize", .calls = 21});
+  EXPECT_NEAR(later_launches_us(call), 20 * h100.next_launch_microseconds, 1e-6);
+}
+
+TEST(Estimate, ALaunchFindsInL2WhatTheOneBeforeHasLeft) {
+  const auto second_to_first = [](std::uint64_t buffer_bytes) {
+    model::Call call = call_of(8192, {global_load(1, buffer_bytes / 8192 / 128, buffer_bytes)});
+    call.launches.push_back(call.launches[0]);
+    const auto conditions = model::conditions_of(h100, call.launches, {});
+    return model::launch_time(h100, call.launches[1], conditions[1]).dram_bytes /
+           model::launch_time(h100, call.launches[0], conditions[0]).dram_bytes;
+  };
+  EXPECT_LT(second_to_first(8 * megabyte), 0.05);
+  EXPECT_GT(second_to_first(512 * megabyte), 0.95);
+}
+
 TEST(Estimate, MoreConflictsAreNeverFaster) {
   double last = 0;
   for (std::uint64_t ways = 1; ways <= 32; ++ways) {

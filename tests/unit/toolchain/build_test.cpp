@@ -25,6 +25,31 @@ TEST_F(Building, GivesBothProgramsWithPlainPtxAndResources) {
   EXPECT_TRUE(says(read_file(result.gpu_program).value_or(""), {".nv.info." + kernel}));
 }
 
+TEST_F(Building, ReadsHowOftenTheMachineCodeWaitsForLoads) {
+  const Build result = build(R"(
+    extern "C" __global__ void chase(int* next, int n) {
+      int at = threadIdx.x;
+      for (int i = 0; i < n; ++i) at = next[at];
+      next[threadIdx.x] = at;
+    }
+    extern "C" __global__ void sum(int4* in, int n) {
+      int total = 0;
+      #pragma unroll 1
+      for (int i = threadIdx.x; i < n; i += 128) total += in[i].x ^ in[i + 32].x ^ in[i + 64].x ^ in[i + 96].x;
+      in[threadIdx.x].y = total;
+    }
+    extern "C" __global__ void once(int* data) { data[0] = data[1]; }
+    void solveTask(int) {})");
+  for (const int architecture : {80, 90, 90}) {  // The last comes from the cache.
+    const Kernels kernels = Toolchain(options).kernels_on(result, architecture);
+    EXPECT_EQ(kernels.at("chase").waits_per_load, 1) << architecture;
+    EXPECT_EQ(kernels.at("sum").waits_per_load, 0.25) << architecture;
+    EXPECT_EQ(kernels.at("once").waits_per_load, 0) << architecture;
+  }
+  const Kernels for_unknown_gpu = Toolchain(options).kernels_on(result, 99);
+  EXPECT_EQ(for_unknown_gpu.at("sum").registers, result.kernels.at("sum").registers);
+}
+
 TEST_F(Building, ToleratesStudentsHabits) {
   const Build result = build(
       "\xef\xbb\xbf#include <cublas_v2.h>\r\n#include <cudnn.h>\r\n#include <curand_kernel.h>\r\n"

@@ -11,7 +11,7 @@ SLACK = {"median": 0.015, "worst": 0.05}
 def test_the_error_on_recorded_times_has_not_grown(programs, root, tmp_path):
     kernels, found = root / "benchmarks" / "kernels", tmp_path / "errors.json"
     subprocess.run(
-        [sys.executable, kernels / "model_accuracy.py", "--only", "^varied", "--json", found], check=True
+        [sys.executable, kernels / "model_accuracy.py", "--only", "^held_out", "--json", found], check=True
     )
     errors, recorded = (
         json.loads(found.read_text()),

@@ -5,12 +5,12 @@ import shutil
 
 from warpgrade import layout
 
-ORACLE = """#include <cmath>
-#include <cstdio>
+ORACLE = """%(cmath)s
+%(cstdio)s
 #include <warpgrade/oracle.hpp>
 void warpgrade::oracle(Call& call) {
   const auto x = call.input<float>("x");
-  %s
+  %(code)s
 }
 """
 DOUBLED = 'const auto y = call.expected("y"); for (long i = 0; i < x.size; ++i) y.set(i, 2 * x[i]);'
@@ -45,11 +45,14 @@ arguments = [
 KEYS = {"points": "{ public = 8 }", "tolerance": '{ relative = "2^-24" }', "cases": "[{ n = 300 }]"}
 
 
+def includes(**used):
+    """A line for each of these headers, which is empty unless it is used: they add half to a compile's time."""
+    return {name: f"#include <{name}>" * is_used for name, is_used in used.items()}
+
+
 def solution(kernel="y[i] = 2 * x[i];", host="", type="float"):
-    # These headers add half to a compile's time.
-    uses = {"thread": "thread" in host or "chrono" in host, "vector": "vector" in host}
-    includes = {name: f"#include <{name}>" * used for name, used in uses.items()}
-    return {"solve.cu": SOLUTION % {"kernel": kernel, "host": host, "type": type, **includes}}
+    headers = includes(thread="thread" in host or "chrono" in host, vector="vector" in host)
+    return {"solve.cu": SOLUTION % {"kernel": kernel, "host": host, "type": type, **headers}}
 
 
 def vector_course(settings="", oracle=DOUBLED, output="float", reference=None, **keys):
@@ -58,7 +61,8 @@ def vector_course(settings="", oracle=DOUBLED, output="float", reference=None, *
         "assignment.toml": f'format = 1\ntitle = "Vectors"\ntasks = ["solve"]\n{settings}',
         "reference/solve/task.toml": TASK % output
         + "".join(f"{k} = {v}\n" for k, v in (KEYS | keys).items()),
-        "reference/solve/oracle.cpp": ORACLE % oracle,
+        "reference/solve/oracle.cpp": ORACLE
+        % {"code": oracle, **includes(cmath=oracle != DOUBLED, cstdio=oracle != DOUBLED)},
         "reference/solve/solve.cu": (reference or solution())["solve.cu"],
         "student/solve.cu": "void solve(const float *x, float *y, int n) {}\n",
     }

@@ -32,6 +32,8 @@ TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chrom
 # The toolchain's tests spend their time in nvcc, and the programs go through its code anyway. The narrower
 # instruction sets are built from the same templates as the machine's own.
 MEMORY_CHECKED_PARTS = ("common", "cpu_device", "judge", "model", "sandbox")
+# The Thrust program takes 20 s to compile again, and its kernels are those of the CUB program's library.
+QUICK_PROGRAMS = ("-k", "not thrust")
 THREADED_TESTS = "Launch.*:Races.*"
 CORES = str(usable_cores())
 IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
@@ -77,12 +79,10 @@ def set_up_test_programs() -> None:
 
 def main_build() -> Path:
     """The tests run on the programs that ship, unless their tools can't be had."""
-    try:
-        building.portable_tools()
-    except WarpgradeError as error:
+    if problem := building.portable_problem():
         if IN_CI:
-            raise
-        print(f"{error}\nThe tests will run on a build for this machine alone.", flush=True)
+            raise WarpgradeError(problem)
+        print(f"{problem}\nThe tests will run on a build for this machine alone.", flush=True)
         return building.local_build(provide_compilers(), tests=True).provide_with_tests()
     return building.portable_build().provide_with_tests()
 
@@ -102,7 +102,9 @@ def unit_tests_pass(build: Path, *selection: str) -> bool:
 
 def pytest_passes(build: Path, *selection: str) -> bool:
     pytest = (sys.executable, "-m", "pytest", "-q", "--numprocesses", CORES, "--dist", "loadgroup")
-    return linters.succeeds("env", f"WARPGRADE_PREBUILT={build}", *pytest, *selection)
+    # The tests start Python over a thousand times, and some images forbid it to keep its bytecode.
+    settings = ("PYTHONDONTWRITEBYTECODE=", f"WARPGRADE_PREBUILT={build}")
+    return linters.succeeds("env", *settings, *pytest, *selection)
 
 
 def sanitizer_steps() -> Steps:
@@ -111,7 +113,7 @@ def sanitizer_steps() -> Steps:
     threaded = (threads / "bin" / "test_cpu_device", f"--gtest_filter={THREADED_TESTS}", "--gtest_brief")
     return {
         "ASan units": partial(unit_tests_pass, memory, "--tests-regex", parts),
-        "ASan programs": partial(pytest_passes, memory, "tests/programs"),
+        "ASan programs": partial(pytest_passes, memory, "tests/programs", *QUICK_PROGRAMS),
         "TSan": partial(linters.succeeds, *threaded),
     }
 

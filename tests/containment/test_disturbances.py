@@ -1,6 +1,7 @@
 """A signal from outside, a loaded machine or a damaged cache is no grade, and an endless loop is one."""
 
 import contextlib
+import itertools
 import json
 import os
 import signal
@@ -95,22 +96,22 @@ def test_waiting_for_a_core_is_no_timeout_and_no_host_time(programs, submission)
     assert (grader.task["score"], grader.task["runtime"]["ratio"]) == (10, 1)
 
 
-@pytest.mark.parametrize("files", ["*/cpu_program", "*/plugin.so", "answer-*/1", "modelled-*", "result-*"])
-@pytest.mark.parametrize("damage", ["cut", "zeroed"])
-def test_a_damaged_cache_entry_is_made_again(own_course, files, damage):
+def test_a_damaged_cache_entry_is_made_again(own_course):
     graded = own_course(vector_course(**TIMED))
     right = solution(host=";")
     first = graded(right)
-    entries = graded.folder / ".warpgrade/builds-1"
-    assert list(entries.glob(files))
-    for file in entries.glob(files):
-        whole = file.read_bytes()
-        kept = len(whole) * 2 // 3
-        file.write_bytes(whole[:kept] + bytes(len(whole) - kept) * (damage == "zeroed"))
-    if "result" not in files:
-        next(entries.glob("result-*")).unlink()
-    assert graded(right) == first
     assert first["score"] == 10
+    entries = graded.folder / ".warpgrade/builds-1"
+    kinds = ["*/cpu_program", "*/unit.ptx", "*/plugin.so", "answer-*/1", "sm_90-*", "modelled-*", "result-*"]
+    for files, zeroed in itertools.product(kinds, [False, True]):
+        assert list(entries.glob(files))
+        for file in entries.glob(files):
+            whole = file.read_bytes()
+            kept = len(whole) * 2 // 3
+            file.write_bytes(whole[:kept] + bytes(len(whole) - kept) * zeroed)
+        if "result" not in files:
+            next(entries.glob("result-*")).unlink()
+        assert graded(right) == first, (files, zeroed)
 
 
 @pytest.mark.parametrize(

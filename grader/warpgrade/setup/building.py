@@ -49,6 +49,15 @@ def portable_tools() -> Tools:
     )
 
 
+def portable_problem() -> str | None:
+    """Why the tools for portable programs can't be had, if so."""
+    try:
+        portable_tools()
+    except WarpgradeError as error:
+        return str(error)
+    return None
+
+
 def _local_tools(compilers: Compilers, *, tests: bool) -> Tools:
     """The system's own where they are complete. Its compiler is never mixed with conda-forge's libraries."""
     headers = _headers_of(compilers.nvcc)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warpgrade import layout
-from warpgrade.errors import WarpgradeError
 from warpgrade.setup import building
 from warpgrade.setup.compilers import provide_compilers
 from warpgrade.setup.steps import announce
@@ -74,11 +73,9 @@ def provide_programs(*, afresh: bool = False) -> Programs:
 def _portable_programs() -> Path:
     if layout.PREBUILT.is_dir():
         return layout.PREBUILT
-    try:
-        building.portable_tools()
-    except WarpgradeError as error:
+    if problem := building.portable_problem():
         announce(
-            f"{error}\nThe tools for portable programs could not be installed, so this copy gets this "
+            f"{problem}\nThe tools for portable programs could not be installed, so this copy gets this "
             "machine's programs. Where they can't start, it will build its own."
         )
         return provide_programs().folder

@@ -46,7 +46,7 @@ KEYS = {"points": "{ public = 8 }", "tolerance": '{ relative = "2^-24" }', "case
 
 
 def includes(**used):
-    """A line for each of these headers, which is empty unless it is used: they add half to a compile's time."""
+    """A line for each header, empty unless it is used: these headers add half to a compile's time."""
     return {name: f"#include <{name}>" * is_used for name, is_used in used.items()}
 
 

@@ -100,7 +100,7 @@ def test_one_choice_reaches_nvcc_the_linker_and_the_oracle(own_course, own_compi
     """The chosen compiler has the headers of glibc 2.28, and libraries that the machine lacks."""
     only_there = "static_assert(__GLIBC_MINOR__ == 28);"
     files = vector_course(flags='["-Xcompiler=-fopenmp"]')
-    files["reference/solve/oracle.cpp"] += only_there
+    files["reference/solve/oracle.cpp"] += f"#include <features.h>\n{only_there}"
     grade = own_course(files)
     host = f'{only_there} std::thread([] {{ _Pragma("omp parallel") std::vector<int>(9); }}).join();'
     choice = {"WARPGRADE_CXX": str(own_compiler)}

@@ -109,6 +109,20 @@ TEST(Races, AgreeWithACheckOfEveryPair) {
   EXPECT_LT(racy, programs * 4 / 5);
 }
 
+TEST(Races, KnowWhichThreadFilledEachWordOfATile) {
+  for (u32 warp = 0; warp < 4; ++warp) {
+    for (u32 row = 0; row < 4; ++row) {
+      const std::string statements = fmt::format(R"(
+        mov.u32 %r8, tile; mad.lo.u32 %r6, %thread, 4, %r8; st.shared.u32 [%r6], %thread;
+        shr.u32 %r1, %thread, 5; setp.eq.u32 %p1, %r1, {}; and.b32 %r2, %thread, 31;
+        mad.lo.u32 %r7, %r2, 4, %r8; @%p1 st.shared.u32 [%r7+{}], 1000;)",
+                                                 warp, 128 * row);
+      EXPECT_EQ(run_statements(statements, {.threads = 128}).has(FindingKind::race), warp != row)
+          << statements;
+    }
+  }
+}
+
 // A few threads hand two cells on through flags. Each wait spins for a flag that is set earlier in the
 // script, so the script alone decides what happens before what, and vector clocks follow that.
 class RandomHandovers {

@@ -39,6 +39,9 @@ enum class FindingKind {
 
 enum class Severity { error, advice };
 
+// Whose fault a finding in the staff's code is.
+enum class Blame { unsettled, staff, submission };
+
 struct SourceLocation {
   std::string file;  // Relative to the submission; empty when unknown.
   int line = 0;
@@ -71,6 +74,7 @@ struct Finding {
   std::vector<std::uint64_t> allocation_stack;  // The same for the call that allocated `place`.
   Place place;
   bool is_cause = false;  // It explains the call's errors. As advice, it has no say in the verdict.
+  Blame blame = Blame::unsettled;
 };
 
 std::string_view name(FindingKind kind);

@@ -40,8 +40,8 @@ add_library(warpgrade_judge STATIC
   task/assignment.cpp task/table.cpp
   execution/arena.cpp execution/assessment.cpp execution/cpu_checker.cpp execution/cpu_runner.cpp
   execution/gpu_runner.cpp execution/host_clock.cpp execution/kept_answers.cpp execution/limits.cpp
-  execution/invocation.cpp execution/program.cpp execution/timed_part.cpp
-  grading/case_grader.cpp grading/rules.cpp grading/scoring.cpp grading/soundness.cpp grading/task_grader.cpp
+  execution/invocation.cpp execution/program.cpp execution/staff_lines.cpp execution/timed_part.cpp
+  grading/budget_room.cpp grading/case_grader.cpp grading/rules.cpp grading/scoring.cpp grading/soundness.cpp grading/task_grader.cpp
   grading/tensor_rounding.cpp grading/verdict.cpp
   runtime/host_time.cpp runtime/measurement.cpp runtime/modelling.cpp runtime/recent_reference.cpp
   runtime/samples.cpp runtime/timed_run.cpp

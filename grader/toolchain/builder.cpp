@@ -8,6 +8,7 @@
 #include "common/grader_error.hpp"
 #include "common/sha256.hpp"
 #include "sandbox/output.hpp"
+#include "toolchain/amendments.hpp"
 #include "toolchain/diagnosis.hpp"
 #include "toolchain/hints.hpp"
 #include "toolchain/ptxas.hpp"
@@ -137,6 +138,7 @@ class Builder {
   void prove_toolchain() const {
     Source control = source_;
     control.prelude.clear();
+    control.amendments = {};
     control.harness_calls_main = false;
     control.postlude = source_.stand_alone ? "int main() {}" : "extern \"C\" void warpgrade_call() {}";
     const SubmissionFiles files{.texts = {{"control.cu", "__global__ void warpgrade_control() {}\n"}},
@@ -167,6 +169,10 @@ class Builder {
                 .creates_streams = contains(compilation.file("imports"), "StreamCreate"),
                 .drops_result = contains(compilation.file("imports"), "warpgrade_drop_result"),
                 .staff_error = diagnosis.staff_error};
+    if (compilation.failed_stage() == "cpu_link") {
+      build.unbuilt_sources = files_.included_sources;
+      for (const CodeLine& line : compilation.code()) build.unbuilt_sources.erase(line.where.file);
+    }
     if (build.staff_error) build.staff_error->where.file = from_root(build.staff_error->where.file);
     for (Finding& finding : build.findings) {
       finding.where.file = from_root(finding.where.file.empty() ? files_.main : finding.where.file);
@@ -190,14 +196,21 @@ class Builder {
 
 Build build_source(const Options& options, const Source& source, const Cache& cache) {
   Build build = Builder(options, source, cache).build();
-  if (!build.staff_error) return build;
-  // A driver may use a student's macro, such as a block size. It is not to be broken by one that it never
-  // meant.
-  Source guarded = source;
-  guarded.overlay.hidden_macros = macros_in_the_way(build);
-  if (guarded.overlay.hidden_macros.empty() || source.overlay.driver.empty()) return build;
-  Build second = Builder(options, guarded, cache).build();
-  return second.staff_error ? build : second;
+  Source amended = source;
+  if (!source.overlay.files.empty() && amend_units(build, amended.amendments))
+    return build_source(options, amended, cache);
+  if (!build.staff_error || source.overlay.driver.empty()) return build;
+
+  // One try hides the macros on the lines with errors, the next gives back those that the driver needs, and
+  // the last is for what the first errors had covered up.
+  constexpr int most_tries = 3;
+  const std::string driver = read_file(source.overlay.files.at(source.overlay.driver)).value_or("");
+  Build last = build;
+  for (int tries = 0; tries < most_tries && last.staff_error && amend_names(last, driver, amended.amendments);
+       ++tries)
+    last = Builder(options, amended, cache).build();
+  // The first errors are about the code as it was written.
+  return last.staff_error || contains(last.diagnostics, "undefined reference") ? build : last;
 }
 
 }  // namespace warpgrade::toolchain

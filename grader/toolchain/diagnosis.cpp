@@ -31,12 +31,19 @@ std::vector<Finding> error_findings(const Source& source, const SubmissionFiles&
   constexpr std::size_t most_findings = 10;
   if (auto macro = errors.empty() ? std::nullopt : colliding_macro(errors.front(), files, compilation))
     return {*macro};
+  std::vector<CodeLine> code = compilation.code();
+  std::erase_if(code, [&](const CodeLine& line) { return files.staff.contains(line.where.file); });
+  std::ptrdiff_t open_braces = 0;
+  for (const CodeLine& line : code)
+    open_braces += std::ranges::count(line.text, '{') - std::ranges::count(line.text, '}');
   std::vector<Finding> findings;
   for (const CompilerError& error : errors) {
     const bool seen = std::ranges::any_of(findings, [&](const Finding& other) {
       return other.where == error.where || other.message == error.text;
     });
-    if (is_in_staff_code(error, files) || seen || findings.size() == most_findings) continue;
+    const bool is_in_drivers_header = !files.driver.empty() && error.where.file.empty() && open_braces > 0;
+    if (is_in_staff_code(error, files) || is_in_drivers_header || seen || findings.size() == most_findings)
+      continue;
     findings.push_back(missing_from_stand_ins(error, compilation)
                            .value_or(compile_finding(error.where, error.text, cure_for(error, files))));
   }
@@ -44,11 +51,6 @@ std::vector<Finding> error_findings(const Source& source, const SubmissionFiles&
   if (!findings.empty() && findings.front().kind == FindingKind::unsupported) findings.resize(1);
   if (!findings.empty() || errors.empty()) return findings;
 
-  std::vector<CodeLine> code = compilation.code();
-  std::erase_if(code, [&](const CodeLine& line) { return files.staff.contains(line.where.file); });
-  std::ptrdiff_t open_braces = 0;
-  for (const CodeLine& line : code)
-    open_braces += std::ranges::count(line.text, '{') - std::ranges::count(line.text, '}');
   const SourceLocation last_line = code.empty() ? SourceLocation{} : code.back().where;
   if (open_braces > 0)
     return {compile_finding(last_line, "the file ends with a { still open", "A } is missing.")};
@@ -60,6 +62,7 @@ std::vector<Finding> error_findings(const Source& source, const SubmissionFiles&
     return {compile_finding(last_line, "at the end of the file: " + errors.front().text)};
   }
   Finding finding = uncallable_function(function_name(source.signature), source.signature, files, code);
+  if (source.signature.empty()) finding.message = "this file does not fit the course's code";
   finding.notes.push_back({.text = "the grader's call fails with: " + errors.front().text});
   return {finding};
 }

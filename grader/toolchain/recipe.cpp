@@ -7,6 +7,7 @@
 
 #include "common/files.hpp"
 #include "sandbox/machine.hpp"
+#include "toolchain/amendments.hpp"
 #include "toolchain/embedded_files.hpp"
 #include "toolchain/text.hpp"
 
@@ -61,10 +62,10 @@ std::string inclusion(const std::string& file) {
 }
 
 // The marks of the timed part stay out of the reach of the student's macros.
-std::string driver_text(const Overlay& overlay, const std::string& driver) {
+std::string driver_text(const Amendments& amendments, const std::string& driver) {
   if (driver.empty()) return "";
   std::string text = "#undef warpgrade_start_timing\n#undef warpgrade_stop_timing\n";
-  for (const std::string& macro : overlay.hidden_macros) text += "#undef " + macro + '\n';
+  for (const std::string& macro : amendments.hidden_macros) text += "#undef " + macro + '\n';
   return text + "#include <warpgrade/timing.h>\n" + inclusion(driver);
 }
 
@@ -73,7 +74,8 @@ std::string unit_text(const Source& source, const SubmissionFiles& files, const 
   return fmt::format(
       "{0}#include <warpgrade_compatibility.h>\n#line 1 \"{1}\"\n{2}\n{3}#line 1 \"{4}\"\n{5}{6}\n",
       may_use_dropped_properties(files) ? "#define WARPGRADE_DROPPED_PROPERTIES\n" : "", prelude_name,
-      source.prelude, inclusion(file), postlude_name, driver_text(source.overlay, driver), source.postlude);
+      source.prelude, inclusion(file), postlude_name, driver_text(source.amendments, driver),
+      with_own_names(source.postlude, source.amendments.drivers_own_names));
 }
 
 // nvcc's steps come in pairs, a preprocessor run and then the program that reads its result.
@@ -253,7 +255,8 @@ sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options&
     const fs::path folder = prefers_real(header) ? fallback_headers : overriding_headers;
     command.files[name.starts_with("headers/") ? folder / header : fs::path(name)] = text;
   }
-  for (const auto& [name, text] : files.texts) command.files[submission / name] = text;
+  for (const auto& [name, text] : files.texts)
+    command.files[submission / name] = amended_text(files, name, source.amendments);
   return command;
 }
 

@@ -17,6 +17,7 @@ std::string to_record(const Build& build) {
   record["kernels"] = build.kernels;
   record["creates_streams"] = build.creates_streams;
   record["drops_result"] = build.drops_result;
+  record["unbuilt_sources"] = build.unbuilt_sources;
   if (build.staff_error)
     record["staff_error"] = Finding{.where = build.staff_error->where, .message = build.staff_error->text};
   return record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -38,7 +39,8 @@ std::optional<Build> from_record(const std::string& record) try {
                .kernels = json.at("kernels"),
                .creates_streams = json.at("creates_streams"),
                .drops_result = json.at("drops_result"),
-               .staff_error = staff_error};
+               .staff_error = staff_error,
+               .unbuilt_sources = json.at("unbuilt_sources")};
 } catch (const nlohmann::json::exception&) {
   return std::nullopt;
 }

@@ -52,26 +52,6 @@ Finding misfit(const std::vector<CompilerError>& errors, const SubmissionFiles& 
   return finding;
 }
 
-std::vector<std::string> macros_in_the_way(const Build& build) {
-  std::set<std::string_view> used;
-  for (const Finding& finding : build.findings) {
-    for (const Note& note : finding.notes) {
-      if (!build.texts.contains(note.where.file)) continue;
-      const auto lines = split(build.texts.at(note.where.file));
-      if (note.where.line < 1 || note.where.line > std::ssize(lines)) continue;
-      for (const std::string_view word : words_of(lines[note.where.line - 1])) used.insert(word);
-    }
-  }
-  std::vector<std::string> macros;
-  for (const auto& [file, hash] : build.file_hashes) {
-    for (const std::string_view line : split(build.texts.at(file))) {
-      const auto words = words_of(line);
-      if (words.size() > 1 && words[0] == "define" && used.contains(words[1])) macros.emplace_back(words[1]);
-    }
-  }
-  return macros;
-}
-
 bool renames_its_lines(const SubmissionFiles& files) {
   for (const auto& [name, text] : files.texts) {
     if (files.staff.contains(name)) continue;

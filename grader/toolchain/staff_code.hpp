@@ -14,9 +14,6 @@ bool is_in_staff_code(const CompilerError& error, const SubmissionFiles& files);
 Finding misfit(const std::vector<CompilerError>& errors, const SubmissionFiles& files,
                const std::vector<CodeLine>& code);
 
-// The submission's macros that occur in the staff's lines with errors.
-std::vector<std::string> macros_in_the_way(const Build& build);
-
 // Whether the submission could give its own lines the names of the staff's files.
 bool renames_its_lines(const SubmissionFiles& files);
 

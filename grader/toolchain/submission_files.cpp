@@ -75,7 +75,7 @@ class Gatherer {
       }
     }
     while (!unread_.empty() && !files_.refusal) follow_includes();
-    if (!source.stand_alone && !files_.refusal) choose_units();
+    if (!source.stand_alone && !files_.refusal) choose_units(source.amendments.linked_sources);
   }
 
   SubmissionFiles take() { return std::move(files_); }
@@ -105,13 +105,17 @@ class Gatherer {
   }
 
   // Courses often include one source in another, in place of linking the two.
-  void choose_units() {
+  void choose_units(const std::set<std::string>& linked) {
     std::vector<std::string>& others = files_.others;
-    std::erase_if(others, [&](const std::string& other) {
-      return !is_source_file(other) || std::ranges::any_of(files_.texts, [&](const auto& file) {
+    std::erase_if(others, [](const std::string& other) { return !is_source_file(other); });
+    for (const std::string& other : others) {
+      const auto includes_it = [&](const auto& file) {
         return file.first != other && has_include_of(file.second, other);
-      });
-    });
+      };
+      if (!linked.contains(other) && std::ranges::any_of(files_.texts, includes_it))
+        files_.included_sources.insert(other);
+    }
+    std::erase_if(others, [&](const std::string& other) { return files_.included_sources.contains(other); });
     const auto includes_main = [&](const std::string& name) {
       return files_.staff.contains(name) && has_include_of(files_.texts.at(name), files_.main);
     };

@@ -15,8 +15,9 @@ struct SubmissionFiles {
   std::string driver;
   // The first unit holds this file, then the driver. It is `main`, unless a staff file includes that.
   std::string first;
-  std::vector<std::string> others;  // The files that have units of their own.
-  std::set<std::string> staff;      // Those of the texts that come from the overlay.
+  std::vector<std::string> others;         // The files that have units of their own.
+  std::set<std::string> included_sources;  // Those that have none, because a file includes them.
+  std::set<std::string> staff;             // Those of the texts that come from the overlay.
   std::vector<std::string> include_folders;
   std::optional<Finding> refusal;
 };

@@ -32,12 +32,22 @@ struct Project {
   std::vector<std::string> nvcc_flags;
 };
 
+// What the builder changes after an error, so that the staff's code and a submission's fit together.
+struct Amendments {
+  std::set<std::string> hidden_macros;      // The submission's, which the driver is not to see.
+  std::set<std::string> needed_macros;      // Those that the driver has proved to need.
+  std::set<std::string> drivers_own_names;  // Get another spelling there, as the submission has them too.
+  std::set<std::string> linked_sources;     // Are compiled by themselves, although an #include names them.
+  bool sets_main_aside = false;             // The submission's main() gives way to the staff's.
+
+  bool operator==(const Amendments&) const = default;
+};
+
 // The staff's part of a build.
 struct Overlay {
   // By the names under which they lie beside the first file, in place of any that the submission has there.
   std::map<std::string, std::filesystem::path> files;
-  std::string driver;                      // One of them, which is compiled after the first file.
-  std::vector<std::string> hidden_macros;  // The submission's, which the driver is not to see.
+  std::string driver;  // One of them, which is compiled after the first file.
 };
 
 struct Source {
@@ -51,6 +61,7 @@ struct Source {
   bool stand_alone = false;                      // Has its own main(), and gets no harness.
   bool harness_calls_main = false;               // In place of the postlude's function.
   Overlay overlay;
+  Amendments amendments;
   Project project;
   std::vector<std::string> wrapped_on_cpu;  // Functions for the linker's --wrap.
   std::optional<int> gpu_architecture;      // Also link with the real runtime, for this GPU.
@@ -81,6 +92,8 @@ struct Build {
   bool drops_result = false;  // The postlude ignores a value that the function returns.
   // The first error, if it lies in the overlay or in its call. Either side may be at fault.
   std::optional<Note> staff_error;
+  // After linking has failed: sources that were left to an #include, which did not bring them in.
+  std::set<std::string> unbuilt_sources;
   std::string key;                                 // Digest of everything that went in.
   std::map<std::string, std::string> file_hashes;  // SHA-256 of the submission's files that were read.
   std::map<std::string, std::string> texts;        // Their contents, and those of the overlay's.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from courses import solution, vector_course
+from courses import DOUBLED, solution, vector_course
 
 pytestmark = pytest.mark.xdist_group("course code")
 
@@ -83,8 +83,128 @@ def test_a_wrong_signature_is_named_in_the_students_file(own_course, old, new, m
     assert task["findings"][0]["notes"][0]["file"] == "driver.cu"
 
 
-def test_a_students_macro_does_not_break_the_driver(own_course):
-    assert own_course(with_driver())({"solve.cu": "#define WIDTH 32\n" + KERNEL})["verdict"] == "passed"
+SIZED_BY_STUDENT = """struct Shape { int count; };
+static int rounded_up(int n, int by) { return (n + by - 1) / by; }
+void launch(const float* x, float* y, int N) {
+  const int blocks = rounded_up(N, BLOCK_SIZE);
+  twice<<<blocks, BLOCK_SIZE>>>(x, y, Shape{N}.count);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "own_names",
+    [
+        "#define blocks 16\n#define count 3\n#define BLOCK_SIZE 64",
+        "#define N 8\n#define BLOCK_SIZE (N * N)",
+        "#include <future>\nusing namespace std;\nconst int BLOCK_SIZE = 32;",
+        "const int launch = 1, BLOCK_SIZE = 32;\nstruct Shape {};\nint rounded_up(int, int) { return 0; }",
+    ],
+    ids=["macros beside a needed one", "a macro in a needed one", "std::launch", "global names"],
+)
+def test_a_students_names_do_not_break_the_driver(own_course, own_names):
+    kernel = "\n" + solution()["solve.cu"].partition("void solve")[0].replace("256", "BLOCK_SIZE")
+    files = vector_course(reference={"solve.cu": "#define BLOCK_SIZE 64" + kernel}, driver='"driver.cu"')
+    description = files["reference/solve/task.toml"].replace('function = "solve"', 'function = "launch"')
+    files |= {"reference/solve/task.toml": description, "reference/solve/driver.cu": SIZED_BY_STUDENT}
+    assert own_course(files)({"solve.cu": own_names + kernel})["verdict"] == "passed"
+
+
+def test_the_tasks_function_is_not_mistaken_for_the_standard_librarys(own_course):
+    files = vector_course()
+    description = files["reference/solve/task.toml"].replace('function = "solve"', 'function = "reduce"')
+    source = "#include <numeric>\nusing namespace std;\n" + solution()["solve.cu"].replace("solve", "reduce")
+    course = own_course(files | {"reference/solve/task.toml": description})
+    assert course({"solve.cu": source})["verdict"] == "passed"
+
+
+def test_a_missing_brace_is_named_and_not_its_echo_in_the_driver(own_course):
+    task = own_course(with_driver("#include <cstdint>\n" + DRIVER))({"solve.cu": KERNEL.rstrip("}\n")})
+    assert task["summary"] == "the file ends with a { still open"
+
+
+ACCESSORS = """#pragma once
+__device__ inline float get(const float* x, int i) { return x[i]; }
+__device__ inline void put(float* y, int i, float value) { y[i] = value; }
+__device__ inline void spread(volatile float* s, int t) { s[0] = t; }
+inline void copy(float* to, const float* from, int n) { cudaMemcpy(to, from, 4 * n, cudaMemcpyDefault); }
+"""
+THROUGH_ACCESSORS = """#include "access.h"
+__global__ void twice(const float* x, float* y, int n) {
+  __shared__ float s[64];
+  const int i = threadIdx.x;
+  put(s, i, i < n ? get(x, i) : 0);
+  __syncthreads();
+  if (63 - i < n) put(y, 63 - i, 2 * get(s, 63 - i));
+}
+void solve(const float* x, float* y, int n) {
+  twice<<<1, 64>>>(x, y, n);
+}
+"""
+
+
+def with_accessors():
+    keys = {"provided": '["access.h"]', "cases": "[{ n = 50 }]"}
+    files = vector_course(reference={"solve.cu": THROUGH_ACCESSORS}, **keys)
+    return files | {"reference/solve/access.h": ACCESSORS}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("i < n ? get(x, i) : 0", "get(x, i)", ("out_of_bounds", "access.h", 2)),
+        (
+            "put(s, i, i < n ? get(x, i) : 0);",
+            "put(s, i, 0); put(s, i ^ 1, (i ^ 1) < n ? get(x, i ^ 1) : 0);",
+            ("race", "access.h", 3),
+        ),
+    ],
+    ids=["no guard", "no barrier"],
+)
+def test_a_fault_that_the_student_leads_provided_code_to_is_an_error(own_course, old, new, fault):
+    task = own_course(with_accessors())({"solve.cu": THROUGH_ACCESSORS.replace(old, new)})
+    assert (task["verdict"], findings(task, "error")[0]) == ("runtime_error", fault)
+    assert "it works with the reference solution" in task["findings"][0]["cure"]
+
+
+def test_so_is_too_long_a_copy_through_provided_host_code(own_course):
+    kernel = solution()["solve.cu"].partition("void solve")[0]
+    right = f"""#include "access.h"\n{kernel}void solve(const float* x, float* y, int n) {{
+      float* both;
+      cudaMalloc(&both, 16 * n);
+      copy(both, x, n);
+      twice<<<2, 256>>>(both, both + 2 * n, n);
+      copy(y, both + 2 * n, n);
+      cudaFree(both);
+    }}"""
+    files = vector_course(reference={"solve.cu": right}, provided='["access.h"]', pointers='"host"')
+    course = own_course(files | {"reference/solve/access.h": ACCESSORS})
+    task = course({"solve.cu": right.replace("copy(both, x, n)", "copy(both, x, 2 * n)")})
+    assert findings(task, "error") == [("out_of_bounds", "access.h", 5)]
+
+
+def test_a_fault_in_provided_code_that_the_reference_never_runs_is_advice(own_course):
+    changed = THROUGH_ACCESSORS.replace(
+        "  const int i", "  __shared__ float t[1]; spread(t, threadIdx.x);\n  const int i"
+    )
+    task = own_course(with_accessors())({"solve.cu": changed, "access.h": ACCESSORS + "int extra;"})
+    assert (task["verdict"], findings(task, "advice")) == ("passed", [("race", "access.h", 4)])
+    assert task["notices"] == ["Your copy of access.h differs from the course's, so the course's was used."]
+
+
+def test_a_source_that_only_an_inactive_include_names_is_linked(own_course):
+    files = vector_course(provided='["two.cu"]') | {"reference/solve/two.cu": "int two() { return 2; }"}
+    start = '#ifdef LOCAL\n#include "two.cu"\n#endif\nint two();\n'
+    source = start + solution(host="if (two() != 2) return;")["solve.cu"]
+    assert own_course(files)({"solve.cu": source})["verdict"] == "passed"
+
+
+def test_a_missing_return_is_named_as_the_cause(own_course):
+    files = vector_course(oracle=DOUBLED + ' call.exact<int>("count")[0] = 123457;')
+    returned = 'arguments = [\n  { name = "count", type = "int", role = "return" },'
+    files["reference/solve/task.toml"] = files["reference/solve/task.toml"].replace("arguments = [", returned)
+    task = own_course(files)({"solve.cu": solution()["solve.cu"].replace("void solve", "int solve")})
+    assert (task["verdict"], task["summary"]) == ("wrong_answer", "solve can end without a return statement")
 
 
 @pytest.mark.parametrize(

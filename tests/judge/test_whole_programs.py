@@ -2,6 +2,9 @@
 
 import pytest
 
+from warpgrade import assignment
+from warpgrade.grading import Grader, Options
+
 pytestmark = pytest.mark.xdist_group("whole programs")
 
 # Its first argument says how it ends.
@@ -67,6 +70,39 @@ def test_each_case_is_a_run_of_its_own(own_course, device):
     for case, detail in zip(task["cases"], CASES.values(), strict=True):
         assert (case["verdict"] == "passed") == (detail == ""), case
         assert detail in case["detail"].replace("out-of-bounds", "out of bounds")
+
+
+@pytest.mark.parametrize(
+    ("staffs", "own_main"),
+    [
+        ("int third();", "int main() {}"),
+        ('#include "third.cu"', "int main(int, char**) { return 1; }"),
+        ('#include "third.cu"', "int main() { return 1; }"),
+    ],
+    ids=["linked", "included", "included, with other parameters"],
+)
+def test_a_students_leftover_main_gives_way_to_the_provided_one(own_course, staffs, own_main):
+    main = f'#include <cstdio>\n{staffs}\nint main(int, char**) {{ printf("%d", third()); }}'
+    third = "int third() { return 3; }\n"
+    files = course('provided = ["main.cu"]\ncases = [{ stdout = "3" }]', main_cu=main, third_cu=third)
+    assert own_course(files)({"third.cu": third + own_main})["verdict"] == "passed"
+
+
+def test_verify_asks_for_a_budget_that_slower_solutions_fit(submission):
+    program = """#include <cstdio>
+    __global__ void count(volatile int* n) { while (*n < 2000000) *n = *n + 1; }
+    int main() {
+      int* n; cudaMallocManaged(&n, 4); *n = 0; count<<<1, 1>>>(n); cudaDeviceSynchronize(); puts("3");
+    }"""
+
+    def short_at(keys):
+        folder = submission(course(keys + 'cases = [{ stdout = "3", name = "long" }]', third_cu=program))
+        return list(
+            Grader(assignment.load(folder)).ask("tolerance", Options())["tasks"][0]["short_of_budget_at"]
+        )
+
+    assert short_at("") == ["long"]
+    assert short_at('instruction_budget = "1e9"\n') == []
 
 
 CPP = """#include <cstdlib>

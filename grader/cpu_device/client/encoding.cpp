@@ -61,7 +61,7 @@ WARPGRADE_MEMBERS(HostActivity, sites, bytes_copied_on_device, pageable_bytes_tr
 // These two also have members that only the judge may set.
 auto members_of(Is<Finding> auto& it) {
   return std::tie(it.kind, it.severity, it.where, it.message, it.cure, it.notes, it.host_stack,
-                  it.allocation_stack, it.place);
+                  it.allocation_stack, it.place, it.blame);
 }
 auto members_of(Is<ProfiledArray> auto& it) {
   return std::tie(it.space, it.buffer, it.name, it.parameter, it.bytes);

@@ -142,7 +142,8 @@ void report_race(const Race& race) {
                 .cure = cure,
                 .notes = {{place(race.earlier), side(race.earlier)},
                           {place(race.later), fmt::format("{}, {}", side(race.later), gap)}},
-                .place = place_of(race.access, race.offset, 0)});
+                .place = place_of(race.access, race.offset, 0),
+                .blame = lies_in_staff_code(race) && !is_harmless(race) ? Blame::staff : Blame::unsettled});
 }
 
 }  // namespace warpgrade::cpu_device

@@ -6,6 +6,7 @@
 #include "common/sha256.hpp"
 #include "judge/commands/commands.hpp"
 #include "judge/commands/request.hpp"
+#include "judge/grading/budget_room.hpp"
 #include "judge/grading/soundness.hpp"
 #include "judge/grading/tensor_rounding.hpp"
 #include "judge/report/task_report.hpp"
@@ -170,7 +171,10 @@ json commands::tolerance(const json& request) {
     json& entry = answer["tasks"].emplace_back();
     entry["name"] = task->name;
     const Oracle oracle = context->load_oracle(*task);
-    entry["accepted"] = accepted_wrong_answers(*context, oracle);
+    entry["accepted_in"] = accepted_wrong_answers(*context, oracle);
+    entry["accepted"] = json::array();
+    for (const auto& accepted : entry["accepted_in"].items()) entry["accepted"].push_back(accepted.key());
+    entry["short_of_budget_at"] = sizes_short_of_budget(*context, oracle);
     entry["too_tight_at"] = sizes_too_tight_for_tensor_cores(*context, oracle);
   }
   return answer;

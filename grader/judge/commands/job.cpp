@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/sha256.hpp"
+#include "common/tokens.hpp"
 #include "judge/report/task_report.hpp"
 #include "judge/task/fingerprint.hpp"
 #include "judge/task/submitted_file.hpp"
@@ -43,6 +44,17 @@ std::string listed(std::vector<std::string> files) {
   return fmt::format("{}", fmt::join(files, ", "));
 }
 
+void note_changed_provided_files(const Task& task, TaskResult& result) {
+  for (const auto& [name, file] : task.provided) {
+    const auto own = read_submitted_file(result.root, result.file.parent_path() / name);
+    const std::string provided = read_file(file).value_or("");
+    if (!own || std::ranges::equal(tokens_of(*own), tokens_of(provided), {}, &Token::text, &Token::text))
+      continue;
+    result.notices.push_back(
+        fmt::format("Your copy of {} differs from the course's, so the course's was used.", name));
+  }
+}
+
 // Notes what can be told without compiling, and whether there is anything to compile.
 bool examine_files(const GradingContext& context, const Job& job, TaskResult& result) {
   if (!job.failure.empty()) {
@@ -67,6 +79,7 @@ bool examine_files(const GradingContext& context, const Job& job, TaskResult& re
     result.notices.push_back(notice);
     result.flags.push_back({"other_file", notice});
   }
+  note_changed_provided_files(*job.task, result);
   const auto source = read_submitted_file(result.root, result.file);
   if (!source) return true;  // The toolchain says what is wrong with it.
   result.file_hashes[result.file] = sha256(*source);
@@ -98,7 +111,7 @@ std::string result_key(const GradingContext& context, const TaskResult& result, 
          sha256(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", context.key(), result.task.key, build.key,
                             settings.staff, settings.quick, settings.seed, settings.secret_seed,
                             static_cast<int>(settings.runtime), settings.gpu ? settings.gpu->name : "",
-                            result.file.string(), other_candidates, result.flags.size()));
+                            result.file.string(), other_candidates, result.notices));
 }
 
 }  // namespace

@@ -6,6 +6,8 @@
 #include "judge/task/source_files.hpp"
 #include "judge/values/numpy_oracle.hpp"
 #include "judge/values/plugin_oracle.hpp"
+#include "sandbox/machine.hpp"
+#include "toolchain/text.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -16,6 +18,24 @@ toolchain::Options compiler_options(const Assignment& assignment, const Settings
   options.compile_seconds = assignment.compile_seconds;
   options.reuse_cached = reuse;
   return options;
+}
+
+// Only a warning to the compiler, but the reason why the task's value is wrong.
+std::optional<Finding> missing_return(const Task& task, const toolchain::Build& build) {
+  if (std::ranges::none_of(task.arguments, &Argument::is_returned)) return std::nullopt;
+  const std::string warning =
+      fmt::format("missing return statement at end of non-void function \"{}\"", task.function);
+  for (const std::string_view line : toolchain::split(build.diagnostics)) {
+    if (!toolchain::contains(line, warning)) continue;
+    return Finding{.kind = FindingKind::compile,
+                   .severity = Severity::advice,
+                   .where = {std::string(toolchain::between(line, "", "(")),
+                             static_cast<int>(sandbox::number_after(line, "("))},
+                   .message = task.function + " can end without a return statement",
+                   .cure = "Return the result.",
+                   .is_cause = true};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -48,6 +68,7 @@ toolchain::Build GradingContext::build_submission(const Task& task, const std::f
                                                   const std::filesystem::path& file) const {
   toolchain::Build build = compiler.build(source_of(task, root, file));
   if (build.staff_error || build.drops_result) throw_if_course_is_at_fault(task, build);
+  if (auto finding = missing_return(task, build)) build.findings.push_back(std::move(*finding));
   if (build.drops_result) {
     build.findings.push_back({.kind = FindingKind::compile,
                               .severity = Severity::advice,

@@ -1,19 +1,27 @@
 #include "judge/execution/assessment.hpp"
 
 #include <algorithm>
+#include <filesystem>
+
 #include "judge/execution/kept_answers.hpp"
+#include "judge/execution/staff_lines.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 // What ended a call stays an error for want of another, as the submission may have led the staff's code to
 // it.
-void excuse_staff_code(CallResult& call) {
+void excuse_staff_code(const Task& task, CallResult& call) {
   std::vector<Finding> excused = call.record.findings;
   for (Finding& finding : excused) {
-    if (!lies_in(call.staff_files, finding) || finding.kind == FindingKind::unsupported) continue;
+    if (!lies_in(call.staff_files, finding) || finding.kind == FindingKind::unsupported ||
+        finding.blame == Blame::submission)
+      continue;
     finding.severity = Severity::advice;
-    finding.cure = "This is in code that the course provides. By itself it costs you no points.";
+    finding.cure = std::filesystem::exists(task.solution())
+                       ? "This is in code that the course provides. By itself it costs you no points."
+                       : "This is in code that the course provides. It costs you points only if your code "
+                         "leads to it, for example with a wrong index. The staff's run checks that.";
   }
   if (call.returned || has_error(excused)) call.record.findings = std::move(excused);
 }
@@ -32,12 +40,6 @@ void settle_severities(std::vector<Finding>& findings, bool returned, bool outpu
   }
   if (returned || has_error(findings)) return;
   findings.push_back({.kind = FindingKind::unwritten_output, .message = "the call ended without a result"});
-}
-
-bool lies_in(const std::set<std::string>& files, const Finding& finding) {
-  return files.contains(finding.where.file) && std::ranges::all_of(finding.notes, [&](const Note& note) {
-           return note.where.file.empty() || files.contains(note.where.file);
-         });
 }
 
 Inputs kept_inputs(const GradingContext& context, const Oracle& oracle, const Case& graded,
@@ -63,7 +65,7 @@ Comparison assess(const GradingContext& context, const Oracle& oracle, const Inp
     }
   }
   settle_severities(findings, call.returned, comparison.wrong > 0, oracle.task().policy.advice);
-  excuse_staff_code(call);
+  excuse_staff_code(oracle.task(), call);
   settle_severities(comparison.findings, true, false, oracle.task().policy.advice);
   return comparison;
 }

@@ -11,9 +11,6 @@ namespace warpgrade::judge {
 void settle_severities(std::vector<Finding>& findings, bool returned, bool output_is_wrong,
                        const std::set<FindingKind>& advice);
 
-// Whether each of its lines is in one of those files.
-bool lies_in(const std::set<std::string>& files, const Finding& finding);
-
 // The case's inputs at a large size, whose answer is kept under that name.
 Inputs kept_inputs(const GradingContext& context, const Oracle& oracle, const Case& graded,
                    const AnswerSlot& slot);

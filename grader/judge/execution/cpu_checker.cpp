@@ -21,6 +21,7 @@ void CpuChecker::restart(std::optional<std::uint32_t> multiprocessors) {
 
 CheckedCall CpuChecker::check_once(const Inputs& inputs, const CpuCall& setup) {
   CheckedCall checked{.call = call_unchecked(inputs, setup)};
+  staff_lines_.find_blame(checked.call, inputs, setup, target_);
   checked.comparison = assess(context_, oracle_, inputs, checked.call);
   return checked;
 }

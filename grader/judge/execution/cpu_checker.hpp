@@ -2,6 +2,7 @@
 
 #include "judge/diagnosis/code.hpp"
 #include "judge/execution/cpu_runner.hpp"
+#include "judge/execution/staff_lines.hpp"
 #include "judge/values/comparison.hpp"
 
 namespace warpgrade::judge {
@@ -18,7 +19,11 @@ struct CheckedCall {
 class CpuChecker {
  public:
   CpuChecker(const GradingContext& context, const Oracle& oracle, const toolchain::Build& build)
-      : context_(context), oracle_(oracle), build_(build), target_(context.assignment.target) {}
+      : context_(context),
+        oracle_(oracle),
+        build_(build),
+        target_(context.assignment.target),
+        staff_lines_(context, oracle.task()) {}
 
   // Also adds the causes of what went wrong.
   CheckedCall check(const Inputs& inputs, const CpuCall& setup);
@@ -38,6 +43,7 @@ class CpuChecker {
   const Oracle& oracle_;
   const toolchain::Build& build_;
   cpu_device::Target target_;
+  StaffLines staff_lines_;
   bool zeroes_memory_ = false;
   std::optional<CpuRunner> runner_;
   std::optional<Code> code_;  // Is read at the first finding.

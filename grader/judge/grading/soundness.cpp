@@ -66,22 +66,25 @@ bool passes(const GradingContext& context, const Oracle& oracle, const Inputs& i
 
 }  // namespace
 
-std::vector<std::string> accepted_wrong_answers(const GradingContext& context, const Oracle& oracle) {
+std::map<std::string, std::vector<std::string>> accepted_wrong_answers(const GradingContext& context,
+                                                                       const Oracle& oracle) {
   const Task& task = oracle.task();
   std::map<std::string, double> earned;
+  std::map<std::string, std::vector<std::string>> accepted;
   for (const Case& each : task.cases) {
     const Inputs inputs =
         oracle.inputs_of(each, derive_seed(context.settings.seed, each.name), context.threads());
-    if (passes(context, oracle, inputs, nullptr)) earned["zeros"] += each.points;
+    if (passes(context, oracle, inputs, nullptr)) accepted["zeros"].push_back(each.name);
     for (const Precision& precision : oracle.has_code() ? task.tolerance.rejects : std::vector<Precision>()) {
       const Inputs rounded = rounded_inputs(task, inputs, precision.significant_bits);
       const Answers answers = oracle.answer(rounded);
-      if (passes(context, oracle, inputs, &answers)) earned[std::string(precision.name)] += each.points;
+      if (!passes(context, oracle, inputs, &answers)) continue;
+      earned[std::string(precision.name)] += each.points;
+      accepted[std::string(precision.name)].push_back(each.name);
     }
   }
-  std::vector<std::string> accepted;
   for (const auto& [name, points] : earned) {
-    if (name == "zeros" || points > (task.public_points + task.hidden_points) / 2) accepted.push_back(name);
+    if (points <= (task.public_points + task.hidden_points) / 2) accepted.erase(name);
   }
   return accepted;
 }

@@ -72,7 +72,8 @@ void add_policy_notices(const TaskResult& result, const Score& score, std::vecto
                     100 * policy.share_with_finding));
 }
 
-// A line that the compiler never saw explains a failure better than the failure's pattern does.
+// A line that the compiler never saw, or a missing return, explains a failure better than the failure's
+// pattern does.
 std::vector<Finding> with_cause_in_source(std::vector<Finding> findings, const TaskResult& result) {
   const auto cause = std::ranges::find_if(result.build_findings, &Finding::is_cause);
   if (cause == result.build_findings.end() || !has_error(findings) ||

@@ -196,15 +196,16 @@ std::string Task::adapter_source() const {
       list += (list.empty() ? "" : ", ") + std::string(argument.is_buffer() ? "" : "*") + pointer;
   }
   const std::string call = fmt::format("{}({})", function, list);
-  // A value that nothing takes shows among the object's symbols. A prelude's macro may be no expression.
-  const std::string note =
-      fmt::format("\n#ifndef {}\nwarpgrade_note<decltype({})>();\n#endif\n", function, call);
+  // A value that nothing takes shows among the object's symbols.
+  const std::string note = result.empty() ? fmt::format("warpgrade_note<decltype(::{})>();", call) : "";
+  // After `using namespace std`, a bare name could mean std::reduce. A prelude's macro may be no expression.
   return fmt::format(
       "extern \"C\" void warpgrade_drop_result();\n"
       "template <class warpgrade_T> inline void warpgrade_note() {{ warpgrade_drop_result(); }}\n"
       "template <> inline void warpgrade_note<void>() {{}}\n"
-      "extern \"C\" void warpgrade_call(void *const *warpgrade_arguments) {{ {}{}; {} }}\n",
-      result, call, result.empty() ? note : "");
+      "extern \"C\" void warpgrade_call(void *const *warpgrade_arguments) {{\n"
+      "#ifdef {0}\n{1}{2};\n#else\n{{ {1}::{2}; }} {3}\n#endif\n}}\n",
+      function, result, call, note);
 }
 
 std::string Task::size_name(const Scalars& scalars) const {

@@ -161,6 +161,7 @@ struct Work {
 struct ProgramOutput {
   std::optional<ElementType> type;  // Of a file that is nothing but such numbers.
   std::vector<std::string> ignored_lines;
+  std::vector<std::string> exact_lines;  // Of the answer. No tolerance applies to their numbers.
   std::optional<Tolerance> tolerance;
 };
 

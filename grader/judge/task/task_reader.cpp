@@ -78,6 +78,7 @@ void read_comparison(Table& description, Task& task, const Scalars& names) {
     ProgramOutput& output = task.outputs[table.text("name")];
     if (table.has("type")) output.type = read_type(table).type;
     output.ignored_lines = table.texts("ignore");
+    output.exact_lines = table.texts("exact");
     output.tolerance = read_tolerance(table, names, task.tolerance);
   }
 }

@@ -18,6 +18,7 @@ namespace {
 struct Item {
   std::string_view word;  // Empty for a number that is not written out.
   std::optional<long double> number;
+  bool is_exact = false;
 
   std::string text() const {
     if (word.empty()) return fmt::format("{:.10g}", *number);
@@ -38,17 +39,16 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 // Gives numbers, names, and single other characters.
 class TextReader final : public Reader {
  public:
-  TextReader(std::string_view text, std::vector<std::string> ignored_lines)
-      : rest_(text), ignored_lines_(std::move(ignored_lines)) {
+  TextReader(std::string_view text, ProgramOutput output) : rest_(text), output_(std::move(output)) {
     if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-    skip_ignored_line();
+    begin_line();
   }
 
   std::optional<Item> next() override {
     while (!rest_.empty() && std::isspace(static_cast<unsigned char>(rest_[0])) != 0) {
       const bool ends_line = take(1) == "\n";
       line_ += ends_line ? 1 : 0;
-      if (ends_line) skip_ignored_line();
+      if (ends_line) begin_line();
     }
     if (rest_.empty()) return std::nullopt;
     const std::size_t sign = rest_[0] == '-' || rest_[0] == '+' ? 1 : 0;
@@ -76,20 +76,28 @@ class TextReader final : public Reader {
         as_whole.ptr == end && as_whole.ec == std::errc{} ? static_cast<long double>(whole) : real;
     const std::string_view word = take(end - rest_.data());
     if (error != std::errc{}) return {word};
-    return {word, word[0] == '-' ? -size : size};
+    return {word, word[0] == '-' ? -size : size, is_line_exact_};
   }
 
-  void skip_ignored_line() {
-    if (ignored_lines_.empty()) return;
+  bool line_matches(const std::vector<std::string>& patterns) const {
+    if (patterns.empty()) return false;
     const std::string line(rest_.substr(0, rest_.find_first_of("\r\n")));
-    const auto matches = [&](const std::string& pattern) {
-      return ::fnmatch(pattern.c_str(), line.c_str(), 0) == 0;
-    };
-    if (std::ranges::any_of(ignored_lines_, matches)) skip_line();
+    std::string trimmed = line.substr(0, line.find_last_not_of(" \t") + 1);
+    trimmed.erase(0, trimmed.find_first_not_of(" \t"));
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+      return ::fnmatch(pattern.c_str(), line.c_str(), 0) == 0 ||
+             ::fnmatch(pattern.c_str(), trimmed.c_str(), 0) == 0;
+    });
+  }
+
+  void begin_line() {
+    is_line_exact_ = line_matches(output_.exact_lines);
+    if (line_matches(output_.ignored_lines)) skip_line();
   }
 
   std::string_view rest_;
-  std::vector<std::string> ignored_lines_;
+  ProgramOutput output_;
+  bool is_line_exact_ = false;
   long line_ = 1;
 };
 
@@ -179,7 +187,7 @@ std::string text_difference(const Task& task, const Scalars& scalars, const std:
     if (is_image) return std::make_unique<ImageReader>(bytes);
     if (output.type || is_opaque)
       return std::make_unique<BinaryReader>(bytes, output.type.value_or(ElementType::uint8));
-    return std::make_unique<TextReader>(bytes, output.ignored_lines);
+    return std::make_unique<TextReader>(bytes, output);
   };
   const ErrorBound bound(output.tolerance.value_or(is_opaque ? Tolerance{} : task.tolerance), scalars);
   const auto answer = reader_of(expected);
@@ -200,6 +208,8 @@ std::string text_difference(const Task& task, const Scalars& scalars, const std:
       if (wanted && got && !got->word.empty() && wanted->word == got->word) continue;
       return wrong > bound.outliers ? first : difference();
     }
+    if (wanted->is_exact && *got->number != *wanted->number)
+      return wrong > bound.outliers ? first : difference();
     ++numbers;
     const auto size = static_cast<double>(std::fabs(*wanted->number));
     const long double gap = std::fabs(*got->number - *wanted->number);

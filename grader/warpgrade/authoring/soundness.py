@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import get_args
 
+from warpgrade import assignment
 from warpgrade.authoring import handout, stubs
 from warpgrade.authoring.usage import Usage
 from warpgrade.errors import WarpgradeError
@@ -40,10 +41,11 @@ class Proofs:
             ),
             self.stubs: lambda: "stubs compile, count as not started, and earn nothing",
             self.tolerances: lambda: (
-                "tolerances allow for a GPU's rounding, and fail all-zero or low-precision answers"
+                "tolerances allow for a GPU's rounding, and fail all-zero or low-precision answers; "
+                "budgets allow for slower solutions"
             ),
             self.samples: lambda: f"{self.sample_count} samples get the verdict that they are filed under",
-            self.handout: lambda: "the handout holds no solution, hidden case or secret",
+            self.handout: lambda: "the handout works, and holds no solution, hidden case or secret",
             self.gradescope: lambda: (
                 f"a run fits Gradescope: {self.usage.cpu_seconds / container.CPU_SHARE:.0f} s on half a CPU, "
                 f"{self.usage.peak_megabytes:.0f} MB\n{'':10}CPU-seconds for a grade: "
@@ -97,11 +99,11 @@ class Proofs:
 
     def tolerances(self) -> Iterator[str]:
         for task in self.grader.ask("tolerance", self.options)["tasks"]:
-            for name in task["accepted"]:
+            for name, cases in task["accepted_in"].items():
                 answer = WRONG_ANSWERS.get(name, f"an answer from inputs rounded to {name}")
                 yield (
-                    f"{self._place(task['name'], 'tolerance')}: {answer} would earn points. "
-                    "Tighten the tolerance, or give the cases other values."
+                    f"{self._place(task['name'], 'tolerance')}: {answer} would earn points in the "
+                    f"cases {', '.join(cases)}. Give them other sizes or values, or tighten the tolerance."
                 )
             if tight := task["too_tight_at"]:
                 yield (
@@ -109,6 +111,12 @@ class Proofs:
                     f"{', '.join(tight)}, where the CPU device passes. Use "
                     f'relative = "{math.ceil(max(tight.values()) * 2**24)} * 2^-24", '
                     "or shorter sums, or values of both signs."
+                )
+            for size, instructions in task["short_of_budget_at"].items():
+                yield (
+                    f"{self._place(task['name'], 'cases')}: at {size}, your solution takes "
+                    f"{instructions:,} warp instructions, so a slower one that is right could time out. "
+                    "Declare the task's work, or set instruction_budget."
                 )
 
     def samples(self) -> Iterator[str]:
@@ -138,6 +146,20 @@ class Proofs:
                 handout.write(self.grader, Path(scratch))
             except WarpgradeError as error:
                 yield from str(error).splitlines()
+            else:
+                yield from self._oracles_in_handout(Path(scratch))
+
+    def _oracles_in_handout(self, folder: Path) -> Iterator[str]:
+        """Only a run shows which files a NumPy oracle opens."""
+        if not any((folder / "reference").rglob("*.py")):
+            return
+        students_copy = Grader(assignment.load(folder), self.grader.programs)
+        for task in students_copy.grade(self.root / "reference", self.options._replace(quick=True))["tasks"]:
+            if task["verdict"] == "not_graded":
+                yield (
+                    f"{self._place(task['name'], 'provided')}: the handout can't grade this task: "
+                    f"{task['summary']}. If the oracle opens a file, list it in provided."
+                )
 
     def gradescope(self) -> Iterator[str]:
         yield from container.missing_packages(self.grader)

@@ -34,6 +34,18 @@ TEST(Texts, AllowOutliersAndIgnoredLines) {
             "");
 }
 
+TEST(Texts, MatchLinesWhateverTheirIndent) {
+  EXPECT_EQ(difference("1\nTook 2 ms", "1\n \tTook 9 ms \r\n", "0", "0", {.ignored_lines = {"Took * ms"}}),
+            "");
+}
+
+TEST(Texts, GiveExactLinesNoToleranceAndNoOutliers) {
+  const ProgramOutput counted{.exact_lines = {"count*"}};
+  EXPECT_EQ(difference("count 7\nsum 7", "count 7.0 sum 8", "1", "0", counted), "");
+  EXPECT_EQ(difference("sum 7\ncount 7", "sum 7\ncount 8", "1", "1", counted),
+            "out, line 2: found 8, expected 7");
+}
+
 TEST(Texts, CompareImagesBySample) {
   const auto image = "P6\n2 1\n255\n\n\0\2\3\4\5"sv;
   EXPECT_EQ(difference(image, "P6 # 3 mine\n2\n1 255\n\t\1\2\3\4\5\n"sv, "1"), "");

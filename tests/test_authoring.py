@@ -60,6 +60,18 @@ def test_verify_fails_for_a_loose_tolerance_and_a_misfiled_sample(warpgrade, cou
     assert "samples/timeout/right: axpy gets passed" in sample
 
 
+def test_verify_fails_for_a_file_that_the_oracle_opens_and_the_handout_lacks(warpgrade, course):
+    task = course / "reference/axpy"
+    (task / "oracle.cpp").unlink()
+    (task / "zero.txt").write_text("0")
+    (task / "oracle.py").write_text(
+        "def oracle(a, x, y):\n    return a * x.astype(float) + y + int(open('zero.txt').read())\n"
+    )
+    edit(task / "task.toml", '"8 * 2^-24"', '"8 * 2^-24", absolute = 1e-6')
+    [handout] = failures(warpgrade("verify", "--seeds", "1", cwd=course))
+    assert "No such file or directory: 'zero.txt'. If the oracle opens a file, list it in provided" in handout
+
+
 def test_verify_fails_for_a_racy_reference(warpgrade, course):
     race = "__shared__ int last; last = i; if (last < 0) return; if (i < n)"
     edit(course / "reference/axpy/axpy.cu", "if (i < n)", race.replace("last;", "volatile last;", 1))

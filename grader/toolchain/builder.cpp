@@ -138,7 +138,6 @@ class Builder {
   void prove_toolchain() const {
     Source control = source_;
     control.prelude.clear();
-    control.amendments = {};
     control.harness_calls_main = false;
     control.postlude = source_.stand_alone ? "int main() {}" : "extern \"C\" void warpgrade_call() {}";
     const SubmissionFiles files{.texts = {{"control.cu", "__global__ void warpgrade_control() {}\n"}},
@@ -195,22 +194,23 @@ class Builder {
 }  // namespace
 
 Build build_source(const Options& options, const Source& source, const Cache& cache) {
+  // One try sets the submission's macros apart, the next gives back those that the staff's code needs, and
+  // the others are for what the first errors had covered up.
+  constexpr int most_tries = 4;
+  const auto has_failed = [](const Build& build) {
+    return std::ranges::any_of(build.findings, [](const Finding& it) {
+      return it.kind == FindingKind::compile && it.severity == Severity::error;
+    });
+  };
   Build build = Builder(options, source, cache).build();
+  if (source.overlay.files.empty() || !has_failed(build)) return build;
   Source amended = source;
-  if (!source.overlay.files.empty() && amend_units(build, amended.amendments))
-    return build_source(options, amended, cache);
-  if (!build.staff_error || source.overlay.driver.empty()) return build;
-
-  // One try hides the macros on the lines with errors, the next gives back those that the driver needs, and
-  // the last is for what the first errors had covered up.
-  constexpr int most_tries = 3;
-  const std::string driver = read_file(source.overlay.files.at(source.overlay.driver)).value_or("");
   Build last = build;
-  for (int tries = 0; tries < most_tries && last.staff_error && amend_names(last, driver, amended.amendments);
-       ++tries)
+  for (int tries = 0; tries < most_tries && amend(last, amended); ++tries) {
     last = Builder(options, amended, cache).build();
-  // The first errors are about the code as it was written.
-  return last.staff_error || contains(last.diagnostics, "undefined reference") ? build : last;
+    if (!has_failed(last)) return last;
+  }
+  return build;  // Its errors are about the code as it was written.
 }
 
 }  // namespace warpgrade::toolchain

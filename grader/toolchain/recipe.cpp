@@ -62,11 +62,10 @@ std::string inclusion(const std::string& file) {
 }
 
 // The marks of the timed part stay out of the reach of the student's macros.
-std::string driver_text(const Amendments& amendments, const std::string& driver) {
+std::string driver_text(const std::string& driver) {
   if (driver.empty()) return "";
-  std::string text = "#undef warpgrade_start_timing\n#undef warpgrade_stop_timing\n";
-  for (const std::string& macro : amendments.hidden_macros) text += "#undef " + macro + '\n';
-  return text + "#include <warpgrade/timing.h>\n" + inclusion(driver);
+  return "#undef warpgrade_start_timing\n#undef warpgrade_stop_timing\n#include <warpgrade/timing.h>\n" +
+         inclusion(driver);
 }
 
 std::string unit_text(const Source& source, const SubmissionFiles& files, const std::string& file,
@@ -74,8 +73,7 @@ std::string unit_text(const Source& source, const SubmissionFiles& files, const 
   return fmt::format(
       "{0}#include <warpgrade_compatibility.h>\n#line 1 \"{1}\"\n{2}\n{3}#line 1 \"{4}\"\n{5}{6}\n",
       may_use_dropped_properties(files) ? "#define WARPGRADE_DROPPED_PROPERTIES\n" : "", prelude_name,
-      source.prelude, inclusion(file), postlude_name, driver_text(source.amendments, driver),
-      with_own_names(source.postlude, source.amendments.drivers_own_names));
+      source.prelude, inclusion(file), postlude_name, driver_text(driver), source.postlude);
 }
 
 // nvcc's steps come in pairs, a preprocessor run and then the program that reads its result.

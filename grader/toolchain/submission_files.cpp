@@ -75,6 +75,7 @@ class Gatherer {
       }
     }
     while (!unread_.empty() && !files_.refusal) follow_includes();
+    if (files_.refusal) files_.others.clear();
     if (!source.stand_alone && !files_.refusal) choose_units(source.amendments.linked_sources);
   }
 

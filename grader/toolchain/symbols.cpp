@@ -172,7 +172,9 @@ std::vector<Finding> undefined_symbols(const Source& source, const SubmissionFil
       finding.notes.push_back({.text = "the course's code calls " + demangled(symbol)});
     } else {
       finding.message = demangled(symbol) + " is declared, but defined nowhere";
-      finding.cure = "Each file is built alone: define it here, or in a file that this one includes.";
+      finding.cure = files.others.empty()
+                         ? "Each file is built alone: define it here, or in a file that this one includes."
+                         : "Define it in one of the task's files, with the same parameters.";
       if (is_vendors) finding.cure = "Tasks are linked with the CUDA runtime alone.";
       if (source.stand_alone) finding.cure = "Define it, or name the file that does in the same command.";
     }

@@ -34,13 +34,11 @@ struct Project {
 
 // What the builder changes after an error, so that the staff's code and a submission's fit together.
 struct Amendments {
-  std::set<std::string> hidden_macros;      // The submission's, which the driver is not to see.
-  std::set<std::string> needed_macros;      // Those that the driver has proved to need.
-  std::set<std::string> drivers_own_names;  // Get another spelling there, as the submission has them too.
-  std::set<std::string> linked_sources;     // Are compiled by themselves, although an #include names them.
-  bool sets_main_aside = false;             // The submission's main() gives way to the staff's.
-
-  bool operator==(const Amendments&) const = default;
+  // These get another spelling in the submission's files, since the staff's code has them too.
+  std::set<std::string> own_names;
+  std::set<std::string> own_macros;
+  std::set<std::string> needed_macros;   // The submission's, which the staff's code is meant to see.
+  std::set<std::string> linked_sources;  // Are compiled by themselves, although an #include names them.
 };
 
 // The staff's part of a build.

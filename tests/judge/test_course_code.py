@@ -96,11 +96,13 @@ void launch(const float* x, float* y, int N) {
     "own_names",
     [
         "#define blocks 16\n#define count 3\n#define BLOCK_SIZE 64",
-        "#define N 8\n#define BLOCK_SIZE (N * N)",
+        "#define count 8\n#define N count\n#define BLOCK_SIZE (N * N)",
         "#include <future>\nusing namespace std;\nconst int BLOCK_SIZE = 32;",
         "const int launch = 1, BLOCK_SIZE = 32;\nstruct Shape {};\nint rounded_up(int, int) { return 0; }",
+        "float rounded_up(int, int) { return 0; }\nnamespace own { struct Shape {}; }\nusing namespace own;\n"
+        "#define BLOCK_SIZE 32",
     ],
-    ids=["macros beside a needed one", "a macro in a needed one", "std::launch", "global names"],
+    ids=["macros beside a needed one", "a macro in a needed one", "std::launch", "global names", "overloads"],
 )
 def test_a_students_names_do_not_break_the_driver(own_course, own_names):
     kernel = "\n" + solution()["solve.cu"].partition("void solve")[0].replace("256", "BLOCK_SIZE")
@@ -108,6 +110,11 @@ def test_a_students_names_do_not_break_the_driver(own_course, own_names):
     description = files["reference/solve/task.toml"].replace('function = "solve"', 'function = "launch"')
     files |= {"reference/solve/task.toml": description, "reference/solve/driver.cu": SIZED_BY_STUDENT}
     assert own_course(files)({"solve.cu": own_names + kernel})["verdict"] == "passed"
+
+
+def test_a_students_macro_does_not_break_a_header_that_the_driver_includes(own_course):
+    course = own_course(with_driver("#include <chrono>\n" + DRIVER))
+    assert course({"solve.cu": "#define max(a, b) ((a) > (b) ? (a) : (b))\n" + KERNEL})["verdict"] == "passed"
 
 
 def test_the_tasks_function_is_not_mistaken_for_the_standard_librarys(own_course):
@@ -126,7 +133,7 @@ def test_a_missing_brace_is_named_and_not_its_echo_in_the_driver(own_course):
 ACCESSORS = """#pragma once
 __device__ inline float get(const float* x, int i) { return x[i]; }
 __device__ inline void put(float* y, int i, float value) { y[i] = value; }
-__device__ inline void spread(volatile float* s, int t) { s[0] = t; }
+__device__ inline void spread(float* s, int t) { put(s, 0, t); __syncwarp(); put(s, 1, get(s, 0)); }
 inline void copy(float* to, const float* from, int n) { cudaMemcpy(to, from, 4 * n, cudaMemcpyDefault); }
 """
 THROUGH_ACCESSORS = """#include "access.h"
@@ -185,7 +192,8 @@ def test_so_is_too_long_a_copy_through_provided_host_code(own_course):
 
 def test_a_fault_in_provided_code_that_the_reference_never_runs_is_advice(own_course):
     changed = THROUGH_ACCESSORS.replace(
-        "  const int i", "  __shared__ float t[1]; spread(t, threadIdx.x);\n  const int i"
+        "  const int i",
+        "  spread(s, threadIdx.x); __syncthreads(); if (s[1] < 0) return; __syncthreads();\n  const int i",
     )
     task = own_course(with_accessors())({"solve.cu": changed, "access.h": ACCESSORS + "int extra;"})
     assert (task["verdict"], findings(task, "advice")) == ("passed", [("race", "access.h", 4)])
@@ -260,6 +268,11 @@ def test_sources_are_linked_or_included_with_the_tasks_flags(own_course):
     assert course(files)["verdict"] == "passed"
     del files["launch.cu"]
     assert course(files)["summary"] == "launch.cu: No such file or directory"
+
+
+def test_a_missing_header_among_the_sources_is_named(own_course):
+    task = own_course(vector_course(sources='["tile.h"]'))(solution())
+    assert (task["verdict"], task["summary"]) == ("compile_error", "tile.h: No such file or directory")
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,11 @@ SLIPS = {
             "right elements, but they are combined wrongly",
         ),
         "nothing_launched": ({"  product<<<": "  if (K < 100) product<<<"}, 0, "no kernel was launched"),
+        "turned_grid": (
+            {"(N + 15) / 16, (M + 15) / 16": "(M + 15) / 16, (N + 15) / 16"},
+            0,
+            "x and y seem swapped",
+        ),
         "swapped_launch": (
             {"dim3((N + 15) / 16, (M + 15) / 16), dim3(16, 16)": "dim3(16, 16), dim3(N / 2, M / 2)"},
             13,
@@ -121,6 +126,12 @@ SLIPS = {
             4,
             "right is used, but was never set",
         ),
+        "flat_block": ({"dim3(T, T)": "(T, T)"}, 5, "launched with blocks of 16 x 1 threads"),
+        "two_writers": (
+            {"    right[y][x] =": "    right[x][y] = 1; left[x][y] ="},
+            8,
+            "Two threads write this element",
+        ),
         "race_stays_a_race": ({"__syncthreads();  // before": "//"}, 8, "race on shared memory left[", "]["),
     },
     "rmm": {
@@ -128,6 +139,13 @@ SLIPS = {
         "short_upload": ({"matB, 4 * N": "matB, N"}, 12, "copies only 16 of the 64 bytes of matB"),
         "short_download": ({"output, c, N * N": "output, c, N * N / 4"}, 15, "copies only 4 of the 16 bytes"),
         "short_memset": ({"c, 0, N * N": "c, 0, N * N / 4"}, 13, "clears only 4 of the 16 bytes"),
+        "swapped_memset": (
+            {"c, 0, N * N": "c, N * N, 0"},
+            13,
+            "clears only 0 of",
+            "value comes before the size",
+        ),
+        "copied_twice": ({"b, matB": "b, matA"}, 12, "matA is copied to the device twice, and matB is never"),
         "refused_copy": ({"a, matA,": "matA, a,"}, 11, "needs a destination in device memory"),
         "no_download": ({"  cudaMemcpy(output": "  // (output"}, 0, "no result was copied back into output"),
         "costliest_first": (
@@ -177,6 +195,18 @@ def test_a_guarded_access_is_not_told_to_get_a_guard(grade, submission, small_si
     first = graded["findings"][0]
     assert "A[1][0] of 1 x 1" in first["message"]
     assert "Guard" not in first["cure"] and "gets past" in first["cure"]
+
+
+def test_a_sum_that_every_thread_adds_is_called_scaled(grade, submission, root):
+    source = """__global__ void add(const float* x, float* total, int n) {
+      float sum = 0;
+      for (int i = 0; i < n; ++i) sum += x[i];
+      atomicAdd(total, sum);
+    }
+    void reduce_sum(const float* x, float* total, int n) { cudaMemset(total, 0, 4); add<<<1, 4>>>(x, total, n); }"""
+    words = "--task", "reduce_sum", "--quick", "--assignment", root / "examples/primitives"
+    first = grade(submission({"reduce_sum.cu": source}), *words)["tasks"][0]["findings"][0]
+    assert (first["line"], first["message"]) == (4, "total is scaled: it is 4 times what it should be")
 
 
 def test_a_macro_that_breaks_a_library_is_named(grade, submission, small_sizes):

@@ -56,7 +56,8 @@ void report_wild_address(const Execution& where, u32 lane, Space space, u64 addr
   }
   if (address < lowest_host_address) {
     end_with(FindingKind::out_of_bounds, "through a null pointer",
-             "Check that the pointer was allocated, and that cudaMalloc succeeded.");
+             "Check that the pointer was allocated, and that cudaMalloc succeeded. A function that allocates "
+             "for its caller must take the pointer by reference.");
   }
   if (address < highest_host_address && !address_map::is_slot(address >> 32)) {
     end_with(FindingKind::host_pointer, "through a pointer to host memory",

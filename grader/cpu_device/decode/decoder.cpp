@@ -191,6 +191,7 @@ void KernelBuilder::build() {
         basic_block.flow == Flow::barrier && is_plain_barrier(kernel_, kernel_.last_of(basic_block));
   }
   recognise_idioms(kernel_);
+  find_use_conditions(kernel_);
   for (u32 index = 0; index < kernel_.basic_blocks.size(); ++index) {
     BasicBlock& basic_block = kernel_.basic_blocks[index];
     for (u32 i = basic_block.first; i < basic_block.first + basic_block.count; ++i) {

@@ -60,6 +60,9 @@ bool is_in_loop(const Kernel& kernel, u32 index);
 // Marks the accesses and variables that the checks judge in their own way.
 void recognise_idioms(Kernel& kernel);
 
+// Gives each load whose value some threads may drop its UseCondition.
+void find_use_conditions(Kernel& kernel);
+
 // Gives rows to the virtual registers of these basic blocks. Registers that are never live together share
 // one, which keeps a warp's registers in the processor's cache.
 void allocate_rows(Kernel& kernel, u32 first_basic_block, u32 end_basic_block);

@@ -80,17 +80,22 @@ class Lowering {
  private:
   Opcode return_opcode() const { return index_ == 0 ? Opcode::exit : Opcode::ret; }
 
-  // The innermost of the inlined calls that is in the submission.
+  // The innermost of the inlined calls that is in the submission. Within the staff's code it is the
+  // outermost, since an accessor's line would not tell their use of it from a student's.
   void update_location() {
     if (std::exchange(position_, statement_->position) == statement_->position) return;
+    const Module& module = builder_.module();
     in_library_ = false;
+    SourceLocation found;
     for (u32 at = position_; at != 0; at = body_.positions[at].inlined_at) {
-      in_library_ |= builder_.module().is_library_file(body_.positions[at].file);
-      std::string file = builder_.module().submission_file(body_.positions[at].file);
+      in_library_ |= found.line == 0 && module.is_library_file(body_.positions[at].file);
+      std::string file = module.submission_file(body_.positions[at].file);
       if (file.empty() || body_.positions[at].line == 0) continue;
-      location_ = builder_.location({std::move(file), static_cast<int>(body_.positions[at].line)});
-      return;
+      if (found.line != 0 && !module.is_staff_file(file)) break;
+      found = {std::move(file), static_cast<int>(body_.positions[at].line)};
+      if (!module.is_staff_file(found.file)) break;
     }
+    if (found.line != 0) location_ = builder_.location(found);
   }
 
   void emit(Instruction instruction) {

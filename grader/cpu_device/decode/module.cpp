@@ -8,8 +8,12 @@
 
 namespace warpgrade::cpu_device {
 
-Module::Module(std::string text, std::string source_root, DeviceMemory& memory)
-    : text_(std::move(text)), source_root_(std::move(source_root)), syntax_(ptx::parse_module(text_)) {
+Module::Module(std::string text, std::string source_root, DeviceMemory& memory,
+               std::vector<std::string> staff_files)
+    : text_(std::move(text)),
+      source_root_(std::move(source_root)),
+      staff_files_(std::move(staff_files)),
+      syntax_(ptx::parse_module(text_)) {
   if (!source_root_.empty() && !source_root_.ends_with('/')) source_root_ += '/';
   for (const auto& [name, declared] : syntax_.variables) {
     if (declared.external || (declared.space != Space::global && declared.space != Space::constant)) continue;
@@ -75,6 +79,10 @@ bool Module::is_library_file(u32 number) const {
 }
 
 std::string source_name(std::string_view mangled) {
+  // The compiler splits a shared array or struct that has only constant indices.
+  constexpr std::string_view split_mark = "_$_";
+  if (const std::size_t at = mangled.rfind(split_mark); at != std::string_view::npos)
+    return source_name(mangled.substr(0, at)) + ".part" + std::string(mangled.substr(at + split_mark.size()));
   std::string whole(mangled);
   if (whole.starts_with("_Z")) {
     const std::unique_ptr<char, void (*)(void*)> text(

@@ -16,7 +16,8 @@ namespace warpgrade::cpu_device {
 // The PTX of one source file, loaded on the device. Everything here may throw Unsupported.
 class Module {
  public:
-  Module(std::string text, std::string source_root, DeviceMemory& memory);
+  Module(std::string text, std::string source_root, DeviceMemory& memory,
+         std::vector<std::string> staff_files = {});
 
   // Null when there is none of that mangled name.
   const Kernel* kernel(const std::string& name);
@@ -28,11 +29,13 @@ class Module {
   u64 address_of_function(std::string_view name) const;
   // Empty for a file that is not the submission's.
   std::string submission_file(u32 number) const;
+  bool is_staff_file(const std::string& name) const { return std::ranges::count(staff_files_, name) > 0; }
   bool is_library_file(u32 number) const;
 
  private:
   std::string text_;
   std::string source_root_;
+  std::vector<std::string> staff_files_;
   ptx::Module syntax_;
   std::map<std::string_view, Allocation*> variables_;
   std::map<std::string, std::unique_ptr<Kernel>> kernels_;

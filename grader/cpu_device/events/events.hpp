@@ -62,6 +62,7 @@ struct AccessDone {
   const Access& access;
   const LaneBytes& before;
   const LaneBytes& after;
+  Mask lanes;  // Without those that drop what they have loaded.
 };
 
 // Reads of which only the bounds are told.

@@ -45,7 +45,8 @@ void announce_poison(Warp& warp, const Access& access, Mask suspects, bool settl
   if (settled && access.bytes >= sizeof(u32) && access.region.space != Space::local &&
       is_defined_below(access.region, on_rows.summarise(access.offsets).highest + access.bytes))
     return;
-  for (const u32 lane : Lanes(suspects)) warp.block->observers.announce(PoisonRead{access, lane});
+  for (const u32 lane : Lanes(lanes_that_count(warp, access.instruction, suspects)))
+    warp.block->observers.announce(PoisonRead{access, lane});
 }
 
 std::optional<Access> resolve(Warp& warp, const Op& op, const Request& request, Touch touch, Mask& rest) {
@@ -87,7 +88,8 @@ void load(Warp& warp, const Op& op, const Request& request, LaneBytes& data) {
         std::memcpy(data[lane].data(), words.data(), sizeof words);
         bool suspect = (words[0] & probe) == probe;
         for (u32 word = 1; word < request.bytes / 4; ++word) suspect |= words[word] == ~u32{0};
-        if (suspect) warp.block->observers.announce(PoisonRead{access, lane});
+        if (suspect && lanes_that_count(warp, *op.info, Mask{1} << lane) != 0)
+          warp.block->observers.announce(PoisonRead{access, lane});
       });
   for (const u32 lane : Lanes(request.lanes & ~served))
     data[lane].fill(std::byte{warp.block->memory.fresh_byte()});

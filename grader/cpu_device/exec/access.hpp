@@ -4,6 +4,7 @@
 
 #include "cpu_device/exec/attempt.hpp"
 #include "cpu_device/exec/services.hpp"
+#include "cpu_device/exec/use_conditions.hpp"
 #include "cpu_device/isa/numbers.hpp"
 
 namespace warpgrade::cpu_device {
@@ -63,7 +64,9 @@ Mask visit_memory(Warp& warp, const Op& op, const Request& request, Touch touch,
       body(*access, lane, target);
       if (shows_values) copy_access(after[lane].data(), bytes, request.bytes);
     }
-    if (shows_values) block.observers.announce(AccessDone{*access, before, after});
+    if (shows_values)
+      block.observers.announce(
+          AccessDone{*access, before, after, lanes_that_count(warp, *op.info, access->lanes)});
   }
   return served;
 }

@@ -38,6 +38,16 @@ struct CallSite {
   std::vector<FrameSlot> arguments;
 };
 
+// A thread uses a loaded value only if all the gates of one way are open.
+struct UseCondition {
+  struct Gate {
+    Value predicate;
+    bool wanted;
+  };
+  std::vector<u32> steps;  // The instructions that compute the predicates, in an order that works.
+  std::vector<std::vector<Gate>> ways;
+};
+
 struct TensorPlan;
 
 // All that is known of an instruction. An address is the first argument.
@@ -68,6 +78,7 @@ struct Instruction {
 
   std::shared_ptr<const TensorPlan> tensor;
   std::shared_ptr<const CallSite> call;
+  std::shared_ptr<const UseCondition> use_condition;  // Of a load whose value some threads may drop.
   std::string lacking;  // What is unsupported, if this instruction is ever reached.
 
   Touch touch() const { return form.properties().touch; }

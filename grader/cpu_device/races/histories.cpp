@@ -138,7 +138,7 @@ class RaceChecker::CellCheck {
 
 void RaceChecker::on(const AccessDone& done) {
   if ((interest_in(done.access, done.access.region, done.access.touch) & in_values) == 0) return;
-  for (const u32 lane : Lanes(done.access.lanes)) follow_lane(done, lane);
+  for (const u32 lane : Lanes(done.lanes)) follow_lane(done, lane);
 }
 
 void RaceChecker::follow_lane(const AccessDone& done, u32 lane) {

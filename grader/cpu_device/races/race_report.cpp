@@ -99,6 +99,11 @@ std::pair<std::string_view, std::string> gap_and_cure(const Race& race) {
             "Several threads write this element. Check the index, use an atomic, or put a __syncthreads() "
             "between the rounds."};
   }
+  if (touch_of(race, earlier) == Touch::write && touch_of(race, later) == Touch::write) {
+    return {"with no barrier between them",
+            "Two threads write this element. Check both indices, and that arrays which share one buffer do "
+            "not overlap. If one store is meant to replace the other, put a __syncthreads() between them."};
+  }
   if ((earlier.strength == Strength::volatile_ || earlier.strength == Strength::update) &&
       earlier.thread / warp_size == later.thread / warp_size) {
     return {"with no __syncwarp() between them",

@@ -113,10 +113,12 @@ void fill(Context& context, Exchange& call) {
                   .stream = call.argument(5),
                   .asynchronous = call.argument(6) != 0,
                   .function = call.function()};
+  context.note_transfer({.function = copy.function,
+                         .stack = call.stack(),
+                         .kind = Transfer::fill,
+                         .bytes = copy.to.empty() ? 0 : copy.to.extent()},
+                        copy.to.address);
   if (copy.to.empty()) return;
-  context.note_transfer(
-      {.function = copy.function, .stack = call.stack(), .kind = Transfer::fill, .bytes = copy.to.extent()},
-      copy.to.address);
   if (copy.to.width > copy.to.pitch) throw Refusal{Status::invalid_value, "a row is wider than its pitch"};
   place(context, copy.to, copy.function, "destination");
   queue_fill(context, call, copy, static_cast<u8>(call.argument(2)));

@@ -37,7 +37,7 @@ void load_module(Context& context, Exchange& call) {
   if (context.modules.size() == most_modules) throw ProtocolBroken{};
   if (call.unread_bytes() > most_ptx_bytes) throw Unsupported("more than 256 MiB of PTX");
   context.modules.emplace_back(linked_ptx(call.read_text(most_ptx_bytes)), context.options.source_root,
-                               context.memory);
+                               context.memory, context.options.staff_files);
   call.values = {context.modules.size() - 1};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "toolchain/text.hpp"
 
@@ -20,7 +21,8 @@ class CauseFinder {
   std::optional<Finding> find() const {
     for (const auto rule :
          {&CauseFinder::short_allocation, &CauseFinder::refused_call, &CauseFinder::short_copy,
-          &CauseFinder::short_memset, &CauseFinder::unset_pointer, &CauseFinder::early_return,
+          &CauseFinder::short_memset, &CauseFinder::copied_twice, &CauseFinder::unset_pointer,
+          &CauseFinder::flat_block, &CauseFinder::turned_grid, &CauseFinder::early_return,
           &CauseFinder::overlapping_arrays, &CauseFinder::missing_step}) {
       if (auto cause = (this->*rule)()) return cause;
     }
@@ -47,6 +49,8 @@ class CauseFinder {
   }
 
   static std::string size_cure(const std::string& function, std::uint64_t given, std::uint64_t needed) {
+    if (given == 0 && function.starts_with("cudaMemset"))
+      return "The value comes before the size: cudaMemset(pointer, value, bytes).";
     const bool counts_elements = needed == 2 * given || needed == 4 * given || needed == 8 * given;
     return counts_elements
                ? fmt::format(
@@ -131,6 +135,72 @@ class CauseFinder {
                                             transfer.argument.empty() ? "its allocation" : transfer.argument),
                      .cure = size_cure(transfer.function, reach_of(transfer), transfer.allocation_bytes),
                      .host_stack = transfer.stack};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Finding> copied_twice() const {
+    const auto left_out = std::ranges::find_if(task_.arguments, [&](const Argument& it) {
+      return it.is_read() && std::ranges::count(record_.transfers, it.name, &Transfer::argument) == 0;
+    });
+    if (left_out == task_.arguments.end() || !is_spoilt() || !knows_all_transfers()) return std::nullopt;
+    std::set<std::string> uploaded;
+    for (const Transfer& transfer : record_.transfers) {
+      const Argument* argument = argument_of(transfer);
+      const bool is_whole = argument != nullptr && transfer.bytes == bytes_of(*argument);
+      if (transfer.kind != Transfer::upload || !is_whole || uploaded.insert(argument->name).second) continue;
+      return Finding{.kind = FindingKind::api_error,
+                     .message = fmt::format("{} is copied to the device twice, and {} is never copied",
+                                            argument->name, left_out->name),
+                     .cure = "Check the source of each copy.",
+                     .host_stack = transfer.stack};
+    }
+    return std::nullopt;
+  }
+
+  const cpu_device::LaunchRequest* only_launch() const {
+    return record_.launch_requests.size() == 1 ? record_.launch_requests.data() : nullptr;
+  }
+
+  std::optional<Finding> flat_block() const {
+    const cpu_device::LaunchRequest* launch = only_launch();
+    if (launch == nullptr || launch->block[0] == 1 || launch->block[1] != 1) return std::nullopt;
+    for (const Finding& fault : record_.findings) {
+      const bool is_telling =
+          fault.severity == Severity::error && fault.place.bytes != 0 && fault.place.allocation == 0;
+      const auto use = is_telling ? code_.need_of_second_dimension(fault.where) : std::nullopt;
+      if (!use) continue;
+      return Finding{
+          .kind = FindingKind::bad_launch,
+          .where = *use,
+          .message = fmt::format("{} uses threadIdx.y, but is launched with blocks of {} x 1 threads",
+                                 launch->kernel, launch->block[0]),
+          .cure =
+              "Give the block two dimensions, as in <<<grid, dim3(16, 16)>>>. Without dim3, (16, 16) is just "
+              "16."};
+    }
+    return std::nullopt;
+  }
+
+  // With a thread for each element, the part that is written shows which way the grid lies.
+  std::optional<Finding> turned_grid() const {
+    const cpu_device::LaunchRequest* launch = only_launch();
+    const auto& mismatch = checked_.comparison.mismatch;
+    const auto output = mismatch ? task_.index_of(mismatch->argument) : std::nullopt;
+    if (launch == nullptr || !output || mismatch->unwritten == 0) return std::nullopt;
+    std::vector<long> sides = task_.arguments[*output].dimensions(scalars_);
+    const auto covered = [&](long along_x, long along_y) {
+      return std::min(sides[0], along_x * launch->block[0]) * std::min(sides[1], along_y * launch->block[1]);
+    };
+    const long x = launch->grid[0];
+    const long y = launch->grid[1];
+    for (int turn = 0; turn < 2 && sides.size() == 2; ++turn, std::ranges::reverse(sides)) {
+      if (covered(x, y) != mismatch->total - mismatch->unwritten || covered(y, x) != mismatch->total)
+        continue;
+      return Finding{.kind = FindingKind::bad_launch,
+                     .message = fmt::format("the grid of {} has {} x {} blocks, but {} x {} would cover {}",
+                                            launch->kernel, x, y, y, x, mismatch->argument),
+                     .cure = "x and y seem swapped. The first size in dim3 is that of blockIdx.x."};
     }
     return std::nullopt;
   }

@@ -115,6 +115,27 @@ bool Code::has_condition_at(const SourceLocation& where) const {
   return false;
 }
 
+bool Code::is_in_helper(const SourceLocation& where) const {
+  const Tokens function = function_at(where);
+  if (function.empty()) return false;
+  const File& file = files_.at(where.file);
+  const auto index =
+      std::ranges::find(file.functions, function.data(), &Tokens::data) - file.functions.begin();
+  return std::ranges::count(file.heads[index], "__global__", &Token::text) == 0;
+}
+
+std::optional<SourceLocation> Code::need_of_second_dimension(const SourceLocation& where) const {
+  const Tokens function = function_at(where);
+  const auto find = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::search(function, words, {}, &Token::text);
+  };
+  const auto use = find({"threadIdx", ".", "y"});
+  const bool adapts = !find({"threadIdx", ".", "y", "*", "blockDim"}).empty() ||
+                      !find({"blockDim", ".", "x", "*", "threadIdx"}).empty();
+  if (use.empty() || adapts) return std::nullopt;
+  return SourceLocation{where.file, use.front().line};
+}
+
 std::optional<SourceLocation> Code::return_above(const SourceLocation& where) const {
   std::optional<SourceLocation> found;
   for (const Token& token : function_at(where)) {

@@ -25,6 +25,10 @@ class Code {
   bool mentions(std::string_view name) const;
   // Whether an `if` or a `?` of its function decides that the line runs.
   bool has_condition_at(const SourceLocation& where) const;
+  // Whether that line lies in a __device__ function, whose callers may have conditions of their own.
+  bool is_in_helper(const SourceLocation& where) const;
+  // Where that line's function first uses threadIdx.y, unless it adapts to the block through blockDim.
+  std::optional<SourceLocation> need_of_second_dimension(const SourceLocation& where) const;
   // The nearest one above that line, within its function.
   std::optional<SourceLocation> return_above(const SourceLocation& where) const;
   // A pointer that this line's function declares above it, and never gives a value.

@@ -55,7 +55,12 @@ std::vector<SourceLocation> lines_touching(const cpu_device::CaseRecord& record,
 
 std::vector<SourceLocation> lines_of_the_sum(const cpu_device::CaseRecord& record, const Argument& output) {
   using cpu_device::Opcode;
-  const auto lines = lines_with(record, [&](const auto& it) {
+  // Where threads add to the output itself, that line decides how often a term counts.
+  auto lines = lines_touching(record, output, false);
+  const auto atomics = lines_with(
+      record, [](const auto& it) { return it.form.properties().touch == cpu_device::Touch::atomic; });
+  if (!lines.empty() && std::ranges::count(atomics, lines.front()) > 0) return lines;
+  lines = lines_with(record, [&](const auto& it) {
     return it.form.is(Opcode::fma, Opcode::mul, Opcode::add) && it.form.type().is_float();
   });
   return lines.empty() ? lines_touching(record, output, false) : lines;
@@ -85,6 +90,20 @@ std::optional<long> telling_element(const std::vector<long>& shape, const Output
     best_merit = merit;
   }
   return best;
+}
+
+std::string difference_in(const Dependence& dependence, const Argument& input, const Scalars& scalars) {
+  const auto name = [&](const std::set<long>& elements) { return elements_name(input, scalars, elements); };
+  if (name(dependence.actual) != name(dependence.needed))
+    return fmt::format(" depends on {}; it should depend on {}", name(dependence.actual),
+                       name(dependence.needed));
+  // Long lists are cut short, and these differ only further on.
+  const auto without = [](std::set<long> all, const std::set<long>& some) {
+    std::erase_if(all, [&](long element) { return some.contains(element); });
+    return all;
+  };
+  return fmt::format(" depends on {} in place of {}", name(without(dependence.actual, dependence.needed)),
+                     name(without(dependence.needed, dependence.actual)));
 }
 
 struct Explanation {
@@ -139,9 +158,7 @@ class Explainer {
     for (const Dependence& dependence : all) {
       if (dependence.actual == dependence.needed) continue;
       const Argument& input = task_.arguments[dependence.input];
-      const std::string text = fmt::format("{} depends on {}; it should depend on {}", name_,
-                                           elements_name(input, scalars_, dependence.actual),
-                                           elements_name(input, scalars_, dependence.needed));
+      const std::string text = name_ + difference_in(dependence, input, scalars_);
       const std::vector<SourceLocation> lines = lines_touching(record, input, true);
       finding.notes.push_back({lines.empty() ? SourceLocation{} : lines.front(), text});
       const std::optional<Pattern> pattern = pattern_in(task_, scalars_, dependence);
@@ -156,7 +173,8 @@ class Explainer {
     if (!all.empty() && finding.notes.empty()) {
       found_.pattern = {
           fmt::format("{} is made from the right elements, but they are combined wrongly", argument_.name),
-          "Check the operators, and which elements are combined with each other.", Pattern::Site::sum};
+          "Check the operators, and that no term is added twice or left over from an earlier tile.",
+          Pattern::Site::sum};
       finding.notes = {{.text = name_ + " depends on just the elements that it should"}};
     }
     return !all.empty();

@@ -33,9 +33,13 @@ std::vector<Layout> layouts_of(const Task& task, const Argument& argument, const
   const long rows = matrix.rows;
   const long columns = matrix.columns;
   const std::string& width = argument.shape.back().text;
+  const bool has_choices =
+      std::ranges::any_of(task.arguments, [](const Argument& it) { return !it.choices.empty(); });
   const std::string formula =
-      fmt::format("{0} is stored row by row: the element in row r and column c is {0}[r * {1} + c].",
-                  argument.name, width.find(' ') == std::string::npos ? width : "(" + width + ")");
+      has_choices
+          ? fmt::format("Check how this case wants {} to be laid out.", argument.name)
+          : fmt::format("{0} is stored row by row: the element in row r and column c is {0}[r * {1} + c].",
+                        argument.name, width.find(' ') == std::string::npos ? width : "(" + width + ")");
   std::set<long> lengths;
   for (const Argument& other : task.arguments) {
     for (const long side : other.is_buffer() ? other.dimensions(scalars) : std::vector<long>())
@@ -168,6 +172,19 @@ std::optional<Pattern> surplus_terms(const Dependence& dependence, const Argumen
   return std::nullopt;
 }
 
+// A single value is always off by some factor, so only a whole one tells anything.
+std::optional<Pattern> whole_multiple(const Argument& argument, const OutputValues& values) {
+  // Any result is near some multiple of an answer that is not far above its tolerance.
+  constexpr double largest_factor = 4096;
+  const double factor = std::round(values.got[0] / values.expected[0]);
+  if (!(factor >= 2 && factor <= largest_factor) || facts(argument.type).integer ||
+      std::fabs(values.got[0] / factor - values.expected[0]) > values.bounds[0])
+    return std::nullopt;
+  return Pattern{fmt::format("{} is scaled: it is {} times what it should be", argument.name, factor),
+                 "Look for terms that are added more than once, as when every thread adds its block's sum.",
+                 Pattern::Site::sum};
+}
+
 }  // namespace
 
 Pattern rounded_to_whole_numbers(const Argument& output) {
@@ -185,8 +202,8 @@ std::optional<Pattern> pattern_in_values(const Task& task, const Scalars& scalar
     }
     return true;
   };
-  if (values.got.size() < 2 || for_all([](double got, double, double) { return got == 0; }))
-    return std::nullopt;
+  if (values.got.size() == 1) return whole_multiple(argument, values);
+  if (for_all([](double got, double, double) { return got == 0; })) return std::nullopt;
   if (for_all([](double got, double, double) { return got == std::floor(got); }) &&
       !for_all([](double, double expected, double) { return expected == std::floor(expected); }))
     return rounded_to_whole_numbers(argument);

@@ -51,6 +51,15 @@ void choose_cure(const Code& code, const cpu_device::CaseRecord& record, Finding
     finding.cure =
         "This index gets past the kernel's conditions. Check that each index has a bound of its own, with <, "
         "and check its formula and the allocation's size.";
+  } else if (finding.kind == FindingKind::out_of_bounds && in_global_memory &&
+             code.is_in_helper(finding.where)) {
+    finding.cure =
+        "Check the indices that this function is given: their formula, and that each has a bound of its own, "
+        "with <.";
+  } else if (finding.kind == FindingKind::out_of_bounds && !in_global_memory && finding.place.offset < 0) {
+    finding.cure =
+        "The index is negative. Check what is subtracted from it, and that a byte which serves as an index "
+        "is an unsigned char.";
   } else if (finding.kind == FindingKind::uninitialized_read && in_global_memory &&
              std::ranges::any_of(record.transfers, fills_it)) {
     finding.cure = "The memset of this memory does not cover this element, or comes after the kernel.";
@@ -68,7 +77,7 @@ void reword_findings(const Task& task, const Scalars& scalars, const Code& code,
                      cpu_device::CaseRecord& record) {
   for (Finding& finding : record.findings) {
     if (finding.place.bytes != 0) show_declared_shape(task, scalars, code, finding);
-    choose_cure(code, record, finding);
+    if (finding.blame != Blame::submission) choose_cure(code, record, finding);
   }
 }
 

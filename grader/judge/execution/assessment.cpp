@@ -11,13 +11,17 @@ namespace {
 
 // What ended a call stays an error for want of another, as the submission may have led the staff's code to
 // it.
-void excuse_staff_code(const Task& task, CallResult& call) {
+void excuse_staff_code(const Task& task, bool is_failed, CallResult& call) {
   std::vector<Finding> excused = call.record.findings;
   for (Finding& finding : excused) {
     if (!lies_in(call.staff_files, finding) || finding.kind == FindingKind::unsupported ||
         finding.blame == Blame::submission)
       continue;
     finding.severity = Severity::advice;
+    if (is_failed) {
+      finding.cure = "This is in code that the course provides. Check whether your code has led to it.";
+      continue;
+    }
     finding.cure = std::filesystem::exists(task.solution())
                        ? "This is in code that the course provides. By itself it costs you no points."
                        : "This is in code that the course provides. It costs you points only if your code "
@@ -65,7 +69,7 @@ Comparison assess(const GradingContext& context, const Oracle& oracle, const Inp
     }
   }
   settle_severities(findings, call.returned, comparison.wrong > 0, oracle.task().policy.advice);
-  excuse_staff_code(oracle.task(), call);
+  excuse_staff_code(oracle.task(), comparison.wrong > 0, call);
   settle_severities(comparison.findings, true, false, oracle.task().policy.advice);
   return comparison;
 }

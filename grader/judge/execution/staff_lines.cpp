@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 namespace warpgrade::judge {
 namespace {
@@ -9,6 +10,14 @@ namespace {
 // The two builds may have the staff's files in different folders.
 SourceLocation without_folder(const SourceLocation& where) {
   return {std::filesystem::path(where.file).filename(), where.line};
+}
+
+std::vector<SourceLocation> lines_of(const Finding& finding) {
+  std::vector lines{without_folder(finding.where)};
+  // A race's first two notes are its sides.
+  for (const Note& note : finding.notes | std::views::take(finding.kind == FindingKind::race ? 2 : 0))
+    lines.push_back(without_folder(note.where));
+  return lines;
 }
 
 }  // namespace
@@ -22,7 +31,8 @@ bool lies_in(const std::set<std::string>& files, const Finding& finding) {
 bool StaffLines::is_in_doubt(const CallResult& call, const Finding& finding) const {
   const bool may_cost = finding.severity == Severity::error || finding.blame == Blame::staff ||
                         finding.kind == FindingKind::uninitialized_read;
-  return may_cost && lies_in(call.staff_files, finding) && !staffs_own_.contains(finding.kind);
+  const auto is_faulty = [&](const SourceLocation& where) { return faulty_.contains(where); };
+  return may_cost && lies_in(call.staff_files, finding) && std::ranges::none_of(lines_of(finding), is_faulty);
 }
 
 std::set<SourceLocation> StaffLines::lines_passed_by_reference(const Inputs& inputs, CpuCall setup,
@@ -32,7 +42,7 @@ std::set<SourceLocation> StaffLines::lines_passed_by_reference(const Inputs& inp
   const toolchain::Build build = context_.build_trusted(task_);
   const CallResult call = CpuRunner(context_, task_, build, target, std::nullopt).call(inputs, setup);
   for (const Finding& finding : call.record.findings) {
-    if (call.staff_files.contains(finding.where.file)) staffs_own_.insert(finding.kind);
+    for (SourceLocation& line : lines_of(finding)) faulty_.insert(std::move(line));
   }
   if (!call.returned) return {};
 
@@ -60,13 +70,10 @@ void StaffLines::find_blame(CallResult& call, const Inputs& inputs, const CpuCal
       !std::filesystem::exists(task_.solution()))
     return;
   const std::set<SourceLocation> passed = lines_passed_by_reference(inputs, setup, target);
-  const auto was_passed = [&](const SourceLocation& where) { return passed.contains(without_folder(where)); };
+  const auto was_passed = [&](const SourceLocation& where) { return passed.contains(where); };
   for (Finding& finding : call.record.findings) {
-    if (!in_doubt(finding) || !was_passed(finding.where)) continue;
-    if (finding.kind == FindingKind::race) {
-      if (!std::ranges::all_of(finding.notes, was_passed, &Note::where)) continue;
-      finding.severity = Severity::error;
-    }
+    if (!in_doubt(finding) || !std::ranges::all_of(lines_of(finding), was_passed)) continue;
+    if (finding.kind == FindingKind::race) finding.severity = Severity::error;
     finding.blame = Blame::submission;
     finding.cure =
         "This line is the course's, and it works with the reference solution. Check how your code uses it. " +

@@ -9,7 +9,7 @@ bool lies_in(const std::set<std::string>& files, const Finding& finding);
 
 // Tells a fault of the staff's code from one that a submission has led it to, as with a wrong index for a
 // provided accessor. It is the submission's if the reference solution passes through the same lines with the
-// same inputs, and has no such finding.
+// same inputs, and has no finding there.
 class StaffLines {
  public:
   StaffLines(const GradingContext& context, const Task& task) : context_(context), task_(task) {}
@@ -25,7 +25,7 @@ class StaffLines {
 
   const GradingContext& context_;
   const Task& task_;
-  std::set<FindingKind> staffs_own_;  // The reference has had these in the staff's code.
+  std::set<SourceLocation> faulty_;  // The reference has had a finding at each.
 };
 
 }  // namespace warpgrade::judge

@@ -20,7 +20,8 @@ USES = {
     "by_the_round": """for (int i = 0; i < rounds; ++i) {
       __syncthreads(); if (t == i) c = a; asm volatile("" ::: "memory"); if (t == i + OWNER) a += c; }""",
     "carried": """__syncthreads(); for (int i = 0; i < rounds; ++i) {
-      s[t] = t == OWNER ? a + c : a; __syncthreads(); a += s[63 - t]; __syncthreads(); if (t == 0) c = s[0]; }""",
+      s[t] = t == OWNER ? a + c : a; __syncthreads(); a += s[63 - t]; __syncthreads();
+      if (t == 0) c = s[0]; }""",
 }
 KERNEL = """template <int OWNER> __global__ void NAME(float* y, int rounds) {
   __shared__ float c, d, s[64];

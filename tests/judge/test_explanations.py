@@ -203,7 +203,9 @@ def test_a_sum_that_every_thread_adds_is_called_scaled(grade, submission, root):
       for (int i = 0; i < n; ++i) sum += x[i];
       atomicAdd(total, sum);
     }
-    void reduce_sum(const float* x, float* total, int n) { cudaMemset(total, 0, 4); add<<<1, 4>>>(x, total, n); }"""
+    void reduce_sum(const float* x, float* total, int n) {
+      cudaMemset(total, 0, 4); add<<<1, 4>>>(x, total, n);
+    }"""
     words = "--task", "reduce_sum", "--quick", "--assignment", root / "examples/primitives"
     first = grade(submission({"reduce_sum.cu": source}), *words)["tasks"][0]["findings"][0]
     assert (first["line"], first["message"]) == (4, "total is scaled: it is 4 times what it should be")

@@ -82,6 +82,9 @@ def test_a_full_disk_leaves_the_points_open(scene, monkeypatch):
 
 
 def test_a_container_too_small_for_the_compiler_leaves_the_points_open(scene):
+    # The warden samples memory, and could miss the peak of a short compile.
+    honest = scene.mine / "honest.cu"
+    write(honest, "#include <regex>\n" + honest.read_text())
     limits = "memory.max memory/memory.limit_in_bytes"
     with_mount(
         scene,

@@ -59,6 +59,7 @@ struct Place {
   std::uint64_t allocation = 0;  // Its address; zero for shared memory.
   std::uint64_t bytes = 0;       // The size of the allocation or array; zero if there is none.
   std::int64_t offset = 0;
+  std::uint32_t element_bytes = 0;
   bool by_first_thread = false;
 };
 

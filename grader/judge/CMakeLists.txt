@@ -33,8 +33,8 @@ add_library(warpgrade_judge STATIC
   commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/profile.cpp
   commands/older_gpu.cpp commands/request.cpp commands/single_case.cpp
   diagnosis/array_names.cpp diagnosis/causes.cpp diagnosis/chosen_case.cpp diagnosis/code.cpp
-  diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/patterns.cpp
-  diagnosis/rewording.cpp diagnosis/sizes.cpp diagnosis/trials.cpp
+  diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/kernel_causes.cpp diagnosis/patterns.cpp
+  diagnosis/rewording.cpp diagnosis/sizes.cpp diagnosis/transfer_causes.cpp diagnosis/trials.cpp
   report/finding_ranking.cpp report/findings_report.cpp report/runtime_report.cpp report/task_report.cpp
   runtime/figures.cpp
   task/assignment.cpp task/table.cpp

@@ -51,7 +51,49 @@ void gpuThread(int N, int* matA, int* matB, int* output) {
   cudaMemcpy(output, c, N * N, cudaMemcpyDeviceToHost);
   cudaFree(a), cudaFree(b), cudaFree(c);
 }"""
-RIGHT = {
+HGEMM = """#include <mma.h>
+using namespace nvcuda::wmma;
+__global__ void product(const half* A, const half* B, float* C, int N, int K) {
+  fragment<matrix_a, 16, 16, 16, half, row_major> a; fragment<matrix_b, 16, 16, 16, half, row_major> b;
+  fragment<accumulator, 16, 16, 16, float> sum; fill_fragment(sum, 0);
+  for (int k = 0; k < K; k += 16) {
+    load_matrix_sync(a, A + blockIdx.y * 16 * K + k, K);
+    load_matrix_sync(b, B + k * N + blockIdx.x * 16, N);
+    mma_sync(sum, a, b, sum);
+  }
+  store_matrix_sync(C + blockIdx.y * 16 * N + blockIdx.x * 16, sum, N, mem_row_major);
+}
+void hgemm(const half* A, const half* B, float* C, int M, int N, int K) {
+  product<<<dim3(N / 16, M / 16), 32>>>(A, B, C, N, K);
+}"""
+CONVOLVE = """__constant__ float weights[81];
+__global__ void smooth(const float* image, float* out, int rows, int columns, int radius) {
+  const int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y, side = 2 * radius + 1;
+  float sum = 0;
+  for (int tap = 0; tap < side * side; ++tap) {
+    const int r = y + tap / side - radius, c = x + tap % side - radius;
+    const float pixel = r >= 0 && r < rows && c >= 0 && c < columns ? image[r * columns + c] : 0;
+    sum += weights[tap] * pixel;
+  }
+  if (x < columns) out[y * columns + x] = sum;
+}
+void convolve(const float* image, const float* filter, float* out, int rows, int columns, int radius) {
+  cudaMemcpyToSymbol(weights, filter, 4 * (2 * radius + 1) * (2 * radius + 1), 0, cudaMemcpyDeviceToDevice);
+  smooth<<<dim3((columns + 31) / 32, rows), 32>>>(image, out, rows, columns, radius);
+}"""
+SCAN = """__global__ void add_up(unsigned* x, unsigned* sums, int n) {
+  for (unsigned i = 0, sum = 0; i < n; ++i) sums[i] = sum += x[i];
+}
+void prefix_scan(unsigned* x, int n) {
+  unsigned* sums;
+  cudaMalloc(&sums, 4 * n);
+  add_up<<<1, 1>>>(x, sums, n);
+  cudaMemcpy(x, sums, 4 * n, cudaMemcpyDeviceToDevice);
+  cudaFree(sums);
+}"""
+PRIMITIVES = {"convolve": ("convolve.cu", CONVOLVE), "prefix_scan": ("prefix_scan.cu", SCAN)}
+RIGHT = PRIMITIVES | {
+    "hgemm": ("hgemm.cu", HGEMM),
     "sgemm_naive": ("sgemm_naive.cu", NAIVE),
     "sgemm_tiled": ("sgemm_tiled.cu", TILED),
     "rmm": ("gpu_thread.h", RMM),
@@ -81,6 +123,8 @@ SLIPS = {
             "B is read shifted forward by 1 element",
         ),
         "scaled": ({"total +=": "total -="}, 8, "-1 times what it should be"),
+        "scaled_at_the_store": ({"] = total;": "] = total / 3;"}, 10, "it is 1/3 times"),
+        "ceil_of_integers": ({"(N + 15) / 16": "ceil(N / 16)"}, 13, "has already rounded down"),
         "whole_numbers": ({"float total": "int total"}, 8, "rounded to whole numbers"),
         "wrong_operator": (
             {"left * right": "left + right"},
@@ -90,7 +134,7 @@ SLIPS = {
         "nothing_launched": ({"  product<<<": "  if (K < 100) product<<<"}, 0, "no kernel was launched"),
         "turned_grid": (
             {"(N + 15) / 16, (M + 15) / 16": "(M + 15) / 16, (N + 15) / 16"},
-            0,
+            13,
             "x and y seem swapped",
         ),
         "swapped_launch": (
@@ -117,6 +161,16 @@ SLIPS = {
             "threads return here",
         ),
         "dynamic_arrays": (DYNAMIC, 3, "left and right start at one address"),
+        "dynamic_arrays_outside": (
+            {
+                "__shared__ float left[T][T];": "",
+                "__shared__ float right[T][T];": "",
+                "T = 16;": "T = 16; extern __shared__ float left[][T], right[][T];",
+            },
+            1,
+            "left and right start at one address",
+        ),
+        "tile_overrun": ({"k < T;": "k <= T;"}, 11, "one term too many"),
         "unset_pointer": (
             {
                 "float right[T][T]": "float* right",
@@ -154,6 +208,36 @@ SLIPS = {
             "before anything was written",
             "allocated here",
         ),
+        "null_argument": (
+            {"int *a,": "int *a = nullptr,", "cudaMalloc(&a, 4 * N * N);": "", "cudaMemcpy(a, matA": "// "},
+            14,
+            "reduced is launched with a null pointer for a",
+        ),
+        "shifted_into_the_next_part": (
+            {
+                "&a, 4 * N * N": "&a, 5 * N * N",
+                "cudaMalloc(&c, N * N)": "c = a + N * N",
+                "a[2 * y * n + k]": "a[2 * y * n + 2 * n + k]",
+            },
+            5,
+            "matA is read shifted forward by 1 row",
+        ),
+    },
+    "hgemm": {
+        "row_length": ({"* 16, N);": "* 16, K);"}, 8, "row length of K, not N"),
+        "blocks_of_one_thread": ({"dim3(N / 16, M / 16), 32": "32, 1"}, 14, "seem swapped"),
+    },
+    "convolve": {
+        "window_not_centred": (
+            {"/ side - radius": "/ side", "% side - radius": "% side"},
+            7,
+            "image is read shifted forward by 4 rows and 4 columns",
+        ),
+        "short_copy_to_symbol": ({"filter, 4 * ": "filter, "}, 13, "only 81 of the 324 bytes of filter"),
+    },
+    "prefix_scan": {
+        "short_scratch_allocation": ({"&sums, 4 * n": "&sums, n"}, 6, "counts bytes, not elements"),
+        "exclusive": ({"= sum += x[i]": "= sum, sum += x[i]"}, 2, "each result is that of a neighbour"),
     },
 }
 
@@ -167,10 +251,11 @@ def slipped(task, edits):
 
 
 @pytest.mark.parametrize(("task", "slip"), [(task, slip) for task in SLIPS for slip in SLIPS[task]])
-def test_the_first_finding_names_the_cause(grade, submission, small_sizes, task, slip):
+def test_the_first_finding_names_the_cause(grade, submission, small_sizes, root, task, slip):
     edits, line, *parts = SLIPS[task][slip]
     folder = submission(slipped(task, edits))
-    (graded,) = grade(folder, "--task", task, "--runtime", "none", *small_sizes)["tasks"]
+    course = ("--quick", "--assignment", root / "examples/primitives") if task in PRIMITIVES else small_sizes
+    (graded,) = grade(folder, "--task", task, "--runtime", "none", *course)["tasks"]
 
     first = graded["findings"][0]
     said = " ".join([first["message"], first["cure"], *(note["text"] for note in first["notes"])])
@@ -187,6 +272,12 @@ def test_a_cause_leaves_the_verdict_as_it_was(grade, submission, small_sizes):
         ("api_error", False),
         ("unwritten_output", True),
     ]
+
+
+def test_a_program_that_exits_is_not_told_to_free_its_memory(grade, submission, small_sizes):
+    folder = submission(slipped("rmm", {"  cudaMemset": "  exit(1); cudaMemset"}))
+    (graded,) = grade(folder, "--task", "rmm", "--runtime", "none", *small_sizes)["tasks"]
+    assert [each["kind"] for each in graded["findings"]] == ["early_exit"]
 
 
 def test_a_guarded_access_is_not_told_to_get_a_guard(grade, submission, small_sizes):

@@ -34,7 +34,8 @@ std::string_view bounds_cure(const Access& access) {
            "of the data. Check the size of the allocation too.";
   }
   return variable_of(access).dynamic
-             ? "The third value in <<<grid, block, bytes>>> sizes this array, in bytes, not elements."
+             ? "Check the index against the array's size. The third value in <<<grid, block, bytes>>> sizes "
+               "this array, in bytes, not elements."
              : "Check the index against the array's size, and that size against the block's.";
 }
 

@@ -72,7 +72,7 @@ struct HostActivity {
 
 // What host code did with a buffer, refused calls included.
 struct Transfer {
-  enum Kind : std::uint8_t { hand_out, upload, download, fill };
+  enum Kind : std::uint8_t { hand_out, upload, download, from_argument, fill };
   std::string function;
   std::vector<std::uint64_t> stack;
   Kind kind = hand_out;
@@ -91,6 +91,8 @@ struct LaunchRequest {
   std::string kernel;
   std::array<std::uint32_t, 3> grid{};
   std::array<std::uint32_t, 3> block{};
+  std::vector<std::uint64_t> stack;
+  std::vector<std::uint32_t> zero_parameters;  // The indices of those that are as wide as a pointer.
 };
 
 struct CaseRecord {

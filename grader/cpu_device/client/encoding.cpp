@@ -35,7 +35,7 @@ WARPGRADE_MEMBERS(Message, kind, options)
 
 WARPGRADE_MEMBERS(SourceLocation, file, line)
 WARPGRADE_MEMBERS(Note, where, text)
-WARPGRADE_MEMBERS(Place, allocation, bytes, offset, by_first_thread)
+WARPGRADE_MEMBERS(Place, allocation, bytes, offset, element_bytes, by_first_thread)
 WARPGRADE_MEMBERS(Type, kind, bits, count)
 WARPGRADE_MEMBERS(Form, opcode, modifiers, types, column_major, m, n, k, skips_l1, non_coherent)
 WARPGRADE_MEMBERS(ExampleRequest, block, lanes, bytes, offsets, step_in_y)
@@ -50,7 +50,7 @@ WARPGRADE_MEMBERS(LaunchProfile, kernel, name, grid, block, shared_bytes, local_
                   all_blocks, work, arrays, instructions)
 WARPGRADE_MEMBERS(Transfer, function, stack, kind, argument, first, bytes, allocation, allocation_bytes,
                   allocation_stack)
-WARPGRADE_MEMBERS(LaunchRequest, kernel, grid, block)
+WARPGRADE_MEMBERS(LaunchRequest, kernel, grid, block, stack, zero_parameters)
 WARPGRADE_MEMBERS(CaseRecord, findings, launches, transfers, launch_requests, context_lost)
 WARPGRADE_MEMBERS(ApiCalls, function, stack, calls, bytes, seconds_before, seconds_after)
 WARPGRADE_MEMBERS(HostActivity, sites, bytes_copied_on_device, pageable_bytes_transferred,

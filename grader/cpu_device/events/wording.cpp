@@ -56,6 +56,7 @@ Place place_of(const Access& access, s64 offset, u32 lane) {
   return {.allocation = is_global ? static_cast<const Allocation&>(access.region).address : 0,
           .bytes = access.region.size,
           .offset = offset,
+          .element_bytes = element_bytes(access),
           .by_first_thread = access.block.index == 0 && access.first_thread + lane == 0};
 }
 

@@ -69,6 +69,16 @@ void note_host_copy(Context& context, const Exchange& call, const Copy& copy) {
                         uploads ? copy.to.address : copy.from.address);
 }
 
+void note_copy_from_argument(Context& context, const Exchange& call, const Copy& copy) {
+  const Allocation* source = context.memory.find(copy.from.address);
+  if (source == nullptr || !source->handed_out || copy.from.empty()) return;
+  context.note_transfer({.function = copy.function,
+                         .stack = call.stack(),
+                         .kind = Transfer::from_argument,
+                         .bytes = copy.from.extent()},
+                        copy.from.address);
+}
+
 // A GPU would overrun the buffer unnoticed. Cutting the copy short lets the case be judged to its end.
 void hold_to_host_buffer(Context& context, Exchange& call, const Rows& rows, const char* verb) {
   const auto* buffer = host_buffer_at(context, rows.address);
@@ -105,6 +115,7 @@ void copy(Context& context, Exchange& call) {
   validate(context, copy);
   if (copy.to.empty()) return;
   if (!copy.to.on_device() && !copy.from.on_device()) throw ProtocolBroken{};
+  note_copy_from_argument(context, call, copy);
   queue_copy(context, call, copy);
 }
 

@@ -51,9 +51,10 @@ void require_launchable(const Target& target, const LoadedKernel& kernel, const 
     return refusal(Status::invalid_configuration, why, cure);
   };
   if (std::ranges::min(launch.grid) == 0) {
-    throw bad_shape("the grid has no blocks",
-                    "Round the number of blocks up, (n + block - 1) / block, and then guard the kernel, so "
-                    "that threads past the edge do nothing.");
+    throw bad_shape(
+        "the grid has no blocks",
+        "Round the number of blocks up, (n + block - 1) / block. The kernel then needs a guard, so "
+        "that threads past the edge do nothing.");
   }
   if (std::ranges::min(launch.block) == 0)
     throw bad_shape("a block has no threads", "Make each dimension of the block at least 1.");

@@ -38,7 +38,7 @@ class Grading : public std::enable_shared_from_this<Grading> {
         shows_progress_(request.value("progress", false)) {
     std::vector<const Task*> tasks = chosen_tasks(request, context_->assignment);
     single_case_ = read_single_case(request, tasks, context_->settings.threads);
-    if (single_case_) tasks = {&single_case_->task};
+    if (single_case_) tasks.assign(1, &single_case_->task);
     for (const Task* task : tasks) {
       const Job job{.task = task,
                     .upload = &upload_,

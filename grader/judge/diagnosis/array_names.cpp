@@ -5,12 +5,10 @@
 namespace warpgrade::judge {
 
 void name_arrays(const Code& code, cpu_device::LaunchProfile& launch) {
-  std::string_view kernel = launch.name;
-  kernel = kernel.substr(0, kernel.find('<'));
-  kernel.remove_prefix(kernel.rfind(':') + 1);
   for (cpu_device::ProfiledArray& array : launch.arrays) {
     if (array.parameter >= 0) {
-      if (std::string name = code.parameter_name(kernel, array.parameter); !name.empty()) array.name = name;
+      if (std::string name = code.parameter(launch.name, array.parameter).name; !name.empty())
+        array.name = name;
       continue;
     }
     for (const cpu_device::InstructionProfile& user : launch.instructions) {

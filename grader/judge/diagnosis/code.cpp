@@ -34,6 +34,18 @@ Tokens up_to(Tokens tokens, std::size_t first, std::initializer_list<std::string
   return tokens.first(length);
 }
 
+void add_dynamic_arrays(Tokens tokens, const std::string& file, std::vector<Code::Name>& arrays) {
+  constexpr std::size_t most_arrays = 16;  // Each is looked for in every function.
+  for (std::size_t at = 0; at < tokens.size() && arrays.size() < most_arrays; ++at) {
+    const Tokens statement = tokens[at].text == "extern" ? up_to(tokens, at, {";"}) : Tokens();
+    if (std::ranges::count(statement, "__shared__", &Token::text) == 0) continue;
+    for (std::size_t index = 1; index < statement.size(); ++index) {
+      if (statement[index].text == "[" && text_at(statement, index + 1) == "]")
+        arrays.push_back({std::string(statement[index - 1].text), {file, statement[index].line}});
+    }
+  }
+}
+
 }  // namespace
 
 Code::Code(const std::map<std::string, std::string>& texts) {
@@ -93,6 +105,11 @@ bool Code::mentions(std::string_view name) const {
   return std::ranges::any_of(files_, [&](const auto& file) {
     return std::ranges::count(file.second.tokens, name, &Token::text) > 0;
   });
+}
+
+bool Code::is_used_at(std::string_view name, const SourceLocation& where) const {
+  return std::ranges::any_of(
+      function_at(where), [&](const Token& token) { return token.text == name && token.line <= where.line; });
 }
 
 bool Code::has_condition_at(const SourceLocation& where) const {
@@ -187,15 +204,15 @@ bool Code::is_offset(std::string_view array, Tokens function) const {
 
 std::vector<Code::Name> Code::overlapping_dynamic_arrays() const {
   for (const auto& [file_name, file] : files_) {
+    std::vector<Name> outside;
+    const Token* start = file.tokens.data();
     for (const Tokens function : file.functions) {
-      std::vector<Name> arrays;
-      for (std::size_t at = 0; at < function.size() && arrays.size() < 2; ++at) {
-        const Tokens statement = function[at].text == "extern" ? up_to(function, at, {";"}) : Tokens();
-        for (std::size_t index = 1; index < statement.size(); ++index) {
-          if (statement[index].text == "[" && text_at(statement, index + 1) == "]")
-            arrays.push_back({std::string(statement[index - 1].text), {file_name, statement[index].line}});
-        }
-      }
+      add_dynamic_arrays({start, function.data()}, file_name, outside);
+      start = function.data() + function.size();
+      std::vector<Name> arrays = outside;
+      std::erase_if(arrays,
+                    [&](const Name& it) { return std::ranges::count(function, it.name, &Token::text) == 0; });
+      add_dynamic_arrays(function, file_name, arrays);
       if (arrays.size() >= 2 && arrays[0].name != arrays[1].name && !is_offset(arrays[0].name, function) &&
           !is_offset(arrays[1].name, function))
         return {arrays[0], arrays[1]};
@@ -204,17 +221,20 @@ std::vector<Code::Name> Code::overlapping_dynamic_arrays() const {
   return {};
 }
 
-std::string Code::parameter_name(std::string_view function, std::size_t index) const {
+Code::Parameter Code::parameter(std::string_view kernel, std::size_t index) const {
+  kernel = kernel.substr(0, kernel.find('<'));
+  kernel.remove_prefix(kernel.rfind(':') + 1);
   for (const auto& [name, file] : files_) {
     for (const Tokens head : file.heads) {
-      auto at = static_cast<std::size_t>(std::ranges::find(head, function, &Token::text) - head.begin()) + 2;
+      auto at = static_cast<std::size_t>(std::ranges::find(head, kernel, &Token::text) - head.begin()) + 2;
       if (text_at(head, at - 1) != "(") continue;
       for (std::size_t skipped = 0; skipped < index; ++skipped) at += up_to(head, at, {",", ")"}).size() + 1;
       const Tokens parameter = up_to(head, at, {",", ")", "[", "="});
-      return parameter.size() > 1 ? std::string(parameter.back().text) : "";
+      if (parameter.size() < 2) return {};
+      return {std::string(parameter.back().text), std::ranges::count(parameter, "*", &Token::text) > 0};
     }
   }
-  return "";
+  return {};
 }
 
 std::vector<long> Code::declared_shape(std::string_view array, const SourceLocation& where) const {

@@ -19,10 +19,17 @@ class Code {
     SourceLocation where;
   };
 
+  struct Parameter {
+    std::string name;
+    bool is_pointer = false;
+  };
+
   // `texts` must outlive it.
   explicit Code(const std::map<std::string, std::string>& texts);
 
   bool mentions(std::string_view name) const;
+  // Whether that line's function uses the name, there or above.
+  bool is_used_at(std::string_view name, const SourceLocation& where) const;
   // Whether an `if` or a `?` of its function decides that the line runs.
   bool has_condition_at(const SourceLocation& where) const;
   // Whether that line lies in a __device__ function, whose callers may have conditions of their own.
@@ -33,12 +40,12 @@ class Code {
   std::optional<SourceLocation> return_above(const SourceLocation& where) const;
   // A pointer that this line's function declares above it, and never gives a value.
   std::optional<Name> unset_pointer_above(const SourceLocation& where) const;
-  // Two `extern __shared__` arrays of one function, unless it moves one of them by an offset.
+  // Two `extern __shared__` arrays that one function uses, unless it moves one of them by an offset.
   std::vector<Name> overlapping_dynamic_arrays() const;
   // Of an array that this line's function declares; empty unless all its sides are known.
   std::vector<long> declared_shape(std::string_view array, const SourceLocation& where) const;
-  // Empty if that kernel is not found.
-  std::string parameter_name(std::string_view function, std::size_t index) const;
+  // Nameless if that kernel is not found. Its name may have scopes and template arguments.
+  Parameter parameter(std::string_view kernel, std::size_t index) const;
 
  private:
   using Tokens = std::span<const Token>;

@@ -72,19 +72,33 @@ std::vector<SourceLocation> lines_rounding(const cpu_device::CaseRecord& record)
   });
 }
 
+// The products and quotients that are not the terms of the sum.
+std::vector<SourceLocation> lines_scaling(const cpu_device::CaseRecord& record, const Argument& output) {
+  using cpu_device::Opcode;
+  const std::vector<SourceLocation> sums = lines_of_the_sum(record, output);
+  return lines_with(record, [&](const auto& it) {
+    return it.form.is(Opcode::mul, Opcode::div, Opcode::neg) && it.form.type().is_float() &&
+           (sums.empty() || it.where != sums.front());
+  });
+}
+
 // One whose indices are all different, and at no edge, tells the most patterns apart.
 std::optional<long> telling_element(const std::vector<long>& shape, const OutputValues& values) {
+  constexpr long widest_margin = 8;  // Keeps a stencil's window whole, even if it is shifted.
   std::optional<long> best;
   long best_merit = -1;
   for (long element = 0; element < std::ssize(values.got); ++element) {
     if (values.holds(element, element)) continue;
     std::set<long> indices;
     long merit = 0;
+    long margin = widest_margin;
     for (long rest = element, axis = std::ssize(shape); axis-- > 0; rest /= shape[axis]) {
       const long index = rest % shape[axis];
       merit +=
           std::min(index, 2L) + (index + 1 < shape[axis] ? 3 : 0) + (indices.insert(index).second ? 3 : 0);
+      margin = std::min({margin, index, shape[axis] - 1 - index});
     }
+    merit = merit * (widest_margin + 1) + margin;
     if (merit <= best_merit) continue;
     best = element;
     best_merit = merit;
@@ -134,8 +148,7 @@ class Explainer {
         !lines_rounding(call->record).empty())
       found_.pattern = rounded_to_whole_numbers(argument_);
     // Shifted loads give shifted results too, and are the likelier slip.
-    const bool may_be_loads =
-        found_.pattern && found_.pattern->site == Pattern::Site::stores && !found_.pattern->is_wrong_index;
+    const bool may_be_loads = found_.pattern && found_.pattern->is_shift;
     const std::optional<Pattern> in_values = found_.pattern;
     if (!in_values || may_be_loads) {
       found_.pattern.reset();
@@ -147,7 +160,15 @@ class Explainer {
       found_.finding.notes = {{.text = fmt::format("{} is {:.7g}, and should be {:.7g}", name_,
                                                    values.got[*element], values.expected[*element])}};
     }
+    if (may_be_loads && !found_.pattern->is_shift) {
+      found_.pattern->message += ", so each result is that of a neighbour";
+      found_.pattern->cure =
+          "Check whether an element's own term belongs in its result, as it does in an inclusive scan.";
+    }
     if (found_.pattern) name_pattern(call->record, *found_.pattern);
+    // A library's kernel has no line of the solution.
+    if (found_.finding.where.line == 0 && !call->record.launch_requests.empty())
+      found_.finding.where = trials_.line_of(call->record.launch_requests.back());
     return found_;
   }
 
@@ -159,9 +180,12 @@ class Explainer {
       if (dependence.actual == dependence.needed) continue;
       const Argument& input = task_.arguments[dependence.input];
       const std::string text = name_ + difference_in(dependence, input, scalars_);
-      const std::vector<SourceLocation> lines = lines_touching(record, input, true);
+      std::vector<SourceLocation> lines = lines_touching(record, input, true);
+      if (lines.empty())
+        lines = lines_with(record,
+                           [](const auto& it) { return it.traffic.space == cpu_device::Space::constant; });
       finding.notes.push_back({lines.empty() ? SourceLocation{} : lines.front(), text});
-      const std::optional<Pattern> pattern = pattern_in(task_, scalars_, dependence);
+      const std::optional<Pattern> pattern = pattern_in(task_, scalars_, dependence, all);
       const bool is_better =
           pattern && (!found_.pattern || (pattern->is_wrong_index && !found_.pattern->is_wrong_index));
       if (is_better) found_.pattern = pattern;
@@ -186,6 +210,7 @@ class Explainer {
     if (pattern.site == Pattern::Site::loads) return;
     std::vector<SourceLocation> lines;
     if (pattern.site == Pattern::Site::rounding) lines = lines_rounding(record);
+    if (pattern.site == Pattern::Site::factor) lines = lines_scaling(record, argument_);
     if (lines.empty()) {
       lines = pattern.site == Pattern::Site::stores ? lines_touching(record, argument_, false)
                                                     : lines_of_the_sum(record, argument_);
@@ -225,10 +250,32 @@ void share_cause(const Finding& cause, TaskResult& result) {
   }
 }
 
+// Beside another error, values may be wrong in any way at all. A wrong index can have caused that error.
+bool explains(const Explanation& explanation, const std::vector<Finding>& findings) {
+  const auto is_at_its_line = [&](const Finding& it) {
+    const SourceLocation& where = explanation.finding.where;
+    return it.severity != Severity::error || is_wrong_output(it) || it.where == where ||
+           std::ranges::count(it.notes, where, &Note::where) > 0;
+  };
+  const std::optional<Pattern>& pattern = explanation.pattern;
+  return has_only_wrong_values(findings) ||
+         (pattern &&
+          (pattern->is_wrong_index || (pattern->is_shift && std::ranges::all_of(findings, is_at_its_line))));
+}
+
+// An input is loaded into a tile at one line, but an overrun of the tile shows the wrong index at another.
+void move_to_overrun_tile(Finding& cause, const std::vector<Finding>& findings) {
+  const auto overrun = std::ranges::find_if(findings, [](const Finding& it) {
+    return it.kind == FindingKind::out_of_bounds && it.place.bytes != 0 && it.place.allocation == 0;
+  });
+  if (overrun == findings.end()) return;
+  cause.where = overrun->where;
+  for (Note& note : cause.notes) note.where = overrun->where;
+}
+
 void explain_wrong_values(Trials& trials, const Sizes& sizes, CaseResult& failed, TaskResult& result) {
   const Task& task = trials.oracle().task();
   const std::size_t output = *task.index_of(failed.mismatch->argument);
-  // Beside another error, values may be wrong in any way at all.
   const bool stands_alone = has_only_wrong_values(failed.findings);
   const auto fails = [&](const Scalars& scalars) {
     const CheckedCall checked = trials.check(scalars);
@@ -236,10 +283,12 @@ void explain_wrong_values(Trials& trials, const Sizes& sizes, CaseResult& failed
            (!stands_alone || has_only_wrong_values(checked.call.record.findings));
   };
   const Scalars tiny = sizes.shrunk(*failed.scalars, fails);
-  const std::optional<Explanation> first = Explainer(trials, tiny, output).explain();
-  if (!first || !(stands_alone || (first->pattern && first->pattern->is_wrong_index))) return;
+  std::optional<Explanation> first = Explainer(trials, tiny, output).explain();
+  if (!first || !explains(*first, failed.findings)) return;
+  move_to_overrun_tile(first->finding, failed.findings);
   Finding& cause = failed.findings.emplace_back(as_cause(first->finding));
-  if (first->pattern && first->pattern->is_wrong_index) share_cause(cause, result);
+  if (first->pattern && (first->pattern->is_wrong_index || first->pattern->is_shift))
+    share_cause(cause, result);
   // What goes wrong from tile to tile needs several of them to show.
   const std::optional<Scalars> larger = sizes.grown(tiny);
   if (first->pattern || !larger || !fails(*larger)) return;

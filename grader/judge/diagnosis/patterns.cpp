@@ -13,7 +13,9 @@ struct Layout {
   std::string description;
   std::string cure;
   std::function<long(long, long)> index_of;
-  bool is_shift = false;
+  std::string opposite;  // Of a shift: the description of the one that undoes it.
+
+  bool is_shift() const { return !opposite.empty(); }
 };
 
 // The task's name for a length, or else the number.
@@ -63,14 +65,22 @@ std::vector<Layout> layouts_of(const Task& task, const Argument& argument, const
   }
   for (long distance = 1; distance <= farthest_shift; ++distance) {
     for (const long shift : {distance, -distance}) {
-      const auto add = [&](const char* unit, const std::function<long(long, long)>& index_of) {
-        layouts.push_back({fmt::format("shifted {} by {} {}{}", shift > 0 ? "forward" : "back", distance,
-                                       unit, distance > 1 ? "s" : ""),
-                           "Check where the index starts, and each offset that is added to it.", index_of,
-                           true});
+      const auto steps = [&](const char* unit) {
+        return fmt::format("{} {}{}", distance, unit, distance > 1 ? "s" : "");
       };
-      if (rows > 1) add("row", [=](long row, long column) { return (row + shift) * columns + column; });
-      add("element", [=](long row, long column) { return row * columns + column + shift; });
+      const auto add = [&](const std::string& way, const std::function<long(long, long)>& index_of) {
+        layouts.push_back({fmt::format("shifted {} by {}", shift > 0 ? "forward" : "back", way),
+                           "Check where the index starts, and each offset that is added to it.", index_of,
+                           fmt::format("shifted {} by {}", shift > 0 ? "back" : "forward", way)});
+      };
+      if (rows > 1)
+        add(steps("row"), [=](long row, long column) { return (row + shift) * columns + column; });
+      add(steps("element"), [=](long row, long column) { return row * columns + column + shift; });
+      if (rows == 1) continue;
+      add(steps("row") + " and " + steps("column"), [=](long row, long column) {
+        return column + shift >= 0 && column + shift < columns ? (row + shift) * columns + column + shift
+                                                               : -1;
+      });
     }
   }
   return layouts;
@@ -95,7 +105,7 @@ std::optional<Pattern> misplaced_results(const Task& task, const Scalars& scalar
     if (moved < std::max(2L, count * 2 / 5)) continue;
     return Pattern{
         fmt::format("the values of {} are right, but are stored {}", argument.name, layout.description),
-        layout.cure, Pattern::Site::stores, !layout.is_shift};
+        layout.cure, Pattern::Site::stores, !layout.is_shift(), layout.is_shift()};
   }
   return std::nullopt;
 }
@@ -130,7 +140,7 @@ std::optional<Pattern> missing_terms(const Dependence& dependence, long columns)
         fmt::format("only the first {} of the {} terms {} in the result{}", count, all.size(),
                     count > 1 ? "are" : "is", lacks_last_tile ? ": the last, partial tile is missing" : ""),
         lacks_last_tile
-            ? "Round the number of tiles up, and then guard the loads, with zero for what lies past the edge."
+            ? "Round the number of tiles up, and let the loads give zero for what lies past the edge."
             : "Check the loop's end and step, and that the index moves on by one tile in each iteration."};
   }
   if (keeps_end && count == 1)
@@ -170,6 +180,42 @@ std::optional<Pattern> surplus_terms(const Dependence& dependence, const Argumen
     }
   }
   return std::nullopt;
+}
+
+// The other way to find elements that leads from the needed ones to the actual ones.
+std::optional<Layout> layout_in(const Task& task, const Scalars& scalars, const Dependence& dependence) {
+  const Argument& argument = task.arguments[dependence.input];
+  const Matrix matrix = matrix_of(argument, scalars, nullptr);
+  for (const Layout& layout : layouts_of(task, argument, scalars)) {
+    std::set<long> moved;
+    for (const long element : dependence.needed) {
+      const long place = layout.index_of(element / matrix.columns, element % matrix.columns);
+      if (place >= 0 && place < matrix.rows * matrix.columns) moved.insert(place);
+    }
+    if (moved == dependence.actual && (moved.size() > 1 || dependence.needed.size() == 1)) return layout;
+  }
+  return std::nullopt;
+}
+
+bool only_lacks(const Dependence& dependence) {
+  return std::ranges::includes(dependence.needed, dependence.actual);
+}
+
+// A window that is shifted past an edge loses elements. The rest meet other weights, as if those were shifted
+// the other way.
+std::optional<Pattern> shifted_window(const Task& task, const Scalars& scalars, const Argument& argument,
+                                      const Dependence& weights) {
+  const std::optional<Layout> layout = layout_in(task, scalars, weights);
+  if (!layout || !layout->is_shift()) return std::nullopt;
+  return Pattern{fmt::format("{} is read {}", argument.name, layout->opposite), layout->cure,
+                 Pattern::Site::loads, false, true};
+}
+
+std::string factor_name(double factor) {
+  constexpr double rounding = 1e-4;
+  const double divisor = std::round(1 / factor);
+  return divisor > 1 && std::fabs(factor * divisor - 1) < rounding ? fmt::format("1/{}", divisor)
+                                                                   : fmt::format("{:.4g}", factor);
 }
 
 // A single value is always off by some factor, so only a whole one tells anything.
@@ -214,10 +260,10 @@ std::optional<Pattern> pattern_in_values(const Task& task, const Scalars& scalar
   if (std::fabs(factor - 1) > 0.01 && for_all([&](double got, double expected, double bound) {
         return std::fabs(got / factor - expected) <= 4 * bound + 1e-9 * std::fabs(expected);
       })) {
-    return Pattern{fmt::format("each value of {} is scaled: it is {:.4g} times what it should be",
-                               argument.name, factor),
+    return Pattern{fmt::format("each value of {} is scaled: it is {} times what it should be", argument.name,
+                               factor_name(factor)),
                    "Look for a wrong sign or factor, or for terms that are added more than once.",
-                   Pattern::Site::sum};
+                   Pattern::Site::factor};
   }
   const double excess = values.got[0] - values.expected[0];
   if (!values.holds(0, 0) && for_all([&](double got, double expected, double bound) {
@@ -238,27 +284,25 @@ std::optional<Pattern> pattern_in_values(const Task& task, const Scalars& scalar
   return misplaced_results(task, scalars, argument, values);
 }
 
-std::optional<Pattern> pattern_in(const Task& task, const Scalars& scalars, const Dependence& dependence) {
+std::optional<Pattern> pattern_in(const Task& task, const Scalars& scalars, const Dependence& dependence,
+                                  const std::vector<Dependence>& all) {
   const Argument& argument = task.arguments[dependence.input];
   const Matrix matrix = matrix_of(argument, scalars, nullptr);
   if (dependence.actual == dependence.needed || dependence.actual.empty() || dependence.needed.empty())
     return std::nullopt;
-  if (std::ranges::includes(dependence.needed, dependence.actual))
-    return missing_terms(dependence, matrix.columns);
+  if (only_lacks(dependence)) {
+    const auto other = std::ranges::find_if_not(all, only_lacks);
+    return other == all.end() ? missing_terms(dependence, matrix.columns)
+                              : shifted_window(task, scalars, argument, *other);
+  }
   if (std::ranges::includes(dependence.actual, dependence.needed))
     return surplus_terms(dependence, argument, matrix);
-  for (const Layout& layout : layouts_of(task, argument, scalars)) {
-    std::set<long> moved;
-    for (const long element : dependence.needed) {
-      const long place = layout.index_of(element / matrix.columns, element % matrix.columns);
-      if (place >= 0 && place < matrix.rows * matrix.columns) moved.insert(place);
-    }
-    if (moved != dependence.actual || (moved.size() < 2 && dependence.needed.size() > 1)) continue;
-    const char* verb = layout.description.starts_with("with") ? "indexed" : "read";
-    return Pattern{fmt::format("{} is {} {}", argument.name, verb, layout.description), layout.cure,
-                   Pattern::Site::loads, !layout.is_shift};
-  }
-  return std::nullopt;
+  const std::optional<Layout> layout = layout_in(task, scalars, dependence);
+  const auto is_cut = [](const Dependence& it) { return it.actual != it.needed && only_lacks(it); };
+  if (!layout || (layout->is_shift() && std::ranges::any_of(all, is_cut))) return std::nullopt;
+  const char* verb = layout->description.starts_with("with") ? "indexed" : "read";
+  return Pattern{fmt::format("{} is {} {}", argument.name, verb, layout->description), layout->cure,
+                 Pattern::Site::loads, !layout->is_shift(), layout->is_shift()};
 }
 
 std::string elements_name(const Argument& argument, const Scalars& scalars, const std::set<long>& elements) {

@@ -63,6 +63,10 @@ void choose_cure(const Code& code, const cpu_device::CaseRecord& record, Finding
   } else if (finding.kind == FindingKind::uninitialized_read && in_global_memory &&
              std::ranges::any_of(record.transfers, fills_it)) {
     finding.cure = "The memset of this memory does not cover this element, or comes after the kernel.";
+  } else if (finding.message.ends_with("the grid has no blocks") &&
+             (code.mentions("ceil") || code.mentions("ceilf"))) {
+    finding.cure +=
+        " ceil(n / block) does not round up, because a division of integers has already rounded down.";
   } else if (toolchain::contains(finding.cure, "__trap()") && !code.mentions("__trap")) {
     finding.cure =
         "The compiler puts one where the code is sure to be undefined. Look for a pointer that was never "

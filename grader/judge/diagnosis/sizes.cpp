@@ -36,6 +36,12 @@ Sizes::Sizes(const Task& task, std::vector<SizeOutcome> cases) : task_(task), ca
     }
     if (side.lowest < side.highest) sides_.push_back(side);
   }
+  // Rounded up to a large factor, all sides would be equal. The last is mostly that of a sum, whose terms
+  // cost the most trials.
+  for (long multiple = std::ssize(sides_); Side & side : sides_) {
+    if (side.factor >= smallest_preferred_side) side.preferred = side.factor * multiple;
+    --multiple;
+  }
 }
 
 double Sizes::allowed_from(const Side& side, long value) {

@@ -19,6 +19,7 @@ Trials::Trials(const GradingContext& context, const Oracle& oracle, const toolch
                const Case& like)
     : context_(context),
       oracle_(oracle),
+      build_(build),
       like_(like),
       end_(std::chrono::steady_clock::now() + time_for_trials),
       strict_(context, oracle.task(), build, context.assignment.target,
@@ -31,6 +32,12 @@ Inputs Trials::inputs_at(const Scalars& scalars, int draw) const {
 
 void Trials::check_time() const {
   if (std::chrono::steady_clock::now() > end_) throw OutOfTrials{};
+}
+
+SourceLocation Trials::line_of(const cpu_device::LaunchRequest& launch) const {
+  std::vector<Finding> call{{.host_stack = launch.stack}};
+  context_.compiler.locate(build_, call);
+  return call.front().where;
 }
 
 CpuCall Trials::terms_for(const Scalars& scalars) const {

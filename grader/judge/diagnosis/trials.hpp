@@ -19,6 +19,7 @@ class Trials {
   void check_time() const;
   // Each `draw` gives other values.
   Inputs inputs_at(const Scalars& scalars, int draw = 0) const;
+  SourceLocation line_of(const cpu_device::LaunchRequest& launch) const;
   CheckedCall check(const Scalars& scalars);
   // Without checks. What was never written, or lies out of bounds, reads as an ordinary number, which hides
   // no other term of a sum. Null if the call did not return.
@@ -29,6 +30,7 @@ class Trials {
 
   const GradingContext& context_;
   const Oracle& oracle_;
+  const toolchain::Build& build_;
   const Case& like_;
   std::chrono::steady_clock::time_point end_;
   CpuRunner strict_;

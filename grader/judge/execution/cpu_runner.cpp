@@ -16,6 +16,8 @@ void explain_failure(const StepResult& last, std::vector<Finding>& findings) {
     return it.kind == FindingKind::crash || it.kind == FindingKind::early_exit;
   };
   findings.erase(std::remove_if(timeout, findings.end(), is_ending), findings.end());
+  // The program never came to its cudaFree calls.
+  std::erase_if(findings, [](const Finding& it) { return it.kind == FindingKind::leak; });
   const bool passed_limit = last.end == StepResult::End::died && last.outcome.limit > 0;
   if (!has_error(findings) || passed_limit) findings.push_back(last.finding());
 }

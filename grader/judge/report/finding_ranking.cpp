@@ -75,6 +75,7 @@ std::vector<CaseFinding> ranked_by_cause(std::vector<FindingsOfCase> cases, cons
   std::set<std::string> seen;
   const auto add = [&](const Finding& finding, const std::string& case_name, bool is_symptom) {
     if (!seen.insert(identity_of(finding)).second) return;
+    if (is_symptom && !is_error(finding)) return;  // Its cause has said it all.
     ordered.push_back({finding, case_name, is_symptom});
     if (is_symptom) ordered.back().finding.cure.clear();
   };

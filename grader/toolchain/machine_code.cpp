@@ -20,12 +20,17 @@ struct Sass {
 
   unsigned opcode() const { return low & 0xFFF; }
   bool loads_global() const { return opcode() == 0x981 || opcode() == 0x381 || opcode() == 0x980; }
+  bool is_barrier() const { return opcode() == 0xB1D; }
+  bool branches() const { return opcode() == 0x947; }
+  // The upper three bits of an opcode give the kinds of its operands.
+  bool is_uniform() const { return (opcode() & 0x1C0) == 0x080; }
+  bool is_uniform_multiplication() const { return (opcode() & 0x1FE) == 0x0A4; }
   unsigned signalled_scoreboard() const { return high >> 46 & 7; }  // 7 for none.
   bool awaits(unsigned scoreboard) const { return (high >> 52 & 0x3F & 1U << scoreboard) != 0; }
 
   // In instructions, from the next one. Zero unless it is a branch.
   std::int64_t jump(int architecture) const {
-    if (opcode() != 0x947) return 0;
+    if (!branches()) return 0;
     const std::int64_t field = static_cast<std::int64_t>(high << 46 | low >> 34 << 16) >> 16;
     return (architecture < 90 ? field : field * 256 + static_cast<std::int64_t>(low >> 16 & 0xFF)) / 4;
   }
@@ -49,9 +54,23 @@ double waits_in(std::span<const Sass> loop) {
   return static_cast<double>(now - after_first) / counted_iterations;
 }
 
+MainLoop describe_loop(std::span<const Sass> loop) {
+  const auto count = [&](auto is_wanted) {
+    return static_cast<double>(std::ranges::count_if(loop, is_wanted));
+  };
+  MainLoop described{.loads = count(&Sass::loads_global),
+                     .waits = waits_in(loop),
+                     .has_barrier = count(&Sass::is_barrier) > 0};
+  if (count(&Sass::branches) > 1) return described;
+  described.instructions = static_cast<double>(loop.size());
+  described.uniform_instructions = count(&Sass::is_uniform);
+  described.uniform_multiplications = count(&Sass::is_uniform_multiplication);
+  return described;
+}
+
 // The main loop is the most deeply nested one that loads, and of those the one with the most loads: the
 // others are mostly its remainders.
-double waits_per_load_in_main_loop(std::span<const Sass> code, int architecture) {
+MainLoop main_loop(std::span<const Sass> code, int architecture) {
   std::vector<std::pair<std::size_t, std::size_t>> loops;
   std::vector<int> depths(code.size() + 1);
   for (std::size_t end = 1; end <= code.size(); ++end) {
@@ -66,19 +85,15 @@ double waits_per_load_in_main_loop(std::span<const Sass> code, int architecture)
     if (code[at].loads_global()) deepest = std::max(deepest, depths[at]);
   }
 
-  double most_loads = 0;
-  double waits = 0;
+  MainLoop main;
   for (const auto& [first, end] : loops) {
     std::vector<Sass> own;
     for (std::size_t at = first; at < end && depths[end - 1] == deepest; ++at) {
       if (depths[at] == deepest) own.push_back(code[at]);
     }
-    const auto loads = static_cast<double>(std::ranges::count_if(own, &Sass::loads_global));
-    if (loads <= most_loads) continue;
-    most_loads = loads;
-    waits = waits_in(own);
+    if (const MainLoop loop = describe_loop(own); loop.loads > main.loads) main = loop;
   }
-  return most_loads > 0 ? waits / most_loads : 0;
+  return main;
 }
 
 std::string_view bytes_at(std::string_view file, std::uint64_t offset, std::uint64_t size) {
@@ -95,7 +110,7 @@ std::vector<Record> records_at(std::string_view file, std::uint64_t offset, std:
 
 }  // namespace
 
-std::map<std::string, double> waits_per_load(std::string_view cubin, int architecture) {
+std::map<std::string, MainLoop> main_loops(std::string_view cubin, int architecture) {
   const auto header = records_at<Elf64_Ehdr>(cubin, 0, sizeof(Elf64_Ehdr));
   if (architecture < 80 || architecture > 90 || header.empty()) return {};
   const auto sections =
@@ -104,15 +119,15 @@ std::map<std::string, double> waits_per_load(std::string_view cubin, int archite
   const Elf64_Shdr& names = sections[header[0].e_shstrndx];
 
   constexpr std::string_view prefix = ".text.";
-  std::map<std::string, double> waits;
+  std::map<std::string, MainLoop> loops;
   for (const Elf64_Shdr& section : sections) {
     std::string_view name = bytes_at(cubin, names.sh_offset + section.sh_name, names.sh_size);
     name = name.substr(0, name.find('\0'));
     if (!name.starts_with(prefix)) continue;
-    waits[std::string(name.substr(prefix.size()))] = waits_per_load_in_main_loop(
-        records_at<Sass>(cubin, section.sh_offset, section.sh_size), architecture);
+    loops[std::string(name.substr(prefix.size()))] =
+        main_loop(records_at<Sass>(cubin, section.sh_offset, section.sh_size), architecture);
   }
-  return waits;
+  return loops;
 }
 
 }  // namespace warpgrade::toolchain

@@ -27,8 +27,8 @@ Kernels reassemble(const Options& options, const Build& build, int architecture,
 
   Kernels kernels = kernel_resources(process.take_output());
   const std::string cubin = read_file(process.scratch() / "unit.cubin").value_or("");
-  for (const auto& [name, waits] : waits_per_load(cubin, architecture)) {
-    if (kernels.contains(name)) kernels[name].waits_per_load = waits;
+  for (const auto& [name, loop] : main_loops(cubin, architecture)) {
+    if (kernels.contains(name)) kernels[name].main_loop = loop;
   }
   kernels.insert(build.kernels.begin(), build.kernels.end());  // Those of further source files.
   cache.remember(key, to_record({.kernels = kernels}));

@@ -4,7 +4,9 @@
 
 namespace warpgrade::toolchain {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResources, registers, spill_bytes, stack_bytes, waits_per_load)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MainLoop, loads, waits, has_barrier, instructions, uniform_instructions,
+                                   uniform_multiplications)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResources, registers, spill_bytes, stack_bytes, main_loop)
 
 std::string to_record(const Build& build) {
   nlohmann::json record;

@@ -68,12 +68,22 @@ struct Source {
   bool uses_vendor_libraries = false;
 };
 
+// One iteration of the loop in which a kernel's machine code does most of its loads. All zero if unknown.
+struct MainLoop {
+  double loads = 0;  // From global memory.
+  double waits = 0;  // How often a warp waits for them.
+  bool has_barrier = false;
+  // These are zero if the loop branches inside, since an iteration may then run only some of it.
+  double instructions = 0;
+  double uniform_instructions = 0;  // Of those, the ones that compute one value for the whole warp.
+  double uniform_multiplications = 0;
+};
+
 struct KernelResources {
   int registers = 0;
   int spill_bytes = 0;
   int stack_bytes = 0;
-  // In its main loop, how often a warp waits for global memory for each load that it makes. Zero if unknown.
-  double waits_per_load = 0;
+  MainLoop main_loop;
 };
 
 using Kernels = std::map<std::string, KernelResources>;  // By mangled name.

@@ -13,6 +13,8 @@ struct Conditions {
   L2Contents in_l2;
   // On the latency of the main loads, where the machine code waits for them more or less often than the PTX.
   double wait_factor = 1;
+  // Cycles of instruction issue that the machine code adds to each request of those loads.
+  double extra_issue_per_load = 0;
 };
 
 // For each of these launches, which follow one another.

@@ -59,6 +59,7 @@ constexpr Field fitted_fields[] = {
     {"l2_write_sector_cost", &Gpu::l2_write_sector_cost},
     {"split_sector_cost", &Gpu::split_sector_cost},
     {"split_line_cost", &Gpu::split_line_cost},
+    {"uniform_cycles", &Gpu::uniform_cycles},
     {"spills_in_loop", &Gpu::spills_in_loop},
     {"misses_in_step", &Gpu::misses_in_step},
     {"leader_exponent", &Gpu::leader_exponent},

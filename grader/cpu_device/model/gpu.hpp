@@ -56,6 +56,7 @@ struct Gpu {
   double registers_for_loads = 0;  // The share of a thread's registers that can wait for global memory.
   double fewer_waits_exponent =
       0;                      // Waiting n times less often for loads divides their latency by n to this.
+  double uniform_cycles = 0;  // For an instruction of the uniform datapath, and twice that for a product.
   double spills_in_loop = 0;  // Accesses in the busiest loop, for each word that ptxas says it spills.
   double barrier_latency = 0;
   double launch_gap_microseconds = 0;  // From one kernel to the next, if that has been launched already.

@@ -144,6 +144,7 @@ std::vector<Cost> costs_of(const Gpu& gpu, const LaunchProfile& launch, const Oc
   }
 
   for (const std::size_t index : main_loads(launch)) {
+    costs[index].demand.of(Unit::issue) *= 1 + conditions.extra_issue_per_load * gpu.schedulers;
     costs[index].latency *= conditions.wait_factor;
     costs[index].miss_latency *= conditions.wait_factor;
   }

@@ -42,9 +42,11 @@ TEST_F(Building, ReadsHowOftenTheMachineCodeWaitsForLoads) {
     void solveTask(int) {})");
   for (const int architecture : {80, 90, 90}) {  // The last comes from the cache.
     const Kernels kernels = Toolchain(options).kernels_on(result, architecture);
-    EXPECT_EQ(kernels.at("chase").waits_per_load, 1) << architecture;
-    EXPECT_EQ(kernels.at("sum").waits_per_load, 0.25) << architecture;
-    EXPECT_EQ(kernels.at("once").waits_per_load, 0) << architecture;
+    const MainLoop chase = kernels.at("chase").main_loop;
+    const MainLoop sum = kernels.at("sum").main_loop;
+    EXPECT_EQ(chase.waits / chase.loads, 1) << architecture;
+    EXPECT_EQ(sum.waits / sum.loads, 0.25) << architecture;
+    EXPECT_EQ(kernels.at("once").main_loop.loads, 0) << architecture;
   }
   const Kernels for_unknown_gpu = Toolchain(options).kernels_on(result, 99);
   EXPECT_EQ(for_unknown_gpu.at("sum").registers, result.kernels.at("sum").registers);

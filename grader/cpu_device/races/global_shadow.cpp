@@ -44,6 +44,18 @@ void for_each_part(Allocation& allocation, std::size_t page, Visit visit) {
   if (allocation.written != nullptr) visit(1, allocation.written + offset / 8, (bytes + 7) / 8);
 }
 
+AllocationPart part_around(const Launch& launch, const Allocation& allocation, u32 offset) {
+  AllocationPart part{0, allocation.size};
+  for (std::size_t at = 0; at + sizeof(u64) <= launch.parameters.size(); at += sizeof(u64)) {
+    u64 pointer = 0;
+    std::memcpy(&pointer, &launch.parameters[at], sizeof pointer);
+    const u64 start = pointer - allocation.address;
+    if (start <= offset) part.begin = std::max(part.begin, static_cast<u32>(start));
+    if (start > offset && start < part.end) part.end = static_cast<u32>(start);
+  }
+  return part;
+}
+
 }  // namespace
 
 Backup::Backup(const void* live, std::size_t bytes) {
@@ -73,6 +85,7 @@ ShadowPage& ShadowPages::page(u32 number) {
 GlobalShadow::GlobalShadow(ShadowPlan& plan, AttemptContext& attempt)
     : plan_(plan),
       attempt_(attempt),
+      written_parts_(plan.levels().written_parts),
       cell_shift_(plan.global_cell_shift),
       most_open_bytes_(least_open_bytes + attempt.environment.memory.used() / memory_per_open_byte) {
   const auto start = [&](u64 address, ShadowLevel level) {
@@ -81,6 +94,8 @@ GlobalShadow::GlobalShadow(ShadowPlan& plan, AttemptContext& attempt)
       start_shadowing(*allocation, level);
   };
   for (const auto& [address, level] : plan.levels().global) start(address, level);
+  for (const auto& [address, part] : written_parts_)
+    has_written_part_[attempt.environment.memory.find(address)->slot()] = true;
   for (const u64 address : attempt.environment.shared_with_streams) start(address, ShadowLevel::owners);
 }
 
@@ -102,24 +117,53 @@ void GlobalShadow::record(const Access& access) {
   }
   const ShadowLevel level = level_of(allocation);
   if ((level == ShadowLevel::sums) != (least == ShadowLevel::sums)) attempt_.restart_in_order();
-  const auto raise_level = [&] {
-    // Fences are for handing data to other blocks, and that may show only in the last one.
-    const Kernel& kernel = *attempt_.launch.kernel;
-    const ShadowLevel next = level == ShadowLevel::writes ? ShadowLevel::owners
-                             : level == ShadowLevel::owners && !(kernel.has_fence && kernel.order_matters)
-                                 ? ShadowLevel::blocks
-                                 : ShadowLevel::history;
-    plan_.restart(attempt_, [&](ShadowLevels& levels) { levels.global[allocation.address] = next; });
-  };
-  if (level < least) raise_level();
+  if (level < least) raise_level(access);
   if (level < ShadowLevel::owners) return;
+  if (access.touch != Touch::read && has_written_part(allocation)) {
+    const auto [begin, end] = written_parts_.at(allocation.address);
+    for (const u32 lane : Lanes(access.lanes)) {
+      if (access.offsets[lane] < begin || u64{access.offsets[lane]} + access.bytes > end)
+        record_all_parts(allocation);
+    }
+  }
   for (Mask rest = access.lanes; rest != 0;) {
     const u32 page = access.offsets[std::countr_zero(rest)] / shadow_page_bytes;
     const Mask lanes =
         rest & on_rows.lanes_within(access.offsets, page * shadow_page_bytes, shadow_page_bytes);
-    if (!record_in_page(access, page, lanes)) raise_level();
+    if (!record_in_page(access, page, lanes)) raise_level(access);
     rest &= ~lanes;
   }
+}
+
+void GlobalShadow::record_reads(const Region& region, u32 begin, u32 end) {
+  const auto& allocation = static_cast<const Allocation&>(region);
+  const AllocationPart& written = written_parts_.at(allocation.address);
+  if (begin < written.end && written.begin < end) record_all_parts(allocation);
+}
+
+void GlobalShadow::raise_level(const Access& access) {
+  const auto& allocation = static_cast<const Allocation&>(access.region);
+  const ShadowLevel level = level_of(allocation);
+  // Fences are for handing data to other blocks, and that may show only in the last one.
+  const Kernel& kernel = *attempt_.launch.kernel;
+  const ShadowLevel next = level == ShadowLevel::writes ? ShadowLevel::owners
+                           : level == ShadowLevel::owners && !(kernel.has_fence && kernel.order_matters)
+                               ? ShadowLevel::blocks
+                               : ShadowLevel::history;
+  const AllocationPart part =
+      part_around(attempt_.launch, allocation, access.offsets[std::countr_zero(access.lanes)]);
+  // A footprint needs every read.
+  const bool spares_reads = next == ShadowLevel::owners && part.end - part.begin < allocation.size &&
+                            attempt_.environment.footprint == nullptr;
+  plan_.restart(attempt_, [&](ShadowLevels& levels) {
+    levels.global[allocation.address] = next;
+    levels.written_parts.erase(allocation.address);
+    if (spares_reads) levels.written_parts[allocation.address] = part;
+  });
+}
+
+void GlobalShadow::record_all_parts(const Allocation& allocation) {
+  plan_.restart(attempt_, [&](ShadowLevels& levels) { levels.written_parts.erase(allocation.address); });
 }
 
 void GlobalShadow::open_cells(ShadowLevel level, ShadowPage& page) const {

@@ -74,7 +74,12 @@ class GlobalShadow {
   [[gnu::always_inline]] ShadowLevel level_of(const Region& region) const {
     return levels_[static_cast<const Allocation&>(region).slot()].load(std::memory_order_acquire);
   }
+  [[gnu::always_inline]] bool has_written_part(const Region& region) const {
+    return has_written_part_[static_cast<const Allocation&>(region).slot()];
+  }
   void record(const Access& access);
+  // For an allocation with a written part.
+  void record_reads(const Region& region, u32 begin, u32 end);
   // At ShadowLevel::history.
   ShadowCell& cell_at(const Region& region, u32 offset);
   // Puts back what the attempt has overwritten.
@@ -84,6 +89,8 @@ class GlobalShadow {
 
  private:
   void start_shadowing(Allocation& allocation, ShadowLevel level);
+  [[noreturn]] void raise_level(const Access& access);
+  [[noreturn]] void record_all_parts(const Allocation& allocation);
   bool record_in_page(const Access& access, u32 number, Mask lanes);
   bool claim_cells(const Access& access, ShadowPage& page, Mask lanes) const;
   void open_cells(ShadowLevel level, ShadowPage& page) const;
@@ -95,6 +102,8 @@ class GlobalShadow {
   // By the allocation's slot. Pages are set from ShadowLevel::owners on.
   std::array<std::atomic<ShadowLevel>, address_map::slot_count> levels_{};
   std::array<ShadowPages*, address_map::slot_count> pages_;
+  const std::map<u64, AllocationPart> written_parts_;
+  std::array<bool, address_map::slot_count> has_written_part_{};
   u32 cell_shift_;
   std::size_t most_open_bytes_;
   bool threaded_ = false;

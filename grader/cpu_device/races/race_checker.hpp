@@ -64,7 +64,9 @@ class RaceChecker {
     const ShadowLevel level = is_shared ? shared_.level_of(region) : global_.level_of(region);
     if (orders_threads_ && (keeps_histories(level) || may_synchronise(where.instruction)))
       return in_addresses | in_values;
-    if (level != ShadowLevel::writes || touch != Touch::read) return in_addresses;
+    if (touch != Touch::read) return in_addresses;
+    if (level != ShadowLevel::writes)
+      return !is_shared && global_.has_written_part(region) ? in_span : in_addresses;
     return !is_shared ? in_nothing : phases_.is_waiting(where) ? in_addresses : in_span;
   }
 
@@ -76,6 +78,8 @@ class RaceChecker {
       record(access);
   }
   [[gnu::always_inline]] void on(const ReadSpan& reads) {
+    if (reads.region.space != Space::shared)
+      return global_.record_reads(reads.region, reads.begin, reads.end);
     shared_.record_reads(reads.region, reads.begin, reads.end);
   }
   void on(const AccessDone& done);

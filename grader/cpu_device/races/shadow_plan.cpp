@@ -20,6 +20,8 @@ void ShadowPlan::on(const LaunchBegins& event) {
   if (std::exchange(shape_, shape) != shape || !event.environment.options.checks)
     levels_ = {.shared = std::vector(launch.kernel->shared_variables.size(), ShadowLevel::writes)};
 
+  // The next launch may write another part, and finds that one from the cheapest level.
+  for (const auto& [address, part] : std::exchange(levels_.written_parts, {})) levels_.global.erase(address);
   const std::map<u64, ShadowLevel> before = std::exchange(levels_.global, {});
   const auto carry_over = [&](u64 from, u64 to) {
     const auto found = before.find(from);

@@ -20,9 +20,18 @@ enum class ShadowLevel : u8 {
 
 constexpr bool keeps_histories(ShadowLevel level) { return level >= ShadowLevel::blocks; }
 
+// The bytes of an allocation from one of a launch's pointers up to the next.
+struct AllocationPart {
+  u32 begin = 0;
+  u32 end = 0;
+};
+
 // The regions that need more than the cheapest level.
 struct ShadowLevels {
   std::map<u64, ShadowLevel> global;  // By the allocation's address.
+  // Of those at ShadowLevel::owners, some hold inputs and output side by side. While only this part is
+  // written, reads of the others need no record.
+  std::map<u64, AllocationPart> written_parts;
   std::vector<ShadowLevel> shared;
   bool mbarriers_end_epochs = true;
 };

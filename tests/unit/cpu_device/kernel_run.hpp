@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 #include <string>
 
 #include "cpu_device/decode/module.hpp"
@@ -19,6 +20,7 @@ struct RunShape {
   std::vector<u32> input{};  // 1024 uninitialised bytes follow.
   u32 launches = 1;
   bool count_traffic = false;
+  std::optional<u32> input_in_buffer{};  // %input points to this byte of the buffer.
 };
 
 struct KernelRun {
@@ -55,7 +57,8 @@ inline KernelRun run_statements(const std::string& statements, const RunShape& s
   Allocation& input = *memory.allocate(4 * shape.input.size() + 1024, Allocation::device);
   std::ranges::copy(shape.input, reinterpret_cast<u32*>(input.data));
   mark_written(input, 0, 4 * shape.input.size());
-  const std::array arguments{buffer.address, input.address};
+  const std::array arguments{buffer.address,
+                             shape.input_in_buffer ? buffer.address + *shape.input_in_buffer : input.address};
   launch.parameters.resize(sizeof arguments);
   std::memcpy(launch.parameters.data(), &arguments, sizeof arguments);
   const Target target;

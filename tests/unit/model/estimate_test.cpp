@@ -66,6 +66,25 @@ TEST(Estimate, StreamingRunsNearTheMemorysBandwidth) {
   EXPECT_NEAR(ms / (1024 * megabyte / 3100e6), 1.1, 0.1);
 }
 
+TEST(Estimate, TheMachineCodesLoopSetsTheLeastTimeToIssue) {
+  constexpr std::uint64_t iterations = 1024;
+  model::Call call = call_of(132 * 8, {global_load(1, 8 * iterations, 128 * 1024)});
+  const auto ms_with = [&](const toolchain::MainLoop& loop) {
+    call.kernels["kernel"] = {.registers = 32, .main_loop = loop};
+    return kernel_ms(call);
+  };
+  const double issue_ms = 8 * 8 * iterations * 200 / 4.0 / 1980e3;
+  EXPECT_LT(ms_with({.loads = 1, .instructions = 2}), issue_ms / 2);
+  EXPECT_NEAR(ms_with({.loads = 1, .instructions = 200}) / issue_ms, 1.2, 0.2);
+  EXPECT_NEAR(ms_with({.loads = 1, .instructions = 101, .uniform_instructions = 100}) / issue_ms, 1.2, 0.2);
+
+  // Loads that run once for each barrier are not those of a loop without one.
+  call.launches[0].instructions.insert(call.launches[0].instructions.begin() + 1,
+                                       instruction_of("bar.sync", 2, 8 * iterations));
+  EXPECT_EQ(ms_with({.loads = 1, .instructions = 200}), ms_with({}));
+  EXPECT_GT(ms_with({.loads = 1, .has_barrier = true, .instructions = 200}), ms_with({}));
+}
+
 TEST(Estimate, DataThatAllBlocksShareComesFromTheCaches) {
   EXPECT_LT(kernel_ms(call_of(8192, {global_load(1, 1024, 128 * 1024)})),
             kernel_ms(call_of(8192, {global_load(1, 1024, 1024 * megabyte)})) / 3);

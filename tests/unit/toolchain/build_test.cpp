@@ -38,6 +38,9 @@ TEST_F(Building, ReadsHowOftenTheMachineCodeWaitsForLoads) {
       for (int i = threadIdx.x; i < n; i += 128) total += in[i].x ^ in[i + 32].x ^ in[i + 64].x ^ in[i + 96].x;
       in[threadIdx.x].y = total;
     }
+    extern "C" __global__ void rows(int* data, int n) {
+      for (int i = 0; i < n; ++i) { data[threadIdx.x] += data[i]; __syncthreads(); }
+    }
     extern "C" __global__ void once(int* data) { data[0] = data[1]; }
     void solveTask(int) {})");
   for (const int architecture : {80, 90, 90}) {  // The last comes from the cache.
@@ -46,6 +49,10 @@ TEST_F(Building, ReadsHowOftenTheMachineCodeWaitsForLoads) {
     const MainLoop sum = kernels.at("sum").main_loop;
     EXPECT_EQ(chase.waits / chase.loads, 1) << architecture;
     EXPECT_EQ(sum.waits / sum.loads, 0.25) << architecture;
+    const MainLoop rows = kernels.at("rows").main_loop;
+    EXPECT_TRUE(rows.has_barrier && !sum.has_barrier) << architecture;
+    EXPECT_GT(sum.instructions, sum.loads) << architecture;
+    EXPECT_LT(sum.instructions, 10 * sum.loads) << architecture;
     EXPECT_EQ(kernels.at("once").main_loop.loads, 0) << architecture;
   }
   const Kernels for_unknown_gpu = Toolchain(options).kernels_on(result, 99);

@@ -91,7 +91,24 @@ void prefix_scan(unsigned* x, int n) {
   cudaMemcpy(x, sums, 4 * n, cudaMemcpyDeviceToDevice);
   cudaFree(sums);
 }"""
-PRIMITIVES = {"convolve": ("convolve.cu", CONVOLVE), "prefix_scan": ("prefix_scan.cu", SCAN)}
+HISTOGRAM = """__global__ void count(const unsigned char* bytes, unsigned* counts, int n) {
+  __shared__ unsigned own[256];
+  const int i = blockIdx.x * 256 + threadIdx.x;
+  own[threadIdx.x] = 0;
+  __syncthreads();
+  if (i < n) atomicAdd(&own[bytes[i]], 1);
+  __syncthreads();
+  atomicAdd(&counts[threadIdx.x], own[threadIdx.x]);
+}
+void histogram(const unsigned char* bytes, unsigned* counts, int n) {
+  cudaMemset(counts, 0, 1024);
+  count<<<(n + 255) / 256, 256>>>(bytes, counts, n);
+}"""
+PRIMITIVES = {
+    "histogram": ("histogram.cu", HISTOGRAM),
+    "convolve": ("convolve.cu", CONVOLVE),
+    "prefix_scan": ("prefix_scan.cu", SCAN),
+}
 RIGHT = PRIMITIVES | {
     "hgemm": ("hgemm.cu", HGEMM),
     "sgemm_naive": ("sgemm_naive.cu", NAIVE),
@@ -213,6 +230,11 @@ SLIPS = {
             14,
             "reduced is launched with a null pointer for a",
         ),
+        "output_never_allocated": (
+            {"*c, blocks": "*c = nullptr, blocks", ", cudaMalloc(&c, N * N)": "", "cudaMemset": "// "},
+            14,
+            "null pointer for c",
+        ),
         "shifted_into_the_next_part": (
             {
                 "&a, 4 * N * N": "&a, 5 * N * N",
@@ -233,9 +255,19 @@ SLIPS = {
             7,
             "image is read shifted forward by 4 rows and 4 columns",
         ),
+        "plain_copy_to_symbol": (
+            {"cudaMemcpyToSymbol": "cudaMemcpy", ", 0, cuda": ", cuda"},
+            13,
+            "needs cudaMemcpyToSymbol",
+        ),
         "short_copy_to_symbol": ({"filter, 4 * ": "filter, "}, 13, "only 81 of the 324 bytes of filter"),
     },
+    "histogram": {
+        "return_before_the_flush": ({"if (i < n)": "if (i >= n) return;"}, 6, "threads return here"),
+        "size_of_a_pointer": ({"0, 1024": "0, sizeof counts"}, 11, "sizeof of a pointer is 8"),
+    },
     "prefix_scan": {
+        "count_for_a_size": ({"&sums, 4 * n": "&sums, 96"}, 6, "96 bytes, which is too little"),
         "short_scratch_allocation": ({"&sums, 4 * n": "&sums, n"}, 6, "counts bytes, not elements"),
         "exclusive": ({"= sum += x[i]": "= sum, sum += x[i]"}, 2, "each result is that of a neighbour"),
     },
@@ -272,6 +304,27 @@ def test_a_cause_leaves_the_verdict_as_it_was(grade, submission, small_sizes):
         ("api_error", False),
         ("unwritten_output", True),
     ]
+
+
+def test_an_index_that_leaves_its_part_of_scratch_memory_is_not_told_to_get_a_barrier(
+    grade, submission, root
+):
+    source = """__global__ void pass_on(const unsigned* ones, unsigned* sums, int n) {
+      unsigned sum = 1;
+      for (int k = 0; k <= n; ++k)
+        sum += ones[k];
+      sums[threadIdx.x] = sum;
+    }
+    void prefix_scan(unsigned* x, int n) {
+      unsigned* pool;
+      cudaMalloc(&pool, 4 * (n + 2)), cudaMemset(pool, 0, 4 * (n + 2));
+      pass_on<<<1, 2>>>(pool, pool + n, n);
+    }"""
+    words = "--task", "prefix_scan", "--quick", "--assignment", root / "examples/primitives"
+    first = grade(submission({"prefix_scan.cu": source}), *words)["tasks"][0]["findings"][0]
+    assert (first["kind"], first["line"]) == ("race", 4)
+    assert "into ones leaves its part of the allocation and enters that of sums" in first["message"]
+    assert "loop at line 3" in first["cure"] and "__syncthreads" not in first["cure"]
 
 
 def test_a_program_that_exits_is_not_told_to_free_its_memory(grade, submission, small_sizes):

@@ -92,7 +92,7 @@ struct LaunchRequest {
   std::array<std::uint32_t, 3> grid{};
   std::array<std::uint32_t, 3> block{};
   std::vector<std::uint64_t> stack;
-  std::vector<std::uint32_t> zero_parameters;  // The indices of those that are as wide as a pointer.
+  std::vector<std::uint64_t> pointers;  // For each parameter. All ones unless it is as wide as a pointer.
 };
 
 struct CaseRecord {

@@ -50,7 +50,7 @@ WARPGRADE_MEMBERS(LaunchProfile, kernel, name, grid, block, shared_bytes, local_
                   all_blocks, work, arrays, instructions)
 WARPGRADE_MEMBERS(Transfer, function, stack, kind, argument, first, bytes, allocation, allocation_bytes,
                   allocation_stack)
-WARPGRADE_MEMBERS(LaunchRequest, kernel, grid, block, stack, zero_parameters)
+WARPGRADE_MEMBERS(LaunchRequest, kernel, grid, block, stack, pointers)
 WARPGRADE_MEMBERS(CaseRecord, findings, launches, transfers, launch_requests, context_lost)
 WARPGRADE_MEMBERS(ApiCalls, function, stack, calls, bytes, seconds_before, seconds_after)
 WARPGRADE_MEMBERS(HostActivity, sites, bytes_copied_on_device, pageable_bytes_transferred,

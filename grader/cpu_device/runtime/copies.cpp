@@ -42,6 +42,14 @@ cudaError_t copy_rows(const char* function, Rectangle rows, cudaMemcpyKind kind,
   const bool downloads = !belongs_to_device(to);
   if (!uploads && !downloads) return send_copy(Call::copy, {}).error;
 
+  const bool on_device = kind == cudaMemcpyDeviceToDevice;
+  if (width * height != 0 && downloads && (on_device || kind == cudaMemcpyHostToDevice) && is_variable(to))
+    return refuse(function, cudaErrorInvalidValue,
+                  "the destination is a __device__ or __constant__ variable, which needs cudaMemcpyToSymbol");
+  if (width * height != 0 && uploads && (on_device || kind == cudaMemcpyDeviceToHost) && is_variable(from))
+    return refuse(function, cudaErrorInvalidValue,
+                  "the source is a __device__ or __constant__ variable, which needs cudaMemcpyFromSymbol");
+
   const Result check = send_copy(Call::check_copy, {});
   width = check.values[0];
   height = check.values[1];

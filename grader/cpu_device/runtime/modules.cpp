@@ -85,6 +85,11 @@ KernelOnDevice find_kernel(const char* function, const void* host_function) {
   return known.found_kernels[host_function] = kernel;
 }
 
+bool is_variable(const void* symbol) {
+  const std::lock_guard lock(runtime_mutex());
+  return never_destroyed<Announcements>().variables.contains(symbol);
+}
+
 Result find_variable(const char* function, const void* symbol) {
   const std::lock_guard lock(runtime_mutex());
   auto& variables = never_destroyed<Announcements>().variables;

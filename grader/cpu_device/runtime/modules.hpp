@@ -16,6 +16,7 @@ struct KernelOnDevice {
 // Both take the address that host code knows the thing by, and load its module at the first use.
 KernelOnDevice find_kernel(const char* function, const void* host_function);
 // The values are the variable's address and size.
+bool is_variable(const void* symbol);
 Result find_variable(const char* function, const void* symbol);
 
 }  // namespace warpgrade::cpu_device::runtime

@@ -83,14 +83,13 @@ void note_pointers(const Context& context, const Launch& launch, Operation& oper
   }
 }
 
-std::vector<u32> zero_parameters(const Launch& launch) {
-  std::vector<u32> indices;
-  for (u32 index = 0; index < launch.kernel->parameters.size(); ++index) {
-    const FrameSlot& slot = launch.kernel->parameters[index];
-    const auto bytes = std::span(launch.parameters).subspan(slot.offset, slot.bytes);
-    if (std::ranges::equal(bytes, std::array<std::byte, sizeof(u64)>{})) indices.push_back(index);
+std::vector<u64> pointers_of(const Launch& launch) {
+  std::vector<u64> pointers;
+  for (const FrameSlot& slot : launch.kernel->parameters) {
+    u64& pointer = pointers.emplace_back(~u64{0});
+    if (slot.bytes == sizeof pointer) std::memcpy(&pointer, &launch.parameters[slot.offset], sizeof pointer);
   }
-  return indices;
+  return pointers;
 }
 
 }  // namespace
@@ -109,7 +108,7 @@ void launch(Context& context, Exchange& call) {
   if (auto& requests = context.record.launch_requests;
       std::ranges::count(requests, kernel.code->readable_name, &LaunchRequest::kernel) == 0) {
     requests.push_back(
-        {kernel.code->readable_name, launch.grid, launch.block, call.stack(), zero_parameters(launch)});
+        {kernel.code->readable_name, launch.grid, launch.block, call.stack(), pointers_of(launch)});
   }
   require_launchable(context.options.target, kernel, launch, call.argument(7), cooperative);
   if (context.queue.stream(launch.stream) == nullptr) {

@@ -112,6 +112,50 @@ bool Code::is_used_at(std::string_view name, const SourceLocation& where) const 
       function_at(where), [&](const Token& token) { return token.text == name && token.line <= where.line; });
 }
 
+Code::Tokens Code::line_at(const SourceLocation& where) const {
+  const auto file = files_.find(where.file);
+  if (file == files_.end()) return {};
+  return std::ranges::equal_range(file->second.tokens, where.line, {}, &Token::line);
+}
+
+bool Code::is_named_at(std::string_view name, const SourceLocation& where) const {
+  return std::ranges::count(line_at(where), name, &Token::text) > 0;
+}
+
+bool Code::lacks_element_size_at(const SourceLocation& where) const {
+  const auto suggests_bytes = [](const Token& token) {
+    return is_any_of(token.text, {"2", "4", "8", "<"}) ||
+           std::ranges::any_of(std::array{"ize", "IZE", "yte", "YTE"}, [&](const char* part) {
+             return token.text.find(part) != std::string_view::npos;
+           });
+  };
+  const Tokens line = line_at(where);
+  if (line.empty() || std::ranges::any_of(line, suggests_bytes)) return false;
+  const Tokens tokens = files_.at(where.file).tokens;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const bool defines = text_at(tokens, at + 1) == "=" || (at > 0 && tokens[at - 1].text == "define");
+    if (defines &&
+        std::ranges::count(line.first(std::min(line.size(), longest_expression)), tokens[at].text,
+                           &Token::text) > 0 &&
+        std::ranges::any_of(up_to(tokens, at + 1, {",", ";", "#"}), suggests_bytes))
+      return false;
+  }
+  return true;
+}
+
+std::optional<SourceLocation> Code::inclusive_loop_above(const SourceLocation& where) const {
+  const Tokens function = function_at(where);
+  std::optional<SourceLocation> found;
+  for (std::size_t at = 0; at < function.size() && function[at].line <= where.line; ++at) {
+    const std::string_view counter = function[at].text;
+    const std::array<std::string_view, 6> head{"=", "0", ";", counter, "<", "="};
+    const Tokens next = function.subspan(at + 1, std::min(head.size(), function.size() - at - 1));
+    if (std::ranges::equal(next, head, {}, &Token::text) && is_named_at(counter, where))
+      found = {where.file, function[at].line};
+  }
+  return found;
+}
+
 bool Code::has_condition_at(const SourceLocation& where) const {
   int depth = 0;
   std::vector<int> condition_depths;
@@ -187,19 +231,24 @@ std::optional<Code::Name> Code::unset_pointer_above(const SourceLocation& where)
 
 bool Code::is_offset(std::string_view array, Tokens function) const {
   constexpr double smallest_offset = 16;  // A smaller one is a neighbour's index.
+  bool is_used = false;
+  bool is_always_offset = true;
   for (std::size_t at = 1; at < function.size(); ++at) {
     if (function[at].text != array) continue;
     if (text_at(function, at + 1) != "[" || function[at - 1].text == "&") return true;
     const Tokens index = up_to(function, at + 2, {"]"});
+    if (index.empty()) continue;  // Its declaration.
+    bool has_offset = false;
     for (std::size_t start = 0; start < index.size();) {
       const Tokens term = up_to(index, start, {"+"});
-      if (value_of(term).value_or(0) >= smallest_offset ||
-          (text_at(term, 0) == "blockDim" && term.size() == 3))
-        return true;
+      has_offset = has_offset || value_of(term).value_or(0) >= smallest_offset ||
+                   (text_at(term, 0) == "blockDim" && term.size() == 3);
       start += term.size() + 1;
     }
+    is_used = true;
+    is_always_offset = is_always_offset && has_offset;
   }
-  return false;
+  return is_used && is_always_offset;
 }
 
 std::vector<Code::Name> Code::overlapping_dynamic_arrays() const {

@@ -30,6 +30,11 @@ class Code {
   bool mentions(std::string_view name) const;
   // Whether that line's function uses the name, there or above.
   bool is_used_at(std::string_view name, const SourceLocation& where) const;
+  bool is_named_at(std::string_view name, const SourceLocation& where) const;
+  // Whether nothing on that line, or in the definitions of its names, hints at the size of an element.
+  bool lacks_element_size_at(const SourceLocation& where) const;
+  // A loop such as `for (k = 0; k <= n; ...)` whose counter that line uses.
+  std::optional<SourceLocation> inclusive_loop_above(const SourceLocation& where) const;
   // Whether an `if` or a `?` of its function decides that the line runs.
   bool has_condition_at(const SourceLocation& where) const;
   // Whether that line lies in a __device__ function, whose callers may have conditions of their own.
@@ -59,6 +64,7 @@ class Code {
   void note_constants(Tokens tokens);
   std::optional<double> value_of(Tokens tokens) const;
   bool is_offset(std::string_view array, Tokens function) const;
+  Tokens line_at(const SourceLocation& where) const;
   Tokens function_at(const SourceLocation& where) const;
 
   std::map<std::string, File> files_;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "judge/diagnosis/causes.hpp"
+#include "judge/diagnosis/failed_call.hpp"
 #include "judge/diagnosis/patterns.hpp"
 #include "judge/diagnosis/sizes.hpp"
 #include "toolchain/text.hpp"
@@ -162,6 +162,7 @@ class Explainer {
     }
     if (may_be_loads && !found_.pattern->is_shift) {
       found_.pattern->message += ", so each result is that of a neighbour";
+      found_.pattern->site = Pattern::Site::stores;
       found_.pattern->cure =
           "Check whether an element's own term belongs in its result, as it does in an inclusive scan.";
     }
@@ -273,7 +274,21 @@ void move_to_overrun_tile(Finding& cause, const std::vector<Finding>& findings) 
   for (Note& note : cause.notes) note.where = overrun->where;
 }
 
-void explain_wrong_values(Trials& trials, const Sizes& sizes, CaseResult& failed, TaskResult& result) {
+// Whether the cases fail just where threads leave before a barrier.
+bool fails_only_with_leavers(const TaskResult& result) {
+  bool has_passed = false;
+  for (std::size_t index = 0; index < result.cases.size(); ++index) {
+    const CaseResult& outcome = result.cases[index];
+    if (result.task.cases[index].hidden) continue;
+    const bool has_leavers = std::ranges::any_of(outcome.findings, tells_of_leavers);
+    if (has_error(outcome.findings) && !has_leavers) return false;
+    has_passed = has_passed || (outcome.scalars && !has_leavers);
+  }
+  return has_passed;
+}
+
+void explain_wrong_values(Trials& trials, const Code& code, const Sizes& sizes, CaseResult& failed,
+                          TaskResult& result) {
   const Task& task = trials.oracle().task();
   const std::size_t output = *task.index_of(failed.mismatch->argument);
   const bool stands_alone = has_only_wrong_values(failed.findings);
@@ -285,6 +300,12 @@ void explain_wrong_values(Trials& trials, const Sizes& sizes, CaseResult& failed
   const Scalars tiny = sizes.shrunk(*failed.scalars, fails);
   std::optional<Explanation> first = Explainer(trials, tiny, output).explain();
   if (!first || !explains(*first, failed.findings)) return;
+  if (!first->pattern && fails_only_with_leavers(result)) {
+    const Finding leavers = *std::ranges::find_if(failed.findings, tells_of_leavers);
+    failed.findings.push_back(
+        as_cause(leaving_early(code, leavers, "done their part of the work after the barrier")));
+    return;
+  }
   move_to_overrun_tile(first->finding, failed.findings);
   Finding& cause = failed.findings.emplace_back(as_cause(first->finding));
   if (first->pattern && (first->pattern->is_wrong_index || first->pattern->is_shift))
@@ -375,7 +396,7 @@ void explain_failures(const GradingContext& context, const Oracle& oracle, const
     return;
   Trials trials(context, oracle, build, task.cases[chosen.value_or(*failing)]);
   const Sizes sizes(task, outcomes);
-  if (chosen) explain_wrong_values(trials, sizes, result.cases[*chosen], result);
+  if (chosen) explain_wrong_values(trials, Code(build.texts), sizes, result.cases[*chosen], result);
   result.condition_of_failure =
       sizes.condition_of_failure([&](const Scalars& scalars) { return !trials.check(scalars).is_right(); });
 } catch (const OutOfTrials&) {  // NOLINT(bugprone-empty-catch): what was found so far stands.

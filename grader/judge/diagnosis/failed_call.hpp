@@ -20,6 +20,7 @@ class FailedCall {
     return found != record_.findings.end() ? &*found : nullptr;
   }
 
+  static bool is_through_null(const Finding& fault) { return fault.message.ends_with("a null pointer"); }
   bool is_spoilt() const { return checked_.comparison.wrong > 0; }
 
   const Task& task_;
@@ -33,5 +34,9 @@ class FailedCall {
 std::optional<Finding> cause_in_transfers(const FailedCall& call);
 // In a launch, or in how a kernel is declared or left.
 std::optional<Finding> cause_in_kernels(const FailedCall& call);
+
+// The advice that some threads have left a kernel before a barrier, and the cause that it can point to.
+bool tells_of_leavers(const Finding& finding);
+Finding leaving_early(const Code& code, const Finding& leavers, std::string_view undone);
 
 }  // namespace warpgrade::judge

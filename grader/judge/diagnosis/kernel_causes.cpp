@@ -107,15 +107,14 @@ class KernelRules : FailedCall {
   }
 
   std::optional<Finding> null_argument() const {
-    const Finding* fault = first(FindingKind::out_of_bounds, [](const Finding& it) {
-      return toolchain::contains(it.message, "a null pointer");
-    });
+    const Finding* fault = first(FindingKind::out_of_bounds, is_through_null);
     if (fault == nullptr) return std::nullopt;
     for (const cpu_device::LaunchRequest& launch : record_.launch_requests) {
       std::vector<std::string> names;
-      for (const std::uint32_t index : launch.zero_parameters) {
+      for (std::size_t index = 0; index < launch.pointers.size(); ++index) {
+        const std::uint64_t pointer = launch.pointers[index];
         const Code::Parameter parameter = code_.parameter(launch.kernel, index);
-        if (parameter.is_pointer && code_.is_used_at(parameter.name, fault->where))
+        if (pointer == 0 && parameter.is_pointer && code_.is_used_at(parameter.name, fault->where))
           names.push_back(parameter.name);
       }
       if (names.empty()) continue;
@@ -129,25 +128,12 @@ class KernelRules : FailedCall {
   }
 
   std::optional<Finding> early_return() const {
-    const Finding* leavers = first(FindingKind::barrier_divergence, [](const Finding& it) {
-      return toolchain::contains(it.message, "left the kernel");
-    });
+    const Finding* leavers = first(FindingKind::barrier_divergence, tells_of_leavers);
     const Finding* read = first(FindingKind::uninitialized_read, [](const Finding& it) {
       return toolchain::contains(it.message, "shared memory");
     });
     if (leavers == nullptr || read == nullptr || !is_spoilt()) return std::nullopt;
-    const auto exit = code_.return_above(leavers->where);
-    return Finding{
-        .kind = FindingKind::barrier_divergence,
-        .where = exit.value_or(leavers->where),
-        .message = fmt::format(
-            "some threads {} before they have written their part of shared memory, which the others read",
-            exit ? "return here" : "skip this barrier, and leave"),
-        .cure =
-            "Let every thread write its part of shared memory and reach each __syncthreads(). Guard only "
-            "what "
-            "would lie past the edge: skip such a store or atomic, and take zero in place of such a term of "
-            "a sum."};
+    return leaving_early(code_, *leavers, "written their part of shared memory, which the others read");
   }
 
   std::optional<Finding> overlapping_arrays() const {
@@ -166,6 +152,23 @@ class KernelRules : FailedCall {
 };
 
 }  // namespace
+
+bool tells_of_leavers(const Finding& finding) {
+  return toolchain::contains(finding.message, "left the kernel");
+}
+
+Finding leaving_early(const Code& code, const Finding& leavers, std::string_view undone) {
+  const auto exit = code.return_above(leavers.where);
+  return {
+      .kind = FindingKind::barrier_divergence,
+      .where = exit.value_or(leavers.where),
+      .message = fmt::format("some threads {} before they have {}",
+                             exit ? "return here" : "skip this barrier, and leave", undone),
+      .cure =
+          "Let every thread do its part with shared memory and reach each __syncthreads(). Guard only what "
+          "would lie past the edge: skip such a store or atomic, and take zero in place of such a term of a "
+          "sum."};
+}
 
 std::optional<Finding> cause_in_kernels(const FailedCall& call) { return KernelRules(call).find(); }
 

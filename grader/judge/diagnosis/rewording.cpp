@@ -41,6 +41,39 @@ void show_declared_shape(const Task& task, const Scalars& scalars, const Code& c
     finding.message.replace(size, std::string::npos, fmt::format(" of {}", fmt::join(shape, " x ")));
 }
 
+// One allocation may hold several arrays. A line that names one of them and touches another has left its own.
+bool name_stray_part(const Code& code, const cpu_device::CaseRecord& record, Finding& finding) {
+  const Place& place = finding.place;
+  if (place.allocation == 0 ||
+      (finding.kind != FindingKind::race && finding.kind != FindingKind::uninitialized_read))
+    return false;
+  for (const cpu_device::LaunchRequest& launch : record.launch_requests) {
+    std::map<std::uint64_t, std::string> parts;
+    for (std::size_t index = 0; index < launch.pointers.size(); ++index) {
+      const std::uint64_t pointer = launch.pointers[index];
+      if (pointer - place.allocation < place.bytes)
+        parts[pointer] = code.parameter(launch.kernel, index).name;
+    }
+    const auto next = parts.upper_bound(place.allocation + place.offset);
+    if (std::distance(parts.begin(), next) < 2) continue;
+    const std::string& entered = std::prev(next)->second;
+    const std::string& left = std::prev(next, 2)->second;
+    const auto strays = [&](const Note& note) {
+      return code.is_named_at(left, note.where) && !code.is_named_at(entered, note.where);
+    };
+    const auto stray = std::ranges::find_if(
+        finding.notes, [&](const Note& note) { return note.text != "allocated here" && strays(note); });
+    if (stray == finding.notes.end()) continue;
+    finding.where = stray->where;
+    finding.message =
+        fmt::format("an index into {} leaves its part of the allocation and enters that of {}: {}", left,
+                    entered, finding.message);
+    finding.cure = "Check the formula of the index, and the bounds of its loop and of the guards.";
+    return true;
+  }
+  return false;
+}
+
 void choose_cure(const Code& code, const cpu_device::CaseRecord& record, Finding& finding) {
   const bool in_global_memory = finding.place.allocation != 0;
   const auto fills_it = [&](const cpu_device::Transfer& transfer) {
@@ -81,7 +114,15 @@ void reword_findings(const Task& task, const Scalars& scalars, const Code& code,
                      cpu_device::CaseRecord& record) {
   for (Finding& finding : record.findings) {
     if (finding.place.bytes != 0) show_declared_shape(task, scalars, code, finding);
-    if (finding.blame != Blame::submission) choose_cure(code, record, finding);
+    if (finding.blame == Blame::submission) continue;
+    choose_cure(code, record, finding);
+    const bool overruns = name_stray_part(code, record, finding) ||
+                          (finding.kind == FindingKind::out_of_bounds && finding.place.offset > 0);
+    if (const auto loop = overruns ? code.inclusive_loop_above(finding.where) : std::nullopt) {
+      finding.cure =
+          fmt::format("The loop at line {} counts from 0 with <=, which may be one term too many. {}",
+                      loop->line, finding.cure);
+    }
   }
 }
 

@@ -41,6 +41,8 @@ class TransferRules : FailedCall {
     if (given == 0 && function.starts_with("cudaMemset"))
       return "The value comes before the size: cudaMemset(pointer, value, bytes).";
     const bool counts_elements = needed == 2 * given || needed == 4 * given || needed == 8 * given;
+    if (given == sizeof(void*) && !counts_elements)
+      return "Give its size in bytes. The sizeof of a pointer is 8, whatever it points to.";
     return counts_elements
                ? fmt::format(
                      "{} counts bytes, not elements: multiply by the size of an element, with sizeof.",
@@ -80,36 +82,41 @@ class TransferRules : FailedCall {
     return std::nullopt;
   }
 
-  // Nothing says how large such memory should be, but its size can be that of no whole elements, or a count
+  // Nothing says how large such memory should be, but its size may be that of no whole elements, or a count
   // of them.
   std::optional<Finding> short_scratch_allocation() const {
-    const Finding* overrun = first(FindingKind::out_of_bounds, [&](const Finding& it) {
-      const Place& place = it.place;
-      const auto is_as_large = [&](const Argument& buffer) {
-        return buffer.is_buffer() && bytes_of(buffer) == place.bytes;
+    for (const Finding& overrun : record_.findings) {
+      const Place& place = overrun.place;
+      const auto origin = std::ranges::find(overrun.notes, "allocated here", &Note::text);
+      if (overrun.kind != FindingKind::out_of_bounds || origin == overrun.notes.end() ||
+          place.element_bytes <= 1 ||
+          static_cast<std::uint64_t>(place.offset) >= place.bytes * place.element_bytes)
+        continue;
+      const auto is_as_large = [&](const Argument& it) {
+        return it.is_buffer() && bytes_of(it) == place.bytes;
       };
-      const auto is_as_long = [&](const Argument& buffer) {
-        return buffer.is_buffer() && buffer.elements(scalars_) == place.bytes;
+      const auto is_as_long = [&](const Argument& it) {
+        return it.is_buffer() && std::cmp_equal(it.elements(scalars_), place.bytes);
       };
-      return place.allocation != 0 && place.element_bytes > 1 && place.offset >= 0 &&
-             static_cast<std::uint64_t>(place.offset) < place.bytes * place.element_bytes &&
-             std::ranges::none_of(task_.arguments, is_as_large) &&
-             (place.bytes % place.element_bytes != 0 || std::ranges::any_of(task_.arguments, is_as_long));
-    });
-    if (overrun == nullptr) return std::nullopt;
-    const auto origin = std::ranges::find(overrun->notes, "allocated here", &Note::text);
-    if (origin == overrun->notes.end()) return std::nullopt;
-    const Place& place = overrun->place;
-    return Finding{.kind = FindingKind::out_of_bounds,
-                   .where = origin->where,
-                   .message = fmt::format("this allocation has {} bytes, which is too little for the "
-                                          "elements of {} bytes that are kept in it",
-                                          place.bytes, place.element_bytes),
-                   .cure = size_cure("cudaMalloc", place.bytes, place.bytes * place.element_bytes)};
+      const bool counts_elements = place.bytes % place.element_bytes != 0 ||
+                                   code_.lacks_element_size_at(origin->where) ||
+                                   (std::ranges::any_of(task_.arguments, is_as_long) &&
+                                    std::ranges::none_of(task_.arguments, is_as_large));
+      if (!counts_elements) continue;
+      return Finding{.kind = FindingKind::out_of_bounds,
+                     .where = origin->where,
+                     .message = fmt::format("this allocation has {} bytes, which is too little for the "
+                                            "elements of {} bytes that are kept in it",
+                                            place.bytes, place.element_bytes),
+                     .cure = size_cure("cudaMalloc", place.bytes, place.bytes * place.element_bytes)};
+    }
+    return std::nullopt;
   }
 
   std::optional<Finding> refused_call() const {
-    const Finding* refusal = first(FindingKind::api_error, [](const Finding& it) {
+    const bool kernel_met_null = first(FindingKind::out_of_bounds, is_through_null) != nullptr;
+    const Finding* refusal = first(FindingKind::api_error, [&](const Finding& it) {
+      if (kernel_met_null && it.message.ends_with("a pointer is null")) return false;
       return std::ranges::any_of(std::array{"cudaMemcpy", "cudaMemset", "cudaMalloc", "cudaHostAlloc"},
                                  [&](const char* function) { return it.message.starts_with(function); });
     });
@@ -149,7 +156,13 @@ class TransferRules : FailedCall {
       const bool is_left_unwritten = !transfer.argument.empty() && transfer.first == 0 &&
                                      transfer.allocation_bytes == 4 * transfer.bytes &&
                                      has_kind(checked_.comparison.findings, FindingKind::unwritten_output);
-      if (first(FindingKind::uninitialized_read, lies_past_it) == nullptr && !is_left_unwritten) continue;
+      // What is left of a partly cleared element counts as written.
+      const Argument* argument = argument_of(transfer);
+      const bool splits_element =
+          argument != nullptr && reach_of(transfer) % facts(argument->type).bytes != 0;
+      if (first(FindingKind::uninitialized_read, lies_past_it) == nullptr && !is_left_unwritten &&
+          !splits_element)
+        continue;
       return Finding{.kind = FindingKind::api_error,
                      .message = fmt::format("this {} clears only {} of the {} bytes of {}", transfer.function,
                                             reach_of(transfer), transfer.allocation_bytes,
@@ -186,7 +199,7 @@ class TransferRules : FailedCall {
     if (record_.launch_requests.empty()) {
       return Finding{
           .kind = FindingKind::unwritten_output,
-          .message = fmt::format("no kernel was launched at the size {}, so {} was never written",
+          .message = fmt::format("no kernel was launched at {}, so {} was never written",
                                  task_.size_name(scalars_), mismatch->argument),
           .cure = "Look for a return or a condition before the launch, and for an int that overflows in it."};
     }

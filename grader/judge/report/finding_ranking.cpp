@@ -96,6 +96,10 @@ std::vector<CaseFinding> ranked_by_cause(std::vector<FindingsOfCase> cases, cons
     for (const FindingsOfCase& shown : cases) {
       for (const Finding& finding : shown.findings) {
         if (is_error(finding) != errors || finding.is_cause) continue;
+        const auto repeats = [&](const CaseFinding& it) {
+          return it.finding.is_cause && it.finding.kind == finding.kind && it.finding.where == finding.where;
+        };
+        if (!errors && std::ranges::any_of(ordered, repeats)) continue;
         const bool is_echo = errors && is_wrong_output(finding) && !is_wrong_output(shown.findings.front());
         add(finding, shown.name, faults.size() == 1 && errors && (is_echo || ordered.back().is_symptom));
       }

@@ -32,7 +32,8 @@ endif()
 add_library(warpgrade_judge STATIC
   commands/authoring.cpp commands/doctor.cpp commands/grade.cpp commands/job.cpp commands/profile.cpp
   commands/older_gpu.cpp commands/request.cpp commands/single_case.cpp
-  diagnosis/array_names.cpp diagnosis/causes.cpp diagnosis/chosen_case.cpp diagnosis/code.cpp
+  diagnosis/array_names.cpp diagnosis/busiest_lines.cpp diagnosis/causes.cpp diagnosis/chosen_case.cpp
+  diagnosis/code.cpp diagnosis/wrong_element.cpp
   diagnosis/dependence.cpp diagnosis/explanation.cpp diagnosis/kernel_causes.cpp diagnosis/patterns.cpp
   diagnosis/rewording.cpp diagnosis/sizes.cpp diagnosis/transfer_causes.cpp diagnosis/trials.cpp
   report/finding_ranking.cpp report/findings_report.cpp report/runtime_report.cpp report/task_report.cpp

@@ -96,9 +96,9 @@ TEST(DeviceMessages, AreRefusedWhenNestedDeeplyOrDeclaredHuge) {
 TEST(DeviceMessages, AreRefusedWhenANumberDoesNotFitItsMember) {
   // A record with one launch request, whose block ends in this value.
   const auto depth_of = [](const control::Bytes& value) {
-    control::Bytes bytes{0x95, 0x90, 0x90, 0x90, 0x91, 0x93, 0xC4, 0, 0x93, 1, 1, 1, 0x93, 1, 1};
+    control::Bytes bytes{0x95, 0x90, 0x90, 0x90, 0x91, 0x95, 0xC4, 0, 0x93, 1, 1, 1, 0x93, 1, 1};
     for (const std::uint8_t byte : value) bytes.push_back(byte);
-    bytes.push_back(0xC2);
+    for (const std::uint8_t byte : {0x90, 0x90, 0xC2}) bytes.push_back(byte);
     return control::decode<CaseRecord>(bytes).launch_requests.at(0).block[2];
   };
   EXPECT_EQ(depth_of({7}), 7);

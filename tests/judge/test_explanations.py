@@ -104,7 +104,18 @@ void histogram(const unsigned char* bytes, unsigned* counts, int n) {
   cudaMemset(counts, 0, 1024);
   count<<<(n + 255) / 256, 256>>>(bytes, counts, n);
 }"""
+REDUCE = """__global__ void add(const float* x, float* total, int n) {
+  const int i = blockIdx.x * 64 + threadIdx.x;
+  float sum = i < n ? x[i] : 0;
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0u, sum, step);
+  if (i % 32 == 0) atomicAdd(total, sum);
+}
+void reduce_sum(const float* x, float* total, int n) {
+  cudaMemset(total, 0, 4);
+  add<<<(n + 63) / 64, 64>>>(x, total, n);
+}"""
 PRIMITIVES = {
+    "reduce_sum": ("reduce_sum.cu", REDUCE),
     "histogram": ("histogram.cu", HISTOGRAM),
     "convolve": ("convolve.cu", CONVOLVE),
     "prefix_scan": ("prefix_scan.cu", SCAN),
@@ -247,6 +258,15 @@ SLIPS = {
     },
     "hgemm": {
         "row_length": ({"* 16, N);": "* 16, K);"}, 8, "row length of K, not N"),
+        "column_major": (
+            {
+                "row_major> b": "col_major> b",
+                "B + k * N + blockIdx.x * 16, N": "B + blockIdx.x * 16 * K + k, K",
+            },
+            8,
+            "B is read transposed",
+            "row_major, not col_major",
+        ),
         "blocks_of_one_thread": ({"dim3(N / 16, M / 16), 32": "32, 1"}, 14, "seem swapped"),
     },
     "convolve": {
@@ -255,6 +275,7 @@ SLIPS = {
             7,
             "image is read shifted forward by 4 rows and 4 columns",
         ),
+        "row_length": ({"r * columns + c": "r * rows + c"}, 7, "row length of rows, not columns"),
         "plain_copy_to_symbol": (
             {"cudaMemcpyToSymbol": "cudaMemcpy", ", 0, cuda": ", cuda"},
             13,
@@ -265,6 +286,10 @@ SLIPS = {
     "histogram": {
         "return_before_the_flush": ({"if (i < n)": "if (i >= n) return;"}, 6, "threads return here"),
         "size_of_a_pointer": ({"0, 1024": "0, sizeof counts"}, 11, "sizeof of a pointer is 8"),
+        "unset_pointer": ({"unsigned own[256]": "unsigned* own"}, 2, "own is used, but was never set"),
+    },
+    "reduce_sum": {
+        "grid_rounds_down": ({"(n + 63) / 64": "n / 64"}, 9, "the grid is rounded down", "needs a guard"),
     },
     "prefix_scan": {
         "count_for_a_size": ({"&sums, 4 * n": "&sums, 96"}, 6, "96 bytes, which is too little"),
@@ -325,6 +350,41 @@ def test_an_index_that_leaves_its_part_of_scratch_memory_is_not_told_to_get_a_ba
     assert (first["kind"], first["line"]) == ("race", 4)
     assert "into ones leaves its part of the allocation and enters that of sums" in first["message"]
     assert "loop at line 3" in first["cure"] and "__syncthreads" not in first["cure"]
+
+
+def test_parts_of_an_allocation_are_also_known_from_the_copies(grade, submission, small_sizes):
+    source = """__global__ void reduced(int* pool, int n) {
+      const int *a = pool, *b = a + n * n, x = threadIdx.x, y = blockIdx.x;
+      int *c = pool + 2 * n * n, sum = 0;
+      for (int k = 1; k <= n; ++k)
+        sum += a[2 * y * n + k] * b[k * n + 2 * x];
+      c[y * n / 2 + x] = sum;
+    }
+    void gpuThread(int N, int* matA, int* matB, int* output) {
+      int* pool;
+      cudaMalloc(&pool, 12 * N * N), cudaMemset(pool, 0, 12 * N * N);
+      cudaMemcpy(pool, matA, 4 * N * N, cudaMemcpyHostToDevice);
+      cudaMemcpy(pool + N * N, matB, 4 * N * N, cudaMemcpyHostToDevice);
+      reduced<<<N / 2, N / 2>>>(pool, N);
+      cudaMemcpy(output, pool + 2 * N * N, N * N, cudaMemcpyDeviceToHost);
+    }"""
+    (graded,) = grade(submission({"gpu_thread.h": source}), "--task", "rmm", "--quick", *small_sizes)["tasks"]
+    race = next(each for each in graded["findings"] if each["kind"] == "race")
+    assert race["line"] == 5
+    assert "left its part" in race["cure"] and "__syncthreads" not in race["cure"]
+
+
+def test_a_condition_of_failure_is_not_stated_when_a_smaller_size_refutes_it(grade, submission, root):
+    edits = {
+        "= sum;": "= sum + (rows % 8 != 0 || columns % 32 != 0);",
+        # The task's rule asks for loads from shared memory.
+        "const float pixel": "__shared__ volatile float own[32]; own[threadIdx.x]",
+        "* pixel": "* own[threadIdx.x]",
+    }
+    words = "--task", "convolve", "--quick", "--assignment", root / "examples/primitives"
+    (graded,) = grade(submission(slipped("convolve", edits)), *words)["tasks"]
+    assert graded["verdict"] == "wrong_answer"
+    assert "not a multiple of" not in str(graded["findings"])
 
 
 def test_a_program_that_exits_is_not_told_to_free_its_memory(grade, submission, small_sizes):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <stdexcept>
 
 namespace warpgrade::judge {
@@ -122,6 +123,21 @@ bool Code::is_named_at(std::string_view name, const SourceLocation& where) const
   return std::ranges::count(line_at(where), name, &Token::text) > 0;
 }
 
+bool Code::index_different_arrays(const SourceLocation& one, const SourceLocation& other) const {
+  const auto arrays_at = [&](const SourceLocation& where) {
+    const Tokens line = line_at(where);
+    std::set<std::string_view> names;
+    for (std::size_t at = 1; at < line.size(); ++at) {
+      if (line[at].text == "[" && line[at - 1].text != "]") names.insert(line[at - 1].text);
+    }
+    return names;
+  };
+  const auto ones = arrays_at(one);
+  const auto others = arrays_at(other);
+  return !ones.empty() && !others.empty() &&
+         std::ranges::none_of(ones, [&](std::string_view name) { return others.contains(name); });
+}
+
 bool Code::lacks_element_size_at(const SourceLocation& where) const {
   const auto suggests_bytes = [](const Token& token) {
     return is_any_of(token.text, {"2", "4", "8", "<"}) ||
@@ -213,7 +229,8 @@ std::optional<Code::Name> Code::unset_pointer_above(const SourceLocation& where)
       // It may also be set through a reference, as a function's argument.
       const bool is_passed =
           is_any_of(function[at - 1].text, {"(", ","}) && is_any_of(text_at(function, at + 1), {",", ")"});
-      if (is_passed || text_at(function, at + 1) == "=" || function[at - 1].text == "&") return true;
+      const bool is_pointed_to = function[at - 1].text == "&" && text_at(function, at + 1) != "[";
+      if (is_passed || is_pointed_to || text_at(function, at + 1) == "=") return true;
     }
     return false;
   };

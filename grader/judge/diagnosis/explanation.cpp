@@ -79,6 +79,27 @@ bool fails_only_with_leavers(const TaskResult& result) {
   return has_passed;
 }
 
+// A grid that rounds down is empty at small sizes. At others it leaves out results, or else the last terms.
+bool blame_short_grid(Finding cause, CaseResult& failed, TaskResult& result) {
+  std::vector<CaseResult*> spoilt{&failed};
+  for (std::size_t index = 0; index < result.cases.size(); ++index) {
+    CaseResult& outcome = result.cases[index];
+    if (result.task.cases[index].hidden) continue;
+    const auto launch = std::ranges::find_if(outcome.findings, tells_of_empty_grid);
+    if (launch != outcome.findings.end()) {
+      cause.where = launch->where;
+      cause.cure = launch->cure;
+      if (&outcome != &failed) spoilt.push_back(&outcome);
+    } else if (outcome.mismatch && outcome.mismatch->unwritten > 0) {
+      return false;
+    }
+  }
+  if (spoilt.size() == 1) return false;
+  cause.message = "the grid is rounded down, so the last elements get no thread";
+  for (CaseResult* outcome : spoilt) outcome->findings.push_back(as_cause(cause));
+  return true;
+}
+
 void explain_wrong_values(Trials& trials, const Code& code, const Sizes& sizes, CaseResult& failed,
                           TaskResult& result) {
   const Task& task = trials.oracle().task();
@@ -98,6 +119,11 @@ void explain_wrong_values(Trials& trials, const Code& code, const Sizes& sizes, 
         as_cause(leaving_early(code, leavers, "done their part of the work after the barrier")));
     return;
   }
+  if (first->pattern && first->pattern->site == Pattern::Site::end &&
+      blame_short_grid(first->finding, failed, result))
+    return;
+  if (first->finding.message.ends_with("read transposed") && code.mentions("col_major"))
+    first->finding.cure += " A wmma fragment for such a matrix is row_major, not col_major.";
   move_to_overrun_tile(first->finding, failed.findings);
   Finding& cause = failed.findings.emplace_back(as_cause(first->finding));
   if (first->pattern && (first->pattern->is_wrong_index || first->pattern->is_shift))

@@ -35,6 +35,10 @@ std::optional<Finding> cause_in_transfers(const FailedCall& call);
 // In a launch, or in how a kernel is declared or left.
 std::optional<Finding> cause_in_kernels(const FailedCall& call);
 
+inline bool tells_of_empty_grid(const Finding& finding) {
+  return finding.message.ends_with("the grid has no blocks");
+}
+
 // The advice that some threads have left a kernel before a barrier, and the cause that it can point to.
 bool tells_of_leavers(const Finding& finding);
 Finding leaving_early(const Code& code, const Finding& leavers, std::string_view undone);

@@ -132,7 +132,8 @@ std::optional<Pattern> missing_terms(const Dependence& dependence, long columns)
   if (count + 1 == all.size() && count > 1 && (keeps_start || keeps_end)) {
     return Pattern{fmt::format("the {} term is missing", keeps_start ? "last" : "first"),
                    keeps_start ? "Check where the loop ends, and the guards on the loads."
-                               : "Check where the loop starts."};
+                               : "Check where the loop starts.",
+                   keeps_start ? Pattern::Site::end : Pattern::Site::loads};
   }
   if (keeps_start) {
     const bool lacks_last_tile = count % 4 == 0 && all.size() - count < (count & -count) / 2;
@@ -141,7 +142,8 @@ std::optional<Pattern> missing_terms(const Dependence& dependence, long columns)
                     count > 1 ? "are" : "is", lacks_last_tile ? ": the last, partial tile is missing" : ""),
         lacks_last_tile
             ? "Round the number of tiles up, and let the loads give zero for what lies past the edge."
-            : "Check the loop's end and step, and that the index moves on by one tile in each iteration."};
+            : "Check the loop's end and step, and that the index moves on by one tile in each iteration.",
+        Pattern::Site::end};
   }
   if (keeps_end && count == 1)
     return Pattern{fmt::format("only the last of the {} terms is kept", all.size()), keep_adding,
@@ -292,11 +294,13 @@ std::optional<Pattern> pattern_in(const Task& task, const Scalars& scalars, cons
     return std::nullopt;
   if (only_lacks(dependence)) {
     const auto other = std::ranges::find_if_not(all, only_lacks);
-    return other == all.end() ? missing_terms(dependence, matrix.columns)
-                              : shifted_window(task, scalars, argument, *other);
-  }
-  if (std::ranges::includes(dependence.actual, dependence.needed))
+    // A window that covers the whole input also lacks elements when its rows are too short.
+    if (auto pattern = other == all.end() ? missing_terms(dependence, matrix.columns)
+                                          : shifted_window(task, scalars, argument, *other))
+      return pattern;
+  } else if (std::ranges::includes(dependence.actual, dependence.needed)) {
     return surplus_terms(dependence, argument, matrix);
+  }
   const std::optional<Layout> layout = layout_in(task, scalars, dependence);
   const auto is_cut = [](const Dependence& it) { return it.actual != it.needed && only_lacks(it); };
   if (!layout || (layout->is_shift() && std::ranges::any_of(all, is_cut))) return std::nullopt;

@@ -6,7 +6,8 @@ namespace warpgrade::judge {
 
 // A regular way in which a result differs from its answer.
 struct Pattern {
-  enum class Site { loads, sum, factor, rounding, stores };
+  // `end` is where the terms stop: at the loads, unless the grid is too small.
+  enum class Site { loads, end, sum, factor, rounding, stores };
 
   std::string message;
   std::string cure;

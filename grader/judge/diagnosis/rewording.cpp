@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <set>
 
+#include "judge/diagnosis/failed_call.hpp"
 #include "toolchain/text.hpp"
 
 namespace warpgrade::judge {
@@ -74,6 +76,27 @@ bool name_stray_part(const Code& code, const cpu_device::CaseRecord& record, Fin
   return false;
 }
 
+// Where the parts reach the kernel in a struct or as offsets, only the copies show that there are several.
+bool suspect_stray_part(const Code& code, const cpu_device::CaseRecord& record, Finding& race) {
+  if (race.kind != FindingKind::race || race.place.allocation == 0 || race.notes.size() < 2) return false;
+  std::set<std::string> held;
+  for (const cpu_device::Transfer& transfer : record.transfers) {
+    if (transfer.allocation == race.place.allocation && !transfer.argument.empty())
+      held.insert(transfer.argument);
+  }
+  const auto read =
+      std::ranges::find_if(race.notes, [](const Note& it) { return it.text.starts_with("read"); });
+  if (held.size() < 2 || record.launch_requests.size() != 1 || read == race.notes.end() ||
+      !code.index_different_arrays(race.notes[0].where, race.notes[1].where))
+    return false;
+  race.where = read->where;
+  race.cure = fmt::format(
+      "This allocation holds several arrays ({}), and the two lines name different ones. So an index has "
+      "probably left its part, or the parts overlap. Check the index's formula, and the bounds of its loop.",
+      fmt::join(held, ", "));
+  return true;
+}
+
 void choose_cure(const Code& code, const cpu_device::CaseRecord& record, Finding& finding) {
   const bool in_global_memory = finding.place.allocation != 0;
   const auto fills_it = [&](const cpu_device::Transfer& transfer) {
@@ -96,8 +119,7 @@ void choose_cure(const Code& code, const cpu_device::CaseRecord& record, Finding
   } else if (finding.kind == FindingKind::uninitialized_read && in_global_memory &&
              std::ranges::any_of(record.transfers, fills_it)) {
     finding.cure = "The memset of this memory does not cover this element, or comes after the kernel.";
-  } else if (finding.message.ends_with("the grid has no blocks") &&
-             (code.mentions("ceil") || code.mentions("ceilf"))) {
+  } else if (tells_of_empty_grid(finding) && (code.mentions("ceil") || code.mentions("ceilf"))) {
     finding.cure +=
         " ceil(n / block) does not round up, because a division of integers has already rounded down.";
   } else if (toolchain::contains(finding.cure, "__trap()") && !code.mentions("__trap")) {
@@ -117,6 +139,7 @@ void reword_findings(const Task& task, const Scalars& scalars, const Code& code,
     if (finding.blame == Blame::submission) continue;
     choose_cure(code, record, finding);
     const bool overruns = name_stray_part(code, record, finding) ||
+                          suspect_stray_part(code, record, finding) ||
                           (finding.kind == FindingKind::out_of_bounds && finding.place.offset > 0);
     if (const auto loop = overruns ? code.inclusive_loop_above(finding.where) : std::nullopt) {
       finding.cure =

@@ -14,6 +14,8 @@ namespace {
 // Smaller sides hide patterns, since many wrong indices agree with the right one there.
 constexpr long smallest_preferred_side = 5;
 constexpr long usual_tile = 16;
+// No block has more threads.
+constexpr long largest_tile = 1024;
 // Dozens of trials share one second.
 constexpr double most_work_of_a_trial = 1 << 21;
 
@@ -105,8 +107,6 @@ std::optional<Scalars> Sizes::grown(Scalars scalars) const {
 std::vector<Condition> Sizes::conditions() const {
   // Conditions are tried for sets of sides, whose number doubles with each.
   constexpr std::size_t most_sides = 6;
-  // No block has more threads.
-  constexpr long largest_tile = 1024;
   std::vector<std::string> names;
   for (const Side& side : sides_) names.push_back(side.argument->name);
   names.resize(std::min(names.size(), most_sides));
@@ -170,6 +170,16 @@ std::optional<Condition> Sizes::condition_of_failure(const SizeTest& fails) cons
       continue;
     keep_true({scalars, fails(scalars)});
     ++trials;
+  }
+  // Draws seldom hit the smallest size that should pass, where another side's larger tile would show.
+  for (long power = 2; power <= largest_tile && !left.empty(); power *= 2) {
+    Scalars scalars = cases_.front().scalars;
+    for (const Side& side : sides_) scalars[side.argument->name] = allowed_from(side, power);
+    if (left.front().holds(scalars) || !is_expected(scalars) || task_.work(scalars) > most_work_of_a_trial)
+      continue;
+    const bool failed = fails(scalars);
+    keep_true({scalars, failed});
+    if (!failed) break;
   }
   return left.empty() ? std::nullopt : std::optional(left.front());
 }

@@ -130,7 +130,7 @@ class Explainer {
   void name_pattern(const cpu_device::CaseRecord& record, const Pattern& pattern) {
     found_.finding.message = pattern.message;
     found_.finding.cure = pattern.cure;
-    if (pattern.site == Pattern::Site::loads) return;
+    if (pattern.site == Pattern::Site::loads || pattern.site == Pattern::Site::end) return;
     std::vector<SourceLocation> lines;
     if (pattern.site == Pattern::Site::rounding) lines = lines_rounding(record);
     if (pattern.site == Pattern::Site::factor) lines = lines_scaling(record, argument_);

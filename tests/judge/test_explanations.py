@@ -375,14 +375,13 @@ def test_parts_of_an_allocation_are_also_known_from_the_copies(grade, submission
 
 
 def test_a_condition_of_failure_is_not_stated_when_a_smaller_size_refutes_it(grade, submission, root):
-    edits = {
-        "= sum;": "= sum + (rows % 8 != 0 || columns % 32 != 0);",
-        # The task's rule asks for loads from shared memory.
-        "const float pixel": "__shared__ volatile float own[32]; own[threadIdx.x]",
-        "* pixel": "* own[threadIdx.x]",
-    }
+    (reference,) = (root / "examples/primitives/reference/convolve").glob("*.cu")
+    source = reference.read_text().replace("void convolve(", "void whole_tiles(")
+    source += """void convolve(const float* image, const float* filter, float* out, int h, int w, int r) {
+      if (h % 8 == 0 && w % 32 == 0) whole_tiles(image, filter, out, h, w, r);
+    }"""
     words = "--task", "convolve", "--quick", "--assignment", root / "examples/primitives"
-    (graded,) = grade(submission(slipped("convolve", edits)), *words)["tasks"]
+    (graded,) = grade(submission({"convolve.cu": source}), *words)["tasks"]
     assert graded["verdict"] == "wrong_answer"
     assert "not a multiple of" not in str(graded["findings"])
 

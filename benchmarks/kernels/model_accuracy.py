@@ -10,13 +10,17 @@ import statistics
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from programs import HERE, ROOT, Program, program_of, read_table, sizes_of
 
 sys.path.insert(0, str(ROOT / "grader"))
 
 from warpgrade import assignment
+from warpgrade.errors import WarpgradeError
 from warpgrade.grading import Grader, Options
 from warpgrade.machine import usable_cores
 from warpgrade.setup.programs import provide_programs
@@ -68,6 +72,16 @@ def write_product_task(folder: Path, task: str, sizes: list[str]) -> None:
         shutil.copy(oracle, folder.parent / oracle.relative_to(ROOT / "reference"))
 
 
+def profile_of(grader: Grader, student: Path) -> dict[str, Any]:
+    """Samples the program where that is enough, and otherwise executes all of it."""
+    ask = partial(grader.ask, "profile", **grader.files_of(student))
+    with suppress(WarpgradeError):
+        sampled = ask(Options(device="cpu", quick=True))
+        if not any(kernel["cut_short"] for kernel in sampled["kernels"]):
+            return sampled
+    return ask(Options(device="cpu"))
+
+
 def modelled_ms(row: dict[str, str]) -> float:
     """Profiles the program in a course with one task."""
     program, task = program_of(row), row["function"]
@@ -91,10 +105,7 @@ def modelled_ms(row: dict[str, str]) -> float:
         (student / file).write_text(program.macros() + program.file.read_text())
 
         grader = Grader(assignment.load(course), PROGRAMS)
-        for quick in (True, False):
-            profile = grader.ask("profile", Options(device="cpu", quick=quick), **grader.files_of(student))
-            if not any(kernel["cut_short"] for kernel in profile["kernels"]):
-                break
+        profile = profile_of(grader, student)
     return float(profile["breakdown"]["kernels"] if row["clock"] == "kernels" else profile["ms"])
 
 

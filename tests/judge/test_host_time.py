@@ -37,6 +37,13 @@ def test_host_code_is_charged_at_its_line(graded, host, term, least, most):
     assert advice["line"] in (HOST_LINE, HOST_LINE + ("thread" in host or "select" in host))
 
 
+def test_host_code_before_a_kernels_first_launch_is_charged_at_the_launch(graded):
+    # The faster of two calls counts, and here that is the first.
+    wait = "static int calls; timeval time{0, calls++ ? 600000 : 100000}; select(0, 0, 0, 0, &time);"
+    advice = graded(solution(host=f"if (n == {N}) {{ {wait} }}"))["findings"][0]
+    assert (advice["line"], "before this line" in advice["message"]) == (HOST_LINE + 1, True)
+
+
 def test_printf_in_a_kernel_is_charged_at_its_line(graded):
     task = graded(solution('y[i] = 2 * x[i]; if (i % 4096 == 0) printf("%d\\n", i);'))
     assert task["runtime"]["breakdown"]["printf"] == pytest.approx(256 * 3.3e-3)

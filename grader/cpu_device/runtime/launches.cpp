@@ -31,7 +31,7 @@ cudaError_t launch_kernel(const void* host_function, void** arguments, const Con
   const RuntimeWork work;
   protocol::Stack stack = std::exchange(configurations.popped_stack, {});
   if (stack[0] == 0) capture_stack(stack);
-  const KernelOnDevice kernel = find_kernel(function, host_function);
+  const KernelOnDevice kernel = find_kernel(function, host_function, &stack);
   if (kernel.error != cudaSuccess) return kernel.error;
   std::string parameters(kernel.parameter_bytes, '\0');
   for (const auto& [offset, bytes] : kernel.parameters) std::memcpy(&parameters[offset], *arguments++, bytes);

@@ -59,29 +59,31 @@ struct Announcements {
   std::map<const void*, KernelOnDevice> found_kernels;
 };
 
-Result look_up(const char* function, Call call, const AnnouncedName& name, FileDescriptor* file = nullptr) {
+Result look_up(const char* function, Call call, const AnnouncedName& name, Attachments attachments = {}) {
   if (!name.module->id) {
-    const Result loaded = ask(function, Call::load_module, {}, {.payload = name.module->ptx});
+    const Result loaded =
+        ask(function, Call::load_module, {}, {.payload = name.module->ptx, .stack = attachments.stack});
     if (loaded.failed()) return loaded;
     name.module->id = loaded.values[0];
   }
-  return ask(function, call, {*name.module->id}, {.payload = name.name, .file = file});
+  attachments.payload = name.name;
+  return ask(function, call, {*name.module->id}, attachments);
 }
 
 }  // namespace
 
-KernelOnDevice find_kernel(const char* function, const void* host_function) {
+KernelOnDevice find_kernel(const char* function, const void* host_function, const protocol::Stack* stack) {
   const std::lock_guard lock(runtime_mutex());
   auto& known = never_destroyed<Announcements>();
   if (known.found_kernels.contains(host_function)) return known.found_kernels[host_function];
   if (!known.kernels.contains(host_function)) {
     return {refuse(function, cudaErrorInvalidResourceHandle, "the function is not a kernel")};
   }
-  const Result result = look_up(function, Call::find_kernel, known.kernels[host_function]);
+  const Result result = look_up(function, Call::find_kernel, known.kernels[host_function], {.stack = stack});
   if (result.failed()) return {result.error};
   KernelOnDevice kernel{.id = result.values[0], .parameter_bytes = result.values[2]};
   kernel.parameters.resize(result.values[1]);
-  ask(function, Call::list_parameters, {kernel.id}, {.answer = kernel.parameters.data()});
+  ask(function, Call::list_parameters, {kernel.id}, {.answer = kernel.parameters.data(), .stack = stack});
   return known.found_kernels[host_function] = kernel;
 }
 
@@ -127,7 +129,7 @@ void __cudaRegisterVar(AnnouncedModule* module, const void* symbol, char*, const
 void __cudaRegisterManagedVar(AnnouncedModule* module, void** pointer, char*, const char* name, int, size_t,
                               int, int) {
   FileDescriptor file;
-  const Result variable = look_up("__managed__", Call::find_variable, {module, name}, &file);
+  const Result variable = look_up("__managed__", Call::find_variable, {module, name}, {.file = &file});
   if (variable.failed()) return;
   map_host_visible(variable.values[0], variable.values[1], file);
   *pointer = reinterpret_cast<void*>(variable.values[0]);

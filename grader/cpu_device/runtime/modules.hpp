@@ -13,10 +13,11 @@ struct KernelOnDevice {
   std::vector<protocol::Parameter> parameters;
 };
 
-// Both take the address that host code knows the thing by, and load its module at the first use.
-KernelOnDevice find_kernel(const char* function, const void* host_function);
-// The values are the variable's address and size.
+// These take the address that host code knows the thing by, and load its module at the first use.
+KernelOnDevice find_kernel(const char* function, const void* host_function,
+                           const protocol::Stack* stack = nullptr);
 bool is_variable(const void* symbol);
+// The values are the variable's address and size.
 Result find_variable(const char* function, const void* symbol);
 
 }  // namespace warpgrade::cpu_device::runtime

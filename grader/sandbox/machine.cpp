@@ -71,7 +71,8 @@ const std::vector<fs::path>& system_paths() {
                                               "/proc/meminfo",
                                               "/proc/sys/vm",
                                               "/sys/devices/system/cpu",
-                                              "/sys/fs/cgroup"};
+                                              "/sys/fs/cgroup",
+                                              "/sys/kernel/mm/transparent_hugepage"};
   return paths;
 }
 

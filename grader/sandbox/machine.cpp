@@ -71,8 +71,7 @@ const std::vector<fs::path>& system_paths() {
                                               "/proc/meminfo",
                                               "/proc/sys/vm",
                                               "/sys/devices/system/cpu",
-                                              "/sys/fs/cgroup",
-                                              "/sys/kernel/mm/transparent_hugepage"};
+                                              "/sys/fs/cgroup"};
   return paths;
 }
 

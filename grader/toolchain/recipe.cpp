@@ -222,9 +222,7 @@ sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options&
   const fs::path submission = submission_folder;
   sandbox::Command command{
       .arguments = {"/bin/sh", "build.sh"},
-      .environment = {{"SIDE_BY_SIDE", sandbox::usable_memory() >= room_for_two_compilers ? "1" : "0"},
-                      // cudafe++ clears 128 MB as it starts, which takes a third of its time in small pages.
-                      {"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"}},
+      .environment = {{"SIDE_BY_SIDE", sandbox::usable_memory() >= room_for_two_compilers ? "1" : "0"}},
       .readable = toolkit.folders,
       .limits = {.memory_bytes = options.compile_memory_bytes, .cpu_seconds = options.compile_seconds},
       .files = {{unit_file, unit_text(source, files, files.first, files.driver)},

@@ -95,16 +95,6 @@ TEST(Process, ReachesFilesAndLinksBelowAPrivateFolder) {
   EXPECT_EQ(run(command, time_limit).output, "given\nlinked\n");
 }
 
-// glibc's malloc asks for the compilers' large pages only if it can read these.
-TEST(Process, ReadsTheKernelsSettingsForLargePages) {
-  for (const char* name : {"enabled", "hpage_pmd_size"}) {
-    const fs::path setting = fs::path("/sys/kernel/mm/transparent_hugepage") / name;
-    const auto text = read_file(setting);
-    if (!text) GTEST_SKIP() << "needs transparent huge pages";
-    EXPECT_EQ(run({.arguments = {"/bin/cat", setting}}, time_limit).output, *text);
-  }
-}
-
 TEST(Process, LeavesNoScratchFolderAndNoChild) {
   fs::path scratch;
   pid_t child = 0;

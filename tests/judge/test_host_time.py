@@ -37,11 +37,16 @@ def test_host_code_is_charged_at_its_line(graded, host, term, least, most):
     assert advice["line"] in (HOST_LINE, HOST_LINE + ("thread" in host or "select" in host))
 
 
-def test_host_code_before_a_kernels_first_launch_is_charged_at_the_launch(graded):
+@pytest.mark.parametrize(
+    ("earlier_call", "line", "side"),
+    [("", HOST_LINE + 1, "before"), ("cudaDeviceSynchronize();", HOST_LINE, "after")],
+    ids=["alone", "after_a_call"],
+)
+def test_a_kernels_first_launch_does_not_move_the_line_of_host_code(graded, earlier_call, line, side):
     # The faster of two calls counts, and here that is the first.
     wait = "static int calls; timeval time{0, calls++ ? 600000 : 100000}; select(0, 0, 0, 0, &time);"
-    advice = graded(solution(host=f"if (n == {N}) {{ {wait} }}"))["findings"][0]
-    assert (advice["line"], "before this line" in advice["message"]) == (HOST_LINE + 1, True)
+    advice = graded(solution(host=f"if (n == {N}) {{ {earlier_call} {wait} }}"))["findings"][0]
+    assert (advice["line"], f"{side} this line" in advice["message"]) == (line, True)
 
 
 def test_printf_in_a_kernel_is_charged_at_its_line(graded):

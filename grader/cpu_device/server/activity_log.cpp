@@ -3,6 +3,15 @@
 #include <utility>
 
 namespace warpgrade::cpu_device {
+namespace {
+
+// The runtime goes straight on from these steps, so no host code of the program's follows them.
+bool prepares_first_use(protocol::Call call) {
+  using enum protocol::Call;
+  return call == load_module || call == find_kernel || call == list_parameters;
+}
+
+}  // namespace
 
 std::size_t ActivityLog::site_of(const Exchange& call) {
   // Past the first limit calls are told apart by their function alone, and past the second not at all.
@@ -26,7 +35,8 @@ void ActivityLog::end_call(const Exchange& call) {
   const double in_runtime = 1e-9 * (static_cast<double>(runtime_nanoseconds_) - static_cast<double>(before));
   activity.claimed_runtime_seconds += in_runtime;
 
-  const double gap = std::chrono::duration<double>(call_start_ - previous_end_).count();
+  const bool continues = std::exchange(is_preparing_, prepares_first_use(call.call()));
+  const double gap = continues ? 0 : std::chrono::duration<double>(call_start_ - previous_end_).count();
   site.seconds_before += gap;
   if (previous_site_) activity.sites[*previous_site_].seconds_after += gap;
   previous_site_ = index;
@@ -37,6 +47,7 @@ HostActivity ActivityLog::take(std::size_t allocations) {
   activity.keeps_memory = allocations > std::exchange(allocations_, allocations);
   sites_.clear();
   previous_site_.reset();
+  is_preparing_ = false;
   previous_end_ = Clock::now();
   return std::exchange(activity, {});
 }

@@ -26,6 +26,7 @@ class ActivityLog {
 
   std::map<std::pair<std::string, std::vector<std::uint64_t>>, std::size_t> sites_;
   std::optional<std::size_t> previous_site_;
+  bool is_preparing_ = false;
   Clock::time_point previous_end_ = Clock::now();
   Clock::time_point call_start_;
   std::int64_t runtime_nanoseconds_ = 0;

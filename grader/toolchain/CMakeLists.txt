@@ -8,7 +8,7 @@ configure_file(embedded_files.cpp.in embedded_files.cpp @ONLY)
 
 add_library(warpgrade_toolchain STATIC
   amendments.cpp builder.cpp cache.cpp compilation.cpp diagnosis.cpp hints.cpp host_lines.cpp machine_code.cpp messages.cpp
-  plugin.cpp ptxas.cpp reassembly.cpp recipe.cpp record.cpp staff_code.cpp submission_files.cpp symbols.cpp
+  needs.cpp plugin.cpp ptxas.cpp reassembly.cpp recipe.cpp record.cpp staff_code.cpp submission_files.cpp symbols.cpp
   text.cpp toolchain.cpp toolkit.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 target_link_libraries(warpgrade_toolchain PUBLIC warpgrade_sandbox)

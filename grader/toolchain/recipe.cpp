@@ -9,6 +9,7 @@
 #include "sandbox/machine.hpp"
 #include "toolchain/amendments.hpp"
 #include "toolchain/embedded_files.hpp"
+#include "toolchain/needs.hpp"
 #include "toolchain/text.hpp"
 
 namespace warpgrade::toolchain {
@@ -17,33 +18,6 @@ namespace {
 
 // Under root the compiler is another user, who reaches a toolkit in a private folder only through a link.
 constexpr std::string_view toolkit_link = "toolkit";
-
-// Members of cudaDeviceProp that CUDA 13 dropped, and that warpgrade_compatibility.h brings back on request.
-bool may_use_dropped_properties(const SubmissionFiles& files) {
-  for (const auto& [name, text] : files.texts) {
-    for (const char* member :
-         {"clockRate", "memoryClockRate", "deviceOverlap", "kernelExecTimeoutEnabled", "computeMode",
-          "maxTexture1DLinear", "singleToDoublePrecisionPerfRatio", "cooperativeMultiDeviceLaunch"}) {
-      if (contains(text, member)) return true;
-    }
-  }
-  return false;
-}
-
-// Errs towards yes. The annotation follows a lambda's captures or parameters, or hides in a macro.
-bool may_have_device_lambdas(const SubmissionFiles& files) {
-  for (const auto& [name, text] : files.texts) {
-    std::string dense = text;
-    std::erase_if(dense, [](unsigned char letter) { return std::isspace(letter) != 0; });
-    for (const char* use : {"]__device__", ")__device__", "]__host__", ")__host__"}) {
-      if (contains(dense, use)) return true;
-    }
-    for (const std::string_view line : split(text)) {
-      if (contains(line, "define") && contains(line, "__device__")) return true;
-    }
-  }
-  return false;
-}
 
 // The first unit is unit.cu, the next perhaps unit1.cpp.
 std::string unit_stem(std::size_t index) { return index == 0 ? "unit" : fmt::format("unit{}", index); }
@@ -251,6 +225,9 @@ sandbox::Command build_command(std::span<const Toolkit> toolkits, const Options&
     const fs::path folder = prefers_real(header) ? fallback_headers : overriding_headers;
     command.files[name.starts_with("headers/") ? folder / header : fs::path(name)] = text;
   }
+  // Through <cmath>, nvcc puts this into every file. Its templates take a third of a small kernel's build.
+  if (!may_use_standard_library(source, files))
+    command.files[fs::path(overriding_headers) / "bits/specfun.h"] = "";
   for (const auto& [name, text] : files.texts)
     command.files[submission / name] = amended_text(files, name, source.amendments);
   return command;

@@ -1,6 +1,8 @@
 #include "common/grader_error.hpp"
 #include "common/sha256.hpp"
 #include "fixture.hpp"
+#include "toolchain/needs.hpp"
+#include "toolchain/text.hpp"
 
 namespace warpgrade::toolchain {
 namespace {
@@ -23,6 +25,26 @@ TEST_F(Building, GivesBothProgramsWithPlainPtxAndResources) {
   EXPECT_TRUE(says(read_file(result.cpu_program).value_or(""),
                    {".entry " + kernel + "(", kernel + '\0', '"' + result.source_root + "/task.cu\""}));
   EXPECT_TRUE(says(read_file(result.gpu_program).value_or(""), {".nv.info." + kernel}));
+}
+
+// A file that can't name anything in std is built without the templates that <cmath> brings along.
+TEST_F(Building, KeepsWhatCmathBringsAlongForAnyFileThatMayUseIt) {
+  add("larger.h", "using namespace std;\n#define LARGER max<int>");
+  for (const char* start :
+       {"#define LARGER std::max", "#include \"larger.h\"", "#define LARGER s##td::max"}) {
+    const std::string text = start + std::string("\nvoid solveTask(int n) { printf(\"%d\", LARGER(n, 5)); }");
+    EXPECT_EQ(run(build(text)).output, "5") << start;
+  }
+  std::string plain;
+  for (const std::string_view header : split(plain_headers, ' '))
+    plain += "#include <" + std::string(header) + ">\n";
+  EXPECT_EQ(run(build(plain + R"(
+    #ifdef _GLIBCXX_BITS_SPECFUN_H
+    #error The templates are there.
+    #endif
+    void solveTask(int n) { printf("%g", max(sqrt(3.0f * n), abs(-2.5f)) + isnan(1.0)); })"))
+                .output,
+            "3");
 }
 
 TEST_F(Building, ReadsHowOftenTheMachineCodeWaitsForLoads) {

@@ -107,6 +107,10 @@ double Process::cpu_seconds() const {
   return usage_of(state_->members).cpu_seconds;
 }
 
+double Process::seconds_kept_waiting() const {
+  return sandbox::seconds_kept_waiting(members_of_group(state_->group));
+}
+
 bool Process::is_asleep() const { return sandbox::is_asleep(state_->members); }
 
 std::string Process::take_output() { return state_->output.take(); }

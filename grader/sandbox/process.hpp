@@ -89,6 +89,8 @@ class Process {
   void resume();
   // Processor time so far, over all of its threads and children. Zero once it has ended.
   double cpu_seconds() const;
+  // For a core, over its first thread and its children's. Zero once it has ended.
+  double seconds_kept_waiting() const;
   // Whether it waits for something other than a core, a disk or resume(). It knows the children that
   // cpu_seconds() last found, since searching for them takes too long to do often.
   bool is_asleep() const;

@@ -89,6 +89,13 @@ Usage usage_of(const std::vector<pid_t>& processes) {
   return usage;
 }
 
+double seconds_kept_waiting(const std::vector<pid_t>& threads) {
+  std::uint64_t nanoseconds = 0;
+  for (const pid_t thread : threads)
+    nanoseconds += number_after(read_file(fmt::format("/proc/{}/schedstat", thread)).value_or(""), " ");
+  return 1e-9 * static_cast<double>(nanoseconds);
+}
+
 bool is_asleep(const std::vector<pid_t>& processes) {
   std::string states;
   for (const pid_t process : processes) {

@@ -20,6 +20,8 @@ struct Usage {
 std::vector<pid_t> members_of_group(pid_t group);
 // Touched memory counts, and reserved addresses do not: CUDA reserves far more than any machine has.
 Usage usage_of(const std::vector<pid_t>& processes);
+// For how long these threads have waited for a core, in all. Zero where the kernel does not say.
+double seconds_kept_waiting(const std::vector<pid_t>& threads);
 // Whether no thread of theirs could run, and some thread waits of its own accord.
 bool is_asleep(const std::vector<pid_t>& processes);
 // The size of open files that have no name. They take memory or disk, and show in neither of the others.

@@ -2,12 +2,15 @@
 
 #include "judge/execution/assessment.hpp"
 #include "judge/execution/limits.hpp"
+#include "judge/values/guarded_call.hpp"
 
 namespace warpgrade::judge {
 namespace {
 
 // With the longest call after it, this comes to a second.
-constexpr std::chrono::milliseconds time_for_trials(800);
+constexpr double seconds_for_trials = 0.8;
+// Waiting for a core is left out, so that a busy machine explains as much as an idle one. Up to this long.
+constexpr double longest_wait_for_cores = 10;
 constexpr double longest_trial_seconds = 0.2;
 constexpr std::uint64_t most_trial_instructions = 10'000'000;
 constexpr std::uint8_t ordinary_byte =
@@ -21,7 +24,7 @@ Trials::Trials(const GradingContext& context, const Oracle& oracle, const toolch
       oracle_(oracle),
       build_(build),
       like_(like),
-      end_(std::chrono::steady_clock::now() + time_for_trials),
+      waits_before_(own_seconds_kept_waiting()),
       strict_(context, oracle.task(), build, context.assignment.target,
               zeros_if(oracle.task().policy.advice.contains(FindingKind::uninitialized_read))),
       forgiving_(context, oracle.task(), build, context.assignment.target, ordinary_byte) {}
@@ -31,7 +34,11 @@ Inputs Trials::inputs_at(const Scalars& scalars, int draw) const {
 }
 
 void Trials::check_time() const {
-  if (std::chrono::steady_clock::now() > end_) throw OutOfTrials{};
+  const double overtime = seconds_since(start_) - seconds_for_trials;
+  if (overtime <= 0) return;
+  const double waits = own_seconds_kept_waiting() - waits_before_ + strict_.seconds_kept_waiting() +
+                       forgiving_.seconds_kept_waiting();
+  if (overtime > std::min(waits, longest_wait_for_cores)) throw OutOfTrials{};
 }
 
 SourceLocation Trials::line_of(const cpu_device::LaunchRequest& launch) const {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <chrono>
-
+#include "judge/context/deadline.hpp"
 #include "judge/execution/cpu_checker.hpp"
 
 namespace warpgrade::judge {
@@ -32,7 +31,8 @@ class Trials {
   const Oracle& oracle_;
   const toolchain::Build& build_;
   const Case& like_;
-  std::chrono::steady_clock::time_point end_;
+  Clock::time_point start_ = Clock::now();
+  double waits_before_;  // Of this thread for a core, in seconds.
   CpuRunner strict_;
   CpuRunner forgiving_;
 };

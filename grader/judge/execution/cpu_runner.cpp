@@ -37,7 +37,13 @@ cpu_device::DeviceOptions device_for(const toolchain::Build& build, const cpu_de
   return device;
 }
 
+double CpuRunner::seconds_kept_waiting() const {
+  return earlier_waits_ + (device_ ? device_->process().seconds_kept_waiting() : 0) +
+         (program_ ? program_->seconds_kept_waiting() : 0);
+}
+
 void CpuRunner::start(const Inputs& inputs, const cpu_device::CaseOptions& options) {
+  earlier_waits_ = seconds_kept_waiting();
   program_.reset();
   device_.emplace(device_for(build_, target_, context_.settings.threads, fresh_byte_));
   // The program's static initialisers belong to its first case.

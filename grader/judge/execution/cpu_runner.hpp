@@ -32,6 +32,8 @@ class CpuRunner {
       : context_(context), task_(task), build_(build), target_(target), fresh_byte_(fresh_byte) {}
 
   CallResult call(const Inputs& inputs, const CpuCall& setup);
+  // For a core, over all calls so far.
+  double seconds_kept_waiting() const;
 
  private:
   void start(const Inputs& inputs, const cpu_device::CaseOptions& options);
@@ -45,6 +47,7 @@ class CpuRunner {
   std::optional<cpu_device::Device> device_;
   std::optional<Program> program_;
   bool reusable_ = false;
+  double earlier_waits_ = 0;  // Of processes that are gone, in seconds.
 };
 
 }  // namespace warpgrade::judge

@@ -59,6 +59,7 @@ class Program {
   void suspend() { process_->suspend(); }
   void resume() { process_->resume(); }
   void kill() { process_->kill(); }
+  double seconds_kept_waiting() const { return process_->seconds_kept_waiting(); }
 
   // Notes what the call has printed and, if it returned, its results.
   void hand_over(CallResult& result);

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <semaphore.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -14,6 +15,8 @@
 #include <thread>
 #include <utility>
 #include <warpgrade/oracle.hpp>
+
+#include "sandbox/usage.hpp"
 
 namespace warpgrade::judge {
 namespace {
@@ -111,14 +114,20 @@ std::string words_for(const std::exception_ptr& exception) try {
   return "it threw an exception";
 }
 
+thread_local double waits_of_guarded_calls = 0;
+
 }  // namespace
+
+double own_seconds_kept_waiting() {
+  return waits_of_guarded_calls + sandbox::seconds_kept_waiting({static_cast<pid_t>(::syscall(SYS_gettid))});
+}
 
 std::optional<OracleFailure> call_guarded(const std::function<void()>& work, void* library) {
   static std::once_flag installed;
   std::call_once(installed, install_handlers);
   const auto guard = std::make_shared<Guard>();
   if (library != nullptr) listen_to_runtime_of(library, *guard);
-  std::thread thread([guard, &work] {
+  std::thread thread([guard, &work, &waits = waits_of_guarded_calls] {
     own_guard = guard.get();
     const stack_t spare{.ss_sp = guard->spare_stack.data(), .ss_size = guard->spare_stack.size()};
     stack_t earlier{};
@@ -126,6 +135,7 @@ std::optional<OracleFailure> call_guarded(const std::function<void()>& work, voi
     work();
     ::sigaltstack(&earlier, nullptr);
     own_guard = nullptr;
+    waits += own_seconds_kept_waiting();
     ::sem_post(&guard->over);
   });
   TEMP_FAILURE_RETRY(::sem_wait(&guard->over));

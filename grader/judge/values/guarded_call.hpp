@@ -17,4 +17,7 @@ struct OracleFailure {
 // any.
 std::optional<OracleFailure> call_guarded(const std::function<void()>& work, void* library);
 
+// For how long this thread and its guarded calls have waited for a core.
+double own_seconds_kept_waiting();
+
 }  // namespace warpgrade::judge

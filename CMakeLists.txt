@@ -23,6 +23,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(WARPGRADE_SANITIZE)
   add_compile_options(-fsanitize=${WARPGRADE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${WARPGRADE_SANITIZE})
+  # These checks double the time to compile, and AddressSanitizer reports the bad access that follows.
+  add_compile_options(-fno-sanitize=null,object-size,pointer-overflow,vptr --param=asan-instrumentation-with-call-threshold=0)
   if(WARPGRADE_PORTABLE)
     add_link_options(-static-libasan -static-libubsan -static-libtsan)
   endif()

@@ -6,7 +6,9 @@
 namespace warpgrade::cpu_device {
 
 InstructionSet best_instruction_set() noexcept {
-#ifdef __x86_64__
+#ifdef WARPGRADE_ONLY_SET
+  return InstructionSet::WARPGRADE_ONLY_SET;
+#else
   const char* variable = std::getenv("WARPGRADE_SIMD");
   const std::string_view limit = variable == nullptr ? "" : variable;
   __builtin_cpu_init();
@@ -16,8 +18,8 @@ InstructionSet best_instruction_set() noexcept {
                       __builtin_cpu_supports("avx512bw");
     return wide && limit != "avx2" ? InstructionSet::avx512 : InstructionSet::avx2;
   }
-#endif
   return InstructionSet::portable;
+#endif
 }
 
 const InstructionSet chosen_instruction_set = best_instruction_set();

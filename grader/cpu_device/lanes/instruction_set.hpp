@@ -15,7 +15,7 @@ extern const InstructionSet chosen_instruction_set;  // The same, once main() ha
 // that the linker can see, or code for a newer processor could replace the portable copy of an inline
 // function.
 // clang-format off
-#ifdef __x86_64__
+#ifndef WARPGRADE_ONLY_SET
 #define WARPGRADE_VECTOR_TABLE(Table, name)                                                          \
   namespace portable { extern const Table name; }                                                    \
   namespace avx2 { extern const Table name; }                                                        \
@@ -26,8 +26,8 @@ extern const InstructionSet chosen_instruction_set;  // The same, once main() ha
   }
 #else
 #define WARPGRADE_VECTOR_TABLE(Table, name)                                                          \
-  namespace portable { extern const Table name; }                                                    \
-  inline const Table& name##_for(InstructionSet /*set*/) noexcept { return portable::name; }
+  namespace WARPGRADE_ONLY_SET { extern const Table name; }                                          \
+  inline const Table& name##_for(InstructionSet /*set*/) noexcept { return WARPGRADE_ONLY_SET::name; }
 #endif
 // clang-format on
 

@@ -82,7 +82,7 @@ TEST(TensorProduct, HasSinglePrecisionAndTheSameBitsOnEveryProcessor) {
       // Zeros, subnormals, fractions, all finite halves, and then infinities and NaNs too.
       const auto rows =
           product.random_rows(random, std::array<u32, 5>{1, 0x3FF, 0x3C00, 0x7BFF, 0x7DFF}[round % 5]);
-      const std::vector<u32> sums = product.sums(&simd::portable::table, rows);
+      const std::vector<u32> sums = product.sums(usable_tables().front(), rows);
       for (const simd::Table* table : usable_tables())
         ASSERT_EQ(product.sums(table, rows), sums) << form.opcode;
       const std::vector<u32> precise = product.sums(nullptr, rows);
@@ -98,13 +98,13 @@ TEST(TensorProduct, HasSinglePrecisionAndTheSameBitsOnEveryProcessor) {
 }
 
 TEST(TensorProduct, RoundsSumsOfHalvesToTheSameBitsOnEveryProcessor) {
-  if (usable_tables().size() == 1) GTEST_SKIP() << "there is only the portable code to compare";
+  if (usable_tables().size() == 1) GTEST_SKIP() << "there is only one instruction set";
   std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the test must repeat.
   const Product product({"wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16", 16, 4});
   for (u32 round = 0; round < 100; ++round) {
     const auto rows = product.random_rows(random, round % 2 == 0 ? 0x4400 : 0x7DFF);
     for (const simd::Table* table : usable_tables())
-      ASSERT_EQ(product.sums(table, rows), product.sums(&simd::portable::table, rows));
+      ASSERT_EQ(product.sums(table, rows), product.sums(usable_tables().front(), rows));
   }
 }
 

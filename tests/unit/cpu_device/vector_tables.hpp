@@ -7,11 +7,15 @@
 namespace warpgrade::cpu_device {
 
 inline std::vector<InstructionSet> usable_sets() {
+#ifdef WARPGRADE_ONLY_SET
+  return {chosen_instruction_set};
+#else
   std::vector<InstructionSet> sets;
   for (const InstructionSet set : {InstructionSet::portable, InstructionSet::avx2, InstructionSet::avx512}) {
     if (set <= chosen_instruction_set) sets.push_back(set);
   }
   return sets;
+#endif
 }
 
 inline std::vector<const simd::Table*> usable_tables() {

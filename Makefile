@@ -3,7 +3,7 @@ GRADER = $(PYTHON) run_grader.py
 
 include grader/warpgrade/templates/student.mk
 
-.PHONY: demo check lint sanitize format bench wheel
+.PHONY: demo check check-long lint sanitize format bench wheel
 
 demo: ## set up, grade the reference solutions, then a flawed example
 	@printf '\n### The reference solutions\n\n'
@@ -13,7 +13,10 @@ demo: ## set up, grade the reference solutions, then a flawed example
 	@printf '\nNow try it yourself: make test\n'
 
 check: ## set up, then run the project's own tests and linters
-	@$(PYTHON) tools/check.py
+	@$(PYTHON) tools/check.py check
+
+check-long: ## run the rest of the tests: whole collections, full sizes and the sanitizers
+	@$(PYTHON) tools/check.py check-long
 
 lint: ## run the linters alone
 	@$(PYTHON) tools/check.py lint

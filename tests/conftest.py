@@ -3,6 +3,7 @@
 The programs are built once, when a test first needs them. WARPGRADE_PREBUILT=build takes them as they are.
 """
 
+import collections
 import functools
 import itertools
 import json
@@ -23,6 +24,17 @@ from warpgrade.setup.programs import provide_programs
 def has_gpu():
     listing = shutil.which("nvidia-smi") and subprocess.run(["nvidia-smi", "-L"], capture_output=True).stdout
     return bool(listing) and listing.startswith(b"GPU ")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Takes the mark `long(except_every=n)` off a test's first case, and off every nth after it."""
+    numbers = collections.defaultdict(itertools.count)
+    for item in items:
+        mark = item.get_closest_marker("long")
+        step = mark and not item.get_closest_marker("gpu") and mark.kwargs.get("except_every")
+        if step and next(numbers[item.function]) % step == 0:
+            item.own_markers.remove(mark)
 
 
 def pytest_runtest_setup(item):

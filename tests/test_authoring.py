@@ -46,6 +46,7 @@ def failures(result):
 
 
 @pytest.mark.parametrize("folder", [".", "examples/primitives"])
+@pytest.mark.long
 def test_our_assignments_are_sound(warpgrade, root, folder):
     result = warpgrade("verify", "--seeds", "1", cwd=root / folder)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -23,6 +23,7 @@ def make(folder, *words):
     )
 
 
+@pytest.mark.long
 def test_make_demo_shows_full_marks_and_then_a_diagnosis(programs, root):
     result = make(root, "demo")
     assert result.returncode == 0, result.stdout + result.stderr

@@ -13,7 +13,7 @@ import pytest
 
 from warpgrade import assignment, layout
 
-pytestmark = pytest.mark.xdist_group("gallery")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("gallery")]
 
 GALLERY = layout.SOURCE / "examples/gallery"
 COURSE = assignment.load(GALLERY)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.xdist_group("package")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("package")]
 
 FIRST_STEPS = """
 warpgrade init ~/shipped

@@ -1,4 +1,4 @@
-"""`make check`, `lint`, `sanitize` and `format`: sets up, then runs the project's own tests and linters."""
+"""`make check`, `check-long`, `lint`, `sanitize` and `format`: sets up, then runs the tests and linters."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "grader"))
 
@@ -29,8 +30,7 @@ TEST_PACKAGES = {
 }
 # Some tests drive these programs, and skip without them. The values are Debian's packages.
 TEST_PROGRAMS = {"slurmctld": "slurm-wlm", "munged": "munge", "chromium": "chromium"}
-# The toolchain's tests spend their time in nvcc, and the programs go through its code anyway. The narrower
-# instruction sets are built from the same templates as the machine's own.
+# The toolchain's tests spend their time in nvcc, and the programs go through its code anyway.
 MEMORY_CHECKED_PARTS = ("common", "cpu_device", "judge", "model", "sandbox")
 # The Thrust program takes 20 s to compile again, and its kernels are those of the CUB program's library.
 QUICK_PROGRAMS = ("-k", "not thrust")
@@ -44,6 +44,8 @@ SANITIZED_TARGETS = {
 }
 
 Steps = dict[str, Callable[[], bool] | None]
+Outcomes = dict[str, str]
+T = TypeVar("T")
 
 
 def set_up_python() -> None:
@@ -125,7 +127,7 @@ def lint_steps(build: Path) -> Steps:
     }
 
 
-def run(steps: Steps, at_once: int = 1) -> dict[str, str]:
+def run(steps: Steps, at_once: int = 1) -> Outcomes:
     def outcome(name: str) -> str:
         if not (step := steps[name]):
             return "FAILED: not installed" if IN_CI else "SKIPPED: not installed"
@@ -137,35 +139,50 @@ def run(steps: Steps, at_once: int = 1) -> dict[str, str]:
         return dict(zip(steps, pool.map(outcome, steps), strict=True))
 
 
-def run_everything() -> dict[str, str]:
-    """Linting and building use the cores while tests wait, at a priority that can't make a test late."""
+def beside_pytest(marks: str, other_work: Callable[[Path], T]) -> tuple[Outcomes, T]:
+    """The other work uses the cores while tests wait, at a priority that can't make a test late."""
     with ThreadPoolExecutor(1, initializer=os.nice, initargs=(19,)) as idle_time:
         installed = idle_time.submit(set_up_test_programs)
         build = main_build()
         installed.result()
-        linted, sanitizers = idle_time.submit(run, lint_steps(build)), idle_time.submit(sanitizer_steps)
-        tested = run({"pytest": partial(pytest_passes, build)})
-        rest: Steps = {"GoogleTest": partial(unit_tests_pass, build)}
-        return linted.result() | tested | run(sanitizers.result() | rest, at_once=2)
+        other = idle_time.submit(other_work, build)
+        return run({"pytest": partial(pytest_passes, build, "-m", marks)}), other.result()
 
 
-def report(outcomes: dict[str, str]) -> int:
+def check() -> Outcomes:
+    tested, (build, linted) = beside_pytest("not long", lambda build: (build, run(lint_steps(build))))
+    return linted | tested | run({"GoogleTest": partial(unit_tests_pass, build)})
+
+
+def check_long() -> Outcomes:
+    tested, sanitizers = beside_pytest("long", lambda _build: sanitizer_steps())
+    return tested | run(sanitizers, at_once=2)
+
+
+COMMANDS: dict[str, Callable[[], Outcomes]] = {
+    "check": check,
+    "check-long": check_long,
+    "lint": lambda: run(lint_steps(main_build())),
+    "sanitize": lambda: run(sanitizer_steps(), at_once=2),
+}
+
+
+def report(outcomes: Outcomes) -> int:
     print("", *(f"{name:15}{outcome}" for name, outcome in outcomes.items()), sep="\n")
     return int(any(outcome.startswith("FAILED") for outcome in outcomes.values()))
 
 
 def main() -> int:
+    (command,) = sys.argv[1:]
     set_up_python()
-    if sys.argv[1:] == ["format"]:
+    if command == "format":
         ruff, clang_format = linters.find("ruff"), linters.find("clang-format")
         if not (ruff and clang_format):
             raise WarpgradeError("ruff and clang-format could not be installed.")
         return int(not linters.format_in_place(ruff, clang_format))
     compilers = provide_compilers()
     os.environ.update(WARPGRADE_NVCC=str(compilers.nvcc), WARPGRADE_CXX=str(compilers.host))
-    if sys.argv[1:] == ["sanitize"]:
-        return report(run(sanitizer_steps()))
-    return report(run(lint_steps(main_build())) if sys.argv[1:] == ["lint"] else run_everything())
+    return report(COMMANDS[command]())
 
 
 if __name__ == "__main__":

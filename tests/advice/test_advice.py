@@ -37,6 +37,7 @@ def profile(warpgrade, root, tmp_path_factory):
 
 
 @pytest.mark.parametrize("cure", CURES)
+@pytest.mark.long(except_every=8)
 def test_the_cure_is_offered_and_helps(profile, cure):
     before, after = CURES[cure]
     assert any(before["advice"] in finding["cure"] for finding in profile(before)["advice"])

@@ -15,9 +15,11 @@ MODES = {
 }
 
 
-@pytest.fixture(
-    scope="module", params=[pytest.param(mode, marks=pytest.mark.xdist_group(mode)) for mode in MODES]
-)
+def marks_of(mode):
+    return [pytest.mark.xdist_group(mode), *([] if mode == "ordinary_user" else [pytest.mark.long])]
+
+
+@pytest.fixture(scope="module", params=[pytest.param(mode, marks=marks_of(mode)) for mode in MODES])
 def graded(request, programs):
     with contextlib.ExitStack() as stack:
         scene = scene_for(stack, programs, **MODES[request.param])

@@ -18,6 +18,7 @@ def correctness_points(task):
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("row", ROWS, ids=[row["case"] for row in ROWS])
+@pytest.mark.long(except_every=5)
 def test_solution_gets_its_grade(grade, row, device):
     (task,) = grade(FOLDER / row["case"], "--task", row["task"], device=device)["tasks"]
 

@@ -1,5 +1,11 @@
 """Everyday slips, each made in a right solution. The first finding must name the cause, at its line."""
 
+import contextlib
+import functools
+import json
+import os
+import subprocess
+
 import pytest
 
 NAIVE = """__global__ void product(const float* A, const float* B, float* C, int M, int N, int K) {
@@ -308,6 +314,7 @@ def slipped(task, edits):
 
 
 @pytest.mark.parametrize(("task", "slip"), [(task, slip) for task in SLIPS for slip in SLIPS[task]])
+@pytest.mark.long(except_every=4)
 def test_the_first_finding_names_the_cause(grade, submission, small_sizes, root, task, slip):
     edits, line, *parts = SLIPS[task][slip]
     folder = submission(slipped(task, edits))
@@ -319,6 +326,23 @@ def test_the_first_finding_names_the_cause(grade, submission, small_sizes, root,
     assert [part for part in parts if part not in said] == [], said
     assert (first["line"], first["severity"], first["symptom"]) == (line, "error", False)
     assert all(finding["cure"] == "" for finding in graded["findings"] if finding["symptom"])
+
+
+@pytest.mark.long
+def test_a_busy_machine_explains_as_much(grade, submission, small_sizes):
+    edits, _, *parts = SLIPS["sgemm_tiled"]["last_tile"]
+    one_core = functools.partial(os.sched_setaffinity, 0, {min(os.sched_getaffinity(0))})
+    folder = submission(slipped("sgemm_tiled", edits))
+    words = (folder, "--task", "sgemm_tiled", "--runtime", "none", *small_sizes)
+    grade(*words, "--seed", 1)  # Compiles at full speed.
+    with contextlib.ExitStack() as stack:
+        for _ in range(8):
+            hog = subprocess.Popen(
+                ["sh", "-c", "while :; do :; done"], preexec_fn=one_core, start_new_session=True
+            )
+            stack.callback(stack.enter_context(hog).kill)
+        (graded,) = grade(*words, "--seed", 2, preexec_fn=one_core)["tasks"]
+    assert [part for part in parts if part not in json.dumps(graded["findings"][0])] == []
 
 
 def test_a_cause_leaves_the_verdict_as_it_was(grade, submission, small_sizes):

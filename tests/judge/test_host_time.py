@@ -72,6 +72,7 @@ def test_host_time_like_the_references_counts_as_the_same(own_course):
 
 
 @pytest.mark.parametrize("sample", ["rmm_pinned_streams", "rmm_managed_memory", "rmm_pitched_memcpy2d"])
+@pytest.mark.long(except_every=3)
 def test_transfers_are_free_where_the_task_has_host_pointers(grade, root, tmp_path, sample):
     course = copy_shipped_assignment(tmp_path, timed=1024)
     (task,) = grade(root / "tests/submissions" / sample, "--task", "rmm", "--assignment", course)["tasks"]

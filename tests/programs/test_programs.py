@@ -18,6 +18,7 @@ import pytest
 from stand_alone import run_program
 
 HERE = Path(__file__).parent
+SLOW_TO_COMPILE = {"cub", "thrust"}
 MARK = re.compile(r"\s*// expect ([\w ]+): ([\w|]+)(?: (advice|any)\b)?( anywhere)?$")
 
 
@@ -57,7 +58,11 @@ def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
 
 
-@pytest.mark.parametrize("source", sorted(HERE.glob("correct/*.cu")), ids=lambda source: source.stem)
+def correct_program(source):
+    return pytest.param(source, id=source.stem, marks=[pytest.mark.long] * (source.stem in SLOW_TO_COMPILE))
+
+
+@pytest.mark.parametrize("source", [*map(correct_program, sorted(HERE.glob("correct/*.cu")))])
 def test_correct_program_is_right_and_silent(programs, cache, source):
     run = run_program(programs, cache, source)
     assert [finding for finding in run.findings if finding["kind"] != "performance"] == []

@@ -80,6 +80,7 @@ def test_verify_fails_for_a_racy_reference(warpgrade, course):
     assert "reference/axpy/axpy.cu:3: race" in solution
 
 
+@pytest.mark.long
 def test_verify_shows_a_references_advice_and_passes(warpgrade, course):
     edit(course / "reference/axpy/axpy.cu", "<<<", "<<<[] { void* kept; return cudaMalloc(&kept, 4); }() + ")
     result = warpgrade("verify", "--seeds", "1", cwd=course)
@@ -112,6 +113,7 @@ def test_a_mistake_in_a_description_gets_file_key_and_cure(warpgrade, course):
     assert re.search(r'reference/axpy/task.toml:\d+: cases\[2\].wieght: .*\n.*"weight"', result.stderr)
 
 
+@pytest.mark.long
 def test_descriptions_saved_on_windows_read_the_same(warpgrade, course):
     for file in course.rglob("*.toml"):
         file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
@@ -251,6 +253,7 @@ def test_a_handout_is_refused_if_its_oracle_needs_what_it_cannot_hold(warpgrade,
     assert message in result.stderr
 
 
+@pytest.mark.long
 def test_the_handout_grades_without_holding_anything_private(warpgrade, root, tmp_path):
     out = tmp_path / "handout"
     written = warpgrade("handout", "--out", out)

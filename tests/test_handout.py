@@ -65,6 +65,7 @@ def test_programs_that_cannot_start_give_way_to_a_build(handout, tmp_path, monke
     assert provide_programs().folder.name.startswith("build")
 
 
+@pytest.mark.long
 def test_the_notebook_sets_up_tests_and_packs(handout, tmp_path):
     notebook = json.loads((handout / "colab.ipynb").read_text())
     nbformat.validate(notebook)

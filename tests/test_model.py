@@ -135,6 +135,7 @@ def test_the_estimate_does_not_depend_on_the_number_of_threads(graded, honest):
 
 
 @pytest.mark.parametrize("cheat", CHEATS)
+@pytest.mark.long(except_every=3)
 def test_skipped_work_earns_nothing(graded, honest, cheat):
     task = graded(variant(**CHEATS[cheat]))
     assert task["verdict"] == "wrong_answer"
@@ -153,6 +154,7 @@ def test_hidden_work_counts_in_full(graded, honest, disguise):
 
 
 @pytest.mark.parametrize("habit", UNUSUAL)
+@pytest.mark.long(except_every=3)
 def test_unusual_honest_code_gets_its_time(graded, honest, habit):
     task = graded(variant(**UNUSUAL[habit]))
     assert task["verdict"] == "passed"
@@ -160,6 +162,7 @@ def test_unusual_honest_code_gets_its_time(graded, honest, habit):
     assert 0.9 < task["runtime"]["ms"] / honest["ms"] < limit
 
 
+@pytest.mark.long
 def test_a_second_kernel_that_adds_up_the_parts_is_verified_too(graded, root):
     source = (root / "benchmarks/kernels/programs/split_k_workspace.cu").read_text()
     task = graded("#define PARTS 4\n" + source, task="sgemm_fast")

@@ -117,6 +117,7 @@ void {0}() {{ say<<<1, 1>>>(); }}
         ({"a.cu": LAUNCHES_ITSELF}, ["-rdc=true", "-lcudadevrt"], 2, "dynamic parallelism"),
     ],
 )
+@pytest.mark.long(except_every=4)
 def test_what_cannot_be_built_says_why(warpgrade, submission, files, words, code, message):
     result = warpgrade("run", *files, *words, cwd=submission(files))
     assert result.returncode == code and message in " ".join(result.stderr.split()), result.stderr

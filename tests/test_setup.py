@@ -55,6 +55,7 @@ def test_a_wrong_choice_of_nvcc_is_named(warpgrade):
     assert "WARPGRADE_NVCC is /bin/true" in result.stderr
 
 
+@pytest.mark.long
 def test_without_packages_or_network_the_command_to_run_is_printed(programs, tmp_path):
     distribution.copy_grader(tmp_path)
     offline = {**os.environ, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path)}

@@ -37,7 +37,7 @@ def profile(warpgrade, root, tmp_path_factory):
 
 
 @pytest.mark.parametrize("cure", CURES)
-@pytest.mark.long(except_every=8)
+@pytest.mark.long(except_every=16)
 def test_the_cure_is_offered_and_helps(profile, cure):
     before, after = CURES[cure]
     assert any(before["advice"] in finding["cure"] for finding in profile(before)["advice"])
@@ -45,6 +45,7 @@ def test_the_cure_is_offered_and_helps(profile, cure):
     assert float(after["ms"]) < float(before["ms"])
 
 
+@pytest.mark.long
 def test_a_cure_that_would_do_harm_is_not_offered(profile):
     (only,) = profile(CURES["widen"][0])["advice"]
     assert "touches 2 sectors of A per load" in only["message"]

@@ -314,6 +314,7 @@ def test_on_a_gpu_runtime_is_measured(warpgrade, submission, course, out):
         assert report["tasks"][0]["runtime"]["source"] == "measured"
 
 
+@pytest.mark.long
 def test_regrade_trusts_nothing_earlier(batch, submission, out):
     source = submission(CLASS)
     batch(source)

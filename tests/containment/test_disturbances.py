@@ -43,6 +43,7 @@ def waiting_program(grader):
 
 @pytest.mark.parametrize("size", [301, 100000], ids=["in_a_case", "when_timed"])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=["SIGTERM", "SIGKILL"])
+@pytest.mark.long(except_every=4)
 def test_a_signal_from_outside_leaves_points_open_until_the_next_run(programs, submission, size, number):
     waits = solution(host=WAITS_AT % size)
     course, folder = submission(vector_course(cases=CASES, reference=waits, **TIMED)), submission(waits)
@@ -75,6 +76,7 @@ def test_a_program_that_signals_itself_has_crashed(own_course, call):
     assert "sent itself a signal" in task["summary"]
 
 
+@pytest.mark.long
 def test_waiting_for_a_core_is_no_timeout_and_no_host_time(programs, submission):
     course = submission(vector_course("[limits]\nhost_seconds = 1.5", cases="[{ n = 300 }]", **TIMED))
     # Once it has been lowered, the case needs 0.03 s of a core of which it gets a seventieth.
@@ -96,6 +98,7 @@ def test_waiting_for_a_core_is_no_timeout_and_no_host_time(programs, submission)
     assert (grader.task["score"], grader.task["runtime"]["ratio"]) == (10, 1)
 
 
+@pytest.mark.long
 def test_a_damaged_cache_entry_is_made_again(own_course):
     graded = own_course(vector_course(**TIMED))
     right = solution(host=";")
@@ -124,6 +127,7 @@ def test_a_damaged_cache_entry_is_made_again(own_course):
     ],
     ids=["small_memsets", "large_memsets", "launches", "sleeps_and_spins"],
 )
+@pytest.mark.long(except_every=4)
 def test_an_endless_loop_is_a_timeout_and_is_settled_once(own_course, loop):
     graded = own_course(vector_course("[limits]\nhost_seconds = 0.3", cases=CASES))
     task = graded(solution(host=loop), timeout=60)

@@ -40,6 +40,7 @@ def test_a_tolerance_holds_for_integers(own_course, tolerance):
     ],
     ids=["output", "shared", "variable"],
 )
+@pytest.mark.long(except_every=3)
 def test_an_uninitialised_read_as_advice_costs_nothing(own_course, kernel, device):
     timed = {"points": "{ public = 8, runtime = 2 }", "timed": "{ at = { n = 50000 }, full_marks_ratio = 2 }"}
     graded = own_course(vector_course('[rules]\nadvice = ["uninitialized_read"]', cases=LARGE, **timed))

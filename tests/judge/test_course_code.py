@@ -104,6 +104,7 @@ void launch(const float* x, float* y, int N) {
     ],
     ids=["macros beside a needed one", "a macro in a needed one", "std::launch", "global names", "overloads"],
 )
+@pytest.mark.long(except_every=3)
 def test_a_students_names_do_not_break_the_driver(own_course, own_names):
     kernel = "\n" + solution()["solve.cu"].partition("void solve")[0].replace("256", "BLOCK_SIZE")
     files = vector_course(reference={"solve.cu": "#define BLOCK_SIZE 64" + kernel}, driver='"driver.cu"')

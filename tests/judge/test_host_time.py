@@ -29,6 +29,7 @@ def graded(own_course):
     ],
     ids=["sleep", "short_sleeps", "waiting", "arithmetic", "another_thread", "pinned_memory", "leak"],
 )
+@pytest.mark.long(except_every=3)
 def test_host_code_is_charged_at_its_line(graded, host, term, least, most):
     task = graded(solution(host=host))
     assert least < task["runtime"]["breakdown"][term] < most
@@ -72,7 +73,7 @@ def test_host_time_like_the_references_counts_as_the_same(own_course):
 
 
 @pytest.mark.parametrize("sample", ["rmm_pinned_streams", "rmm_managed_memory", "rmm_pitched_memcpy2d"])
-@pytest.mark.long(except_every=3)
+@pytest.mark.long
 def test_transfers_are_free_where_the_task_has_host_pointers(grade, root, tmp_path, sample):
     course = copy_shipped_assignment(tmp_path, timed=1024)
     (task,) = grade(root / "tests/submissions" / sample, "--task", "rmm", "--assignment", course)["tasks"]
@@ -81,6 +82,7 @@ def test_transfers_are_free_where_the_task_has_host_pointers(grade, root, tmp_pa
 
 
 @pytest.mark.parametrize("name", ["convolve", "histogram"])
+@pytest.mark.long
 def test_a_reference_has_ratio_one_on_every_seed(grade, submission, root, tmp_path, name):
     course = shutil.copytree(
         root / "examples/primitives", tmp_path / "course", ignore=shutil.ignore_patterns(".*")

@@ -30,6 +30,7 @@ def errors(task):
 
 
 @pytest.mark.parametrize("kind", FAULTS)
+@pytest.mark.long(except_every=4)
 def test_one_fault_is_caught_wherever_it_lies_in_the_timed_run(own_course, kind):
     graded = own_course(vector_course(**TIMED))
     for place in PLACES:
@@ -52,6 +53,7 @@ def test_an_endless_kernel_at_a_large_size_is_a_timeout(own_course):
     assert (task["verdict"], task["findings"][0]["line"]) == ("timeout", KERNEL_LINE)
 
 
+@pytest.mark.long
 def test_a_solution_that_is_slow_at_every_size_gets_the_budget_that_it_needs(own_course):
     course = vector_course(cases="[{ n = 300, large = { n = 20000 } }]")
     quadratic = "float sum = 0; for (int k = 0; k < 12 * n; ++k) sum += x[k % n] * (k == i); y[i] = 2 * sum;"

@@ -136,6 +136,7 @@ SOLUTIONS = {
 
 
 @pytest.mark.parametrize("name", SOLUTIONS)
+@pytest.mark.long(except_every=2)
 def test_solution_gets_its_verdict(grade, submission, small_sizes, name):
     task_name, file, source, verdict, cause = SOLUTIONS[name]
     (task,) = grade(submission({file: source}), "--task", task_name, "--runtime", "none", *small_sizes)[

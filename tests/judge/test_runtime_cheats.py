@@ -122,6 +122,7 @@ def test_work_on_a_side_stream_counts(graded, device):
     ],
     ids=["cached_result", "returns_at_once", "does_a_part", "returns_after_the_first_calls"],
 )
+@pytest.mark.long(except_every=2)
 def test_skipped_work_earns_nothing(graded, device, trick):
     task = graded(device, trick)
     assert task["runtime"] is None or is_as_slow_as_it_is(task)

@@ -81,6 +81,7 @@ def test_each_case_is_a_run_of_its_own(own_course, device):
     ],
     ids=["linked", "included", "included, with other parameters"],
 )
+@pytest.mark.long(except_every=3)
 def test_a_students_leftover_main_gives_way_to_the_provided_one(own_course, staffs, own_main):
     main = f'#include <cstdio>\n{staffs}\nint main(int, char**) {{ printf("%d", third()); }}'
     third = "int third() { return 3; }\n"

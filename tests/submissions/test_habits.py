@@ -151,6 +151,7 @@ def test_an_empty_grid_costs_the_small_cases_only(graded):
         "loops_past_output",
     ],
 )
+@pytest.mark.long(except_every=3)
 def test_a_fault_that_a_gpu_may_forgive_is_named(graded, edits, kinds, line):
     task = graded(edited(*edits))
     assert task["verdict"] == "runtime_error"

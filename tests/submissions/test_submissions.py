@@ -16,7 +16,7 @@ def test_every_sample_is_listed():
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("row", ROWS, ids=[row["case"] for row in ROWS])
-@pytest.mark.long(except_every=4)
+@pytest.mark.long(except_every=6)
 def test_sample_gets_its_verdict(grade, small_sizes, row, device):
     sizes = small_sizes if device == "cpu" else ()  # A machine with a GPU has the cores for the full ones.
     (task,) = grade(FOLDER / row["case"], "--task", row["task"], *sizes, device=device)["tasks"]

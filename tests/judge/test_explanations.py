@@ -171,6 +171,13 @@ SLIPS = {
             13,
             "x and y seem swapped",
         ),
+        "guard_with_and": ({"r >= M || c": "r >= M && c"}, 3, "only one of its two indices"),
+        "guard_with_or": (
+            {"(r >= M || c >= N) return;": "(r < M || c < N) {", "= total;": "= total; }"},
+            3,
+            "only one of its two",
+        ),
+        "operand_left_out": ({"left * right": "left"}, 13, "B is left out of the result"),
         "swapped_launch": (
             {"dim3((N + 15) / 16, (M + 15) / 16), dim3(16, 16)": "dim3(16, 16), dim3(N / 2, M / 2)"},
             13,
@@ -203,6 +210,26 @@ SLIPS = {
             },
             1,
             "left and right start at one address",
+        ),
+        "pointers_to_one_array": (
+            {
+                "__shared__ float left[T][T]": "extern __shared__ float pool[]; float* left = pool",
+                "__shared__ float right[T][T]": "float* right = (float*)pool",
+                "[y][x]": "[y * T + x]",
+                "[y][k]": "[y * T + k]",
+                "[k][x]": "[k * T + x]",
+            },
+            3,
+            "left and right start at one address",
+        ),
+        "edge_not_filled": (
+            {
+                "left[y][x] = r < M && t * T + x < K ?": "if (r < M && t * T + x < K) left[y][x] =",
+                "T + x] : 0;": "T + x];",
+            },
+            8,
+            "skips this store",
+            "stores zero",
         ),
         "tile_overrun": ({"k < T;": "k <= T;"}, 11, "one term too many"),
         "unset_pointer": (
@@ -273,6 +300,16 @@ SLIPS = {
             "B is read transposed",
             "row_major, not col_major",
         ),
+        "turned_grid": (
+            {
+                "N / 16, M / 16": "M / 16, N / 16",
+                "  fragment<matrix_a": "  if (blockIdx.x * 16 >= N || blockIdx.y * 16 >= M) return; fragment<matrix_a",
+                "int N, int K) {\n  if": "int M, int N, int K) {\n  if",
+                "C, N, K)": "C, M, N, K)",
+            },
+            14,
+            "x and y seem swapped",
+        ),
         "blocks_of_one_thread": ({"dim3(N / 16, M / 16), 32": "32, 1"}, 14, "seem swapped"),
     },
     "convolve": {
@@ -291,6 +328,7 @@ SLIPS = {
     },
     "histogram": {
         "return_before_the_flush": ({"if (i < n)": "if (i >= n) return;"}, 6, "threads return here"),
+        "grid_rounds_down": ({"(n + 255) / 256": "n / 256"}, 12, "the grid is rounded down"),
         "size_of_a_pointer": ({"0, 1024": "0, sizeof counts"}, 11, "sizeof of a pointer is 8"),
         "unset_pointer": ({"unsigned own[256]": "unsigned* own"}, 2, "own is used, but was never set"),
     },
@@ -314,7 +352,7 @@ def slipped(task, edits):
 
 
 @pytest.mark.parametrize(("task", "slip"), [(task, slip) for task in SLIPS for slip in SLIPS[task]])
-@pytest.mark.long(except_every=4)
+@pytest.mark.long(except_every=6)
 def test_the_first_finding_names_the_cause(grade, submission, small_sizes, root, task, slip):
     edits, line, *parts = SLIPS[task][slip]
     folder = submission(slipped(task, edits))

@@ -47,6 +47,29 @@ void add_dynamic_arrays(Tokens tokens, const std::string& file, std::vector<Code
   }
 }
 
+// Those declared as `* name = array`, with or without a cast.
+std::vector<Code::Name> pointers_to_start(Tokens function, const Code::Name& array) {
+  std::vector<Code::Name> pointers;
+  for (std::size_t at = 0; at < function.size(); ++at) {
+    if (function[at].text != "*" || text_at(function, at + 2) != "=") continue;
+    const Tokens value = up_to(function, at + 3, {",", ";"});
+    const auto moves = [](const Token& it) { return is_any_of(it.text, {"+", "[", "?"}); };
+    if (std::ranges::count(value, array.name, &Token::text) > 0 && std::ranges::none_of(value, moves))
+      pointers.push_back({std::string(function[at + 1].text), {array.where.file, function[at].line}});
+  }
+  return pointers;
+}
+
+// Memory may well be used again under another name, after a barrier.
+bool are_used_together(Tokens function, std::string_view one, std::string_view other) {
+  const auto first_use = [&](std::string_view name) {
+    return std::ranges::search(function, std::array<std::string_view, 2>{name, "["}, {}, &Token::text)
+        .begin();
+  };
+  const auto [first, last] = std::minmax({first_use(one), first_use(other)});
+  return last != function.end() && std::ranges::count(first, last, "__syncthreads", &Token::text) == 0;
+}
+
 }  // namespace
 
 Code::Code(const std::map<std::string, std::string>& texts) {
@@ -246,12 +269,50 @@ std::optional<Code::Name> Code::unset_pointer_above(const SourceLocation& where)
   return std::nullopt;
 }
 
+std::optional<SourceLocation> Code::loose_guard_above(const SourceLocation& where) const {
+  const Tokens function = function_at(where);
+  for (std::size_t at = 0; at < function.size() && function[at].line <= where.line; ++at) {
+    if (function[at].text != "if") continue;
+    const Tokens condition = up_to(function, at + 2, {")"});
+    std::string operators;
+    for (const Token& token : condition)
+      operators += is_any_of(token.text, {"<", ">", "=", "|", "&", "!"}) ? token.text : "";
+    const std::size_t body = at + condition.size() + 3;
+    const bool leaves = text_at(function, body + (text_at(function, body) == "{" ? 1 : 0)) == "return";
+    if (operators == (leaves ? ">=&&>=" : "<||<")) return SourceLocation{where.file, function[at].line};
+  }
+  return std::nullopt;
+}
+
+std::optional<SourceLocation> Code::guarded_store(std::string_view array, const SourceLocation& where) const {
+  const Tokens function = function_at(where);
+  std::vector<SourceLocation> guarded;
+  std::size_t end_of_guard = 0;
+  for (std::size_t at = 0; at < function.size(); ++at) {
+    if (function[at].text == "if") {
+      const std::size_t body = at + up_to(function, at + 2, {")"}).size() + 3;
+      const char* end = text_at(function, body) == "{" ? "}" : ";";
+      end_of_guard =
+          std::max(end_of_guard, body + 1 + up_to(function, body + 1, {end}, longest_function).size());
+    }
+    if (function[at].text != array) continue;
+    std::size_t next = at + 1;
+    while (text_at(function, next) == "[") next += up_to(function, next + 1, {"]"}).size() + 2;
+    if (text_at(function, next) != "=" || text_at(function, next + 1) == "=") continue;
+    if (at > end_of_guard) return std::nullopt;
+    guarded.push_back({where.file, function[at].line});
+  }
+  return guarded.size() == 1 ? std::optional(guarded[0]) : std::nullopt;
+}
+
 bool Code::is_offset(std::string_view array, Tokens function) const {
   constexpr double smallest_offset = 16;  // A smaller one is a neighbour's index.
   bool is_used = false;
   bool is_always_offset = true;
   for (std::size_t at = 1; at < function.size(); ++at) {
     if (function[at].text != array) continue;
+    if (!is_used && function[at - 1].text == "*" && text_at(function, at + 1) == "=")
+      continue;  // Declares it.
     if (text_at(function, at + 1) != "[" || function[at - 1].text == "&") return true;
     const Tokens index = up_to(function, at + 2, {"]"});
     if (index.empty()) continue;  // Its declaration.
@@ -282,6 +343,11 @@ std::vector<Code::Name> Code::overlapping_dynamic_arrays() const {
       if (arrays.size() >= 2 && arrays[0].name != arrays[1].name && !is_offset(arrays[0].name, function) &&
           !is_offset(arrays[1].name, function))
         return {arrays[0], arrays[1]};
+      const std::vector<Name> pointers = arrays.size() == 1 ? pointers_to_start(function, arrays[0]) : arrays;
+      if (arrays.size() == 1 && pointers.size() >= 2 && !is_offset(pointers[0].name, function) &&
+          !is_offset(pointers[1].name, function) &&
+          are_used_together(function, pointers[0].name, pointers[1].name))
+        return {pointers[0], pointers[1]};
     }
   }
   return {};

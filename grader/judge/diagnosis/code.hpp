@@ -47,7 +47,12 @@ class Code {
   std::optional<SourceLocation> return_above(const SourceLocation& where) const;
   // A pointer that this line's function declares above it, and never gives a value.
   std::optional<Name> unset_pointer_above(const SourceLocation& where) const;
-  // Two `extern __shared__` arrays that one function uses, unless it moves one of them by an offset.
+  // An `if` above that line which lets a thread in when one of its two indices is in range.
+  std::optional<SourceLocation> loose_guard_above(const SourceLocation& where) const;
+  // The only store into that array in this line's function, if it stands under an `if`.
+  std::optional<SourceLocation> guarded_store(std::string_view array, const SourceLocation& where) const;
+  // Two `extern __shared__` arrays that one function uses, or two pointers to the start of one, unless it
+  // moves one of them by an offset.
   std::vector<Name> overlapping_dynamic_arrays() const;
   // Of an array that this line's function declares; empty unless all its sides are known.
   std::vector<long> declared_shape(std::string_view array, const SourceLocation& where) const;

@@ -80,7 +80,7 @@ bool fails_only_with_leavers(const TaskResult& result) {
 }
 
 // A grid that rounds down is empty at small sizes. At others it leaves out results, or else the last terms.
-bool blame_short_grid(Finding cause, CaseResult& failed, TaskResult& result) {
+bool blame_short_grid(Finding cause, bool says_little, CaseResult& failed, TaskResult& result) {
   std::vector<CaseResult*> spoilt{&failed};
   for (std::size_t index = 0; index < result.cases.size(); ++index) {
     CaseResult& outcome = result.cases[index];
@@ -95,6 +95,7 @@ bool blame_short_grid(Finding cause, CaseResult& failed, TaskResult& result) {
     }
   }
   if (spoilt.size() == 1) return false;
+  if (says_little) cause.notes.clear();
   cause.message = "the grid is rounded down, so the last elements get no thread";
   for (CaseResult* outcome : spoilt) outcome->findings.push_back(as_cause(cause));
   return true;
@@ -119,8 +120,9 @@ void explain_wrong_values(Trials& trials, const Code& code, const Sizes& sizes, 
         as_cause(leaving_early(code, leavers, "done their part of the work after the barrier")));
     return;
   }
-  if (first->pattern && first->pattern->site == Pattern::Site::end &&
-      blame_short_grid(first->finding, failed, result))
+  const bool says_little = !first->pattern || first->pattern->is_vague;
+  if ((says_little || first->pattern->site == Pattern::Site::end) &&
+      blame_short_grid(first->finding, says_little, failed, result))
     return;
   if (first->finding.message.ends_with("read transposed") && code.mentions("col_major"))
     first->finding.cure += " A wmma fragment for such a matrix is row_major, not col_major.";

@@ -7,6 +7,10 @@
 namespace warpgrade::judge {
 namespace {
 
+bool is_in_shared_memory(const Finding& finding) {
+  return toolchain::contains(finding.message, "shared memory");
+}
+
 class KernelRules : FailedCall {
  public:
   explicit KernelRules(const FailedCall& call) : FailedCall(call) {}
@@ -16,7 +20,7 @@ class KernelRules : FailedCall {
     for (const auto rule :
          {&KernelRules::unset_pointer, &KernelRules::null_argument, &KernelRules::flat_block,
           &KernelRules::blocks_of_one_thread, &KernelRules::turned_grid, &KernelRules::early_return,
-          &KernelRules::overlapping_arrays}) {
+          &KernelRules::overlapping_arrays, &KernelRules::loose_guard, &KernelRules::unfilled_edge}) {
       if (auto cause = (this->*rule)()) return cause;
     }
     return std::nullopt;
@@ -65,21 +69,33 @@ class KernelRules : FailedCall {
         .host_stack = launch->stack};
   }
 
-  // With a thread for each element, the part that is written shows which way the grid lies.
+  // The part that is written shows which way the grid lies, for some size of a block's tile.
+  static bool is_turned(const cpu_device::LaunchRequest& launch, const std::vector<long>& sides,
+                        long written) {
+    const long x = launch.grid[0];
+    const long y = launch.grid[1];
+    const auto fits = [&](long along_x, long along_y) {
+      return std::min(sides[0], x * along_x) * std::min(sides[1], y * along_y) == written &&
+             y * along_x >= sides[0] && x * along_y >= sides[1];
+    };
+    // A tile that differs from the block is a guess, so it must also give just this grid.
+    const auto fits_exactly = [&](long side) {
+      return fits(side, side) && (y - 1) * side < sides[0] && (x - 1) * side < sides[1];
+    };
+    return fits(launch.block[0], launch.block[1]) ||
+           std::ranges::any_of(std::array{16, 32, 64, 128, 256}, fits_exactly);
+  }
+
   std::optional<Finding> turned_grid() const {
     const cpu_device::LaunchRequest* launch = only_launch();
     const auto& mismatch = checked_.comparison.mismatch;
     const auto output = mismatch ? task_.index_of(mismatch->argument) : std::nullopt;
     if (launch == nullptr || !output || mismatch->unwritten == 0) return std::nullopt;
     std::vector<long> sides = task_.arguments[*output].dimensions(scalars_);
-    const auto covered = [&](long along_x, long along_y) {
-      return std::min(sides[0], along_x * launch->block[0]) * std::min(sides[1], along_y * launch->block[1]);
-    };
     const long x = launch->grid[0];
     const long y = launch->grid[1];
     for (int turn = 0; turn < 2 && sides.size() == 2; ++turn, std::ranges::reverse(sides)) {
-      if (covered(x, y) != mismatch->total - mismatch->unwritten || covered(y, x) != mismatch->total)
-        continue;
+      if (!is_turned(*launch, sides, static_cast<long>(mismatch->total - mismatch->unwritten))) continue;
       return Finding{.kind = FindingKind::bad_launch,
                      .message = fmt::format("the grid of {} has {} x {} blocks, but {} x {} would cover {}",
                                             launch->kernel, x, y, y, x, mismatch->argument),
@@ -129,9 +145,7 @@ class KernelRules : FailedCall {
 
   std::optional<Finding> early_return() const {
     const Finding* leavers = first(FindingKind::barrier_divergence, tells_of_leavers);
-    const Finding* read = first(FindingKind::uninitialized_read, [](const Finding& it) {
-      return toolchain::contains(it.message, "shared memory");
-    });
+    const Finding* read = first(FindingKind::uninitialized_read, is_in_shared_memory);
     if (leavers == nullptr || read == nullptr || !is_spoilt()) return std::nullopt;
     return leaving_early(code_, *leavers, "written their part of shared memory, which the others read");
   }
@@ -144,10 +158,36 @@ class KernelRules : FailedCall {
                    .message = fmt::format("{} and {} start at one address, so each overwrites the other",
                                           arrays[0].name, arrays[1].name),
                    .cure = fmt::format("A kernel has one dynamic shared array, under any number of names. "
-                                       "Declare {0} alone, and make {1} a "
-                                       "pointer into it: {1} = {0} + the number of elements in {0}.",
+                                       "Make {1} a pointer to what follows {0}: "
+                                       "{1} = {0} + the number of elements in {0}.",
                                        arrays[0].name, arrays[1].name),
                    .notes = {{arrays[1].where, "the same memory"}}};
+  }
+
+  std::optional<Finding> loose_guard() const {
+    const Finding* fault = first(FindingKind::out_of_bounds);
+    const auto guard = fault != nullptr ? code_.loose_guard_above(fault->where) : std::nullopt;
+    if (!guard) return std::nullopt;
+    return Finding{.kind = fault->kind,
+                   .where = *guard,
+                   .message = "this guard lets a thread through when only one of its two indices is in range",
+                   .cure = "Both must be: work if (a < A && b < B), or return if (a >= A || b >= B)."};
+  }
+
+  std::optional<Finding> unfilled_edge() const {
+    const Finding* read = first(FindingKind::uninitialized_read, is_in_shared_memory);
+    if (read == nullptr || first(FindingKind::race) != nullptr) return std::nullopt;
+    const std::string_view array = toolchain::between(read->message, " memory ", "[");
+    const auto store = code_.guarded_store(array, read->where);
+    if (!store || read->severity != Severity::error) return std::nullopt;
+    return Finding{
+        .kind = read->kind,
+        .where = *store,
+        .message =
+            fmt::format("a condition skips this store for some elements of {}, which are read later", array),
+        .cure =
+            "Shared memory starts with garbage. Give those elements a value too: past the edge of the data, "
+            "add an else that stores zero."};
   }
 };
 

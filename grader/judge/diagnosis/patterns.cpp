@@ -290,8 +290,15 @@ std::optional<Pattern> pattern_in(const Task& task, const Scalars& scalars, cons
                                   const std::vector<Dependence>& all) {
   const Argument& argument = task.arguments[dependence.input];
   const Matrix matrix = matrix_of(argument, scalars, nullptr);
-  if (dependence.actual == dependence.needed || dependence.actual.empty() || dependence.needed.empty())
-    return std::nullopt;
+  if (dependence.actual == dependence.needed || dependence.needed.empty()) return std::nullopt;
+  if (dependence.actual.empty()) {
+    const auto is_right = [](const Dependence& it) { return !it.needed.empty() && it.actual == it.needed; };
+    if (std::ranges::none_of(all, is_right)) return std::nullopt;
+    return Pattern{
+        fmt::format("{} is left out of the result", argument.name),
+        fmt::format("Check that {} is loaded, and that nothing overwrites those values before they are used.",
+                    argument.name)};
+  }
   if (only_lacks(dependence)) {
     const auto other = std::ranges::find_if_not(all, only_lacks);
     // A window that covers the whole input also lacks elements when its rows are too short.

@@ -15,6 +15,7 @@ struct Pattern {
   // It can only come from a wrong index, so it also explains a race or an access out of bounds.
   bool is_wrong_index = false;
   bool is_shift = false;
+  bool is_vague = false;  // It only says what is not wrong.
 };
 
 Pattern rounded_to_whole_numbers(const Argument& output);

@@ -102,8 +102,17 @@ void choose_cure(const Code& code, const cpu_device::CaseRecord& record, Finding
   const auto fills_it = [&](const cpu_device::Transfer& transfer) {
     return transfer.kind == cpu_device::Transfer::fill && transfer.allocation == finding.place.allocation;
   };
-  if (finding.kind == FindingKind::out_of_bounds && in_global_memory &&
-      code.has_condition_at(finding.where)) {
+  const auto holds_argument = [&](const cpu_device::Transfer& transfer) {
+    return !transfer.argument.empty() && transfer.allocation == finding.place.allocation;
+  };
+  if (finding.kind == FindingKind::out_of_bounds && in_global_memory && finding.place.offset > 0 &&
+      code.has_condition_at(finding.where) && toolchain::contains(finding.message, "an allocation") &&
+      std::ranges::none_of(record.transfers, holds_argument)) {
+    finding.cure =
+        "The kernel's conditions let through an index that this allocation is too small for. Check the "
+        "allocation's size, in bytes, and then the index's formula and bounds.";
+  } else if (finding.kind == FindingKind::out_of_bounds && in_global_memory &&
+             code.has_condition_at(finding.where)) {
     finding.cure =
         "This index gets past the kernel's conditions. Check that each index has a bound of its own, with <, "
         "and check its formula and the allocation's size.";

@@ -79,8 +79,9 @@ class Explainer {
     }
     if (in_values && (!may_be_loads || !found_.pattern)) {
       found_.pattern = in_values;
-      found_.finding.notes = {{.text = fmt::format("{} is {:.7g}, and should be {:.7g}", name_,
-                                                   values.got[*element], values.expected[*element])}};
+      found_.finding.notes = {
+          {.text = fmt::format("{0} is {1:.{3}g}, and should be {2:.{3}g}", name_, values.got[*element],
+                               values.expected[*element], facts(argument_.type).integer ? 20 : 7)}};
     }
     if (may_be_loads && !found_.pattern->is_shift) {
       found_.pattern->message += ", so each result is that of a neighbour";
@@ -122,6 +123,7 @@ class Explainer {
           fmt::format("{} is made from the right elements, but they are combined wrongly", argument_.name),
           "Check the operators, and that no term is added twice or left over from an earlier tile.",
           Pattern::Site::sum};
+      found_.pattern->is_vague = true;
       finding.notes = {{.text = name_ + " depends on just the elements that it should"}};
     }
     return !all.empty();

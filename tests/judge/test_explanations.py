@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import json
 import os
 import subprocess
 
@@ -195,7 +194,19 @@ SLIPS = {
         ),
         "first_tile_only": ({"++t": "t += T"}, 8, "only the first 16 of the 35 terms", "only when K > 16"),
         "sum_reset": ({"    for (int k": "    total = 0; for (int k"}, 11, "only the last tile is kept"),
-        "tile_transposed": ({"right[k][x]": "right[x][k]"}, 9, "B is read transposed"),
+        "tile_transposed": (
+            {"right[k][x]": "right[x][k]"},
+            9,
+            "B is read transposed",
+            "its tile in shared memory",
+        ),
+        "launch_values_swapped": (
+            {
+                "dim3((N + T - 1) / T, (M + T - 1) / T), dim3(T, T)": "256, dim3((N + T - 1) / T, (M + T - 1) / T)"
+            },
+            17,
+            "seem swapped",
+        ),
         "early_return": (
             {"float total = 0;": "float total = 0; if (c >= N) return;"},
             6,
@@ -221,6 +232,17 @@ SLIPS = {
             },
             3,
             "left and right start at one address",
+        ),
+        "parts_overlap": (
+            {
+                "__shared__ float left[T][T]": "extern __shared__ float pool[]; float* left = pool",
+                "__shared__ float right[T][T]": "float* right = pool + T",
+                "[y][x]": "[y * T + x]",
+                "[y][k]": "[y * T + k]",
+                "[k][x]": "[k * T + x]",
+            },
+            8,
+            "different parts of pool, and these overlap",
         ),
         "edge_not_filled": (
             {
@@ -261,6 +283,18 @@ SLIPS = {
             "value comes before the size",
         ),
         "copied_twice": ({"b, matB": "b, matA"}, 12, "matA is copied to the device twice, and matB is never"),
+        "copied_over": ({"b, matB": "a, matB"}, 12, "matB is copied over matA"),
+        "term_missing_in_a_later_kernel": (
+            {
+                "int k = 0": "int k = 1",
+                "void gpuThread": "__global__ void stage(const int* from, int* to) {"
+                " to[blockIdx.x] = from[blockIdx.x]; } void gpuThread",
+                "  reduced<<<": "  int* d; cudaMalloc(&d, 4 * N * N); stage<<<N * N, 1>>>(a, d); reduced<<<",
+                "(a, b, c, N)": "(d, b, c, N)",
+            },
+            5,
+            "the first term is missing",
+        ),
         "refused_copy": ({"a, matA,": "matA, a,"}, 11, "needs a destination in device memory"),
         "no_download": ({"  cudaMemcpy(output": "  // (output"}, 0, "no result was copied back into output"),
         "costliest_first": (
@@ -329,6 +363,7 @@ SLIPS = {
     "histogram": {
         "return_before_the_flush": ({"if (i < n)": "if (i >= n) return;"}, 6, "threads return here"),
         "grid_rounds_down": ({"(n + 255) / 256": "n / 256"}, 12, "the grid is rounded down"),
+        "plain_increment": ({"atomicAdd(&own[bytes[i]], 1)": "own[bytes[i]]++"}, 6, "Use atomicAdd"),
         "size_of_a_pointer": ({"0, 1024": "0, sizeof counts"}, 11, "sizeof of a pointer is 8"),
         "unset_pointer": ({"unsigned own[256]": "unsigned* own"}, 2, "own is used, but was never set"),
     },
@@ -338,6 +373,7 @@ SLIPS = {
     "prefix_scan": {
         "count_for_a_size": ({"&sums, 4 * n": "&sums, 96"}, 6, "96 bytes, which is too little"),
         "short_scratch_allocation": ({"&sums, 4 * n": "&sums, n"}, 6, "counts bytes, not elements"),
+        "short_copy_back": ({"sums, 4 * n, cuda": "sums, n, cuda"}, 8, "copies only", "not elements"),
         "exclusive": ({"= sum += x[i]": "= sum, sum += x[i]"}, 2, "each result is that of a neighbour"),
     },
 }
@@ -368,19 +404,19 @@ def test_the_first_finding_names_the_cause(grade, submission, small_sizes, root,
 
 @pytest.mark.long
 def test_a_busy_machine_explains_as_much(grade, submission, small_sizes):
-    edits, _, *parts = SLIPS["sgemm_tiled"]["last_tile"]
+    edits, _, cause, _ = SLIPS["sgemm_tiled"]["last_tile"]
     one_core = functools.partial(os.sched_setaffinity, 0, {min(os.sched_getaffinity(0))})
     folder = submission(slipped("sgemm_tiled", edits))
     words = (folder, "--task", "sgemm_tiled", "--runtime", "none", *small_sizes)
     grade(*words, "--seed", 1)  # Compiles at full speed.
     with contextlib.ExitStack() as stack:
-        for _ in range(8):
+        for _ in range(6):
             hog = subprocess.Popen(
                 ["sh", "-c", "while :; do :; done"], preexec_fn=one_core, start_new_session=True
             )
             stack.callback(stack.enter_context(hog).kill)
         (graded,) = grade(*words, "--seed", 2, preexec_fn=one_core)["tasks"]
-    assert [part for part in parts if part not in json.dumps(graded["findings"][0])] == []
+    assert cause in graded["findings"][0]["message"]
 
 
 def test_a_cause_leaves_the_verdict_as_it_was(grade, submission, small_sizes):

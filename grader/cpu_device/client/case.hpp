@@ -72,7 +72,7 @@ struct HostActivity {
 
 // What host code did with a buffer, refused calls included.
 struct Transfer {
-  enum Kind : std::uint8_t { hand_out, upload, download, from_argument, fill };
+  enum Kind : std::uint8_t { hand_out, upload, download, of_argument, fill };
   std::string function;
   std::vector<std::uint64_t> stack;
   Kind kind = hand_out;

@@ -69,14 +69,16 @@ void note_host_copy(Context& context, const Exchange& call, const Copy& copy) {
                         uploads ? copy.to.address : copy.from.address);
 }
 
-void note_copy_from_argument(Context& context, const Exchange& call, const Copy& copy) {
-  const Allocation* source = context.memory.find(copy.from.address);
-  if (source == nullptr || !source->handed_out || copy.from.empty()) return;
-  context.note_transfer({.function = copy.function,
-                         .stack = call.stack(),
-                         .kind = Transfer::from_argument,
-                         .bytes = copy.from.extent()},
-                        copy.from.address);
+void note_copy_of_argument(Context& context, const Exchange& call, const Copy& copy) {
+  for (const Rows& side : {copy.from, copy.to}) {
+    const Allocation* buffer = context.memory.find(side.address);
+    if (buffer == nullptr || !buffer->handed_out || side.empty()) continue;
+    context.note_transfer({.function = copy.function,
+                           .stack = call.stack(),
+                           .kind = Transfer::of_argument,
+                           .bytes = side.extent()},
+                          side.address);
+  }
 }
 
 // A GPU would overrun the buffer unnoticed. Cutting the copy short lets the case be judged to its end.
@@ -115,7 +117,7 @@ void copy(Context& context, Exchange& call) {
   validate(context, copy);
   if (copy.to.empty()) return;
   if (!copy.to.on_device() && !copy.from.on_device()) throw ProtocolBroken{};
-  note_copy_from_argument(context, call, copy);
+  note_copy_of_argument(context, call, copy);
   queue_copy(context, call, copy);
 }
 

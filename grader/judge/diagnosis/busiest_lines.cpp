@@ -50,6 +50,24 @@ std::vector<SourceLocation> lines_of_the_sum(const cpu_device::CaseRecord& recor
   return lines.empty() ? lines_touching(record, output, false) : lines;
 }
 
+std::vector<SourceLocation> lines_summing_elsewhere(const cpu_device::CaseRecord& record,
+                                                    const SourceLocation& load) {
+  cpu_device::CaseRecord others;
+  for (const cpu_device::LaunchProfile& launch : record.launches) {
+    const auto loops = [&](const auto& it) { return it.warps > launch.instructions.front().warps; };
+    if (std::ranges::count(launch.instructions, load, &cpu_device::InstructionProfile::where) == 0) {
+      others.launches.push_back(launch);
+    } else if (std::ranges::any_of(launch.instructions, loops)) {
+      return {};
+    }
+  }
+  // Of the kernels that are left, the one with the sum does the most.
+  const auto busiest =
+      std::ranges::max_element(others.launches, {}, [](const auto& it) { return it.work.multiply_adds; });
+  if (busiest == others.launches.end() || busiest->work.multiply_adds == 0) return {};
+  return lines_with({.launches = {*busiest}}, [](const auto& it) { return it.form.properties().multiplies; });
+}
+
 std::vector<SourceLocation> lines_rounding(const cpu_device::CaseRecord& record) {
   return lines_with(record, [](const auto& it) {
     return it.form.is(cpu_device::Opcode::cvt) && !it.form.types[0].is_float() && it.form.types[1].is_float();

@@ -146,6 +146,10 @@ bool Code::is_named_at(std::string_view name, const SourceLocation& where) const
   return std::ranges::count(line_at(where), name, &Token::text) > 0;
 }
 
+bool Code::updates_in_place(std::string_view array, const SourceLocation& where) const {
+  return std::ranges::count(line_at(where), array, &Token::text) == 1;
+}
+
 bool Code::index_different_arrays(const SourceLocation& one, const SourceLocation& other) const {
   const auto arrays_at = [&](const SourceLocation& where) {
     const Tokens line = line_at(where);

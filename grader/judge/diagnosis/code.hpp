@@ -31,6 +31,8 @@ class Code {
   // Whether that line's function uses the name, there or above.
   bool is_used_at(std::string_view name, const SourceLocation& where) const;
   bool is_named_at(std::string_view name, const SourceLocation& where) const;
+  // Whether that line names the array once, so that its read and its write are of one element.
+  bool updates_in_place(std::string_view array, const SourceLocation& where) const;
   // Whether both lines index arrays, and no name is among those of both.
   bool index_different_arrays(const SourceLocation& one, const SourceLocation& other) const;
   // Whether nothing on that line, or in the definitions of its names, hints at the size of an element.

@@ -125,7 +125,9 @@ void explain_wrong_values(Trials& trials, const Code& code, const Sizes& sizes, 
       blame_short_grid(first->finding, says_little, failed, result))
     return;
   if (first->finding.message.ends_with("read transposed") && code.mentions("col_major"))
-    first->finding.cure += " A wmma fragment for such a matrix is row_major, not col_major.";
+    first->finding.cure += task.has_choices()
+                               ? " Its wmma fragment must have that layout."
+                               : " A wmma fragment for such a matrix is row_major, not col_major.";
   move_to_overrun_tile(first->finding, failed.findings);
   Finding& cause = failed.findings.emplace_back(as_cause(first->finding));
   if (first->pattern && (first->pattern->is_wrong_index || first->pattern->is_shift))

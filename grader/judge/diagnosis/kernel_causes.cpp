@@ -55,10 +55,11 @@ class KernelRules : FailedCall {
     constexpr std::uint32_t warp_size = 32;
     const cpu_device::LaunchRequest* launch = only_launch();
     const auto lacks_threads = [](const Finding& it) {
-      return toolchain::contains(it.message, "needs all 32 threads");
+      return toolchain::contains(it.message, "needs all 32 threads") ||
+             (it.kind == FindingKind::uninitialized_read && is_in_shared_memory(it));
     };
     if (launch == nullptr || std::ranges::max(launch->block) != 1 || launch->grid[0] % warp_size != 0 ||
-        first(FindingKind::barrier_divergence, lacks_threads) == nullptr)
+        std::ranges::none_of(record_.findings, lacks_threads))
       return std::nullopt;
     return Finding{
         .kind = FindingKind::bad_launch,

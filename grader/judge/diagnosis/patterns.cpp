@@ -35,10 +35,8 @@ std::vector<Layout> layouts_of(const Task& task, const Argument& argument, const
   const long rows = matrix.rows;
   const long columns = matrix.columns;
   const std::string& width = argument.shape.back().text;
-  const bool has_choices =
-      std::ranges::any_of(task.arguments, [](const Argument& it) { return !it.choices.empty(); });
   const std::string formula =
-      has_choices
+      task.has_choices()
           ? fmt::format("Check how this case wants {} to be laid out.", argument.name)
           : fmt::format("{0} is stored row by row: the element in row r and column c is {0}[r * {1} + c].",
                         argument.name, width.find(' ') == std::string::npos ? width : "(" + width + ")");

@@ -97,6 +97,25 @@ bool suspect_stray_part(const Code& code, const cpu_device::CaseRecord& record, 
   return true;
 }
 
+void choose_cure_of_shared_race(const Code& code, Finding& race) {
+  if (race.kind != FindingKind::race || race.place.allocation != 0 || race.notes.size() < 2) return;
+  const SourceLocation& one = race.notes[0].where;
+  const SourceLocation& other = race.notes[1].where;
+  const std::string_view array = toolchain::between(race.message, " memory ", "[");
+  const auto reads =
+      std::ranges::count_if(race.notes, [](const Note& it) { return it.text.starts_with("read"); });
+  if (one == other && reads == 1 && code.updates_in_place(array, one)) {
+    race.cure =
+        "Several threads update this element at once, and all but one of the updates can be lost. Use "
+        "atomicAdd, or give each thread an element of its own.";
+  } else if (reads == 0 && code.index_different_arrays(one, other) && !code.is_named_at(array, one)) {
+    race.cure = fmt::format(
+        "The two lines store into different parts of {}, and these overlap. Each part must start "
+        "after all the elements of the one before. If it does, check the indices.",
+        array);
+  }
+}
+
 void choose_cure(const Code& code, const cpu_device::CaseRecord& record, Finding& finding) {
   const bool in_global_memory = finding.place.allocation != 0;
   const auto fills_it = [&](const cpu_device::Transfer& transfer) {
@@ -147,6 +166,7 @@ void reword_findings(const Task& task, const Scalars& scalars, const Code& code,
     if (finding.place.bytes != 0) show_declared_shape(task, scalars, code, finding);
     if (finding.blame == Blame::submission) continue;
     choose_cure(code, record, finding);
+    choose_cure_of_shared_race(code, finding);
     const bool overruns = name_stray_part(code, record, finding) ||
                           suspect_stray_part(code, record, finding) ||
                           (finding.kind == FindingKind::out_of_bounds && finding.place.offset > 0);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 #include <utility>
 
@@ -19,7 +20,7 @@ class TransferRules : FailedCall {
     for (const auto rule :
          {&TransferRules::short_allocation, &TransferRules::short_scratch_allocation,
           &TransferRules::refused_call, &TransferRules::short_copy, &TransferRules::short_memset,
-          &TransferRules::copied_twice, &TransferRules::missing_step}) {
+          &TransferRules::copied_twice, &TransferRules::copied_over, &TransferRules::missing_step}) {
       if (auto cause = (this->*rule)()) return cause;
     }
     return std::nullopt;
@@ -130,7 +131,7 @@ class TransferRules : FailedCall {
       if (argument == nullptr || !is_spoilt() || !knows_all_transfers()) continue;
       // A buffer that is on the device already may well be copied in part, unless the size counts its
       // elements.
-      const bool counts_elements = transfer.kind == Transfer::from_argument && transfer.first == 0 &&
+      const bool counts_elements = transfer.kind == Transfer::of_argument && transfer.first == 0 &&
                                    std::cmp_equal(transfer.bytes, argument->elements(scalars_));
       const bool crosses = transfer.kind == Transfer::upload || transfer.kind == Transfer::download;
       const std::uint64_t copied = crosses ? reach_of(transfer) : transfer.bytes;
@@ -187,6 +188,23 @@ class TransferRules : FailedCall {
                      .message = fmt::format("{} is copied to the device twice, and {} is never copied",
                                             argument->name, left_out->name),
                      .cure = "Check the source of each copy.",
+                     .host_stack = transfer.stack};
+    }
+    return std::nullopt;
+  }
+
+  // One buffer may well take the inputs in turn, but then no kernel reads memory that was never filled.
+  std::optional<Finding> copied_over() const {
+    if (first(FindingKind::uninitialized_read) == nullptr || !is_spoilt()) return std::nullopt;
+    std::map<std::uint64_t, std::string> held;
+    for (const Transfer& transfer : record_.transfers) {
+      if (transfer.kind != Transfer::upload || transfer.bytes != transfer.allocation_bytes) continue;
+      const std::string earlier = std::exchange(held[transfer.allocation], transfer.argument);
+      if (earlier.empty() || earlier == transfer.argument) continue;
+      return Finding{.kind = FindingKind::api_error,
+                     .message = fmt::format("{} is copied over {}, and another buffer is never filled",
+                                            transfer.argument, earlier),
+                     .cure = "Check the destination of each copy.",
                      .host_stack = transfer.stack};
     }
     return std::nullopt;

@@ -132,8 +132,18 @@ class Explainer {
   void name_pattern(const cpu_device::CaseRecord& record, const Pattern& pattern) {
     found_.finding.message = pattern.message;
     found_.finding.cure = pattern.cure;
-    if (pattern.site == Pattern::Site::loads || pattern.site == Pattern::Site::end) return;
+    const auto is_shared = [](const auto& it) { return it.traffic.space == cpu_device::Space::shared; };
+    if (pattern.site == Pattern::Site::loads && pattern.is_wrong_index &&
+        !lines_with(record, is_shared).empty())
+      found_.finding.cure += " If this load is right, check the indices of its tile in shared memory.";
     std::vector<SourceLocation> lines;
+    if (pattern.site == Pattern::Site::loads || pattern.site == Pattern::Site::end) {
+      // A kernel that only prepares the data has no part in which terms are added up.
+      if (!pattern.is_wrong_index && !pattern.is_shift && found_.finding.where.line != 0)
+        lines = lines_summing_elsewhere(record, found_.finding.where);
+      if (!lines.empty()) found_.finding.where = lines.front();
+      return;
+    }
     if (pattern.site == Pattern::Site::rounding) lines = lines_rounding(record);
     if (pattern.site == Pattern::Site::factor) lines = lines_scaling(record, argument_);
     if (lines.empty()) {

@@ -169,6 +169,10 @@ bool Task::has_real_outputs() const {
                              [](const Argument& it) { return it.is_compared() && !facts(it.type).integer; });
 }
 
+bool Task::has_choices() const {
+  return std::ranges::any_of(arguments, [](const Argument& it) { return !it.choices.empty(); });
+}
+
 std::string Task::signature() const {
   if (!stated_signature.empty()) return stated_signature;
   if (!driver.empty()) return "as in " + file;

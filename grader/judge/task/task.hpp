@@ -227,6 +227,7 @@ struct Task {
   const Tolerance& tolerance_of(const Argument& output) const;
   // Whether the scalar is passed, or named in an expression. Any other serves only to make inputs.
   bool depends_on(const Argument& scalar) const;
+  bool has_choices() const;
   // Whether all sizes are known. A case may leave some to its inputs.
   bool is_complete(const Scalars& scalars) const;
   // Zero if the work is declared in another unit.

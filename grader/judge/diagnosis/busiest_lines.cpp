@@ -65,7 +65,10 @@ std::vector<SourceLocation> lines_summing_elsewhere(const cpu_device::CaseRecord
   const auto busiest =
       std::ranges::max_element(others.launches, {}, [](const auto& it) { return it.work.multiply_adds; });
   if (busiest == others.launches.end() || busiest->work.multiply_adds == 0) return {};
-  return lines_with({.launches = {*busiest}}, [](const auto& it) { return it.form.properties().multiplies; });
+  return lines_with({.launches = {*busiest}}, [](const auto& it) {
+    return it.form.properties().touch == cpu_device::Touch::read &&
+           it.traffic.space == cpu_device::Space::global;
+  });
 }
 
 std::vector<SourceLocation> lines_rounding(const cpu_device::CaseRecord& record) {

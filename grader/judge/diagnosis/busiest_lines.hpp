@@ -23,7 +23,7 @@ std::vector<SourceLocation> lines_rounding(const cpu_device::CaseRecord& record)
 
 // The products and quotients that are not the terms of the sum.
 std::vector<SourceLocation> lines_scaling(const cpu_device::CaseRecord& record, const Argument& output);
-// Those that multiply in another kernel, if the one with the line `load` has no loop.
+// The loads of the kernel that multiplies, if the one with the line `load` has no loop.
 std::vector<SourceLocation> lines_summing_elsewhere(const cpu_device::CaseRecord& record,
                                                     const SourceLocation& load);
 

@@ -201,9 +201,7 @@ SLIPS = {
             "its tile in shared memory",
         ),
         "launch_values_swapped": (
-            {
-                "dim3((N + T - 1) / T, (M + T - 1) / T), dim3(T, T)": "256, dim3((N + T - 1) / T, (M + T - 1) / T)"
-            },
+            {"<<<dim3": "<<<256, dim3", ", dim3(T, T)": ""},
             17,
             "seem swapped",
         ),
@@ -337,8 +335,8 @@ SLIPS = {
         "turned_grid": (
             {
                 "N / 16, M / 16": "M / 16, N / 16",
-                "  fragment<matrix_a": "  if (blockIdx.x * 16 >= N || blockIdx.y * 16 >= M) return; fragment<matrix_a",
-                "int N, int K) {\n  if": "int M, int N, int K) {\n  if",
+                "C, int N, int K) {": "C, int M, int N, int K) {"
+                " if (blockIdx.x * 16 >= N || blockIdx.y * 16 >= M) return;",
                 "C, N, K)": "C, M, N, K)",
             },
             14,

@@ -28,7 +28,7 @@ format: ## format the C++ and Python sources in place
 	@$(PYTHON) tools/check.py format
 
 bench: ## run the benchmarks that need neither a GPU nor root, or one: [NAME=cpu_device] [ARGS=...]
-	@$(PYTHON) tools/bench.py $(call given,NAME) $(call given,ARGS)
+	@MAKEFLAGS= $(PYTHON) tools/bench.py $(call given,NAME) $(call given,ARGS)
 
 wheel: ## build the wheel into dist/
 	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist .
